@@ -1,0 +1,77 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+	"go.yaml.in/yaml/v4"
+)
+
+// Command is how to run a solution, judge or grader.
+type Command struct {
+	Args        []string
+	Timeout     time.Duration
+	ManifestVar string
+	Pos         Pos
+}
+
+// Setup is a shell command that prepares a folder.
+type Setup struct {
+	Script string
+	Pos    Pos
+}
+
+var (
+	assignment    = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
+	shellOperator = regexp.MustCompile(`^(&&?|\|\|?|;|<|[12&]?>.*)$`)
+)
+
+// command reads cmd, timeout and manifest_envvar from the fields of parent.
+func (d *document) command(parent *yaml.Node, fields map[string]*yaml.Node, defaults Command) Command {
+	c := Command{
+		Timeout:     d.timeout(fields["timeout"], defaults.Timeout),
+		ManifestVar: d.variable(fields["manifest_envvar"], defaults.ManifestVar),
+	}
+	node := fields["cmd"]
+	if node == nil {
+		d.fail(parent, "cmd is missing\nadd the command to run, such as: cmd: python3 main.py")
+		return c
+	}
+	c.Pos = d.pos(node)
+	if node.Kind != yaml.ScalarNode {
+		d.text(node, "cmd")
+		return c
+	}
+
+	line := d.text(node, "cmd")
+	var err error
+	switch c.Args, err = shellquote.Split(line); {
+	case err != nil:
+		d.fail(node, "cmd has an open quote, or ends in a backslash\nclose the quote, or write \\' for the character itself")
+	case len(c.Args) == 0 || c.Args[0] == "":
+		d.fail(node, "cmd is empty\nwrite the command to run, such as: python3 main.py")
+	case strings.ContainsRune(line, 0):
+		d.fail(node, "cmd holds a NUL character\nremove it")
+	case assignment.MatchString(c.Args[0]):
+		name := assignment.FindString(c.Args[0])
+		d.fail(node, "cmd starts with %s…, but no shell is used\nput env in front, as in: env %s… PROGRAM", name, name)
+	}
+	for _, word := range strings.Fields(line) {
+		if shellOperator.MatchString(word) && slices.Contains(c.Args, word) {
+			d.warn(node, "no shell is used, so %s in cmd is passed on as an argument\nfor a shell, write: sh -c '…'", word)
+			break
+		}
+	}
+	return c
+}
+
+func (d *document) setup(node *yaml.Node) Setup {
+	script := strings.TrimSpace(d.text(node, "setup_cmd"))
+	if script == "" {
+		return Setup{}
+	}
+	return Setup{script, d.pos(node)}
+}

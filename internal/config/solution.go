@@ -1,0 +1,211 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"trapstreet/internal/report"
+)
+
+// SolutionFile is the name of a solution's configuration.
+const SolutionFile = "trap.yaml"
+
+var solutionDefaults = Command{Timeout: 600 * time.Second, ManifestVar: "TRAP_MANIFEST"}
+
+// Solution is a trap.yaml.
+type Solution struct {
+	// Dir is absolute, with links resolved.
+	Dir     string
+	Name    string
+	Profile report.Profile
+	Command Command
+	// Stdin names a file in each case's inputs.
+	Stdin   string
+	Setup   Setup
+	Tasks   []TaskRef
+	Jobs    int
+	EnvFile string
+	Sandbox string
+
+	Warnings Problems
+}
+
+// TaskRef is one entry of a solution's tasks.
+type TaskRef struct {
+	Alias   string
+	Source  string
+	CloneTo string
+	Pos     Pos
+}
+
+// LoadSolution reads the trap.yaml in a folder.
+func LoadSolution(dir string) (*Solution, error) {
+	dir, err := SolutionDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	d, err := readDocument(filepath.Join(dir, SolutionFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, missingSolution(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := d.refuseFirstGeneration(); err != nil {
+		return nil, err
+	}
+	s := d.solution(dir)
+	return s, d.err()
+}
+
+// SolutionDir resolves a solution's folder, given as itself or as its trap.yaml.
+func SolutionDir(path string) (string, error) {
+	if filepath.Base(path) == SolutionFile {
+		path = filepath.Dir(path)
+	}
+	dir, err := Resolve(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\nname a folder that holds a %s, or a git source", path, withoutPath(err), SolutionFile)
+	}
+	return dir, nil
+}
+
+// Resolve makes the path of an existing folder absolute, with links resolved.
+func Resolve(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		cwd, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		// Not filepath.Abs, which would apply ".." before links.
+		path = cwd + "/" + path
+	}
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return "", errors.New("not a folder")
+	}
+	return path, nil
+}
+
+func missingSolution(dir string) error {
+	remedy := "run tp in a solution's folder, or name one: tp run FOLDER"
+	if near := misnamed(dir, SolutionFile); near != "" {
+		remedy = fmt.Sprintf("rename %s to %s", near, SolutionFile)
+	} else if _, err := os.Stat(filepath.Join(dir, TaskFile)); err == nil {
+		remedy = "this folder is a task; run a solution whose " + SolutionFile + " names it under tasks"
+	}
+	return fmt.Errorf("no %s in %s\n%s", SolutionFile, dir, remedy)
+}
+
+// misnamed finds a file in dir that was probably meant to have this name.
+func misnamed(dir, name string) string {
+	entries, _ := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if entry.Name() == name+".txt" {
+			return entry.Name()
+		}
+		names = append(names, entry.Name())
+	}
+	return Nearest(name, names)
+}
+
+func (d *document) solution(dir string) *Solution {
+	f := d.fields(d.root, SolutionFile, "cmd", "tasks", "name", "profile", "stdin", "timeout",
+		"setup_cmd", "manifest_envvar", "extra", "jobs", "env_file", "sandbox")
+	if len(d.problems) > 0 {
+		return nil
+	}
+	s := &Solution{
+		Dir:     dir,
+		Name:    d.text(f["name"], "name"),
+		Command: d.command(d.root, f, solutionDefaults),
+		Stdin:   d.text(f["stdin"], "stdin"),
+		Setup:   d.setup(f["setup_cmd"]),
+		Jobs:    d.count(f["jobs"], "jobs", 1),
+		EnvFile: d.text(f["env_file"], "env_file"),
+		Sandbox: d.sandbox(f["sandbox"]),
+	}
+	for _, e := range d.entries(f["profile"], "profile") {
+		switch e.key.Value {
+		case "model":
+			s.Profile.Model = d.texts(e.value, "model")
+		case "framework":
+			s.Profile.Framework = d.texts(e.value, "framework")
+		}
+	}
+	for _, e := range d.entries(f["tasks"], "tasks") {
+		s.Tasks = append(s.Tasks, d.taskRef(e))
+	}
+	if len(s.Tasks) == 0 {
+		d.fail(d.root, "tasks names no task\nadd one, such as: tasks: {sum: {source: ../sum-task}}")
+	}
+	s.Warnings = d.warnings
+	return s
+}
+
+// The values of Solution.Sandbox besides "".
+const (
+	SandboxOn      = "on"
+	SandboxOffline = "offline"
+)
+
+func (d *document) sandbox(node *yaml.Node) string {
+	switch {
+	case node != nil && strings.EqualFold(node.Value, SandboxOffline):
+		return SandboxOffline
+	case d.boolean(node, "sandbox"):
+		return SandboxOn
+	default:
+		return ""
+	}
+}
+
+func (d *document) taskRef(e entry) TaskRef {
+	ref := TaskRef{Alias: e.key.Value, Pos: d.pos(e.key)}
+	if !filepath.IsLocal(ref.Alias) || filepath.Clean(ref.Alias) != ref.Alias || ref.Alias == "." {
+		d.fail(e.key, "task alias %q cannot name a folder\nuse a plain name, such as sum", ref.Alias)
+	}
+	if e.value.Kind != yaml.ScalarNode {
+		f := d.fields(e.value, "a task", "source", "clone_to")
+		ref.Source, ref.CloneTo = d.text(f["source"], "source"), d.text(f["clone_to"], "clone_to")
+		if ref.Source != "" {
+			ref.Pos = d.pos(f["source"])
+		}
+	}
+	if ref.Source == "" {
+		d.fail(e.key, "task %q has no source\nwrite: %s: {source: FOLDER_OR_GIT_URL}", ref.Alias, ref.Alias)
+	}
+	return ref
+}
+
+// Task returns the entry with this alias, or the first for "".
+func (s *Solution) Task(alias string) (TaskRef, error) {
+	var aliases []string
+	for _, ref := range s.Tasks {
+		if alias == "" || alias == ref.Alias {
+			return ref, nil
+		}
+		aliases = append(aliases, ref.Alias)
+	}
+	return TaskRef{}, Pos{File: filepath.Join(s.Dir, SolutionFile)}.Problem(
+		"there is no task %q; it has: %s%s", alias, strings.Join(aliases, ", "), DidYouMean(alias, aliases))
+}
+
+// Path resolves a path that trap.yaml gives relative to itself.
+func (s *Solution) Path(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Dir, path)
+}

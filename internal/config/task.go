@@ -1,0 +1,200 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"trapstreet/internal/report"
+)
+
+// TaskFile is the name of a task's configuration.
+const TaskFile = "traptask.yaml"
+
+// MaxCases limits the cases of a task.
+const MaxCases = 1_000_000
+
+// TaskManifestVar is where a judge and a grader find their manifest, unless they name another.
+const TaskManifestVar = "TRAPTASK_MANIFEST"
+
+var (
+	judgeDefaults  = Command{Timeout: 300 * time.Second, ManifestVar: TaskManifestVar}
+	graderDefaults = Command{Timeout: 120 * time.Second, ManifestVar: TaskManifestVar}
+)
+
+// Task is a traptask.yaml.
+type Task struct {
+	// Dir is absolute, with links resolved.
+	Dir  string
+	Name string
+	// Inputs and Expected are the folders of cases, as the file gives them.
+	Inputs, Expected string
+	// Cases leaves out the skipped ones, which are in Skipped.
+	Cases, Skipped []Case
+	// Judge and Grader are nil when the task has none.
+	Judge, Grader *Command
+	Setup         Setup
+	Direction     report.Direction
+
+	Warnings Problems
+}
+
+// Case is one entry of a task's cases.
+type Case struct {
+	ID          string
+	Description string
+	Tags        []string
+	Pos         Pos
+}
+
+// LoadTask reads the task in a folder. Without a traptask.yaml, each folder of inputs is a case.
+func LoadTask(dir string) (*Task, error) {
+	d, err := readDocument(filepath.Join(dir, TaskFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return discoverTask(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	task := d.task(dir)
+	return task, d.err()
+}
+
+func newTask(dir string) *Task {
+	return &Task{Dir: dir, Inputs: "inputs", Expected: "expected", Direction: report.HigherIsBetter}
+}
+
+func discoverTask(dir string) (*Task, error) {
+	task, here := newTask(dir), Pos{File: dir}
+	near := misnamed(dir, TaskFile)
+	for _, name := range Folders(task.InputsDir()) {
+		task.Cases = append(task.Cases, Case{ID: name, Pos: here})
+	}
+	switch {
+	case len(task.Cases) > MaxCases:
+		return nil, here.Problem("inputs has more than the limit of 1,000,000 cases\nsplit the task")
+	case len(task.Cases) == 0:
+		return nil, here.Problem("this is not a task: it has no %s, and no case folders in inputs/\ncheck the task's source", TaskFile)
+	case near != "":
+		task.Warnings = Problems{here.Problem("%s is not read, so nothing is scored\nrename it to %s", near, TaskFile)}
+	}
+	return task, nil
+}
+
+// Folders lists the folders in dir, and the links to folders, in byte order.
+func Folders(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		isDir := entry.IsDir()
+		if entry.Type() == fs.ModeSymlink {
+			info, err := os.Stat(filepath.Join(dir, entry.Name()))
+			isDir = err == nil && info.IsDir()
+		}
+		if isDir {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func (d *document) task(dir string) *Task {
+	f := d.fields(d.root, TaskFile, "cases", "name", "dirs", "judge", "grader", "setup_cmd", "declared_outputs", "direction")
+	if len(d.problems) > 0 {
+		return nil
+	}
+	t := newTask(dir)
+	t.Name = d.text(f["name"], "name")
+	dirs := d.fields(f["dirs"], "dirs", "inputs", "expected")
+	t.Inputs = cmp.Or(d.text(dirs["inputs"], "dirs.inputs"), t.Inputs)
+	t.Expected = cmp.Or(d.text(dirs["expected"], "dirs.expected"), t.Expected)
+	t.Judge = d.step(f["judge"], "judge", judgeDefaults)
+	t.Grader = d.step(f["grader"], "grader", graderDefaults)
+	t.Setup = d.setup(f["setup_cmd"])
+
+	switch direction := report.Direction(strings.ToLower(d.text(f["direction"], "direction"))); direction {
+	case "", report.HigherIsBetter:
+	case report.LowerIsBetter:
+		t.Direction = direction
+	default:
+		d.fail(f["direction"], "direction cannot be %s\nwrite desc when higher scores are better, asc when lower are", describe(f["direction"]))
+	}
+
+	switch cases := f["cases"]; {
+	case isNull(cases):
+		d.fail(d.root, "cases is missing\nlist the folders of inputs/, such as: cases: [basic, negatives]")
+	case cases.Kind != yaml.SequenceNode:
+		d.fail(cases, "cases must be a list, not %s\nstart each case with \"- \"", describe(cases))
+	case len(cases.Content) > MaxCases:
+		d.fail(cases, "%d cases are more than the limit of 1,000,000\nsplit the task", len(cases.Content))
+	default:
+		for _, node := range cases.Content {
+			d.addCase(t, follow(node))
+		}
+	}
+	t.Warnings = d.warnings
+	return t
+}
+
+func (d *document) step(node *yaml.Node, name string, defaults Command) *Command {
+	if isNull(node) {
+		return nil
+	}
+	if node.Kind != yaml.MappingNode {
+		d.fail(node, "%s must be a mapping, not %s\nwrite: %s: {cmd: python3 %s.py}", name, describe(node), name, name)
+		return nil
+	}
+	command := d.command(node, d.fields(node, name, "cmd", "timeout", "manifest_envvar"), defaults)
+	return &command
+}
+
+func (d *document) addCase(t *Task, node *yaml.Node) {
+	var c Case
+	id, skip := node, false
+	if node.Kind == yaml.MappingNode {
+		f := d.fields(node, "a case", "id", "description", "tags", "skip")
+		c.Description, c.Tags = d.text(f["description"], "description"), d.texts(f["tags"], "a tag")
+		id, skip = f["id"], d.boolean(f["skip"], "skip")
+	}
+	// Not d.text: an id is what was typed, even when that is "null".
+	if id == nil || id.Kind != yaml.ScalarNode || id.Value == "" {
+		d.fail(node, "this case has no id\nwrite: - id: FOLDER_NAME")
+		return
+	}
+	c.ID, c.Pos = id.Value, d.pos(id)
+	if skip {
+		t.Skipped = append(t.Skipped, c)
+	} else {
+		t.Cases = append(t.Cases, c)
+	}
+}
+
+// InputsDir is the folder that holds each case's inputs.
+func (t *Task) InputsDir() string { return t.path(t.Inputs) }
+
+// ExpectedDir is the folder that holds each case's expected files.
+func (t *Task) ExpectedDir() string { return t.path(t.Expected) }
+
+func (t *Task) path(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(t.Dir, path)
+}
+
+// Commands returns the judge and the grader, as far as the task has them.
+func (t *Task) Commands() []*Command {
+	var commands []*Command
+	for _, command := range []*Command{t.Judge, t.Grader} {
+		if command != nil {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}

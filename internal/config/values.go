@@ -1,0 +1,102 @@
+package config
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// text returns a scalar as it was typed, and "" for one that is absent.
+func (d *document) text(node *yaml.Node, key string) string {
+	if node = follow(node); isNull(node) {
+		return ""
+	}
+	if node.Kind != yaml.ScalarNode {
+		d.fail(node, "%s must be text, not %s\nwrite it as one line, in quotes if need be", key, describe(node))
+	}
+	return node.Value
+}
+
+func (d *document) texts(node *yaml.Node, key string) []string {
+	var list []string
+	for _, item := range asList(node) {
+		if text := d.text(item, key); text != "" {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+func (d *document) boolean(node *yaml.Node, key string) bool {
+	switch strings.ToLower(d.text(node, key)) {
+	case "true", "yes", "on", "y", "t", "1":
+		return true
+	case "false", "no", "off", "n", "f", "0", "":
+	default:
+		d.fail(node, "%s must be true or false, not %s", key, describe(node))
+	}
+	return false
+}
+
+func (d *document) count(node *yaml.Node, key string, fallback int) int {
+	text := d.text(node, key)
+	if text == "" {
+		return fallback
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		d.fail(node, "%s must be a whole number, 1 or more, not %s", key, describe(node))
+	}
+	return n
+}
+
+func (d *document) timeout(node *yaml.Node, fallback time.Duration) time.Duration {
+	text := d.text(node, "timeout")
+	if text == "" {
+		return fallback
+	}
+	timeout, err := ParseTimeout(text)
+	if err != nil {
+		d.fail(node, "timeout %s %v", describe(node), err)
+	}
+	return timeout
+}
+
+var variableName = regexp.MustCompile(`^[^=\s\x00]+$`)
+
+func (d *document) variable(node *yaml.Node, fallback string) string {
+	name := d.text(node, "manifest_envvar")
+	if name == "" {
+		return fallback
+	}
+	if !variableName.MatchString(name) {
+		d.fail(node, "manifest_envvar %s cannot name a variable\nuse letters, digits and _", describe(node))
+	}
+	return name
+}
+
+// longestTimeout stands for any longer one, which would overflow.
+const longestTimeout = 100 * 365 * 24 * time.Hour
+
+// ParseTimeout reads seconds ("90", "1.5") or a duration with units ("10m", "1h30m").
+func ParseTimeout(text string) (time.Duration, error) {
+	text = strings.NewReplacer(" ", "", "_", "").Replace(strings.ToLower(text))
+	seconds, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		var duration time.Duration
+		duration, err = time.ParseDuration(text)
+		seconds = duration.Seconds()
+	}
+	switch {
+	case err != nil || math.IsNaN(seconds):
+		return 0, errors.New("is not a length of time\nwrite seconds, such as 90 or 1.5, or add a unit, such as 10m")
+	case seconds <= 0:
+		return 0, errors.New("must be more than zero\nfor a long limit write, for example, 24h")
+	}
+	return time.Duration(max(math.Round(min(seconds, longestTimeout.Seconds())*1e9), 1)), nil
+}

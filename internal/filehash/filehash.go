@@ -1,0 +1,160 @@
+// Package filehash lists and hashes folders, to tell later whether they have changed.
+package filehash
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+)
+
+// File is a file as seen at one moment.
+type File struct {
+	// Name is relative to the listed folder.
+	Name     string
+	Size     int64
+	Modified int64
+}
+
+// Listing is the files below a folder, by name.
+type Listing struct {
+	Dir   string
+	Files []File
+}
+
+// List finds the regular files below dir, through links. A missing folder has none.
+// What Python and the Finder leave behind is not content, and is left out.
+func List(dir string) Listing {
+	l := Listing{Dir: dir}
+	l.walk("", nil)
+	slices.SortFunc(l.Files, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
+	return l
+}
+
+func (l *Listing) walk(prefix string, parents []os.FileInfo) {
+	for _, name := range names(l.Dir + "/" + prefix) {
+		if name == "__pycache__" || name == ".DS_Store" {
+			continue
+		}
+		info, err := os.Stat(l.Path(prefix + name))
+		switch {
+		case err != nil:
+		case info.Mode().IsRegular():
+			l.Files = append(l.Files, File{prefix + name, info.Size(), info.ModTime().UnixNano()})
+		case info.IsDir() && !slices.ContainsFunc(parents, func(p os.FileInfo) bool { return os.SameFile(p, info) }):
+			l.walk(prefix+name+"/", append(parents, info))
+		}
+	}
+}
+
+func names(dir string) []string {
+	file, err := open(dir, syscall.O_DIRECTORY)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	list, _ := file.Readdirnames(-1)
+	return list
+}
+
+// open is os.Open without the attempt to poll, which costs five system calls a file.
+func open(path string, flags int) (*os.File, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|flags, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
+
+// Path is the absolute path of a listed name.
+func (l Listing) Path(name string) string { return l.Dir + "/" + name }
+
+// Changed lists the paths that were added, removed or modified since the listing was made.
+func (l Listing) Changed() []string {
+	now := List(l.Dir).Files
+	if slices.Equal(l.Files, now) {
+		return nil
+	}
+	seen := map[File]int{}
+	for _, file := range slices.Concat(l.Files, now) {
+		seen[file]++
+	}
+	var paths []string
+	for file, times := range seen {
+		if times == 1 {
+			paths = append(paths, l.Path(file.Name))
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// worthRemembering is the size from which reading a file again costs more than looking it up.
+const worthRemembering = 256 << 10
+
+// Hasher hashes content. It reads a large file once, however many cases link to it.
+type Hasher struct {
+	known sync.Map
+}
+
+type fileIdentity struct {
+	device, inode  uint64
+	size, modified int64
+}
+
+// Listing hashes the names and content of the listed files.
+func (h *Hasher) Listing(l Listing) string {
+	sum := sha256.New()
+	for _, file := range l.Files {
+		path := l.Path(file.Name)
+		hash := Content
+		if file.Size >= worthRemembering {
+			hash = h.large
+		}
+		_, _ = fmt.Fprintf(sum, "%s\x00%s\x00", file.Name, hash(path))
+	}
+	return short(sum.Sum(nil))
+}
+
+func (h *Hasher) large(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	stat := info.Sys().(*syscall.Stat_t)
+	identity := fileIdentity{uint64(stat.Dev), stat.Ino, info.Size(), info.ModTime().UnixNano()} //nolint:unconvert // Dev is narrower on macOS
+	hash, _ := h.known.LoadOrStore(identity, sync.OnceValue(func() string { return Content(path) }))
+	return hash.(func() string)()
+}
+
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// Content hashes a file's content. It returns "" for one that cannot be read.
+func Content(path string) string {
+	file, err := open(path, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	buffer := buffers.Get().(*[32 << 10]byte)
+	defer buffers.Put(buffer)
+	sum := sha256.New()
+	// The wrapper hides WriteTo, which would allocate a buffer of its own.
+	if _, err := io.CopyBuffer(sum, struct{ io.Reader }{file}, buffer[:]); err != nil {
+		return ""
+	}
+	return short(sum.Sum(nil))
+}
+
+// Bytes hashes data.
+func Bytes(data []byte) string {
+	sum := sha256.Sum256(data)
+	return short(sum[:])
+}
+
+func short(sum []byte) string { return hex.EncodeToString(sum[:16]) }

@@ -1,0 +1,272 @@
+// Package gitsrc reads git sources, checks them out, and says which commit a folder is at.
+package gitsrc
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Source is a folder in a git repository, at a revision.
+type Source struct {
+	// URL is the address to fetch, as it was given but without its secret.
+	URL string
+	// Repo is the canonical address: https for the ssh forms, without .git or a user.
+	Repo string
+	// Rev is a commit, tag or branch; empty means the default branch.
+	Rev string
+	// Subdir is a clean relative path; empty means the top.
+	Subdir string
+
+	// secretURL is URL with its password or token, when it had one.
+	secretURL string
+	// fromPage marks a GitHub page address, where Rev may go on into Subdir.
+	fromPage bool
+}
+
+var (
+	scpForm     = regexp.MustCompile(`^([^/@:\s]+)@([^/:@\s]+):(.*)$`)
+	hostForm    = regexp.MustCompile(`^([\pL\pN_][\pL\pN_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?$`)
+	pagePath    = regexp.MustCompile(`^(/[^/]+/[^/]+)/(tree|blob|commit)/([^/]+)(/.*)?$`)
+	commitForm  = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+	badRevision = regexp.MustCompile(`^[-/]|[\s~^:?*\[\\#]|\.\.|@\{|//|/$`)
+	credentials = regexp.MustCompile(`(?i)(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*@`)
+	queryValues = regexp.MustCompile(`(?i)([?&][a-z_]*(?:token|key|secret|password)=)[^\s&#'"]+`)
+)
+
+// IsSource tells a git source from a local path.
+func IsSource(text string) bool {
+	return strings.Contains(text, "://") || scpForm.MatchString(text)
+}
+
+// Redact removes passwords and tokens from every URL in a text.
+func Redact(text string) string {
+	return queryValues.ReplaceAllString(credentials.ReplaceAllString(text, "$1$2"), "$1…")
+}
+
+// Parse reads [git+]URL[@rev][#subdirectory=path], or the address of a GitHub page.
+func Parse(text string) (Source, error) {
+	source, err := parse(strings.TrimSpace(text))
+	if err != nil {
+		// The text is not repeated: a secret in a malformed address cannot be told from the rest.
+		return Source{}, fmt.Errorf("not a usable git source: %w\n"+
+			"write it like https://github.com/owner/repo@main#subdirectory=tasks/sum", err)
+	}
+	return source, nil
+}
+
+func parse(text string) (Source, error) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+		return Source{}, errors.New("it holds a control character")
+	}
+	text, fragment, _ := strings.Cut(strings.TrimPrefix(text, "git+"), "#")
+	text, _, _ = strings.Cut(text, "?")
+	a, err := splitAddress(text)
+	if err != nil {
+		return Source{}, err
+	}
+
+	var s Source
+	if page := pagePath.FindStringSubmatch(a.path); page != nil && a.isGitHub() {
+		a.path, s.Rev, s.Subdir, s.fromPage = page[1], unescape(page[3]), unescape(page[4]), true
+		if s.Subdir = strings.Trim(s.Subdir, "/"); page[2] == "blob" {
+			s.Subdir = path.Dir(s.Subdir)
+		}
+	} else if at := revisionMark(a.path); at >= 0 {
+		if a.path, s.Rev = a.path[:at], a.path[at+1:]; s.Rev == "" {
+			return Source{}, errors.New("nothing follows the @")
+		}
+	}
+	if badRevision.MatchString(s.Rev) || strings.ContainsFunc(s.Rev, unicode.IsControl) {
+		return Source{}, errors.New("what follows the @ cannot be a commit, tag or branch")
+	}
+	if err := s.readFragment(fragment); err != nil {
+		return Source{}, err
+	}
+	if strings.Trim(a.repoPath(), "/") == "" {
+		return Source{}, errors.New("it names no repository")
+	}
+	s.URL, s.secretURL = a.fetchURLs()
+	s.Repo = a.canonical()
+	return s, nil
+}
+
+// revisionMark finds the @ that starts a revision. One that starts a folder's name does not.
+func revisionMark(repoPath string) int {
+	for i := 1; i < len(repoPath); i++ {
+		if repoPath[i] == '@' && (repoPath[i-1] != '/' || !strings.Contains(repoPath[i:], "/")) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *Source) readFragment(fragment string) error {
+	for part := range strings.SplitSeq(fragment, "&") {
+		key, value, hasValue := strings.Cut(part, "=")
+		switch {
+		case key == "subdirectory":
+			s.Subdir = value
+		case key == "egg" || !hasValue: // pip's package name, or an anchor on a page
+		default:
+			return errors.New("only subdirectory=PATH may follow the #")
+		}
+	}
+	if slices.Contains(strings.Split(s.Subdir, "/"), "..") || strings.ContainsFunc(s.Subdir, unicode.IsControl) {
+		return errors.New("its subdirectory leads out of the repository")
+	}
+	s.Subdir = CleanSubdir(s.Subdir)
+	return nil
+}
+
+// CleanSubdir writes a folder within a repository one way: no outer slashes, and empty for the top.
+func CleanSubdir(subdir string) string { return path.Clean("/" + subdir)[1:] }
+
+// address is the part of a source that git is given. The scp form has no scheme.
+type address struct{ scheme, user, host, path string }
+
+func splitAddress(text string) (address, error) {
+	var a address
+	if scheme, rest, ok := strings.Cut(text, "://"); ok {
+		authority, repoPath, _ := strings.Cut(rest, "/")
+		a = address{scheme: strings.ToLower(scheme), host: authority, path: "/" + repoPath}
+		if at := strings.LastIndex(authority, "@"); at >= 0 {
+			a.user, a.host = authority[:at], authority[at+1:]
+		}
+		if !slices.Contains([]string{"https", "http", "ssh", "git", "file"}, a.scheme) {
+			return a, errors.New("it must start with https://, ssh://, file:// or git@host")
+		}
+	} else if scp := scpForm.FindStringSubmatch(text); scp != nil {
+		a = address{user: scp[1], host: scp[2], path: scp[3]}
+	} else {
+		return a, errors.New("it is not a URL")
+	}
+
+	switch {
+	case a.scheme == "file" && a.host != "" && a.host != "localhost":
+		return a, errors.New("a file:// source needs an absolute path, as in file:///srv/repo")
+	case a.scheme != "file" && !hostForm.MatchString(a.host), strings.HasPrefix(a.user, "-"):
+		return a, errors.New("its host is not valid")
+	}
+	return a, nil
+}
+
+func (a address) isGitHub() bool {
+	return strings.TrimPrefix(strings.ToLower(a.host), "www.") == "github.com"
+}
+
+// repoPath is the path without the endings that name the same repository.
+func (a address) repoPath() string {
+	repoPath := path.Clean("/" + a.path)
+	for {
+		shorter := strings.TrimSuffix(strings.TrimRight(repoPath, "/ "), ".git")
+		if shorter == repoPath {
+			return repoPath
+		}
+		repoPath = path.Clean("/" + shorter)
+		if repoPath == "/" {
+			return ""
+		}
+	}
+}
+
+func (a address) canonical() string {
+	host := strings.ToLower(a.host)
+	switch {
+	case a.scheme == "file":
+		return "file://" + a.repoPath()
+	case a.isGitHub():
+		return "https://github.com" + a.repoPath()
+	case a.scheme == "ssh" || a.scheme == "":
+		// The port of an ssh server says nothing about the https one.
+		return "https://" + hostForm.FindStringSubmatch(host)[1] + a.repoPath()
+	default:
+		return a.scheme + "://" + host + a.repoPath()
+	}
+}
+
+func (a address) fetchURLs() (plain, secret string) {
+	repoPath := strings.TrimRight(a.path, "/")
+	switch {
+	case a.scheme == "":
+		return a.user + "@" + a.host + ":" + repoPath, ""
+	case a.user == "":
+		return a.scheme + "://" + a.host + repoPath, ""
+	case a.scheme == "ssh":
+		login, _, _ := strings.Cut(a.user, ":")
+		return "ssh://" + login + "@" + a.host + repoPath, ""
+	default:
+		return a.scheme + "://" + a.host + repoPath, a.scheme + "://" + a.user + "@" + a.host + repoPath
+	}
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil && utf8.ValidString(plain) {
+		return plain
+	}
+	return text
+}
+
+// Canonical returns the canonical address of a remote as git knows it, which may be a local path.
+// It is empty when the remote is neither.
+func Canonical(remote string) string {
+	if strings.HasPrefix(remote, "/") {
+		remote = "file://" + remote
+	} else if !IsSource(remote) && strings.Contains(remote, ":") {
+		remote = "git@" + remote // host:path, with the user left to the ssh configuration
+	}
+	remote, _, _ = strings.Cut(strings.TrimPrefix(strings.TrimSpace(remote), "git+"), "?")
+	a, err := splitAddress(remote)
+	if err != nil || a.repoPath() == "" {
+		return ""
+	}
+	return a.canonical()
+}
+
+// SameRepo returns a key that is equal for canonical addresses of one repository.
+func SameRepo(repo string) string {
+	if strings.HasPrefix(repo, "https://github.com/") {
+		return strings.ToLower(repo)
+	}
+	return repo
+}
+
+// String writes the source without its secret, in a form that Parse reads back.
+func (s Source) String() string {
+	text := s.URL
+	if s.Rev != "" {
+		text += "@" + s.Rev
+	}
+	if s.Subdir != "" {
+		text += "#subdirectory=" + s.Subdir
+	}
+	return text
+}
+
+// RepoName is the last part of the repository's address.
+func (s Source) RepoName() string { return path.Base(s.Repo) }
+
+// FolderName is the name of the folder that the source points at.
+func (s Source) FolderName() string {
+	if s.Subdir != "" {
+		return path.Base(s.Subdir)
+	}
+	return s.RepoName()
+}
+
+// readings lists the ways to split a page address into revision and folder, shortest revision first.
+func (s Source) readings() []Source {
+	list := []Source{s}
+	for s.fromPage && s.Subdir != "" {
+		first, rest, _ := strings.Cut(s.Subdir, "/")
+		s.Rev, s.Subdir = s.Rev+"/"+first, rest
+		list = append(list, s)
+	}
+	return list
+}

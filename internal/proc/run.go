@@ -1,0 +1,199 @@
+// Package proc runs one process at a time to its end: output straight to files, a timeout,
+// and nothing left running afterwards.
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"trapstreet/internal/report"
+)
+
+// Spec says what to run and within which limits.
+type Spec struct {
+	// Path is the program, as Find returns it.
+	Path string
+	Args []string
+	Dir  string
+	Env  []string
+	// Stdin is a file to read from; without one, stdin is empty.
+	Stdin string
+	// Stdout and Stderr are files to create.
+	Stdout, Stderr       string
+	Timeout              time.Duration
+	MaxStdout, MaxStderr int64
+}
+
+// Result is how a process ended.
+type Result struct {
+	// ExitCode is the process's own, -N after signal N, or one of report's stand-ins.
+	ExitCode    int
+	Duration    time.Duration
+	StdoutBytes int64
+}
+
+// Run runs the process and ends its group. An error means that the process did not get its
+// turn (the run was interrupted, or the machine is out of something), never that it failed.
+func (s *Supervisor) Run(ctx context.Context, spec Spec) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	streams, err := openStreams(spec)
+	if err != nil {
+		return Result{}, err
+	}
+	defer streams.close()
+
+	started := time.Now()
+	pid, err := syscall.ForkExec(spec.Path, spec.Args, &syscall.ProcAttr{
+		Dir:   spec.Dir,
+		Env:   spec.Env,
+		Files: []uintptr{uintptr(streams.in), uintptr(streams.out), uintptr(streams.err)},
+		Sys:   &syscall.SysProcAttr{Setpgid: true},
+	})
+	if err != nil {
+		return startFailure(spec, streams, err)
+	}
+	defer s.guard.watch(pid)()
+
+	watch := startWatch(ctx, pid, spec, streams)
+	status, err := wait(pid)
+	result := Result{ExitCode: exitCode(status), Duration: time.Since(started)}
+	reason, killAt := watch.finish()
+	endGroup(pid, reason != notStopped, killAt)
+
+	switch {
+	case err != nil:
+		return Result{}, fmt.Errorf("waiting for %s: %w", spec.Args[0], err)
+	case reason == interrupted, reason == notStopped && diedWithUs(ctx, result.ExitCode):
+		return Result{}, ctx.Err()
+	}
+
+	var cut int64
+	result.StdoutBytes, cut = streams.cutToLimits(spec)
+	switch {
+	case reason == timedOut:
+		result.ExitCode = report.ExitTimeout
+		streams.note("timed out after " + strconv.FormatFloat(spec.Timeout.Seconds(), 'f', -1, 64) + "s")
+	case cut > 0:
+		result.ExitCode = report.ExitOutputLimit
+		streams.note("stopped for printing more than " + humanize.IBytes(uint64(cut)))
+	}
+	return result, nil
+}
+
+// startFailure tells a program that cannot be run from a machine that cannot run anything.
+func startFailure(spec Spec, streams streams, err error) (Result, error) {
+	code := report.ExitNotExecutable
+	switch {
+	case errors.Is(err, syscall.ENOENT), errors.Is(err, syscall.ENOTDIR):
+		code = report.ExitNotFound
+	case errors.Is(err, syscall.EAGAIN), errors.Is(err, syscall.ENOMEM),
+		errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return Result{}, fmt.Errorf("cannot start %s: %w; try fewer --jobs", spec.Args[0], err)
+	}
+	streams.note(fmt.Sprintf("cannot start %s: %v", spec.Args[0], err))
+	return Result{ExitCode: code}, nil
+}
+
+// diedWithUs recognises a process that got the same signal as tp, a moment earlier, as when a
+// service manager or a batch scheduler stops everything at once. That is no result.
+func diedWithUs(ctx context.Context, code int) bool {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
+		if code == -int(signal) || code == 128+int(signal) {
+			select {
+			case <-ctx.Done():
+				return true
+			case <-time.After(100 * time.Millisecond):
+			}
+		}
+	}
+	return false
+}
+
+func wait(pid int) (syscall.WaitStatus, error) {
+	var status syscall.WaitStatus
+	for {
+		if _, err := syscall.Wait4(pid, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return status, err
+		}
+	}
+}
+
+func exitCode(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return -int(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+// streams are a process's three descriptors. They are raw because an os.File costs several
+// more system calls, six times a case.
+type streams struct{ in, out, err int }
+
+func openStreams(spec Spec) (streams, error) {
+	const create = syscall.O_WRONLY | syscall.O_CREAT | syscall.O_TRUNC | syscall.O_APPEND
+	var failure error
+	open := func(path string, flags int) int {
+		fd, err := syscall.Open(path, flags|syscall.O_CLOEXEC, 0o666)
+		if err != nil && failure == nil {
+			failure = &os.PathError{Op: "open", Path: path, Err: err}
+		}
+		return fd
+	}
+	if spec.Stdin == "" {
+		spec.Stdin = os.DevNull
+	}
+	s := streams{open(spec.Stdin, syscall.O_RDONLY), open(spec.Stdout, create), open(spec.Stderr, create)}
+	if failure != nil {
+		s.close()
+	}
+	return s, failure
+}
+
+func (s streams) close() {
+	for _, fd := range []int{s.in, s.out, s.err} {
+		if fd >= 0 {
+			_ = syscall.Close(fd)
+		}
+	}
+}
+
+func (s streams) overLimit(spec Spec) bool {
+	return size(s.out) > spec.MaxStdout || size(s.err) > spec.MaxStderr
+}
+
+// cutToLimits returns the size of stdout, and the limit that a stream was cut to, if one was.
+func (s streams) cutToLimits(spec Spec) (stdoutBytes, cut int64) {
+	if size(s.err) > spec.MaxStderr {
+		cut = spec.MaxStderr
+		_ = syscall.Ftruncate(s.err, cut)
+	}
+	if stdoutBytes = size(s.out); stdoutBytes > spec.MaxStdout {
+		stdoutBytes, cut = spec.MaxStdout, spec.MaxStdout
+		_ = syscall.Ftruncate(s.out, cut)
+	}
+	return stdoutBytes, cut
+}
+
+// note adds a line of ours to stderr. The exit code says the same, so failing to is harmless.
+func (s streams) note(text string) {
+	line := "[trap] " + text + "\n"
+	if size(s.err) > 0 {
+		line = "\n" + line
+	}
+	_, _ = syscall.Write(s.err, []byte(line))
+}
+
+func size(fd int) int64 {
+	var stat syscall.Stat_t
+	_ = syscall.Fstat(fd, &stat)
+	return stat.Size
+}

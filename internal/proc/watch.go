@@ -1,0 +1,126 @@
+package proc
+
+import (
+	"context"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	// grace is how long a stopped process has between TERM and KILL.
+	grace = 2 * time.Second
+	// leftoverGrace is the same for children that outlive a process which ended by itself.
+	leftoverGrace = 100 * time.Millisecond
+	// checkEvery is how often output is measured against its limit.
+	checkEvery = 50 * time.Millisecond
+)
+
+type stopReason int
+
+const (
+	notStopped stopReason = iota
+	timedOut
+	printedTooMuch
+	interrupted
+)
+
+// watch stops a process group that runs too long, prints too much or is no longer wanted.
+// It is driven by a timer, so a quick process never wakes another thread.
+type watch struct {
+	group    int
+	spec     Spec
+	streams  streams
+	deadline time.Time
+	release  func() bool
+
+	mu       sync.Mutex
+	timer    *time.Timer
+	finished bool
+	reason   stopReason
+	killAt   time.Time
+}
+
+func startWatch(ctx context.Context, group int, spec Spec, streams streams) *watch {
+	w := &watch{group: group, spec: spec, streams: streams, deadline: time.Now().Add(spec.Timeout)}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.timer = time.AfterFunc(min(checkEvery, spec.Timeout), w.check)
+	w.release = context.AfterFunc(ctx, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.stop(interrupted)
+	})
+	return w
+}
+
+func (w *watch) check() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch left := time.Until(w.deadline); {
+	case w.finished:
+	case w.reason != notStopped && time.Now().Before(w.killAt):
+		w.timer.Reset(time.Until(w.killAt))
+	case w.reason != notStopped:
+		_ = syscall.Kill(-w.group, syscall.SIGKILL)
+	case left <= 0:
+		w.stop(timedOut)
+	case w.streams.overLimit(w.spec):
+		w.stop(printedTooMuch)
+	default:
+		w.timer.Reset(min(checkEvery, left))
+	}
+}
+
+func (w *watch) stop(reason stopReason) {
+	if w.finished || w.reason != notStopped {
+		return
+	}
+	wait := grace
+	if reason == printedTooMuch {
+		wait = leftoverGrace // it would go on filling the disk
+	}
+	w.reason, w.killAt = reason, time.Now().Add(wait)
+	_ = syscall.Kill(-w.group, syscall.SIGTERM)
+	w.timer.Reset(wait)
+}
+
+// finish ends the watch. It returns why the group was stopped and when its time is up.
+func (w *watch) finish() (stopReason, time.Time) {
+	w.release()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.finished = true
+	w.timer.Stop()
+	if w.reason == notStopped {
+		w.killAt = time.Now().Add(leftoverGrace)
+	}
+	return w.reason, w.killAt
+}
+
+// endGroup ends what is left of a group whose leader has exited.
+func endGroup(group int, alreadyTold bool, killAt time.Time) {
+	if !alreadyTold && syscall.Kill(-group, syscall.SIGTERM) != nil {
+		return
+	}
+	if !awaitGroup(group, killAt) {
+		_ = syscall.Kill(-group, syscall.SIGKILL)
+		awaitGroup(group, time.Now().Add(leftoverGrace))
+	}
+}
+
+// awaitGroup collects the members that became our children, and reports whether all are gone.
+func awaitGroup(group int, until time.Time) bool {
+	for {
+		if pid, _ := syscall.Wait4(-group, nil, syscall.WNOHANG, nil); pid > 0 {
+			continue
+		}
+		if syscall.Kill(-group, 0) != nil {
+			return true
+		}
+		if time.Now().After(until) {
+			return false
+		}
+		time.Sleep(time.Millisecond)
+	}
+}

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"trapstreet/internal/jsonval"
+)
+
+// metricsDepth is how deep a case's metrics lie in a report: under the report, the list and the case.
+const metricsDepth = 3
+
+// Parse reads a report of this tool or the Python one, and derives its summary.
+func Parse(text []byte) (*Report, error) {
+	source, err := jsonval.Clean(text, jsonval.MaxDepth+metricsDepth)
+	if err != nil {
+		return nil, err
+	}
+	if !source.IsObject() {
+		return nil, errors.New("a report is a JSON object with a cases_results list")
+	}
+	r := &Report{source: source}
+	fields := map[string]any{
+		"provenance": &r.Provenance, "cases_results": &r.Cases,
+		"grader_metrics": &r.GraderMetrics, "grader_exit_code": &r.GraderExitCode,
+		"started_at_utc": &r.StartedAt, "finished_at_utc": &r.FinishedAt,
+		"solution_name": &r.SolutionName, "profile": &r.Profile,
+		"trap_version": &r.TrapVersion, "environment": &r.Environment, "run": &r.Run,
+	}
+	for key, value := range source.Members() {
+		if field, known := fields[key]; known {
+			if err := json.Unmarshal(value, field); err != nil {
+				return nil, describeMismatch(key, err)
+			}
+		}
+	}
+	if r.Cases == nil {
+		return nil, errors.New("the report has no cases_results list")
+	}
+	r.Summarize(r.Run.CasesTotal)
+	return r, nil
+}
+
+func describeMismatch(key string, err error) error {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	if mismatch.Field != "" {
+		key += "." + mismatch.Field
+	}
+	return fmt.Errorf("%s cannot be a JSON %s", key, mismatch.Value)
+}
+
+// JSON returns the report as compact JSON. A parsed report keeps all that it came with,
+// except that its summary is the derived one.
+func (r *Report) JSON() jsonval.Value {
+	if r.source == nil {
+		return jsonval.Of(r)
+	}
+	return r.source.With("summary", jsonval.Of(r.Summary))
+}
+
+// Write writes the report as report.json holds it.
+func (r *Report) Write(w io.Writer) error {
+	if r.source == nil {
+		return jsonval.Write(w, r)
+	}
+	return jsonval.Write(w, r.JSON())
+}
+
+// Names is a list of names. A single name reads as a list of one.
+type Names []string
+
+// MarshalJSON writes an absent list as an empty one.
+func (n Names) MarshalJSON() ([]byte, error) {
+	return jsonval.Of(append([]string{}, n...)), nil
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *Names) UnmarshalJSON(text []byte) error {
+	if value := jsonval.Value(text); value.IsString() {
+		*n = Names{value.Text()}
+		return nil
+	}
+	return json.Unmarshal(text, (*[]string)(n))
+}

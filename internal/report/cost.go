@@ -1,0 +1,103 @@
+package report
+
+import "trapstreet/internal/jsonval"
+
+// CostSource says how a run's cost is known.
+type CostSource string
+
+// The sources of a cost.
+const (
+	Metered  CostSource = "metered"
+	Declared CostSource = "declared"
+	Mixed    CostSource = "mixed"
+	Unknown  CostSource = "unknown"
+)
+
+// Cost is what one case spent on models.
+type Cost struct {
+	ByModel []ModelCost `json:"by_model"`
+	Spend
+	// UnmeteredCalls counts generations whose usage could not be read.
+	UnmeteredCalls int `json:"unmetered_calls,omitempty"`
+}
+
+// ModelCost is the part of a cost that went to one model.
+type ModelCost struct {
+	Provider string `json:"provider"`
+	Model    Text   `json:"model"`
+	Spend
+}
+
+// Spend counts tokens, dollars and calls.
+type Spend struct {
+	// PromptTokens is uncached input only.
+	PromptTokens     int64 `json:"prompt_tokens"`
+	CompletionTokens int64 `json:"completion_tokens"`
+	CacheReadTokens  int64 `json:"cache_read_tokens"`
+	CacheWriteTokens int64 `json:"cache_write_tokens"`
+	// USD is nil when a price is unknown.
+	USD   *float64 `json:"cost_usd"`
+	Calls int      `json:"calls"`
+}
+
+// Known returns the dollars that have a price, and whether those are all of them.
+func (c *Cost) Known() (usd float64, whole bool) {
+	if c.USD != nil && *c.USD >= 0 && c.UnmeteredCalls == 0 {
+		return *c.USD, true
+	}
+	for _, model := range c.ByModel {
+		if model.USD != nil && *model.USD > 0 {
+			usd += *model.USD
+		}
+	}
+	return usd, false
+}
+
+// wasMetered is false for the empty cost that the Python tool writes for a case without calls.
+func (c *Cost) wasMetered() bool {
+	return c != nil && (c.Calls > 0 || c.UnmeteredCalls > 0 || len(c.ByModel) > 0 || c.USD != nil && *c.USD > 0)
+}
+
+// Dollars returns the known part of what a case cost, how it is known, and whether it is whole.
+func (c Case) Dollars() (usd float64, source CostSource, whole bool) {
+	if c.Cost.wasMetered() {
+		usd, whole = c.Cost.Known()
+		return usd, Metered, whole
+	}
+	if usd, ok := declaredIn(c.Metrics, "usd_cost"); ok {
+		return usd, Declared, true
+	}
+	return 0, Unknown, true
+}
+
+func (r *Report) deriveCost() {
+	total, source, whole := 0.0, Unknown, true
+	for _, c := range r.Cases {
+		usd, from, all := c.Dollars()
+		total, whole = total+usd, whole && all
+		switch {
+		case from == Unknown || from == source:
+		case source == Unknown:
+			source = from
+		default:
+			source = Mixed
+		}
+	}
+	if usd, ok := declaredIn(r.GraderMetrics, "cost_usd_total"); ok && source == Unknown {
+		total, source = usd, Declared
+	}
+
+	total = tidy(total)
+	r.Summary.CostSource = source
+	switch {
+	case source != Unknown && whole:
+		r.Summary.CostUSD = &total
+	case total > 0:
+		r.Summary.CostAtLeastUSD = &total
+	}
+}
+
+func declaredIn(metrics jsonval.Value, key string) (float64, bool) {
+	usd, ok := metrics.Get(key).Number()
+	return usd, ok && usd >= 0
+}

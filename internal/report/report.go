@@ -1,0 +1,191 @@
+// Package report defines report.json and derives what it says: score, completeness and cost.
+package report
+
+import (
+	"time"
+
+	"trapstreet/internal/jsonval"
+)
+
+// Format is the version of the "run" section that this build writes.
+const Format = 1
+
+// Exit codes that stand in for a step's own.
+const (
+	ExitOutputLimit   = 123
+	ExitTimeout       = 124
+	ExitNotJSON       = 125
+	ExitNotExecutable = 126
+	ExitNotFound      = 127
+)
+
+// Direction says which way a score is better.
+type Direction string
+
+// The two directions. An empty one means HigherIsBetter.
+const (
+	HigherIsBetter Direction = "desc"
+	LowerIsBetter  Direction = "asc"
+)
+
+// Better reports whether score a beats score b.
+func (d Direction) Better(a, b float64) bool {
+	if d == LowerIsBetter {
+		return a < b
+	}
+	return a > b
+}
+
+// Report is one finished run.
+type Report struct {
+	Provenance     Provenance    `json:"provenance"`
+	Cases          []Case        `json:"cases_results"`
+	GraderMetrics  jsonval.Value `json:"grader_metrics"`
+	GraderExitCode *int          `json:"grader_exit_code"`
+	StartedAt      string        `json:"started_at_utc"`
+	FinishedAt     string        `json:"finished_at_utc"`
+	SolutionName   Text          `json:"solution_name"`
+	Profile        Profile       `json:"profile"`
+	TrapVersion    string        `json:"trap_version"`
+	Environment    *Environment  `json:"environment"`
+	// Summary is always derived; what a file says here is never read.
+	Summary Summary `json:"summary"`
+	// Run is empty in reports of the Python tool.
+	Run Run `json:"run"`
+
+	// source is the text that the report was parsed from, which has the keys we do not know.
+	source jsonval.Value
+}
+
+// Case is the result of one case.
+type Case struct {
+	ID            string        `json:"case_id"`
+	ExitCode      int           `json:"exit_code"`
+	Duration      float64       `json:"duration"`
+	Metrics       jsonval.Value `json:"metrics"`
+	Cost          *Cost         `json:"cost"`
+	JudgeExitCode *int          `json:"judge_exit_code"`
+}
+
+// Provenance says which code was run against which task.
+type Provenance struct {
+	Solution Origin `json:"solution"`
+	Task     Origin `json:"task"`
+}
+
+// Origin is a folder at a commit, or else the issue that kept it from being one.
+type Origin struct {
+	Repo         Text `json:"repo"`
+	Commit       Text `json:"commit"`
+	Subdirectory Text `json:"subdirectory"`
+	Issue        Text `json:"issue"`
+}
+
+// Anchored reports whether the origin names code that can be fetched again.
+func (o Origin) Anchored() bool { return o.Repo != "" && o.Commit != "" && o.Issue == "" }
+
+// Text is a string that is written as null when it is empty.
+type Text string
+
+// MarshalJSON implements json.Marshaler.
+func (t Text) MarshalJSON() ([]byte, error) {
+	if t == "" {
+		return []byte("null"), nil
+	}
+	return jsonval.Of(string(t)), nil
+}
+
+// Profile is what a solution says about itself.
+type Profile struct {
+	Model     Names `json:"model"`
+	Framework Names `json:"framework"`
+}
+
+// Environment describes the machine of a run.
+type Environment struct {
+	OS          Text   `json:"os"`
+	Kernel      Text   `json:"kernel"`
+	Arch        Text   `json:"arch"`
+	CPU         CPU    `json:"cpu"`
+	MemoryBytes uint64 `json:"memory_total_bytes"`
+}
+
+// CPU describes a machine's processor.
+type CPU struct {
+	Model         Text `json:"model"`
+	CoresPhysical int  `json:"cores_physical"`
+	CoresLogical  int  `json:"cores_logical"`
+}
+
+// Run records how a run was made.
+type Run struct {
+	ID     string `json:"id"`
+	Format int    `json:"format"`
+	Jobs   int    `json:"jobs"`
+	// CasesTotal counts the task's unskipped cases, selected or not.
+	CasesTotal int       `json:"cases_total"`
+	Direction  Direction `json:"direction,omitempty"`
+	// Task and Solution are titles for people; they identify nothing.
+	Task     string `json:"task,omitempty"`
+	Solution string `json:"solution,omitempty"`
+	// Source is the id of the run whose answers this one took over.
+	Source  string `json:"source,omitempty"`
+	Resumes int    `json:"resumes,omitempty"`
+	Retries int    `json:"retries,omitempty"`
+	// ChangedFiles are the task's inputs and expected files that changed during the run.
+	ChangedFiles []string `json:"changed_task_files,omitempty"`
+}
+
+// JudgeFailed reports whether a judge was run and gave no verdict.
+func (c Case) JudgeFailed() bool { return failed(c.JudgeExitCode) }
+
+// Score returns the score that the case's judge gave.
+func (c Case) Score() (float64, bool) {
+	if c.JudgeFailed() {
+		return 0, false
+	}
+	return scoreIn(c.Metrics)
+}
+
+// GraderFailed reports whether a grader was run and gave no result.
+func (r *Report) GraderFailed() bool { return failed(r.GraderExitCode) }
+
+// Broken reports whether the task's own code let the run down: the grader failed,
+// or the judge did on every case.
+func (r *Report) Broken() bool {
+	return r.GraderFailed() || len(r.Cases) > 0 && r.Summary.JudgeFailures == len(r.Cases)
+}
+
+// Find returns the result of the case with this id.
+func (r *Report) Find(id string) (Case, bool) {
+	for _, c := range r.Cases {
+		if c.ID == id {
+			return c, true
+		}
+	}
+	return Case{}, false
+}
+
+// Timestamp formats a time as reports hold it.
+func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.999999+00:00") }
+
+// ParseTimestamp reads a report's time. One without a zone is in UTC.
+func ParseTimestamp(text string) (time.Time, error) {
+	if t, err := time.Parse("2006-01-02T15:04:05", text); err == nil {
+		return t, nil
+	}
+	return time.Parse(time.RFC3339, text)
+}
+
+func failed(exitCode *int) bool { return exitCode != nil && *exitCode != 0 }
+
+func scoreIn(metrics jsonval.Value) (float64, bool) {
+	switch score := metrics.Get("score"); string(score) {
+	case "true":
+		return 1, true
+	case "false":
+		return 0, true
+	default:
+		return score.Number()
+	}
+}

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"math"
+
+	"trapstreet/internal/stats"
+)
+
+// Where a run's score comes from.
+const (
+	FromGrader Text = "grader"
+	FromMean   Text = "mean"
+)
+
+// agreement is how close two scores must be to count as one number, rounded differently.
+// The margin keeps a difference of exactly 0.005 inside it.
+const agreement = 0.005 + 1e-9
+
+// Summary is what a run comes to.
+type Summary struct {
+	Score       *float64 `json:"score"`
+	ScoreSource Text     `json:"score_source"`
+	Complete    bool     `json:"complete"`
+	CasesTotal  int      `json:"cases_total"`
+	CasesJudged int      `json:"cases_judged"`
+	// Interval is the 95% interval of the case mean, present when the score is that mean.
+	Interval   *[2]float64 `json:"interval"`
+	CostUSD    *float64    `json:"cost_usd"`
+	CostSource CostSource  `json:"cost_source"`
+	// Duration is the sum of the solution's durations, in seconds.
+	Duration float64 `json:"duration"`
+
+	CasesRun       int          `json:"cases_run"`
+	JudgeFailures  int          `json:"judge_failures"`
+	IntervalMethod stats.Method `json:"interval_method,omitempty"`
+	IntervalRough  bool         `json:"interval_rough,omitempty"`
+	// GraderScore is the grader's number when the score is not, because judges failed.
+	GraderScore *float64 `json:"grader_score,omitempty"`
+	// CostAtLeastUSD is the known part of a cost that is not known in full.
+	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
+}
+
+// Summarize derives r.Summary for a task with this many unskipped cases.
+// With 0, the cases that ran are taken to be all there are.
+func (r *Report) Summarize(casesTotal int) {
+	s := Summary{CasesTotal: max(casesTotal, len(r.Cases)), CasesRun: len(r.Cases)}
+	for _, c := range r.Cases {
+		s.Duration += c.Duration
+		switch {
+		case c.JudgeFailed():
+			s.JudgeFailures++
+		case c.JudgeExitCode != nil || !c.Metrics.IsNull():
+			s.CasesJudged++
+		}
+	}
+	s.Duration = tidy(s.Duration)
+	s.Complete = s.CasesRun == s.CasesTotal && s.JudgeFailures == 0 && !r.GraderFailed()
+	r.Summary = s
+	if !r.Broken() {
+		r.deriveScore()
+	}
+	r.deriveCost()
+}
+
+// CountedScore is what a case adds to the mean: its score, or 0 when its judge failed.
+func (c Case) CountedScore() (float64, bool) {
+	score, scored := c.Score()
+	return score, scored || c.JudgeFailed()
+}
+
+// CountedScores returns the counted score of each case that has one.
+func (r *Report) CountedScores() []float64 {
+	scores := make([]float64, 0, len(r.Cases))
+	for _, c := range r.Cases {
+		if score, counted := c.CountedScore(); counted {
+			scores = append(scores, score)
+		}
+	}
+	return scores
+}
+
+func (r *Report) deriveScore() {
+	s := &r.Summary
+	graded, hasGrade := scoreIn(r.GraderMetrics)
+	if hasGrade {
+		s.Score, s.ScoreSource = &graded, FromGrader
+	}
+	scores := r.CountedScores()
+	judged := len(scores) - s.JudgeFailures
+	if judged == 0 {
+		return
+	}
+
+	mean := stats.Mean(scores)
+	meanOfJudged := mean * (float64(len(scores)) / float64(judged))
+	switch {
+	case !hasGrade:
+		s.Score, s.ScoreSource = &mean, FromMean
+	case s.JudgeFailures > 0 && (agree(graded, mean) || agree(graded, meanOfJudged)):
+		// A grader that drops unjudged cases would reward a solution for crashing the judge.
+		s.Score, s.ScoreSource, s.GraderScore = &mean, FromMean, &graded
+	}
+	if interval, ok := stats.MeanInterval(scores); ok && agree(*s.Score, mean) {
+		s.Interval = &[2]float64{interval.Low, interval.High}
+		s.IntervalMethod, s.IntervalRough = interval.Method, interval.Rough
+	}
+}
+
+func agree(a, b float64) bool { return math.Abs(a-b) <= agreement }
+
+// tidy drops the noise that adding decimals leaves, and keeps a sum within what JSON can hold.
+func tidy(sum float64) float64 {
+	if math.Abs(sum) > 1e6 {
+		return max(min(sum, math.MaxFloat64), -math.MaxFloat64)
+	}
+	return math.Round(sum*1e9) / 1e9
+}

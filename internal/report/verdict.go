@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/stats"
+)
+
+// Metric is one key of what a judge or grader printed.
+type Metric struct {
+	Name  string
+	Value jsonval.Value
+}
+
+// Verdict is a judge's output, sorted into the keys that have a meaning and the rest.
+type Verdict struct {
+	Answer, Expected, Reason jsonval.Value
+	Others                   []Metric
+}
+
+// Verdict sorts the case's metrics for display.
+func (c Case) Verdict() Verdict {
+	expectedKey := "expected"
+	if c.Metrics.Get(expectedKey) == nil {
+		expectedKey = "expected_answer"
+	}
+	return Verdict{
+		Answer:   c.Metrics.Get("agent_answer"),
+		Expected: c.Metrics.Get(expectedKey),
+		Reason:   c.Metrics.Get("reason"),
+		Others:   MetricsBesidesScore(c.Metrics, "agent_answer", expectedKey, "reason"),
+	}
+}
+
+// MetricsBesidesScore lists metrics in their order, without a usable score and the given keys.
+// A value that is not an object is one metric named "metrics".
+func MetricsBesidesScore(metrics jsonval.Value, except ...string) []Metric {
+	if !metrics.IsObject() && !metrics.IsNull() {
+		return []Metric{{"metrics", metrics}}
+	}
+	_, scored := scoreIn(metrics)
+	var list []Metric
+	for name, value := range metrics.Members() {
+		if (name != "score" || !scored) && !slices.Contains(except, name) {
+			list = append(list, Metric{name, value})
+		}
+	}
+	return list
+}
+
+// Outcome is how a case went, at a glance.
+type Outcome int
+
+// The outcomes. A case is Neutral when nothing broke and its score has no pass mark.
+const (
+	Neutral Outcome = iota
+	Passed
+	Failed
+	Unjudged
+)
+
+// HasPassMark reports whether a score of 1 means full marks in this run.
+func (r *Report) HasPassMark() bool {
+	return r.Run.Direction != LowerIsBetter && stats.InUnitRange(r.CountedScores())
+}
+
+// Outcome classifies the case.
+func (c Case) Outcome(hasPassMark bool) Outcome {
+	score, scored := c.Score()
+	switch {
+	case c.JudgeFailed():
+		return Unjudged
+	case scored && hasPassMark && score == 1:
+		return Passed
+	case scored && hasPassMark && score >= 0 && score < 1, c.ExitCode != 0:
+		return Failed
+	default:
+		return Neutral
+	}
+}
+
+// Trouble says which of the case's processes failed, and how. It is empty when none did.
+func (c Case) Trouble() string {
+	switch {
+	case c.ExitCode != 0 && c.JudgeFailed():
+		return "solution " + DescribeExit(c.ExitCode) + ", judge " + DescribeJudgeExit(*c.JudgeExitCode)
+	case c.ExitCode != 0:
+		return "solution " + DescribeExit(c.ExitCode)
+	case c.JudgeFailed():
+		return "judge " + DescribeJudgeExit(*c.JudgeExitCode)
+	default:
+		return ""
+	}
+}
+
+// DescribeExit puts a solution's exit code into words.
+func DescribeExit(code int) string {
+	switch {
+	case code == ExitOutputLimit:
+		return "printed too much"
+	case code == ExitTimeout:
+		return "timed out"
+	case code == ExitNotExecutable:
+		return "could not be executed"
+	case code == ExitNotFound:
+		return "exited 127 (not found)"
+	case code < 0:
+		return fmt.Sprintf("was killed by signal %d", -code)
+	default:
+		return fmt.Sprintf("exited %d", code)
+	}
+}
+
+// DescribeJudgeExit puts a judge's or grader's exit code into words.
+func DescribeJudgeExit(code int) string {
+	if code == ExitNotJSON {
+		return "did not print one JSON value"
+	}
+	return DescribeExit(code)
+}

@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/filelock"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/report"
+)
+
+// Run is the folder of one run.
+type Run struct {
+	Key, Alias, ID string
+	Dir            string
+}
+
+// Step is the folder of one process: a solution or judge for a case, or the grader.
+type Step string
+
+// Solution is where the solution's run on a case is kept.
+func (r Run) Solution(caseID string) Step { return Step(filepath.Join(r.Dir, caseID, "solution")) }
+
+// Judge is where the judge's run on a case is kept.
+func (r Run) Judge(caseID string) Step { return Step(filepath.Join(r.Dir, caseID, "judge")) }
+
+// Grader is where the grader's run is kept.
+func (r Run) Grader() Step { return Step(filepath.Join(r.Dir, "grader")) }
+
+// Stdout is the path of the step's captured stdout.
+func (s Step) Stdout() string { return string(s) + "/stdout" }
+
+// Stderr is the path of the step's captured stderr.
+func (s Step) Stderr() string { return string(s) + "/stderr" }
+
+// Meta is the path of the step's meta.json.
+func (s Step) Meta() string { return string(s) + "/meta.json" }
+
+// Outputs is the folder that a solution writes to.
+func (s Step) Outputs() string { return string(s) + "/outputs" }
+
+// Meta is what meta.json holds.
+type Meta struct {
+	ExitCode int     `json:"exit_code"`
+	Duration float64 `json:"duration"`
+}
+
+// WriteMeta writes the step's meta.json.
+func (s Step) WriteMeta(meta Meta) error {
+	return os.WriteFile(s.Meta(), append(jsonval.Of(meta), '\n'), 0o666)
+}
+
+// ReportPath is where the report is, once the run has finished.
+func (r Run) ReportPath() string { return filepath.Join(r.Dir, "report.json") }
+
+// Finished reports whether the run has a report.
+func (r Run) Finished() bool {
+	_, err := os.Stat(r.ReportPath())
+	return err == nil
+}
+
+// Running reports whether a process is working on the run.
+func (r Run) Running() bool { return filelock.Held(r.StatePath(journalFile)) }
+
+// Started is when the run began. For a run of the Python tool it is read from the id.
+func (r Run) Started() time.Time {
+	if header, err := r.Header(); err == nil {
+		return header.Started
+	}
+	started, _ := time.ParseInLocation(idLayout, r.ID, time.Local)
+	return started
+}
+
+// Report reads the run's report.
+func (r Run) Report() (*report.Report, error) { return ReadReport(r.ReportPath()) }
+
+// ReadReport reads a report file.
+func ReadReport(path string) (*report.Report, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := report.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a readable report: %w", config.ShortPath(path), err)
+	}
+	return parsed, nil
+}
+
+// SaveReport finishes the run.
+func (r Run) SaveReport(finished *report.Report) error {
+	return r.replace(r.ReportPath(), finished.Write)
+}
+
+// replace writes a file so that it is whole or absent, even after a power cut.
+func (r Run) replace(path string, write func(io.Writer) error) error {
+	file, err := os.Create(r.StatePath("writing"))
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	if err := errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close()); err != nil {
+		_ = os.Remove(file.Name())
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

@@ -1,0 +1,118 @@
+package workspace
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/report"
+)
+
+// StateFormat is the version of the files in .state that this build writes.
+const StateFormat = 1
+
+const (
+	headerFile  = "run.json"
+	planFile    = "plan.json"
+	journalFile = "journal.jsonl"
+	reserveFile = "reserve"
+)
+
+// Header is what is known of a run before its first case. It is small, as listings read it.
+type Header struct {
+	Format      int                 `json:"format"`
+	Started     time.Time           `json:"started"`
+	Settings    Settings            `json:"settings"`
+	Provenance  report.Provenance   `json:"provenance"`
+	Profile     report.Profile      `json:"profile"`
+	Environment *report.Environment `json:"environment"`
+	Run         report.Run          `json:"run"`
+	Selected    int                 `json:"selected"`
+	InputsDir   string              `json:"inputs_dir"`
+	ExpectedDir string              `json:"expected_dir"`
+	// TaskSource is the task's git source, if it has one, and TaskCommit what that came to.
+	TaskSource string `json:"task_source,omitempty"`
+	TaskCommit string `json:"task_commit,omitempty"`
+}
+
+// Settings are the flags that a resumed run keeps unless it is given others.
+// A zero value leaves the choice to trap.yaml.
+type Settings struct {
+	Name      string        `json:"name,omitempty"`
+	Jobs      int           `json:"jobs,omitempty"`
+	Timeout   time.Duration `json:"timeout_ns,omitempty"`
+	MaxOutput int64         `json:"max_output,omitempty"`
+	EnvFile   string        `json:"env_file,omitempty"`
+	FailFast  *bool         `json:"fail_fast,omitempty"`
+}
+
+// Plan is the selection of a run, and the code that it was begun with.
+type Plan struct {
+	Cases    []string    `json:"cases"`
+	Solution Fingerprint `json:"solution"`
+	Task     Fingerprint `json:"task"`
+}
+
+// Fingerprint identifies a solution's or a task's code.
+type Fingerprint struct {
+	// Config is a hash of the settings that bear on results.
+	Config string `json:"config"`
+	// Files maps paths, relative to the folder, to hashes.
+	Files map[string]string `json:"files"`
+}
+
+// StatePath is the path of a file that is the run's own business.
+func (r Run) StatePath(name string) string { return filepath.Join(r.Dir, ".state", name) }
+
+// Header reads the run's header. Runs of the Python tool have none.
+func (r Run) Header() (Header, error) {
+	var header Header
+	if err := r.readState(headerFile, &header); err != nil {
+		return header, err
+	}
+	if header.Format > StateFormat {
+		return header, fmt.Errorf("run %s was made by a newer tp\nupgrade tp to go on with it", r.ID)
+	}
+	return header, nil
+}
+
+// Plan reads the run's plan.
+func (r Run) Plan() (Plan, error) {
+	var plan Plan
+	err := r.readState(planFile, &plan)
+	return plan, err
+}
+
+// SaveState writes the plan and then the header, whose presence makes the run resumable.
+func (r Run) SaveState(header Header, plan Plan) error {
+	if err := r.writeState(planFile, plan); err != nil {
+		return err
+	}
+	return r.SaveHeader(header)
+}
+
+// SaveHeader replaces the header.
+func (r Run) SaveHeader(header Header) error {
+	header.Format = StateFormat
+	return r.writeState(headerFile, header)
+}
+
+func (r Run) readState(name string, into any) error {
+	text, err := os.ReadFile(r.StatePath(name))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, into); err != nil {
+		return fmt.Errorf("%s is damaged: %w", config.ShortPath(r.StatePath(name)), err)
+	}
+	return nil
+}
+
+func (r Run) writeState(name string, value any) error {
+	return r.replace(r.StatePath(name), func(w io.Writer) error { return jsonval.Write(w, value) })
+}
