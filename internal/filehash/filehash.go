@@ -76,6 +76,9 @@ func (l Listing) Path(name string) string { return l.Dir + "/" + name }
 
 // Changed lists the paths that were added, removed or modified since the listing was made.
 func (l Listing) Changed() []string {
+	if l.Dir == "" {
+		return nil
+	}
 	now := List(l.Dir).Files
 	if slices.Equal(l.Files, now) {
 		return nil

@@ -18,6 +18,8 @@ import (
 type Fetcher struct {
 	// Frozen leaves branches where they are, so that a resumed run sees the code it began with.
 	Frozen bool
+	// Pin is the commit that a cached branch was at then, should another run have moved it since.
+	Pin string
 	// Note and Warn tell the user what is going on.
 	Note, Warn func(string)
 }
@@ -50,6 +52,9 @@ func (f Fetcher) Cached(ctx context.Context, source Source, cacheDir string) (Ch
 		rev, err := f.current(ctx, mirror, source)
 		if err != nil {
 			return err
+		}
+		if f.Pin != "" && mirror.commitOf(ctx, f.Pin) != "" {
+			rev.commit = f.Pin
 		}
 		folder := name + "-" + digest(source.Repo+"@"+rev.source.Rev) + "-" + rev.commit[:12]
 		checkout = Checkout{rev.source, filepath.Join(cacheDir, folder), rev.commit}

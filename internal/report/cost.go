@@ -1,6 +1,13 @@
 package report
 
-import "trapstreet/internal/jsonval"
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/words"
+)
 
 // CostSource says how a run's cost is known.
 type CostSource string
@@ -100,4 +107,37 @@ func (r *Report) deriveCost() {
 func declaredIn(metrics jsonval.Value, key string) (float64, bool) {
 	usd, ok := metrics.Get(key).Number()
 	return usd, ok && usd >= 0
+}
+
+// Tokens adds up the tokens and calls of all cases.
+func (r *Report) Tokens() Spend {
+	var total Spend
+	for _, c := range r.Cases {
+		if c.Cost != nil {
+			total.AddCounts(c.Cost.Spend)
+		}
+	}
+	return total
+}
+
+// AddCounts adds another spend's tokens and calls, but not its dollars.
+func (s *Spend) AddCounts(other Spend) {
+	s.PromptTokens += other.PromptTokens
+	s.CompletionTokens += other.CompletionTokens
+	s.CacheReadTokens += other.CacheReadTokens
+	s.CacheWriteTokens += other.CacheWriteTokens
+	s.Calls += other.Calls
+}
+
+// Describe puts the calls and tokens into words.
+func (s Spend) Describe() string {
+	text := fmt.Sprintf("%s, tokens: %s in, %s out",
+		words.Count(s.Calls, "call"), humanize.Comma(s.PromptTokens), humanize.Comma(s.CompletionTokens))
+	if s.CacheReadTokens > 0 {
+		text += ", " + humanize.Comma(s.CacheReadTokens) + " from cache"
+	}
+	if s.CacheWriteTokens > 0 {
+		text += ", " + humanize.Comma(s.CacheWriteTokens) + " to cache"
+	}
+	return text
 }

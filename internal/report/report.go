@@ -129,7 +129,9 @@ type Run struct {
 	Task     string `json:"task,omitempty"`
 	Solution string `json:"solution,omitempty"`
 	// Source is the id of the run whose answers this one took over.
-	Source  string `json:"source,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Origin is the first run in a chain of sources.
+	Origin  string `json:"origin,omitempty"`
 	Resumes int    `json:"resumes,omitempty"`
 	Retries int    `json:"retries,omitempty"`
 	// ChangedFiles are the task's inputs and expected files that changed during the run.
@@ -164,6 +166,15 @@ func (r *Report) Find(id string) (Case, bool) {
 		}
 	}
 	return Case{}, false
+}
+
+// CaseIDs lists the ids of the cases that ran.
+func (r *Report) CaseIDs() []string {
+	ids := make([]string, len(r.Cases))
+	for i, c := range r.Cases {
+		ids[i] = c.ID
+	}
+	return ids
 }
 
 // Timestamp formats a time as reports hold it.

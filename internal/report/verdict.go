@@ -3,9 +3,11 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/stats"
+	"trapstreet/internal/words"
 )
 
 // Metric is one key of what a judge or grader printed.
@@ -119,4 +121,59 @@ func DescribeJudgeExit(code int) string {
 		return "did not print one JSON value"
 	}
 	return DescribeExit(code)
+}
+
+// Remarks lists what a reader should know before trusting the score.
+func (r *Report) Remarks() []string {
+	s := r.Summary
+	var remarks []string
+	add := func(format string, args ...any) { remarks = append(remarks, fmt.Sprintf(format, args...)) }
+	switch {
+	case r.GraderFailed():
+		add("no score: the grader %s", DescribeJudgeExit(*r.GraderExitCode))
+	case r.Broken():
+		add("no score: the judge failed on every case")
+	case s.Score == nil && s.CasesJudged == 0:
+		add("no score: the task has no judge here")
+	case s.Score == nil:
+		add(`no score: the judge printed no "score"`)
+	case s.GraderScore != nil:
+		add("the grader said %s, but the judge failed on %s; the score counts those as 0",
+			words.Score(s.GraderScore), words.Count(s.JudgeFailures, "case"))
+	case s.JudgeFailures > 0 && s.ScoreSource == FromMean:
+		add("the judge failed on %s; the score counts those as 0", words.Count(s.JudgeFailures, "case"))
+	case s.JudgeFailures > 0:
+		add("the judge failed on %s", words.Count(s.JudgeFailures, "case"))
+	}
+	if s.CasesRun < s.CasesTotal {
+		add("incomplete: %d of the task's %s ran", s.CasesRun, words.Count(s.CasesTotal, "case"))
+	}
+	if s.IntervalRough {
+		add("with fewer than 30 cases, the interval may be too narrow")
+	}
+	if len(r.Run.ChangedFiles) > 0 {
+		add("the task's files changed during the run, %s among them", r.Run.ChangedFiles[0])
+	}
+	if r.Run.Retries > 0 {
+		add("retries of failed cases: %d", r.Run.Retries)
+	}
+	return remarks
+}
+
+// Why says in a line what the judge made of the case.
+func (c Case) Why() string {
+	v := c.Verdict()
+	switch {
+	case !v.Reason.IsNull() && v.Reason.Text() != "":
+		return v.Reason.Text()
+	case v.Expected != nil && v.Answer != nil:
+		return fmt.Sprintf("expected %s, got %s", words.Short(v.Expected.Text(), 30), words.Short(v.Answer.Text(), 200))
+	case v.Answer != nil:
+		return "got " + v.Answer.Text()
+	}
+	var pairs []string
+	for _, metric := range v.Others[:min(len(v.Others), 12)] {
+		pairs = append(pairs, metric.Name+"="+words.Short(metric.Value.Text(), 24))
+	}
+	return strings.Join(pairs, " ")
 }

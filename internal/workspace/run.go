@@ -11,7 +11,6 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/filelock"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/report"
 )
 
@@ -21,9 +20,6 @@ type Run struct {
 	Dir            string
 }
 
-// Step is the folder of one process: a solution or judge for a case, or the grader.
-type Step string
-
 // Solution is where the solution's run on a case is kept.
 func (r Run) Solution(caseID string) Step { return Step(filepath.Join(r.Dir, caseID, "solution")) }
 
@@ -32,29 +28,6 @@ func (r Run) Judge(caseID string) Step { return Step(filepath.Join(r.Dir, caseID
 
 // Grader is where the grader's run is kept.
 func (r Run) Grader() Step { return Step(filepath.Join(r.Dir, "grader")) }
-
-// Stdout is the path of the step's captured stdout.
-func (s Step) Stdout() string { return string(s) + "/stdout" }
-
-// Stderr is the path of the step's captured stderr.
-func (s Step) Stderr() string { return string(s) + "/stderr" }
-
-// Meta is the path of the step's meta.json.
-func (s Step) Meta() string { return string(s) + "/meta.json" }
-
-// Outputs is the folder that a solution writes to.
-func (s Step) Outputs() string { return string(s) + "/outputs" }
-
-// Meta is what meta.json holds.
-type Meta struct {
-	ExitCode int     `json:"exit_code"`
-	Duration float64 `json:"duration"`
-}
-
-// WriteMeta writes the step's meta.json.
-func (s Step) WriteMeta(meta Meta) error {
-	return os.WriteFile(s.Meta(), append(jsonval.Of(meta), '\n'), 0o666)
-}
 
 // ReportPath is where the report is, once the run has finished.
 func (r Run) ReportPath() string { return filepath.Join(r.Dir, "report.json") }

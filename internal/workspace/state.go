@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -49,6 +50,15 @@ type Settings struct {
 	MaxOutput int64         `json:"max_output,omitempty"`
 	EnvFile   string        `json:"env_file,omitempty"`
 	FailFast  *bool         `json:"fail_fast,omitempty"`
+}
+
+// Overridden returns the settings with those that the flags give put in their place.
+func (s Settings) Overridden(flags Settings) Settings {
+	return Settings{
+		Name: cmp.Or(flags.Name, s.Name), Jobs: cmp.Or(flags.Jobs, s.Jobs),
+		Timeout: cmp.Or(flags.Timeout, s.Timeout), MaxOutput: cmp.Or(flags.MaxOutput, s.MaxOutput),
+		EnvFile: cmp.Or(flags.EnvFile, s.EnvFile), FailFast: cmp.Or(flags.FailFast, s.FailFast),
+	}
 }
 
 // Plan is the selection of a run, and the code that it was begun with.

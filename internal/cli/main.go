@@ -1,0 +1,90 @@
+// Package cli is the command line: flags in, a call, and the result rendered.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/render"
+)
+
+// version is set by the release build.
+var version = "0.1.0"
+
+// Exit codes. An error that names none is exitUsage.
+const (
+	exitDeclined = 1
+	exitUsage    = 2
+	exitBroken   = 3
+)
+
+// exitError is an error with an exit code of its own. Without a cause, all has been said already.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e exitError) Error() string {
+	if e.cause == nil {
+		return ""
+	}
+	return e.cause.Error()
+}
+
+// app holds what all commands share.
+type app struct {
+	stdin          *os.File
+	stdout, stderr io.Writer
+	// out takes results, and log everything else.
+	out, log *render.Printer
+}
+
+// Main runs a command line and returns its exit code. The caller decides the code of an
+// interrupted command, which is never 0 here.
+func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.Writer) int {
+	a := &app{stdin, stdout, stderr, render.NewPrinter(stdout), render.NewPrinter(stderr)}
+	root := a.root()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if err.Error() != "" && ctx.Err() == nil {
+		a.log.Error(strings.TrimSpace(err.Error()))
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.code
+	}
+	return exitUsage
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tp",
+		Short:         "Find out which model, prompt or agent is better at your job",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("tp {{.Version}}\n")
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
+	root.SetFlagErrorFunc(explainFlagError)
+	addGroup(root, "Run and read:", a.runCommand(), a.reportCommand(), a.runsCommand())
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+)
+
+func (a *app) atTerminal() bool { return term.IsTerminal(int(a.stdin.Fd())) }
+
+// confirm asks a question whose default is no.
+func (a *app) confirm(ctx context.Context, question string) error {
+	a.log.Ask(question + " [y/N]")
+	answer, err := a.readLine(ctx)
+	if err != nil {
+		return err
+	}
+	if answer = strings.ToLower(answer); answer != "y" && answer != "yes" {
+		return exitError{exitDeclined, errors.New("declined; nothing was done")}
+	}
+	return nil
+}
+
+// readLine takes one byte at a time, so that the next question's answer stays unread.
+func (a *app) readLine(ctx context.Context) (string, error) {
+	read := make(chan string, 1)
+	go func() {
+		var line []byte
+		for next := make([]byte, 1); ; line = append(line, next[0]) {
+			if n, _ := a.stdin.Read(next); n == 0 || next[0] == '\n' {
+				read <- strings.TrimSpace(string(line))
+				return
+			}
+		}
+	}()
+	select {
+	case line := <-read:
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func variableIsOn(name string) bool {
+	switch strings.ToLower(strings.TrimSpace(os.Getenv(name))) {
+	case "1", "true", "yes", "on":
+		return true
+	default:
+		return false
+	}
+}

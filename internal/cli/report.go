@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/jsonval"
+)
+
+type reportOptions struct {
+	target
+	output, caseID string
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	o := &reportOptions{}
+	cmd := &cobra.Command{
+		Use:   "report [SOLUTION]",
+		Short: "Show a stored run, or one of its cases",
+		Example: `  tp report
+  tp report --case negatives
+  tp report my-solver --run 2026-05-09T14:30:00 -o json`,
+		Args: arguments(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			o.solution = firstOr(args, "")
+			return a.report(o)
+		},
+	}
+	o.addFlags(cmd)
+	o.addRunFlag(cmd)
+	outputFlag(cmd, &o.output)
+	cmd.Flags().StringVar(&o.caseID, "case", "", "show the case with this `ID` whole")
+	_ = cmd.RegisterFlagCompletionFunc("case", o.completeCases)
+	return cmd
+}
+
+func (a *app) report(o *reportOptions) error {
+	run, err := o.finished()
+	if err != nil {
+		return err
+	}
+	if o.caseID == "" {
+		if o.output == formatJSON {
+			return run.Report.Write(a.stdout)
+		}
+		a.out.Report(run)
+		return nil
+	}
+	result, found := run.Report.Find(o.caseID)
+	switch {
+	case !found:
+		return fmt.Errorf("run %s has no case %q%s\nlist its cases with: %s",
+			run.ID, o.caseID, config.DidYouMean(o.caseID, run.Report.CaseIDs()), run.Command("report"))
+	case o.output == formatJSON:
+		return jsonval.Write(a.stdout, result)
+	}
+	a.out.Case(run, result)
+	return nil
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/workspace"
+)
+
+func (a *app) runsCommand() *cobra.Command {
+	var t target
+	var output string
+	cmd := &cobra.Command{
+		Use:     "runs [SOLUTION]",
+		Short:   "List stored runs, newest first",
+		Example: "  tp runs\n  tp runs my-solver --task sum -o json",
+		Args:    arguments(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			t.solution = firstOr(args, "")
+			series, err := t.series()
+			if err != nil {
+				return err
+			}
+			series.Alias = t.task
+			statuses := []workspace.Status{}
+			for _, run := range series.Runs() {
+				statuses = append(statuses, run.Status())
+			}
+			switch {
+			case output == formatJSON:
+				return jsonval.Write(a.stdout, statuses)
+			case len(statuses) == 0:
+				a.log.Say("no runs in " + config.ShortPath(series.Root) + " yet; start one with: " + t.command("run"))
+			default:
+				a.out.Runs(statuses)
+			}
+			return nil
+		},
+	}
+	t.addFlags(cmd)
+	cmd.Flags().Lookup("task").Usage = "list only the runs of the task with this `ALIAS`"
+	outputFlag(cmd, &output)
+	return cmd
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/render"
+	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
+)
+
+// target is the arguments that say which runs a command is about.
+type target struct {
+	solution, task, workspace, run string
+}
+
+func (t *target) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&t.task, "task", "", "`ALIAS` of a task in trap.yaml (default: the first)")
+	addWorkspaceFlag(cmd, &t.workspace)
+	_ = cmd.RegisterFlagCompletionFunc("task", completeTasks)
+	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+}
+
+func addWorkspaceFlag(cmd *cobra.Command, into *string) {
+	cmd.Flags().StringVarP(into, "workspace", "w", workspace.DefaultDir, "`DIR` that holds runs and clones")
+	_ = cmd.MarkFlagDirname("workspace")
+}
+
+func (t *target) addRunFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&t.run, "run", "r", workspace.Latest, "`ID` of a run, as tp runs lists it")
+	_ = cmd.RegisterFlagCompletionFunc("run", t.completeRuns)
+}
+
+func (t *target) series() (workspace.Series, error) {
+	return workspace.Open(t.workspace).Locate(t.solution, t.task)
+}
+
+// finished reads the run that the target names.
+func (t *target) finished() (render.Stored, error) {
+	series, err := t.series()
+	if err != nil {
+		return render.Stored{}, err
+	}
+	run, err := series.Finished(t.run)
+	if err != nil {
+		return render.Stored{}, err
+	}
+	result, err := run.Report()
+	return t.stored(run, result), err
+}
+
+func (t *target) stored(run workspace.Run, result *report.Report) render.Stored {
+	return render.Stored{Run: run, Report: result, Command: func(name string, args ...string) string {
+		if series, err := t.series(); err == nil {
+			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir {
+				args = append([]string{"--run", run.ID}, args...)
+			}
+		}
+		return t.command(name, args...)
+	}}
+}
+
+// command writes a command line about the same solution, task and workspace.
+func (t *target) command(name string, args ...string) string {
+	line := []string{"tp", name}
+	if t.solution != "" && t.solution != "." {
+		line = append(line, gitsrc.Redact(t.solution))
+	}
+	if t.task != "" {
+		line = append(line, "--task", t.task)
+	}
+	if t.workspace != workspace.DefaultDir {
+		line = append(line, "-w", t.workspace)
+	}
+	return shellquote.Join(append(line, args...)...)
+}
+
+func completeTasks(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	var aliases []string
+	if solution, err := config.LoadSolution(firstOr(args, ".")); err == nil {
+		for _, ref := range solution.Tasks {
+			aliases = append(aliases, ref.Alias)
+		}
+	}
+	return aliases, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (t *target) completeRuns(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	t.solution = firstOr(args, "")
+	ids := []string{workspace.Latest}
+	if series, err := t.series(); err == nil {
+		for _, run := range series.Runs() {
+			ids = append(ids, run.ID)
+		}
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+func (t *target) completeCases(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	t.solution = firstOr(args, "")
+	var ids []string
+	if run, err := t.finished(); err == nil {
+		ids = run.Report.CaseIDs()
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,133 @@
+package render
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/filehash"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/words"
+	"trapstreet/internal/workspace"
+)
+
+// How much of a long text or a full folder is shown.
+const (
+	excerptBytes = 2000
+	excerptLines = 20
+	mostFiles    = 5
+)
+
+// Case shows one case whole.
+func (p *Printer) Case(run Stored, c report.Case) {
+	outcome := mark(c.Outcome(run.Report.HasPassMark()))
+	p.flow("", " · ", p.paint(outcome.style, outcome.text)+" "+p.paint(bold, clip(c.ID, p.width-2)),
+		"score "+caseScore(c), words.Seconds(c.Duration), caseCost(c), p.paint(yellow, c.Trouble()))
+
+	solution, judge, verdict := run.Solution(c.ID), run.Judge(c.ID), c.Verdict()
+	header, _ := run.Header()
+	if verdict.Answer != nil {
+		p.section("answer", valueText(verdict.Answer))
+	}
+	p.file("stdout", workspace.Head(solution.Stdout(), excerptBytes))
+	p.folder("output", solution.Outputs())
+	if verdict.Expected != nil {
+		p.section("expected", valueText(verdict.Expected))
+	} else if header.ExpectedDir != "" {
+		p.folder("expected", filepath.Join(header.ExpectedDir, c.ID))
+	}
+	if !verdict.Reason.IsNull() {
+		p.section("reason", valueText(verdict.Reason))
+	}
+	p.metrics(verdict.Others)
+	if c.Cost != nil && c.Cost.Calls > 0 {
+		p.section("model calls", c.Cost.Describe())
+	}
+	p.tail("solution's stderr", solution.Stderr())
+	if c.JudgeFailed() && *c.JudgeExitCode == report.ExitNotJSON {
+		p.section("judge", runner.ExplainFailure(judge, report.ExitNotJSON))
+	}
+	p.tail("judge's stderr", judge.Stderr())
+
+	p.line("\n%s", p.paint(bold, "files"))
+	p.line("  results   %s", Safe(config.ShortPath(filepath.Dir(string(solution)))))
+	if header.InputsDir != "" {
+		p.line("  inputs    %s", Safe(config.ShortPath(filepath.Join(header.InputsDir, c.ID))))
+		p.line("  expected  %s", Safe(config.ShortPath(filepath.Join(header.ExpectedDir, c.ID))))
+	}
+}
+
+func valueText(value jsonval.Value) string {
+	if value.IsString() || len(value) < 60 {
+		return value.Text()
+	}
+	return value.Indented()
+}
+
+func (p *Printer) section(title, text string) {
+	p.line("\n%s", p.paint(bold, clip(title, p.width)))
+	shown := words.Short(strings.TrimRight(text, "\r\n"), excerptBytes)
+	lines := strings.Split(strings.ReplaceAll(shown, "\r\n", "\n"), "\n")
+	for _, line := range lines[:min(len(lines), excerptLines)] {
+		p.wrapped("  ", plain, Safe(line))
+	}
+	if len(lines) > excerptLines {
+		p.line("  …")
+	}
+}
+
+func (p *Printer) file(title string, content workspace.Excerpt) {
+	size := humanize.IBytes(uint64(content.Size))
+	switch {
+	case content.Size == 0:
+	case isBinary(content.Text):
+		p.section(title, fmt.Sprintf("(%s of binary data)", size))
+	case content.Partial():
+		p.section(fmt.Sprintf("%s (the start of %s)", title, size), content.Text)
+	default:
+		p.section(title, content.Text)
+	}
+}
+
+func isBinary(text string) bool {
+	return strings.ContainsRune(text, 0) || len(text)-len(strings.ToValidUTF8(text, "")) > utf8.UTFMax+len(text)/10
+}
+
+func (p *Printer) folder(title, dir string) {
+	listing := filehash.List(dir)
+	for _, file := range listing.Files[:min(len(listing.Files), mostFiles)] {
+		p.file(title+" "+file.Name, workspace.Head(listing.Path(file.Name), excerptBytes))
+	}
+	if more := len(listing.Files) - mostFiles; more > 0 {
+		p.line("\n  and %s", words.Count(more, "more file"))
+	}
+}
+
+func (p *Printer) tail(title, path string) {
+	content := workspace.Tail(path, excerptBytes)
+	lines := strings.Split(strings.TrimRight(content.Text, "\r\n"), "\n")
+	if content.Partial() || len(lines) > excerptLines {
+		title += " (the end)"
+	}
+	if content.Size > 0 {
+		p.section(title, strings.Join(lines[max(len(lines)-excerptLines, 0):], "\n"))
+	}
+}
+
+func (p *Printer) metrics(metrics []report.Metric) {
+	if len(metrics) == 0 {
+		return
+	}
+	p.line("\n%s", p.paint(bold, "metrics"))
+	rows := make([][]cell, len(metrics))
+	for i, metric := range metrics {
+		rows[i] = cells(clip(metric.Name, p.width/3), metric.Value.Text())
+	}
+	p.table([]column{{}, {shrinks: true}}, rows)
+}

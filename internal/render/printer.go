@@ -1,0 +1,181 @@
+// Package render writes results for people and for other programs.
+package render
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"trapstreet/internal/gitsrc"
+)
+
+const (
+	defaultWidth = 80
+	widestUseful = 120
+)
+
+// Printer writes to a terminal or a log.
+type Printer struct {
+	w        io.Writer
+	terminal bool
+	colour   bool
+	width    int
+
+	mu sync.Mutex
+	// status is the line that stays at the bottom of a terminal while a run goes on.
+	status string
+}
+
+// NewPrinter suits its output to where w leads, and honours NO_COLOR.
+func NewPrinter(w io.Writer) *Printer {
+	p := &Printer{w: w, width: defaultWidth}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		p.terminal, p.colour = true, os.Getenv("NO_COLOR") == ""
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width >= 20 {
+			p.width = min(width, widestUseful)
+		}
+	}
+	return p
+}
+
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+)
+
+func (p *Printer) paint(s style, text string) string {
+	if !p.colour || s == plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// line writes text that is already safe, above the status line if there is one.
+func (p *Printer) line(format string, args ...any) {
+	text := strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n"
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.status != "" {
+		text = clearLine + text + p.status
+	}
+	_, _ = io.WriteString(p.w, text)
+}
+
+const clearLine = "\r\x1b[K"
+
+func (p *Printer) setStatus(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if text != p.status {
+		p.status = text
+		_, _ = io.WriteString(p.w, clearLine+text)
+	}
+}
+
+// Say writes a message as it is.
+func (p *Printer) Say(text string) { p.message("", plain, text, "") }
+
+// Note tells what is going on.
+func (p *Printer) Note(text string) { p.message("", faint, text, "  ") }
+
+// Warn tells of something that the run survives.
+func (p *Printer) Warn(text string) { p.message(p.paint(yellow, "warning: "), plain, text, "  ") }
+
+// Error tells why a command failed.
+func (p *Printer) Error(text string) { p.message(p.paint(red, "error: "), plain, text, "  ") }
+
+// Ask writes a question and leaves the cursor after it.
+func (p *Printer) Ask(question string) { _, _ = io.WriteString(p.w, p.paint(bold, Safe(question))+" ") }
+
+// message indents the lines after the first, except those that begin a problem of their own.
+func (p *Printer) message(label string, s style, text, indent string) {
+	for i, line := range strings.Split(gitsrc.Redact(text), "\n") {
+		prefix := indent
+		if i == 0 || label != "" && startsProblem(line) {
+			prefix = label
+		}
+		p.line("%s%s", prefix, p.paint(s, Safe(line)))
+	}
+}
+
+func startsProblem(line string) bool {
+	place, _, found := strings.Cut(line, ": ")
+	return found && strings.Contains(place, ".yaml:")
+}
+
+// Safe shows control characters as text, so that what a program printed cannot steer the terminal.
+func Safe(text string) string {
+	var out strings.Builder
+	for i, r := range text {
+		switch {
+		case r == '\t':
+			out.WriteString("    ")
+		case r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD"):
+			fmt.Fprintf(&out, `\x%02x`, text[i])
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029':
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// clip makes text safe, puts it on one line, and cuts it to a width.
+func clip(text string, width int) string {
+	const bytesPerCell = 16
+	if most := max(width, 1) * bytesPerCell; len(text) > most {
+		text = strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	text = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ").Replace(strings.TrimSpace(text))
+	return ansi.Truncate(Safe(text), max(width, 1), "…")
+}
+
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
+}
+
+func padLeft(text string, width int) string {
+	return strings.Repeat(" ", max(width-ansi.StringWidth(text), 0)) + text
+}
+
+// flow writes parts side by side, on as many lines as they need.
+func (p *Printer) flow(indent, gap string, parts ...string) {
+	current := ""
+	for _, part := range parts {
+		switch {
+		case part == "":
+		case current == "":
+			current = part
+		case ansi.StringWidth(indent+current+gap+part) > p.width:
+			p.line("%s%s", indent, current)
+			current = part
+		default:
+			current += gap + part
+		}
+	}
+	if current != "" {
+		p.line("%s%s", indent, current)
+	}
+}
+
+// wrapped writes safe text within the width.
+func (p *Printer) wrapped(indent string, s style, text string) {
+	for line := range strings.SplitSeq(ansi.Wrap(text, max(p.width-len(indent), 10), ""), "\n") {
+		p.line("%s%s", indent, p.paint(s, line))
+	}
+}

@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/report"
+)
+
+// inspect asks git how both sides stand.
+func (p *pair) inspect(ctx context.Context) (solution, task *side) {
+	solution, task = p.newSolutionSide(), p.newTaskSide()
+	scripts := solution.needed()
+	if p.taskCheckout != nil {
+		scripts = slices.DeleteFunc(scripts, func(path string) bool { return within(p.taskCheckout.Root, path) })
+	}
+	var both sync.WaitGroup
+	both.Go(func() { solution.standing = gitsrc.Inspect(ctx, solution.dir, scripts) })
+	task.standing = gitsrc.Inspect(ctx, task.dir, task.needed())
+	both.Wait()
+	return solution, task
+}
+
+// needed lists the files without which a commit would not hold this side.
+func (s *side) needed() []string {
+	files := []string{filepath.Join(s.dir, s.yaml)}
+	for _, command := range s.commands {
+		files = append(files, namedScripts(*command, s.dir)...)
+	}
+	return files
+}
+
+// review shows the user how a new run is anchored.
+func (p *pair) review(ctx context.Context, solution, task gitsrc.Standing) error {
+	var reasons []string
+	for i, standing := range []gitsrc.Standing{solution, task} {
+		name := []string{"solution", "task"}[i]
+		switch {
+		case standing.Unpushed:
+			p.ui.Warn(fmt.Sprintf("the %s's commit %s is not pushed\npush it before you submit this run",
+				name, gitsrc.Short(string(standing.Origin.Commit))))
+		case len(standing.Files) > 0:
+			reasons = append(reasons, fmt.Sprintf("%s: %s (%s)", name, standing.Origin.Issue, someOf(standing.Files)))
+		case !standing.Origin.Anchored():
+			reasons = append(reasons, fmt.Sprintf("%s: %s", name, standing.Origin.Issue))
+		}
+	}
+	return p.ui.Review(ctx, report.Provenance{Solution: solution.Origin, Task: task.Origin}, strings.Join(reasons, "; "))
+}
+
+// someOf lists the first few of many names.
+func someOf(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

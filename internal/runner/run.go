@@ -1,0 +1,201 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"trapstreet/internal/filehash"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/proc"
+	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
+)
+
+type metricsByCase map[string]jsonval.Value
+
+// Run is one run of a solution on a task. Close it when done.
+type Run struct {
+	Stored workspace.Run
+	Header workspace.Header
+	// Report is set once the run has finished.
+	Report *report.Report
+
+	*bench
+	journal *workspace.Journal
+	hasher  filehash.Hasher
+
+	mu       sync.Mutex
+	progress *workspace.Progress
+	metrics  metricsByCase
+	// failedFast is set when --fail-fast allows no more solutions to start.
+	failedFast bool
+}
+
+// Close lets go of the run.
+func (r *Run) Close() {
+	if r.journal != nil {
+		r.journal.Close()
+		r.scorer.Close()
+	}
+}
+
+// Finished returns the results of the cases that have no step left to do.
+func (r *Run) Finished() []report.Case {
+	results := make([]report.Case, 0, len(r.cases))
+	for _, c := range r.cases {
+		if result, done := r.result(c.ID); done {
+			results = append(results, result)
+		}
+	}
+	return results
+}
+
+func (r *Run) result(id string) (result report.Case, done bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	solved, isSolved := r.progress.Solved[id]
+	judged, isJudged := r.progress.Judged[id]
+	result = report.Case{ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration}
+	if isJudged {
+		code := judged.ExitCode
+		result.Metrics, result.JudgeExitCode = r.metrics[id], &code
+	}
+	return result, isSolved && (isJudged || r.task.Judge == nil)
+}
+
+// advance does the steps that a case still lacks. It reports whether there were any.
+func (r *Run) advance(ctx context.Context, procs *proc.Supervisor, c Case) (bool, error) {
+	r.mu.Lock()
+	_, solved := r.progress.Solved[c.ID]
+	_, judged := r.progress.Judged[c.ID]
+	skip := !solved && r.failedFast
+	r.mu.Unlock()
+	if skip || solved && (judged || r.task.Judge == nil) {
+		return false, nil
+	}
+	if !solved {
+		if err := r.solve(ctx, procs, c); err != nil {
+			return false, err
+		}
+	}
+	if r.task.Judge == nil {
+		return true, nil
+	}
+	given := r.hasher.Listing(c.Expected)
+	verdict, err := r.scorer.Judge(ctx, procs, r.Stored, c)
+	if err != nil {
+		return false, err
+	}
+	r.mu.Lock()
+	r.metrics[c.ID] = verdict.Metrics
+	r.mu.Unlock()
+	return true, r.record(r.Stored.Judge(c.ID), verdict.entry(workspace.Judged, c.ID, given))
+}
+
+func (v Verdict) entry(event workspace.Event, caseID, given string) workspace.Entry {
+	return workspace.Entry{Event: event, Case: caseID, Meta: v.Meta, StdoutBytes: v.StdoutBytes, Given: given}
+}
+
+func (r *Run) solve(ctx context.Context, procs *proc.Supervisor, c Case) error {
+	step := r.Stored.Solution(c.ID)
+	if err := r.makeRoom(c.ID); err != nil {
+		return err
+	}
+	given := r.hasher.Listing(c.Inputs)
+	manifest := jsonval.Of(SolutionManifest{c.inputsDir(r.task), step.Outputs()})
+	limit := cmp.Or(r.settings.MaxOutput, DefaultMaxOutput)
+	result, err := procs.Run(ctx, proc.Spec{
+		Path: r.solver.path, Args: r.solver.Args, Dir: r.solver.dir,
+		Env:   append(r.solver.env, r.solver.ManifestVar+"="+string(manifest)),
+		Stdin: c.stdinPath(r.solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
+		Timeout: cmp.Or(r.settings.Timeout, r.solver.Timeout), MaxStdout: limit, MaxStderr: limit,
+	})
+	if err != nil {
+		return err
+	}
+	return r.record(step, workspace.Entry{
+		Event: workspace.Solved, Case: c.ID, Meta: metaOf(result), StdoutBytes: result.StdoutBytes, Given: given,
+	})
+}
+
+// makeRoom gives a solution empty folders, clearing away an attempt that did not finish.
+func (r *Run) makeRoom(id string) error {
+	step := r.Stored.Solution(id)
+	caseDir := filepath.Dir(string(step))
+	if os.Mkdir(caseDir, 0o777) != nil {
+		err := errors.Join(os.MkdirAll(caseDir, 0o777), removeTree(string(step)), removeTree(string(r.Stored.Judge(id))))
+		if err != nil {
+			return err
+		}
+	}
+	if err := os.Mkdir(string(step), 0o777); err != nil {
+		return err
+	}
+	return os.Mkdir(step.Outputs(), 0o777)
+}
+
+// removeTree also removes folders that a solution made read-only, as Go's module cache is.
+func removeTree(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+// record makes a finished step durable. When that fails the disk is probably full; the step is
+// then kept if it looks whole, in the space that was set aside, and the run stops either way.
+func (r *Run) record(step workspace.Step, entry workspace.Entry) error {
+	save := func() error {
+		if err := step.WriteMeta(entry.Meta); err != nil {
+			return err
+		}
+		return r.note(entry)
+	}
+	err := save()
+	if err != nil && entry.ExitCode == 0 && !looksCutShort(step) {
+		r.journal.ReleaseReserve()
+		_ = save()
+	}
+	return err
+}
+
+// looksCutShort recognises output that a full disk ended, which it does at the end of a block.
+func looksCutShort(step workspace.Step) bool {
+	const block = 4096
+	written := int64(0)
+	for _, file := range filehash.List(string(step)).Files {
+		if file.Name == "meta.json" || file.Name == "stderr" || file.Name == "stdout" && file.Size == 0 {
+			continue
+		}
+		if written += file.Size; file.Size%block == 0 {
+			return true
+		}
+	}
+	return written == 0
+}
+
+// note adds an entry to the journal, and to what is known of the run.
+func (r *Run) note(entry workspace.Entry) error {
+	if err := r.journal.Append(entry); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.progress.Apply(entry)
+	if entry.Event == workspace.Solved && entry.ExitCode != 0 && r.failsFast() {
+		r.failedFast = true
+	}
+	return nil
+}
+
+func (r *Run) failsFast() bool { return r.settings.FailFast != nil && *r.settings.FailFast }

@@ -1,0 +1,77 @@
+package workspace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+)
+
+// Latest stands for the newest run in place of a run's id.
+const Latest = "latest"
+
+// Series names the runs of a solution on a task. An empty key or alias matches all.
+type Series struct {
+	Workspace
+	Key, Alias string
+}
+
+// Locate finds where the runs of a solution are kept, without fetching or running anything.
+// With no solution named and none in the current folder, all runs are meant.
+func (w Workspace) Locate(solution, alias string) (Series, error) {
+	series := Series{Workspace: w, Alias: alias}
+	if gitsrc.IsSource(solution) {
+		source, err := gitsrc.Parse(solution)
+		series.Key = RemoteKey(source)
+		return series, err
+	}
+	if _, err := os.Stat(config.SolutionFile); solution == "" && errors.Is(err, fs.ErrNotExist) {
+		return series, nil
+	}
+	dir, err := config.SolutionDir(cmp.Or(solution, "."))
+	if err != nil {
+		return series, err
+	}
+	series.Key = LocalKey(dir)
+	// Stored runs stay readable while trap.yaml is being edited.
+	if loaded, err := config.LoadSolution(dir); err == nil && len(series.Runs()) == 0 {
+		if _, err := loaded.Task(alias); err != nil {
+			return series, err
+		}
+	} else if err == nil && alias == "" {
+		series.Alias = loaded.Tasks[0].Alias
+	}
+	return series, nil
+}
+
+// Runs lists the series, newest first.
+func (s Series) Runs() []Run { return s.Workspace.Runs(s.Key, s.Alias) }
+
+// Finished returns the finished run with this id, or the Latest.
+func (s Series) Finished(id string) (Run, error) {
+	runs := s.Runs()
+	for _, run := range runs {
+		switch {
+		case run.Finished() && (id == Latest || id == run.ID):
+			return run, nil
+		case id == run.ID:
+			return run, fmt.Errorf("run %s has not finished, so it has no report\ngo on with it: tp run --resume=%s", id, id)
+		}
+	}
+	where := filepath.Clean(config.ShortPath(s.Root))
+	switch {
+	case id != Latest:
+		return Run{}, fmt.Errorf("there is no run %s in %s\nlist the runs with: tp runs", id, where)
+	case len(runs) > 0:
+		return Run{}, fmt.Errorf("no run in %s has finished\ngo on with the last one: tp run --resume", where)
+	case s.Alias != "":
+		return Run{}, fmt.Errorf("there are no runs of task %q in %s\nstart one with tp run, or check --task and --workspace", s.Alias, where)
+	default:
+		return Run{}, fmt.Errorf("there are no runs in %s\nstart one with tp run, or check --workspace", where)
+	}
+}

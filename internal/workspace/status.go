@@ -1,0 +1,78 @@
+package workspace
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"trapstreet/internal/report"
+)
+
+// State is how far a run has come.
+type State string
+
+// The states. Complete, Incomplete and Broken runs have finished.
+const (
+	Running     State = "running"
+	Interrupted State = "interrupted"
+	Complete    State = "complete"
+	Incomplete  State = "incomplete"
+	Broken      State = "broken"
+	Unreadable  State = "unreadable"
+)
+
+// Status is a run at a glance.
+type Status struct {
+	ID        string      `json:"id"`
+	Key       string      `json:"solution_key"`
+	Solution  string      `json:"solution"`
+	Task      string      `json:"task"`
+	State     State       `json:"state"`
+	Started   time.Time   `json:"started_at"`
+	CasesDone int         `json:"cases_done"`
+	Cases     int         `json:"cases_total"`
+	Score     *float64    `json:"score"`
+	Interval  *[2]float64 `json:"interval"`
+	CostUSD   *float64    `json:"cost_usd"`
+	Dir       string      `json:"path"`
+}
+
+// SolutionFolder is the name of the solution's folder, as far as the key keeps it.
+func (r Run) SolutionFolder() string { return r.Key[:max(strings.LastIndexByte(r.Key, '-'), 0)] }
+
+// Status reads what a listing shows of the run.
+func (r Run) Status() Status {
+	header, _ := r.Header()
+	s := Status{
+		ID: r.ID, Key: r.Key, Task: r.Alias, Dir: r.Dir, Started: r.Started(), State: Interrupted,
+		Solution: cmp.Or(header.Run.Solution, r.SolutionFolder()), Cases: header.Selected,
+	}
+	if r.Finished() {
+		s.State = Unreadable
+		if finished, err := r.Report(); err == nil {
+			s.describe(finished)
+		}
+		return s
+	}
+	if r.Running() {
+		s.State = Running
+	}
+	if progress, err := r.Progress(); err == nil {
+		s.CasesDone = len(progress.Solved)
+	}
+	return s
+}
+
+func (s *Status) describe(r *report.Report) {
+	s.Solution = cmp.Or(string(r.SolutionName), s.Solution)
+	s.CasesDone, s.Cases = r.Summary.CasesRun, r.Summary.CasesTotal
+	s.Score, s.Interval, s.CostUSD = r.Summary.Score, r.Summary.Interval, r.Summary.CostUSD
+	switch {
+	case r.Broken():
+		s.State = Broken
+	case r.Summary.Complete:
+		s.State = Complete
+	default:
+		s.State = Incomplete
+	}
+}
