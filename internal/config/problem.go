@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -84,11 +85,20 @@ func Nearest(word string, candidates []string) string {
 		if gap := len(candidate) - len(word); max(gap, -gap) >= bestDistance {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); distance < bestDistance {
+		if distance := slips(word, strings.ToLower(candidate)); distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best
+}
+
+// slips counts the typing mistakes between two words. Two letters swapped are one.
+func slips(a, b string) int {
+	distance := levenshtein.ComputeDistance(a, b)
+	if distance == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b)))) {
+		return 1
+	}
+	return distance
 }
 
 // DidYouMean returns a second line for a message, or "" when no candidate is near.

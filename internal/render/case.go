@@ -35,7 +35,9 @@ func (p *Printer) Case(run Stored, c report.Case) {
 	if verdict.Answer != nil {
 		p.section("answer", valueText(verdict.Answer))
 	}
-	p.file("stdout", workspace.Head(solution.Stdout(), excerptBytes))
+	if stdout := workspace.Head(solution.Stdout(), excerptBytes); strings.TrimSpace(stdout.Text) != verdict.Answer.Text() {
+		p.file("stdout", stdout)
+	}
 	p.folder("output", solution.Outputs())
 	if verdict.Expected != nil {
 		p.section("expected", valueText(verdict.Expected))

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/testkit"
+	"trapstreet/internal/workspace"
+)
+
+func TestMain(m *testing.M) {
+	testkit.SeedProperties(25)
+	testscript.Main(m, map[string]func(){"tp": main})
+}
+
+// TestScripts runs each file in testdata/*/ as a user's session with the real binary.
+func TestScripts(t *testing.T) {
+	files, err := filepath.Glob("testdata/*/*.txtar")
+	testkit.Must(t, err)
+	root, err := filepath.Abs("../..")
+	testkit.Must(t, err)
+	testscript.Run(t, testscript.Params{
+		Files: files, Cmds: commands,
+		Setup: func(env *testscript.Env) error {
+			home := filepath.Join(env.WorkDir, ".home")
+			env.Vars = append(append(env.Vars, testkit.Env(home)...), "REPO="+root)
+			env.Values[skipperKey{}] = env.T()
+			return os.Mkdir(home, 0o777)
+		},
+	})
+}
+
+type skipperKey struct{}
+
+type command = func(ts *testscript.TestScript, negated bool, args []string)
+
+var commands = map[string]command{
+	// exits CODE PROGRAM ARG…
+	"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+		code, err := 0, ts.Exec(args[1], args[2:]...)
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			code = exit.ExitCode()
+			if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
+				code = -int(status.Signal())
+			}
+		} else {
+			ts.Check(err)
+		}
+		if strconv.Itoa(code) != args[0] {
+			ts.Fatalf("exit code %d, want %s", code, args[0])
+		}
+	},
+	// field FILE PATH JSON, where * in the path maps over a list and # is its length.
+	"field": func(ts *testscript.TestScript, negated bool, args []string) {
+		if got := string(fieldOf(ts, args[0], args[1])); (got == args[2]) == negated {
+			ts.Fatalf("%s is %.500s; the script says %s", args[1], got, args[2])
+		}
+	},
+	// keep NAME FILE PATH sets a variable to a field.
+	"keep": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Setenv(args[0], fieldOf(ts, args[1], args[2]).Text())
+	},
+	// latest [WORKSPACE] sets RUN to the newest run's folder, and ID to its id.
+	"latest": func(ts *testscript.TestScript, _ bool, args []string) {
+		runs := workspace.Open(ts.MkAbs(append(args, ".trap")[0])).Runs("", "")
+		if len(runs) == 0 {
+			ts.Fatalf("no runs")
+		}
+		ts.Setenv("RUN", runs[0].Dir)
+		ts.Setenv("ID", runs[0].ID)
+	},
+	// cases DIR N gives a task the cases c1 to cN, each with its number as question and answer.
+	"cases": func(ts *testscript.TestScript, _ bool, args []string) {
+		count, _ := strconv.Atoi(args[1])
+		list := "cases:\n"
+		for i := 1; i <= count; i++ {
+			list += fmt.Sprintf("- c%d\n", i)
+			for _, file := range []string{"inputs/c%d/question.txt", "expected/c%d/answer.txt"} {
+				path := ts.MkAbs(filepath.Join(args[0], fmt.Sprintf(file, i)))
+				ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))
+				ts.Check(os.WriteFile(path, fmt.Appendln(nil, i), 0o666))
+			}
+		}
+		path := ts.MkAbs(filepath.Join(args[0], "traptask.yaml"))
+		rest, _ := os.ReadFile(path)
+		ts.Check(os.WriteFile(path, append(rest, list...), 0o666))
+	},
+	// write FILE TEXT, with the escapes of a Go string.
+	"write": func(ts *testscript.TestScript, _ bool, args []string) {
+		text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
+		ts.Check(err)
+		ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o777))
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
+	},
+	// commit DIR commits everything in a repository, and sets COMMIT.
+	"commit": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(ts.Exec("sh", "-c", `cd "$0" && git init -q -b main 2>/dev/null && git add -A && git commit -qm change --allow-empty && git rev-parse HEAD`, args[0]))
+		ts.Setenv("COMMIT", strings.TrimSpace(ts.ReadFile("stdout")))
+	},
+	// await FILE waits until a file has content.
+	"await": func(ts *testscript.TestScript, _ bool, args []string) {
+		eventually(ts, args[0]+" appears", func() bool {
+			info, err := os.Stat(ts.MkAbs(args[0]))
+			return err == nil && info.Size() > 0
+		})
+	},
+	// gone FILE waits until the process whose id is in the file has ended.
+	"gone": func(ts *testscript.TestScript, _ bool, args []string) {
+		pid := strings.TrimSpace(ts.ReadFile(args[0]))
+		eventually(ts, "process "+pid+" ends", func() bool {
+			_ = ts.Exec("ps", "-o", "stat=", "-p", pid)
+			state := strings.TrimSpace(ts.ReadFile("stdout"))
+			return state == "" || state[0] == 'Z'
+		})
+	},
+	// fits FILE checks that no line, paths aside, is wider than 80 columns.
+	"fits": func(ts *testscript.TestScript, _ bool, args []string) {
+		for line := range strings.Lines(ts.ReadFile(args[0])) {
+			if ansi.StringWidth(strings.TrimSuffix(line, "\n")) > 80 && !strings.Contains(line, ".trap/") {
+				ts.Fatalf("too wide: %s", line)
+			}
+		}
+	},
+	// needs PROGRAM [ARG…] skips unless the program is there and, given arguments, succeeds.
+	"needs": func(ts *testscript.TestScript, _ bool, args []string) {
+		t := ts.Value(skipperKey{}).(testkit.Skipper)
+		if path := testkit.Need(t, args[0]); len(args) > 1 && ts.Exec(path, args[1:]...) != nil {
+			testkit.Lacking(t, "needs this to work: "+strings.Join(args, " "))
+		}
+	},
+}
+
+func eventually(ts *testscript.TestScript, what string, holds func() bool) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			ts.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
+
+func fieldOf(ts *testscript.TestScript, file, path string) jsonval.Value {
+	value, err := jsonval.Clean([]byte(ts.ReadFile(file)), 1000)
+	ts.Check(err)
+	return follow(value, strings.FieldsFunc(path, func(r rune) bool { return r == '.' }))
+}
+
+func follow(value jsonval.Value, path []string) jsonval.Value {
+	if len(path) == 0 {
+		return value
+	}
+	var list []jsonval.Value
+	if json.Unmarshal(value, &list) != nil {
+		return follow(value.Get(path[0]), path[1:])
+	}
+	if i, err := strconv.Atoi(path[0]); err == nil && i < len(list) {
+		return follow(list[i], path[1:])
+	}
+	if path[0] == "#" {
+		return jsonval.Of(len(list))
+	}
+	for i := range list {
+		list[i] = follow(list[i], path[1:])
+	}
+	return jsonval.Of(list)
+}

@@ -1,0 +1,7 @@
+name: float-adder
+cmd: python3 add.py
+stdin: numbers.txt
+
+tasks:
+  sum:
+    source: ../task

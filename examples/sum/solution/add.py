@@ -1,0 +1,3 @@
+"""Prints the sum of the integers on stdin."""
+
+print(sum(int(word) for word in input().split()))

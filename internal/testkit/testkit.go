@@ -1,0 +1,101 @@
+// Package testkit holds what the tests of several packages share.
+package testkit
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// Skipper is the part of a test that Lacking needs.
+type Skipper interface {
+	Skip(...any)
+	Fatal(...any)
+}
+
+// Lacking skips a test that this machine cannot run. In CI, which must run everything, it fails.
+func Lacking(t Skipper, reason string) {
+	if os.Getenv("CI") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+// Need returns the path of the first of these programs that is installed.
+func Need(t Skipper, programs ...string) string {
+	for _, program := range programs {
+		if path, err := exec.LookPath(program); err == nil {
+			return path
+		}
+	}
+	Lacking(t, "needs "+programs[0]+", which is not on PATH")
+	return ""
+}
+
+// Env is a clean environment: no keys, no proxies, and nobody's git settings.
+func Env(home string) []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "LANG=C.UTF-8",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
+		// Nothing listens on port 1, so a forgotten server cannot reach the public one.
+		"TRAPSTREET_URL=http://127.0.0.1:1",
+		"UV_OFFLINE=1", "PYTHONDONTWRITEBYTECODE=1",
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
+	}
+}
+
+// Write makes files, by their paths below dir. Scripts are made executable.
+func Write(t testing.TB, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		path, mode := filepath.Join(dir, name), os.FileMode(0o644)
+		if strings.HasPrefix(content, "#!") {
+			mode = 0o755
+		}
+		Must(t, os.MkdirAll(filepath.Dir(path), 0o777))
+		Must(t, os.WriteFile(path, []byte(content), mode))
+	}
+}
+
+// Git runs git in dir and returns what it printed.
+func Git(t testing.TB, dir string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), Need(t, "git"), args...)
+	cmd.Dir, cmd.Env = dir, Env(dir)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// Commit writes files into a repository, which it makes if need be, and returns the new commit.
+func Commit(t testing.TB, dir string, files map[string]string) string {
+	t.Helper()
+	Write(t, dir, files)
+	Git(t, dir, "init", "--quiet", "--initial-branch=main")
+	Git(t, dir, "add", "--all")
+	Git(t, dir, "commit", "--quiet", "--allow-empty", "--message=change")
+	return Git(t, dir, "rev-parse", "HEAD")
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// SeedProperties makes property tests repeatable and quick. The -rapid flags still override it.
+func SeedProperties(checks int) {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", strconv.Itoa(checks))
+	_ = flag.Set("rapid.nofailfile", "true")
+}
