@@ -78,7 +78,7 @@ const (
 )
 
 func outputFlag(cmd *cobra.Command, into *string, more ...string) {
-	choiceFlag(cmd, into, "output", "o", "`FORMAT` of stdout", append([]string{formatRich, formatJSON}, more...)...)
+	choiceFlag(cmd, into, "output", "o", "print in this `FORMAT`", append([]string{formatRich, formatJSON}, more...)...)
 }
 
 // switchFlags adds --NAME and --no-NAME, of which the last one given counts.

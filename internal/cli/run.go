@@ -66,7 +66,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&request.Resume, "resume", "", "go on with the last unfinished run, or with `RUN`")
 	flags.Lookup("resume").NoOptDefVal = workspace.Latest
 	flags.BoolVar(&request.RetryFailed, "retry-failed", false, "with --resume, redo cases whose solution or judge failed")
-	flags.StringVar(&settings.Name, "name", "", "`NAME` to show for the solution")
+	flags.StringVar(&settings.Name, "name", "", "show the solution under this `NAME`")
 	flags.Var(timeoutFlag(&settings.Timeout), "timeout", "time for each case, such as 90 or 10m")
 	flags.Var(sizeFlag(&settings.MaxOutput), "max-output", "most that a solution may print to a stream (default 1GiB)")
 	flags.StringVar(&settings.EnvFile, "env-file", "", "dotenv `FILE` with variables for every step")
@@ -74,7 +74,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.Lookup("sandbox").NoOptDefVal = "on"
 	switchFlags(flags, "cost", "meter calls to models (the default)", func(bool) {})
 	switchFlags(flags, "environment", "describe this machine in the report (the default)", func(on bool) { request.DescribeMachine = on })
-	flags.StringVar(&request.CloneTo, "clone-to", "", "`DIR` to clone a remote solution into")
+	flags.StringVar(&request.CloneTo, "clone-to", "", "clone a remote solution into `DIR`")
 	flags.BoolVar(&request.SetupSolution, "setup-solution", false, "run the solution's setup_cmd first")
 	flags.BoolVar(&request.SetupTask, "setup-task", false, "run the task's setup_cmd first")
 	o.consent.addFlags(cmd)

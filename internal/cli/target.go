@@ -17,19 +17,19 @@ type target struct {
 }
 
 func (t *target) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&t.task, "task", "", "`ALIAS` of a task in trap.yaml (default: the first)")
+	cmd.Flags().StringVar(&t.task, "task", "", "the task with this `ALIAS` (default: the first)")
 	addWorkspaceFlag(cmd, &t.workspace)
 	_ = cmd.RegisterFlagCompletionFunc("task", completeTasks)
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 }
 
 func addWorkspaceFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().StringVarP(into, "workspace", "w", workspace.DefaultDir, "`DIR` that holds runs and clones")
+	cmd.Flags().StringVarP(into, "workspace", "w", workspace.DefaultDir, "keep runs and clones in `DIR`")
 	_ = cmd.MarkFlagDirname("workspace")
 }
 
 func (t *target) addRunFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&t.run, "run", "r", workspace.Latest, "`ID` of a run, as tp runs lists it")
+	cmd.Flags().StringVarP(&t.run, "run", "r", workspace.Latest, "the run with this `ID`")
 	_ = cmd.RegisterFlagCompletionFunc("run", t.completeRuns)
 }
 

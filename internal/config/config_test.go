@@ -51,10 +51,12 @@ func TestRefusals(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
 	}
 	for text, want := range map[string]string{
-		"":                   "cases is missing",
-		"cases:\n\t- a":      "indent with spaces",
-		"cases: a":           "cases must be a list",
-		"cases: [{tags: a}]": "has no id",
+		"":                         "cases is missing",
+		"cases:\n\t- a":            "indent with spaces",
+		"```yaml\ncases: [a]\n```": "code fence",
+		"name:\u00a0x\ncases: [a]": "no-break spaces",
+		"cases: a":                 "cases must be a list",
+		"cases: [{tags: a}]":       "has no id",
 		"cases: [a]\njudge: {cmd: x, timeout: 0}": "must be more than zero",
 		"cases: [a]\ndirection: up":               "direction cannot be",
 		"name: caf\xe9":                           "line 1 is not UTF-8",

@@ -65,8 +65,13 @@ func (d *document) syntaxProblem(err error, text []byte) Problem {
 		return Pos{File: d.file}.Problem("not valid YAML: %v", err)
 	}
 	remedy := "check the indentation here and above, and quote text that holds \": \" or starts with a symbol"
-	if strings.Contains(string(text), "\n\t") {
+	switch text := "\n" + string(text); {
+	case strings.Contains(text, "\n\t"):
 		remedy = "indent with spaces; YAML does not allow tabs"
+	case strings.Contains(text, "\n```"):
+		remedy = "remove the ``` lines of the Markdown code fence"
+	case strings.Contains(text, "\u00a0"):
+		remedy = "the file has no-break spaces, as text copied from a page does; replace them with plain ones"
 	}
 	return Pos{d.file, load.Mark.Line, load.Mark.Column}.Problem("not valid YAML: %s\n%s", load.Message, remedy)
 }
