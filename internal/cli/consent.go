@@ -3,13 +3,18 @@ package cli
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"trapstreet/internal/client"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
 )
+
+const allowUnanchoredVar = "TRAP_ALLOW_UNANCHORED"
 
 // consent holds the answers that flags give to a run's questions.
 type consent struct {
@@ -43,9 +48,29 @@ func (a *app) trust(ctx context.Context, c *consent, source gitsrc.Source) error
 	}
 }
 
-func (a *app) review(_ context.Context, _ *consent, _ report.Provenance, unanchored string) error {
-	if unanchored != "" {
-		a.log.Note("unanchored, so it cannot rank: " + unanchored)
+// review is quiet for someone who only runs locally. Someone who is logged in probably means
+// to submit, and hears before paying if the run would not count.
+func (a *app) review(ctx context.Context, c *consent, provenance report.Provenance, unanchored string) error {
+	server, err := client.Connect("")
+	loggedIn := err == nil && server.Token != ""
+	if loggedIn && provenance.Task.Anchored() {
+		brief, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		if _, err := server.Resolve(brief, provenance.Task); client.HasStatus(err, http.StatusNotFound) {
+			a.log.Warn(fmt.Sprintf("%s does not know this version of the task, and would refuse the run\n%v", server.Server, err))
+		}
 	}
-	return nil
+	message := "unanchored, so it cannot rank: " + unanchored
+	switch {
+	case unanchored == "":
+		return nil
+	case !loggedIn || c.allowUnanchored || variableIsOn(allowUnanchoredVar):
+		a.log.Note(message)
+		return nil
+	case a.atTerminal():
+		a.log.Warn("this run is " + message)
+		return a.confirm(ctx, "Run it anyway?")
+	default:
+		return fmt.Errorf("this run is %s\ncommit and push, or add --allow-unanchored or set %s=1", message, allowUnanchoredVar)
+	}
 }

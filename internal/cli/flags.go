@@ -38,6 +38,15 @@ func countFlag(into *int) pflag.Value {
 	}}
 }
 
+func zeroOrMoreFlag(into *int) pflag.Value {
+	return &parsedFlag{kind: "N", text: strconv.Itoa(*into), set: func(text string) (err error) {
+		if *into, err = strconv.Atoi(text); err != nil || *into < 0 {
+			return errors.New("it must be a whole number, 0 or more")
+		}
+		return nil
+	}}
+}
+
 func timeoutFlag(into *time.Duration) pflag.Value {
 	return &parsedFlag{kind: "TIME", set: func(text string) (err error) {
 		if *into, err = config.ParseTimeout(text); err != nil {
@@ -73,8 +82,10 @@ func choiceFlag(cmd *cobra.Command, into *string, name, shorthand, usage string,
 
 // The formats of --output.
 const (
-	formatRich = "rich"
-	formatJSON = "json"
+	formatRich     = "rich"
+	formatJSON     = "json"
+	formatCSV      = "csv"
+	formatMarkdown = "markdown"
 )
 
 func outputFlag(cmd *cobra.Command, into *string, more ...string) {

@@ -4,6 +4,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -64,6 +65,7 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 }
 
 func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "tp",
 		Short:         "Find out which model, prompt or agent is better at your job",
@@ -78,6 +80,8 @@ func (a *app) root() *cobra.Command {
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetFlagErrorFunc(explainFlagError)
 	addGroup(root, "Run and read:", a.runCommand(), a.reportCommand(), a.runsCommand())
+	addGroup(root, "Share:", a.authCommand(), a.submitCommand(), a.leaderboardCommand(), a.taskCommand())
+	addGroup(root, "Host:", a.serveCommand(), a.adminCommand())
 	return root
 }
 
@@ -87,4 +91,16 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		command.GroupID = title
 		root.AddCommand(command)
 	}
+}
+
+// parent groups commands. Unlike cobra's default, it fails on a subcommand that it lacks.
+func parent(name, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, RunE: func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return cmd.Help()
+		}
+		return fmt.Errorf("%s has no command %q\nsee: %s --help", cmd.CommandPath(), args[0], cmd.CommandPath())
+	}}
+	cmd.AddCommand(children...)
+	return cmd
 }

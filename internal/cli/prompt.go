@@ -44,6 +44,24 @@ func (a *app) readLine(ctx context.Context) (string, error) {
 	}
 }
 
+// readSecret reads a line from stdin, without showing it at a terminal.
+func (a *app) readSecret(ctx context.Context, label string) (string, error) {
+	read := func() (string, error) { return a.readLine(ctx) }
+	if a.atTerminal() {
+		read = func() (string, error) {
+			a.log.Ask(label)
+			defer a.log.Say("")
+			typed, err := term.ReadPassword(int(a.stdin.Fd()))
+			return strings.TrimSpace(string(typed)), err
+		}
+	}
+	secret, err := read()
+	if secret = strings.TrimPrefix(secret, "\uFEFF"); secret == "" && err == nil {
+		err = errors.New("stdin held nothing\ntype or pipe it in, on one line")
+	}
+	return secret, err
+}
+
 func variableIsOn(name string) bool {
 	switch strings.ToLower(strings.TrimSpace(os.Getenv(name))) {
 	case "1", "true", "yes", "on":

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"trapstreet/internal/report"
+	"trapstreet/internal/textfile"
 )
 
 // TaskFile is the name of a task's configuration.
@@ -66,12 +68,39 @@ func LoadTask(dir string) (*Task, error) {
 	return task, d.err()
 }
 
-func newTask(dir string) *Task {
+// OpenTask reads a task that a user has named by its folder or its traptask.yaml.
+func OpenTask(path string) (*Task, error) {
+	if filepath.Base(path) == TaskFile {
+		path = filepath.Dir(path)
+	}
+	dir, err := Resolve(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w\nname a task's folder", path, withoutPath(err))
+	}
+	return LoadTask(dir)
+}
+
+// ParseTask reads the text of a traptask.yaml that is not on disk.
+func ParseTask(raw []byte) (*Task, error) {
+	text, err := textfile.Decode(raw)
+	if err != nil {
+		return nil, Pos{File: TaskFile}.Problem("%v", err)
+	}
+	d, err := parseDocument(TaskFile, text)
+	if err != nil {
+		return nil, err
+	}
+	task := d.task("")
+	return task, d.err()
+}
+
+// NewTask returns a task with the defaults and no cases.
+func NewTask(dir string) *Task {
 	return &Task{Dir: dir, Inputs: "inputs", Expected: "expected", Direction: report.HigherIsBetter}
 }
 
 func discoverTask(dir string) (*Task, error) {
-	task, here := newTask(dir), Pos{File: dir}
+	task, here := NewTask(dir), Pos{File: dir}
 	near := misnamed(dir, TaskFile)
 	for _, name := range Folders(task.InputsDir()) {
 		task.Cases = append(task.Cases, Case{ID: name, Pos: here})
@@ -109,7 +138,7 @@ func (d *document) task(dir string) *Task {
 	if len(d.problems) > 0 {
 		return nil
 	}
-	t := newTask(dir)
+	t := NewTask(dir)
 	t.Name = d.text(f["name"], "name")
 	dirs := d.fields(f["dirs"], "dirs", "inputs", "expected")
 	t.Inputs = cmp.Or(d.text(dirs["inputs"], "dirs.inputs"), t.Inputs)

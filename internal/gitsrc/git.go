@@ -1,10 +1,10 @@
 package gitsrc
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -17,8 +17,13 @@ import (
 // git runs the git program in one folder. The program, not a library, so that
 // people's ssh keys, credential helpers and insteadOf rules apply.
 type git struct {
-	dir string
-	env []string
+	dir   string
+	env   []string
+	stdin string
+	// mostOutput, if set, makes more output than that an error.
+	mostOutput int
+	// ownGroup lets git's helpers be killed with it, at the price of its access to the terminal.
+	ownGroup bool
 }
 
 // repoVariables point git at one repository. They are set when tp runs from a git hook.
@@ -62,19 +67,40 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	// On TERM git removes its lock files; on KILL they would block the next run.
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	switch {
+	if g.ownGroup {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	}
+	if g.stdin != "" {
+		cmd.Stdin = strings.NewReader(g.stdin)
+	}
+	stdout, stderr := &boundedText{most: g.mostOutput}, &boundedText{most: 1 << 20}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	switch err := cmd.Run(); {
+	case stdout.full:
+		return "", errors.New("it has too many files")
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
-		return strings.TrimSuffix(string(out), "\n"), nil
+		return strings.TrimSuffix(stdout.text.String(), "\n"), nil
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("git is not installed, or not on PATH")
 	default:
-		return "", errors.New(firstComplaint(stderr.String(), err))
+		return "", errors.New(firstComplaint(stderr.text.String(), err))
 	}
+}
+
+type boundedText struct {
+	text strings.Builder
+	most int
+	full bool
+}
+
+func (b *boundedText) Write(data []byte) (int, error) {
+	if b.full = b.most > 0 && b.text.Len()+len(data) > b.most; b.full {
+		return 0, io.ErrShortWrite
+	}
+	return b.text.Write(data)
 }
 
 func firstComplaint(stderr string, err error) string {

@@ -77,6 +77,15 @@ func (v Value) Members() iter.Seq2[string, Value] {
 	}
 }
 
+// Len counts a list's items without reading them. Any other value has none.
+func (v Value) Len() int {
+	count := 0
+	for i := 1; i < len(v)-1 && v[0] == '['; i = valueEnd(v, i) + 1 {
+		count++
+	}
+	return count
+}
+
 // Get returns the member with exactly this key, or nil. Of repeated keys the last wins.
 func (v Value) Get(key string) Value {
 	var found Value
@@ -108,6 +117,23 @@ func (v Value) With(key string, value Value) Value {
 		add(key, value)
 	}
 	return append(out, '}')
+}
+
+// Unescaped returns the value with each string's content in place of its escaped form,
+// to be searched. It is not JSON.
+func (v Value) Unescaped() []byte {
+	var out []byte
+	for i := 0; i < len(v); {
+		end := i + 1
+		if v[i] == '"' {
+			end = stringEnd(v, i)
+			out = append(out, v[i:end].Text()...)
+		} else {
+			out = append(out, v[i])
+		}
+		i = end
+	}
+	return out
 }
 
 // Indented returns the value spread over lines, for people to read.

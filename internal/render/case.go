@@ -28,7 +28,7 @@ const (
 func (p *Printer) Case(run Stored, c report.Case) {
 	outcome := mark(c.Outcome(run.Report.HasPassMark()))
 	p.flow("", " · ", p.paint(outcome.style, outcome.text)+" "+p.paint(bold, clip(c.ID, p.width-2)),
-		"score "+caseScore(c), words.Seconds(c.Duration), caseCost(c), p.paint(yellow, c.Trouble()))
+		"score "+c.DescribeScore(), words.Seconds(c.Duration), c.DescribeCost(), p.paint(yellow, c.Trouble()))
 
 	solution, judge, verdict := run.Solution(c.ID), run.Judge(c.ID), c.Verdict()
 	header, _ := run.Header()

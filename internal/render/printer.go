@@ -46,6 +46,9 @@ func NewPrinter(w io.Writer) *Printer {
 	return p
 }
 
+// AtTerminal reports whether a person is watching.
+func (p *Printer) AtTerminal() bool { return p.terminal }
+
 type style string
 
 const (

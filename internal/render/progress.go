@@ -57,7 +57,7 @@ func (g *Progress) Add(c report.Case) {
 		return
 	}
 	g.logged = time.Now()
-	parts := []string{clip(c.ID, 40), caseScore(c), words.Seconds(c.Duration)}
+	parts := []string{clip(c.ID, 40), c.DescribeScore(), words.Seconds(c.Duration)}
 	if trouble := c.Trouble(); trouble != "" {
 		parts = append(parts, trouble)
 	}

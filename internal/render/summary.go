@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"trapstreet/internal/config"
@@ -31,12 +30,7 @@ type Stored struct {
 func (p *Printer) Summary(run Stored) {
 	p.headline(run)
 	passMark := run.Report.HasPassMark()
-	var notable []report.Case
-	for _, c := range run.Report.Cases {
-		if outcome := c.Outcome(passMark); outcome == report.Failed || outcome == report.Unjudged || c.ExitCode != 0 {
-			notable = append(notable, c)
-		}
-	}
+	notable := run.Report.Failures()
 	rest := len(run.Report.Cases) - len(notable)
 	if len(notable) > 0 {
 		p.cases(run, notable[:min(len(notable), mostListed)], false)
@@ -69,10 +63,7 @@ func describeRest(r *report.Report, count int, passMark bool) string {
 func (p *Printer) Report(run Stored) {
 	p.headline(run)
 	p.cases(run, run.Report.Cases, true)
-	passMark := run.Report.HasPassMark()
-	p.footer(run, slices.DeleteFunc(slices.Clone(run.Report.Cases), func(c report.Case) bool {
-		return c.Outcome(passMark) == report.Passed || c.Outcome(passMark) == report.Neutral
-	}))
+	p.footer(run, run.Report.Failures())
 }
 
 func (p *Printer) headline(run Stored) {
@@ -126,10 +117,10 @@ func (p *Printer) cases(run Stored, cases []report.Case, withTime bool) {
 	passMark := run.Report.HasPassMark()
 	rows := make([][]cell, len(cases))
 	for i, c := range cases {
-		rows[i] = cells("", clip(c.ID, p.width/3), caseScore(c), "", "", explain(run.Run, c))
+		rows[i] = cells("", clip(c.ID, p.width/3), c.DescribeScore(), "", "", explain(run.Run, c))
 		rows[i][0] = mark(c.Outcome(passMark))
 		if withTime {
-			rows[i][3], rows[i][4] = cell{words.Seconds(c.Duration), faint}, cell{caseCost(c), faint}
+			rows[i][3], rows[i][4] = cell{words.Seconds(c.Duration), faint}, cell{c.DescribeCost(), faint}
 		}
 	}
 	p.table([]column{{}, {}, {right: true}, {right: true}, {right: true}, {shrinks: true}}, rows)
@@ -139,26 +130,6 @@ func mark(outcome report.Outcome) cell {
 	return map[report.Outcome]cell{
 		report.Neutral: {"·", faint}, report.Passed: {"✓", green}, report.Failed: {"✗", red}, report.Unjudged: {"!", yellow},
 	}[outcome]
-}
-
-func caseScore(c report.Case) string {
-	if score, ok := c.Score(); ok {
-		return words.Number(score, 2)
-	}
-	return words.None
-}
-
-func caseCost(c report.Case) string {
-	switch usd, source, whole := c.Dollars(); {
-	case source == report.Unknown:
-		return ""
-	case whole:
-		return words.Dollars(usd)
-	case usd > 0:
-		return "≥" + words.Dollars(usd)
-	default:
-		return "$?"
-	}
 }
 
 // explain gives the first cause: a solution that crashed says more than the judge that found no answer.

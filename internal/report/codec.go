@@ -5,15 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/words"
 )
 
 // metricsDepth is how deep a case's metrics lie in a report: under the report, the list and the case.
 const metricsDepth = 3
 
 // Parse reads a report of this tool or the Python one, and derives its summary.
-func Parse(text []byte) (*Report, error) {
+func Parse(text []byte) (*Report, error) { return ParseAtMost(text, math.MaxInt) }
+
+// ParseAtMost is Parse for a report that may hold only so many cases.
+func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 	source, err := jsonval.Clean(text, jsonval.MaxDepth+metricsDepth)
 	if err != nil {
 		return nil, err
@@ -30,6 +35,9 @@ func Parse(text []byte) (*Report, error) {
 		"trap_version": &r.TrapVersion, "environment": &r.Environment, "run": &r.Run,
 	}
 	for key, value := range source.Members() {
+		if key == "cases_results" && value.Len() > mostCases {
+			return nil, fmt.Errorf("it has more than the limit of %s", words.Count(mostCases, "case"))
+		}
 		if field, known := fields[key]; known {
 			if err := json.Unmarshal(value, field); err != nil {
 				return nil, describeMismatch(key, err)
@@ -52,6 +60,14 @@ func describeMismatch(key string, err error) error {
 		key += "." + mismatch.Field
 	}
 	return fmt.Errorf("%s cannot be a JSON %s", key, mismatch.Value)
+}
+
+// SetProvenance replaces the provenance, in the text that the report was parsed from too.
+func (r *Report) SetProvenance(provenance Provenance) {
+	r.Provenance = provenance
+	if r.source != nil {
+		r.source = r.source.With("provenance", jsonval.Of(provenance))
+	}
 }
 
 // JSON returns the report as compact JSON. A parsed report keeps all that it came with,

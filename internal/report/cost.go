@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -140,4 +142,35 @@ func (s Spend) Describe() string {
 		text += ", " + humanize.Comma(s.CacheWriteTokens) + " to cache"
 	}
 	return text
+}
+
+// Models names the models that the solution declares, or else those that it was seen to call.
+func (r *Report) Models() []string {
+	if len(r.Profile.Model) > 0 {
+		return r.Profile.Model
+	}
+	seen := map[string]bool{}
+	for _, c := range r.Cases {
+		if c.Cost != nil {
+			for _, part := range c.Cost.ByModel {
+				seen[string(part.Model)] = true
+			}
+		}
+	}
+	delete(seen, "")
+	return slices.Sorted(maps.Keys(seen))
+}
+
+// DescribeCost writes the case's cost for a table. It is empty when nothing is known.
+func (c Case) DescribeCost() string {
+	switch usd, source, whole := c.Dollars(); {
+	case source == Unknown:
+		return ""
+	case whole:
+		return words.Dollars(usd)
+	case usd > 0:
+		return "≥" + words.Dollars(usd)
+	default:
+		return "unpriced"
+	}
 }

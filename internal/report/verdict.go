@@ -36,20 +36,24 @@ func (c Case) Verdict() Verdict {
 	}
 }
 
-// MetricsBesidesScore lists metrics in their order, without a usable score and the given keys.
-// A value that is not an object is one metric named "metrics".
-func MetricsBesidesScore(metrics jsonval.Value, except ...string) []Metric {
+// MetricsOf lists metrics in their order. A value that is not an object is one named "metrics".
+func MetricsOf(metrics jsonval.Value) []Metric {
 	if !metrics.IsObject() && !metrics.IsNull() {
 		return []Metric{{"metrics", metrics}}
 	}
-	_, scored := scoreIn(metrics)
 	var list []Metric
 	for name, value := range metrics.Members() {
-		if (name != "score" || !scored) && !slices.Contains(except, name) {
-			list = append(list, Metric{name, value})
-		}
+		list = append(list, Metric{name, value})
 	}
 	return list
+}
+
+// MetricsBesidesScore leaves out a usable score, and the given keys.
+func MetricsBesidesScore(metrics jsonval.Value, except ...string) []Metric {
+	_, scored := scoreIn(metrics)
+	return slices.DeleteFunc(MetricsOf(metrics), func(m Metric) bool {
+		return m.Name == "score" && scored || slices.Contains(except, m.Name)
+	})
 }
 
 // Outcome is how a case went, at a glance.
@@ -81,6 +85,25 @@ func (c Case) Outcome(hasPassMark bool) Outcome {
 	default:
 		return Neutral
 	}
+}
+
+// NeedsAttention reports whether the case failed, or one of its processes did.
+func (c Case) NeedsAttention(hasPassMark bool) bool {
+	return c.Outcome(hasPassMark) == Failed || c.JudgeFailed() || c.ExitCode != 0
+}
+
+// Failures returns the cases that need attention.
+func (r *Report) Failures() []Case {
+	passMark := r.HasPassMark()
+	return slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return !c.NeedsAttention(passMark) })
+}
+
+// DescribeScore writes the case's score for a table.
+func (c Case) DescribeScore() string {
+	if score, ok := c.Score(); ok {
+		return words.Number(score, 2)
+	}
+	return words.None
 }
 
 // Trouble says which of the case's processes failed, and how. It is empty when none did.
@@ -171,8 +194,13 @@ func (c Case) Why() string {
 	case v.Answer != nil:
 		return "got " + v.Answer.Text()
 	}
+	return Pairs(v.Others)
+}
+
+// Pairs writes the first few metrics on one line.
+func Pairs(metrics []Metric) string {
 	var pairs []string
-	for _, metric := range v.Others[:min(len(v.Others), 12)] {
+	for _, metric := range metrics[:min(len(metrics), 12)] {
 		pairs = append(pairs, metric.Name+"="+words.Short(metric.Value.Text(), 24))
 	}
 	return strings.Join(pairs, " ")

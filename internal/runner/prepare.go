@@ -17,6 +17,7 @@ import (
 type bench struct {
 	*pair
 	settings workspace.Settings
+	envFile  string
 	cases    []Case
 	solver   *program
 	scorer   *Scorer
@@ -64,7 +65,7 @@ func (p *pair) newBench(ctx context.Context, settings workspace.Settings, select
 		return nil, err
 	}
 	// Setup may build or download things, so it is not what anchoring is judged on.
-	b := &bench{pair: p, settings: settings}
+	b := &bench{pair: p, settings: settings, envFile: envFile}
 	b.solutionSide, b.taskSide = p.inspect(ctx)
 	if err := p.setUp(ctx, p.solution.Setup, p.solution.Dir, p.solutionCheckout, p.req.SetupSolution, env); err != nil {
 		return nil, err
@@ -150,7 +151,7 @@ func (b *bench) open(ctx context.Context, stored workspace.Run, header workspace
 		journal.Close()
 		return nil, err
 	}
-	header.Settings, header.Selected = b.settings, len(b.cases)
+	header.Settings, header.Selected, header.EnvFile = b.settings, len(b.cases), b.envFile
 	header.InputsDir, header.ExpectedDir = b.task.InputsDir(), b.task.ExpectedDir()
 	header.Run.ID, header.Run.Format = stored.ID, report.Format
 	header.Run.Jobs = cmp.Or(b.settings.Jobs, b.solution.Jobs)

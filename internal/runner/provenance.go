@@ -8,7 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 )
 
@@ -60,4 +62,23 @@ func someOf(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
+}
+
+// TaskRef turns a task's folder into the git source of its commit. A git source stays as it is,
+// but for any token in it.
+func TaskRef(ctx context.Context, folderOrSource string) (string, error) {
+	if gitsrc.IsSource(folderOrSource) {
+		return gitsrc.Redact(folderOrSource), nil
+	}
+	task, err := config.OpenTask(folderOrSource)
+	if err != nil {
+		return "", err
+	}
+	s := side{dir: task.Dir, yaml: config.TaskFile, commands: task.Commands()}
+	standing := gitsrc.Inspect(ctx, task.Dir, s.needed())
+	if origin := standing.Origin; origin.Anchored() {
+		return model.Version{Repo: string(origin.Repo), Commit: string(origin.Commit), Path: string(origin.Subdirectory)}.Source(), nil
+	}
+	return "", fmt.Errorf("%s is not anchored to a commit: %s\ncommit it and push it, so that the server can fetch it",
+		folderOrSource, strings.TrimSpace(string(standing.Origin.Issue)+" "+someOf(standing.Files)))
 }

@@ -120,3 +120,20 @@ func Short(text string, most int) string {
 	}
 	return text
 }
+
+// GradedBy says who scored a run.
+func GradedBy(who string) string {
+	return map[string]string{"self": "self-reported", "site": "graded on site"}[who]
+}
+
+// Ranking says how a task is ranked.
+func Ranking(metric, direction string) string {
+	switch {
+	case metric == "none":
+		return "no ranking"
+	case direction == "asc":
+		return "lower is better"
+	default:
+		return "higher is better"
+	}
+}

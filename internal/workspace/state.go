@@ -36,6 +36,8 @@ type Header struct {
 	Selected    int                 `json:"selected"`
 	InputsDir   string              `json:"inputs_dir"`
 	ExpectedDir string              `json:"expected_dir"`
+	// EnvFile is the dotenv file in use, whether a flag or trap.yaml named it.
+	EnvFile string `json:"env_file,omitempty"`
 	// TaskSource is the task's git source, if it has one, and TaskCommit what that came to.
 	TaskSource string `json:"task_source,omitempty"`
 	TaskCommit string `json:"task_commit,omitempty"`

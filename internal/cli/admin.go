@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/server"
+	"trapstreet/internal/server/hub"
+)
+
+// adminAction does one thing to the database, and returns what to tell the operator.
+type adminAction func(ctx context.Context, operator hub.Operator, args []string) (string, error)
+
+type admin struct {
+	*app
+	config server.Config
+}
+
+func (a *app) adminCommand() *cobra.Command {
+	m := &admin{app: a}
+	cmd := parent("admin", "Manage a leaderboard's database, even while it is served",
+		parent("user", "Manage accounts", m.userCommands()...),
+		parent("task", "Manage tasks", m.taskCommands()...),
+		m.command("backup FILE", "Copy the database to a new file", "backup board.backup", 1,
+			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+				return "wrote " + args[0], o.Backup(ctx, args[0])
+			}))
+	addLocationFlags(cmd.PersistentFlags(), &m.config.Location)
+	cmd.PersistentPreRunE = func(leaf *cobra.Command, _ []string) error { return flagsFromVariables(leaf, cmd.PersistentFlags()) }
+	return cmd
+}
+
+func (m *admin) command(use, short, example string, count int, act adminAction) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: "  tp admin " + example, Args: arguments(count, count),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := m.openServer(cmd.Context(), m.config)
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			done, err := act(cmd.Context(), s.Hub.Operator(), args)
+			if err == nil {
+				m.log.Say(done)
+			}
+			return err
+		},
+	}
+}
+
+func (m *admin) userCommands() []*cobra.Command {
+	var isAdmin, withPassword bool
+	add := m.command("add NAME", "Make an account, and print an API token for it", "user add ops --admin", 1,
+		func(ctx context.Context, o hub.Operator, args []string) (done string, err error) {
+			applicant := hub.Applicant{Name: args[0]}
+			if withPassword {
+				if applicant.Password, err = m.readSecret(ctx, "Password:"); err != nil {
+					return "", err
+				}
+			}
+			token, err := o.AddUser(ctx, applicant, isAdmin)
+			if err == nil {
+				_, err = fmt.Fprintln(m.stdout, token)
+			}
+			return "added " + args[0], err
+		})
+	add.Flags().BoolVar(&isAdmin, "admin", false, "make it an administrator's")
+	add.Flags().BoolVar(&withPassword, "password-stdin", false, "read a password from stdin; without one, only the token works")
+	passwd := m.command("passwd NAME", "Set an account's password, read from stdin", "user passwd ops", 1,
+		func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+			password, err := m.readSecret(ctx, "New password:")
+			if err != nil {
+				return "", err
+			}
+			return "changed the password of " + args[0], o.SetPassword(ctx, args[0], password)
+		})
+	passwd.Flags().Bool("password-stdin", true, "read the password from stdin")
+	return []*cobra.Command{
+		add, passwd,
+		m.command("disable NAME", "Lock an account out; its runs stay", "user disable spam-bot", 1,
+			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+				return "disabled " + args[0], o.SetDisabled(ctx, args[0], true)
+			}),
+		m.command("enable NAME", "Let a disabled account in again", "user enable ops", 1,
+			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+				return "enabled " + args[0], o.SetDisabled(ctx, args[0], false)
+			}),
+	}
+}
+
+func (m *admin) taskCommands() []*cobra.Command {
+	return []*cobra.Command{
+		m.command("transfer ID NAME", "Give a task to another account", "task transfer sum ops", 2,
+			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+				return args[1] + " now owns " + args[0], o.TransferTask(ctx, args[0], args[1])
+			}),
+		m.command("delete ID", "Delete a task and all its runs, for good", "task delete sum", 1,
+			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+				return "deleted " + args[0], o.DeleteTask(ctx, args[0])
+			}),
+	}
+}

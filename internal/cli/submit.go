@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/client"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/render"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/wire"
+	"trapstreet/internal/words"
+)
+
+type submitOptions struct {
+	target
+	server               string
+	yes, allowUnanchored bool
+}
+
+func (a *app) submitCommand() *cobra.Command {
+	o := &submitOptions{}
+	cmd := &cobra.Command{
+		Use:     "submit [SOLUTION]",
+		Short:   "Send a run to the leaderboard",
+		Example: "  tp submit\n  tp submit my-solver --run 2026-05-09T14:30:00 --yes",
+		Args:    arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.solution = firstOr(args, "")
+			return a.submit(cmd.Context(), o)
+		},
+	}
+	o.addFlags(cmd)
+	o.addRunFlag(cmd)
+	addServerFlag(cmd, &o.server)
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask first")
+	cmd.Flags().BoolVar(&o.allowUnanchored, "allow-unanchored", false, "send a run that cannot rank without a warning")
+	return cmd
+}
+
+func (a *app) submit(ctx context.Context, o *submitOptions) error {
+	c, err := a.connectLoggedIn(o.server)
+	if err != nil {
+		return err
+	}
+	run, err := o.finished()
+	if err != nil {
+		return err
+	}
+	if err := secretsOf(run, c).CheckReport(run.Report); err != nil {
+		return err
+	}
+	if solution := run.Report.Provenance.Solution; !solution.Anchored() && !o.allowUnanchored && !variableIsOn(allowUnanchoredVar) {
+		a.log.Warn(fmt.Sprintf("the solution is not anchored (%s), so the run cannot rank", cmp.Or(solution.Issue, "no repo")))
+	}
+	if a.atTerminal() && !o.yes {
+		a.preview(run, c.Server)
+		if err := a.confirm(ctx, "Publish it?"); err != nil {
+			return err
+		}
+	}
+	receipt, err := c.Submit(ctx, run.Report)
+	if err != nil {
+		return errors.Join(err, errors.New("the run is still stored here"))
+	}
+	a.out.Say(describeReceipt(receipt))
+	return nil
+}
+
+// secretsOf includes the variables of the run's dotenv file, which this process does not have.
+func secretsOf(run render.Stored, c *client.Client) client.Secrets {
+	header, _ := run.Header()
+	env, err := runner.Inherit(header.EnvFile)
+	if err != nil {
+		env, _ = runner.Inherit("")
+	}
+	return client.SecretsIn(append(env, client.TokenVar+"="+c.Token))
+}
+
+func (a *app) preview(run render.Stored, server string) {
+	r, s := run.Report, run.Report.Summary
+	age := ""
+	if finished, err := report.ParseTimestamp(r.FinishedAt); err == nil {
+		age = ", finished " + humanize.Time(finished)
+	}
+	a.log.Say("To publish on " + server + ":")
+	a.log.Facts([][2]string{
+		{"run", run.ID + age},
+		{"score", words.Score(s.Score) + " on " + words.Count(s.CasesRun, "case") + ", cost " + words.Cost(s.CostUSD, s.CostAtLeastUSD)},
+		{"solution", render.SolutionTitle(run) + ", " + describeOrigin(r.Provenance.Solution)},
+		{"task", describeOrigin(r.Provenance.Task)},
+		{"with", "all that the judge and grader printed, and this machine's description"},
+	})
+}
+
+func describeOrigin(o report.Origin) string {
+	if !o.Anchored() {
+		return string(cmp.Or(o.Issue, "not anchored"))
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s@%s %s", o.Repo, gitsrc.Short(string(o.Commit)), o.Subdirectory))
+}
+
+func describeReceipt(receipt wire.Receipt) string {
+	text := "submitted"
+	if receipt.Run.Duplicate {
+		text = "already submitted"
+	}
+	if receipt.Run.Score != nil {
+		text += ": score " + words.Score(receipt.Run.Score)
+	}
+	if reason := receipt.Run.UnrankedReason; reason != nil {
+		text += "\nnot ranked: " + *reason
+	}
+	return text + "\n" + receipt.URL
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/client"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/model"
+	"trapstreet/internal/render"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/wire"
+)
+
+func (a *app) taskCommand() *cobra.Command {
+	var server string
+	cmd := parent("task", "Register tasks on a leaderboard, and look them up",
+		a.taskRegisterCommand(&server), a.taskListCommand(&server), a.taskShowCommand(&server))
+	addServerFlag(cmd, &server)
+	return cmd
+}
+
+func (a *app) taskRegisterCommand(server *string) *cobra.Command {
+	var task wire.NewTask
+	var private bool
+	cmd := &cobra.Command{
+		Use:   "register REF|DIR",
+		Short: "Register a task, or a new version of one of yours",
+		Long: `Register a task, or a new version of one of yours.
+
+REF is a git source. DIR is a task's folder, committed and pushed. With the --id
+of a task that you own, this adds a version to it.`,
+		Example: "  tp task register https://github.com/me/tasks/tree/main/sum\n  tp task register ./sum-task --id sum --tag maths --private",
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.connectLoggedIn(*server)
+			if err != nil {
+				return err
+			}
+			if task.Ref, err = runner.TaskRef(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			if private {
+				task.Visibility = model.Private
+			}
+			return a.register(cmd.Context(), c, task)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&task.ID, "id", "", "the task's `ID`, of a-z, 0-9 and - (default: its folder's name)")
+	flags.StringVar(&task.Title, "title", "", "the task's `TITLE` (default: its name)")
+	flags.StringVar(&task.Summary, "summary", "", "a line of `TEXT` about it (default: from its README)")
+	flags.StringArrayVarP(&task.Tags, "tag", "t", nil, "a `TAG` to find it by; repeatable")
+	flags.StringVar(&task.Metric, "metric", "", "rank by `METRIC`: score (the default) or none")
+	flags.BoolVar(&private, "private", false, "let only you see the task and its runs")
+	return cmd
+}
+
+func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTask) error {
+	task, err := c.Register(ctx, wanted)
+	did := "registered "
+	if client.HasStatus(err, http.StatusConflict) && wanted.ID != "" {
+		if existing, errVersion := c.AddVersion(ctx, wanted.ID, wire.NewVersion{Ref: wanted.Ref}); errVersion == nil {
+			task, err, did = existing, nil, "this is now a version of "
+		}
+	}
+	if err != nil {
+		return err
+	}
+	a.log.Note(did + task.ID)
+	a.out.Task(task)
+	return nil
+}
+
+// fetchAndShow adds --output to a command that asks the server for one thing and shows it.
+func fetchAndShow[T any](a *app, cmd *cobra.Command, server *string, fetch func(context.Context, *client.Client, []string) (T, error), show func(T)) *cobra.Command {
+	var output string
+	outputFlag(cmd, &output)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		c, err := a.connect(*server)
+		if err != nil {
+			return err
+		}
+		value, err := fetch(cmd.Context(), c, args)
+		if err != nil {
+			return err
+		}
+		if output == formatJSON {
+			return jsonval.Write(a.stdout, value)
+		}
+		show(value)
+		return nil
+	}
+	return cmd
+}
+
+func (a *app) taskListCommand(server *string) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List a leaderboard's tasks", Example: "  tp task list", Args: arguments(0, 0)}
+	return fetchAndShow(a, cmd, server, func(ctx context.Context, c *client.Client, _ []string) (wire.Tasks, error) {
+		tasks, err := c.Tasks(ctx)
+		return wire.Tasks{Tasks: tasks}, err
+	}, func(list wire.Tasks) {
+		if len(list.Tasks) == 0 {
+			a.log.Say("no tasks yet; add one with: tp task register REF")
+			return
+		}
+		a.out.Tasks(list.Tasks)
+	})
+}
+
+func (a *app) taskShowCommand(server *string) *cobra.Command {
+	cmd := &cobra.Command{Use: "show ID", Short: "Show a task, and how to enter", Example: "  tp task show sum", Args: arguments(1, 1)}
+	return fetchAndShow(a, cmd, server, func(ctx context.Context, c *client.Client, args []string) (wire.OneTask, error) {
+		task, err := c.Task(ctx, args[0])
+		return wire.OneTask{Task: task}, err
+	}, func(one wire.OneTask) { a.out.Task(one.Task) })
+}
+
+func (a *app) leaderboardCommand() *cobra.Command {
+	var server, output, commit, gradedBy string
+	cmd := &cobra.Command{
+		Use:     "leaderboard ID",
+		Short:   "Show a task's ranking",
+		Example: "  tp leaderboard sum\n  tp leaderboard sum -o csv > sum.csv",
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.connect(server)
+			if err != nil {
+				return err
+			}
+			board, err := c.Leaderboard(cmd.Context(), args[0], commit, gradedBy)
+			if err != nil {
+				return err
+			}
+			return a.printBoard(board, output)
+		},
+	}
+	addServerFlag(cmd, &server)
+	outputFlag(cmd, &output, formatCSV, formatMarkdown)
+	cmd.Flags().StringVar(&commit, "commit", "", "the version at this `COMMIT` (default: the latest)")
+	cmd.Flags().StringVar(&gradedBy, "graded-by", "", "the `KIND` of score, self or site (default: site, where there is any)")
+	return cmd
+}
+
+func (a *app) printBoard(board wire.Leaderboard, output string) error {
+	switch output {
+	case formatJSON:
+		return jsonval.Write(a.stdout, board)
+	case formatCSV:
+		return render.BoardCSV(a.stdout, board)
+	case formatMarkdown:
+		return render.BoardMarkdown(a.stdout, board)
+	default:
+		a.out.Board(board)
+		return nil
+	}
+}

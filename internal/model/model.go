@@ -1,0 +1,119 @@
+// Package model holds the things that a server stores, for the layers that pass them around.
+package model
+
+import (
+	"time"
+
+	"trapstreet/internal/report"
+)
+
+// Account is a user. The zero Account is a stranger.
+type Account struct {
+	ID, Name, Email string
+	PasswordHash    string
+	Admin, Disabled bool
+}
+
+// SignedIn tells a user from a stranger.
+func (a Account) SignedIn() bool { return a.ID != "" }
+
+// Token is an API token, without its secret.
+type Token struct {
+	ID, Label string
+	Created   time.Time
+}
+
+// The ways a task is ranked.
+const (
+	ByScore   = "score"
+	NoRanking = "none"
+)
+
+// Task is a registered task.
+type Task struct {
+	ID, Title, Summary string
+	Tags               []string
+	OwnerID, Owner     string
+	Private            bool
+	Metric             string
+	Direction          report.Direction
+	Created            time.Time
+}
+
+// Listed is a task in a list, with its latest version and how that one's board stands.
+type Listed struct {
+	Task
+	Latest Version
+	Best   *float64
+	Runs   int
+}
+
+// Version is a task's folder at one commit. Each version has its own board.
+type Version struct {
+	ID, TaskID         string
+	Repo, Commit, Path string
+	// Tree is the git tree of the folder. It is empty when the task uses files outside it.
+	Tree       string
+	CasesTotal int
+	Created    time.Time
+	// Revision counts the changes to the version's board.
+	Revision int64
+}
+
+// Content is what the server read of a version.
+type Content struct {
+	Readme string `json:"readme"`
+	Cases  []Case `json:"cases"`
+}
+
+// Case is one of a version's unskipped cases.
+type Case struct {
+	ID          string   `json:"id"`
+	Description string   `json:"description,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+}
+
+// Draft is a task as its owner describes it, before it is registered.
+type Draft struct {
+	// Ref is a git source.
+	Ref                string
+	ID, Title, Summary string
+	Tags               []string
+	Visibility         string
+	Metric, Direction  string
+}
+
+// The values of Draft.Visibility.
+const (
+	Public  = "public"
+	Private = "private"
+)
+
+// Visibility puts Private into a word.
+func (t Task) Visibility() string {
+	if t.Private {
+		return Private
+	}
+	return Public
+}
+
+// ModeratedBy reports whether an account may hide the task's rows.
+func (t Task) ModeratedBy(a Account) bool { return a.Admin || a.SignedIn() && a.ID == t.OwnerID }
+
+// Source writes the version as a git source.
+func (v Version) Source() string {
+	source := "git+" + v.Repo + "@" + v.Commit
+	if v.Path != "" {
+		source += "#subdirectory=" + v.Path
+	}
+	return source
+}
+
+// Window is a page of a list.
+type Window struct{ Offset, Limit int }
+
+// Cut returns the items of a list that lie in a window.
+func Cut[T any](list []T, w Window) []T {
+	start := min(max(w.Offset, 0), len(list))
+	return list[start:min(start+w.Limit, len(list))]
+}

@@ -1,0 +1,35 @@
+package pages
+
+import "trapstreet/internal/model"
+
+// The three ways in, which share a form.
+const (
+	SignInPath = "/signin"
+	SignUpPath = "/signup"
+	SetUpPath  = "/setup"
+)
+
+var doorTitles = map[string]string{SignInPath: "Sign in", SignUpPath: "Sign up", SetUpPath: "Create the first administrator"}
+
+// DoorView is the form for signing in or making an account, as far as it has been filled in.
+type DoorView struct {
+	Name, Email, Next, Token string
+	Providers                []Link
+	Problem                  string
+}
+
+// SettingsView is an account's own page.
+type SettingsView struct {
+	Tokens []model.Token
+	// NewToken is the secret of one that was just made.
+	NewToken  string
+	Providers []Link
+}
+
+// comeBack is where signing in from this page should lead.
+func (f Frame) comeBack() string {
+	if doorTitles[f.URL.Path] != "" {
+		return f.query("next")
+	}
+	return f.URL.RequestURI()
+}

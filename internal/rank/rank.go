@@ -1,0 +1,160 @@
+package rank
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"trapstreet/internal/report"
+)
+
+// Who scored a row's runs.
+const (
+	GradedBySelf = "self"
+	GradedBySite = "site"
+)
+
+// Row is one account's runs of one solution.
+type Row struct {
+	ID        string
+	AccountID string
+	Account   string
+	GradedBy  string
+	// Name is the solution's name, or else its folder's.
+	Name               string
+	Repo, Commit, Path string
+	// Code is equal for rows of the same code, and empty when that is not known.
+	Code string
+
+	// Shown is the run that stands for the row, one of Runs. Sent also counts the replaced ones.
+	Shown      Run
+	Runs, Sent int
+
+	Hidden, Withdrawn bool
+}
+
+// Placed is a row with its place on a board. Rank is 0 where there is none.
+type Placed struct {
+	*Row
+	Rank int
+}
+
+// Current drops the runs that a re-judged or retried run has replaced.
+func Current(runs []Run) []Run {
+	runs = slices.SortedFunc(slices.Values(runs), byAge)
+	// Runs from different machines can share a local id; a replacement takes only the first.
+	byLocalID := map[string]Run{}
+	for _, run := range slices.Backward(runs) {
+		byLocalID[run.LocalID] = run
+	}
+	replaced, newest := map[string]bool{}, map[string]string{}
+	for _, run := range runs {
+		if run.Source == "" {
+			continue
+		}
+		origin := originOf(run, byLocalID)
+		if first, stored := byLocalID[origin]; stored && first.Source == "" {
+			replaced[first.ID] = true
+		}
+		if older, any := newest[origin]; any {
+			replaced[older] = true
+		}
+		newest[origin] = run.ID
+	}
+	return slices.DeleteFunc(runs, func(run Run) bool { return replaced[run.ID] })
+}
+
+func originOf(run Run, byLocalID map[string]Run) string {
+	for range len(byLocalID) { // which ends a circle of sources
+		source, stored := byLocalID[run.Source]
+		if run.Origin != "" || !stored || source.Source == "" {
+			break
+		}
+		run = source
+	}
+	return cmp.Or(run.Origin, run.Source)
+}
+
+// byAge puts a replacement after its source even when it keeps the source's start time.
+func byAge(a, b Run) int {
+	return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.LocalID, b.LocalID), cmp.Compare(a.ID, b.ID))
+}
+
+// Pick chooses the run that stands for a row: the median ranked one, and of two middle ones the
+// worse. With none ranked it is the newest. It also returns how many runs were chosen among.
+func Pick(runs []Run, direction report.Direction) (shown Run, among int) {
+	current := Current(runs)
+	ranked := slices.DeleteFunc(slices.Clone(current), func(run Run) bool { return run.Unranked != "" })
+	if len(ranked) == 0 {
+		return current[len(current)-1], len(current)
+	}
+	slices.SortStableFunc(ranked, func(a, b Run) int { return bestFirst(a, b, direction) })
+	median := ranked[len(ranked)/2]
+	// Of equal scores the first stands, so that confirming a result does not cost a row its place.
+	return ranked[slices.IndexFunc(ranked, func(run Run) bool { return bestFirst(run, median, direction) == 0 })], len(ranked)
+}
+
+// Order ranks rows by score alone. Equal scores share a rank, and the earliest is listed first.
+// Rows with no ranked run come back apart, newest first.
+func Order(rows []*Row, direction report.Direction) (ranked, unranked []Placed) {
+	for _, row := range rows {
+		switch {
+		case row.Hidden || row.Withdrawn:
+		case row.Shown.Unranked == "":
+			ranked = append(ranked, Placed{Row: row})
+		default:
+			unranked = append(unranked, Placed{Row: row})
+		}
+	}
+	earliest := func(a, b Placed) int {
+		return cmp.Or(a.Shown.Submitted.Compare(b.Shown.Submitted), cmp.Compare(a.ID, b.ID))
+	}
+	slices.SortFunc(unranked, func(a, b Placed) int { return earliest(b, a) })
+	slices.SortFunc(ranked, func(a, b Placed) int {
+		if order := compareScores(*a.Shown.Score, *b.Shown.Score, direction); order != 0 {
+			return order
+		}
+		return earliest(a, b)
+	})
+	for i := range ranked {
+		ranked[i].Rank = i + 1
+		if i > 0 && bestFirst(ranked[i-1].Shown, ranked[i].Shown, direction) == 0 {
+			ranked[i].Rank = ranked[i-1].Rank
+		}
+	}
+	return ranked, unranked
+}
+
+func bestFirst(a, b Run, direction report.Direction) int {
+	return compareScores(*a.Score, *b.Score, direction)
+}
+
+func compareScores(a, b float64, direction report.Direction) int {
+	if direction != report.LowerIsBetter {
+		a, b = b, a
+	}
+	return cmp.Compare(withoutNoise(a), withoutNoise(b))
+}
+
+// withoutNoise rounds to about 12 digits, as the same scores added in another order differ beyond that.
+func withoutNoise(score float64) float64 {
+	fraction, exponent := math.Frexp(score)
+	return math.Ldexp(math.Round(fraction*(1<<40))/(1<<40), exponent)
+}
+
+// Frontier returns the best-value rows, cheapest first: each beats all that cost no more.
+func Frontier(ranked []Placed) []Placed {
+	var frontier []Placed
+	for _, row := range ranked {
+		cost, last := row.Shown.CostUSD, len(frontier)-1
+		switch {
+		case cost == nil || last >= 0 && *cost >= *frontier[last].Shown.CostUSD:
+		case last >= 0 && frontier[last].Rank == row.Rank:
+			frontier[last] = row
+		default:
+			frontier = append(frontier, row)
+		}
+	}
+	slices.Reverse(frontier)
+	return frontier
+}

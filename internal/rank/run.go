@@ -1,0 +1,108 @@
+// Package rank turns runs into the rows of a leaderboard. It is pure: runs in, rows out.
+package rank
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"trapstreet/internal/report"
+	"trapstreet/internal/words"
+)
+
+// Run is what a board needs to know of a run. Databases hold it as JSON, so its keys are fixed.
+type Run struct {
+	ID string `json:"id"`
+	// LocalID, Source and Origin are ids in the submitter's workspace, as in report.Run.
+	LocalID   string    `json:"local_id,omitempty"`
+	Source    string    `json:"source,omitempty"`
+	Origin    string    `json:"origin,omitempty"`
+	Started   time.Time `json:"started"`
+	Submitted time.Time `json:"submitted"`
+
+	Score    *float64    `json:"score"`
+	Interval *[2]float64 `json:"interval,omitempty"`
+	// Unranked says why the run cannot rank, and is empty when it can.
+	Unranked string `json:"unranked,omitempty"`
+	// Unjudged counts the cases that a ranked run has as 0 because their judge failed.
+	Unjudged int `json:"unjudged,omitempty"`
+	Retries  int `json:"retries,omitempty"`
+
+	CostUSD        *float64          `json:"cost_usd,omitempty"`
+	CostAtLeastUSD *float64          `json:"cost_at_least_usd,omitempty"`
+	CostSource     report.CostSource `json:"cost_source"`
+	Tokens         int64             `json:"tokens,omitempty"`
+	Seconds        float64           `json:"seconds"`
+	Model          string            `json:"model,omitempty"`
+	// Metrics are name and value of the short ones, for a board that has no ranking.
+	Metrics [][2]string `json:"metrics,omitempty"`
+}
+
+// What a board has room for.
+const (
+	mostMetrics   = 6
+	longestMetric = 32
+	longestName   = 100
+)
+
+// FromReport describes a summarised report, on a task where scores go in this direction.
+func FromReport(r *report.Report, direction report.Direction) Run {
+	s, tokens := r.Summary, r.Tokens()
+	started, _ := report.ParseTimestamp(r.StartedAt)
+	run := Run{
+		LocalID: words.Short(r.Run.ID, longestName), Source: words.Short(r.Run.Source, longestName),
+		Origin: words.Short(r.Run.Origin, longestName), Started: started.UTC(),
+		Score: s.Score, Interval: s.Interval, Unranked: WhyUnranked(r, direction), Retries: r.Run.Retries,
+		CostUSD: s.CostUSD, CostAtLeastUSD: s.CostAtLeastUSD, CostSource: s.CostSource,
+		Tokens:  tokens.PromptTokens + tokens.CompletionTokens + tokens.CacheReadTokens + tokens.CacheWriteTokens,
+		Seconds: s.Duration, Model: words.Short(strings.Join(r.Models(), ", "), longestName), Metrics: shortMetrics(r),
+	}
+	if run.Unranked == "" {
+		run.Unjudged = s.JudgeFailures
+	}
+	return run
+}
+
+// WhyUnranked says why a run cannot rank, or returns "".
+func WhyUnranked(r *report.Report, direction report.Direction) string {
+	if !r.Provenance.Solution.Anchored() {
+		return "the solution is not anchored to a commit"
+	}
+	return WhyIncomparable(r, direction)
+}
+
+// WhyIncomparable says why a run's score cannot stand beside others', or returns "".
+func WhyIncomparable(r *report.Report, direction report.Direction) string {
+	switch s := r.Summary; {
+	case r.GraderFailed():
+		return "the grader failed"
+	case r.Broken():
+		return "the judge failed on every case"
+	case s.CasesRun < s.CasesTotal:
+		return fmt.Sprintf("incomplete: %d of %d cases ran", s.CasesRun, s.CasesTotal)
+	case s.Score == nil:
+		return "it has no score"
+	// Counting a case as 0 is a penalty only where higher is better.
+	case !s.Complete && (direction == report.LowerIsBetter || s.ScoreSource != report.FromMean):
+		return "incomplete: the judge failed on " + words.Count(s.JudgeFailures, "case")
+	default:
+		return ""
+	}
+}
+
+// shortMetrics takes the grader's metrics, or those of a run's only case.
+func shortMetrics(r *report.Report) [][2]string {
+	metrics := r.GraderMetrics
+	if metrics.IsNull() && len(r.Cases) == 1 {
+		metrics = r.Cases[0].Metrics
+	}
+	var short [][2]string
+	for name, value := range metrics.Members() {
+		text := value.Text()
+		isScalar := value.IsString() || !strings.ContainsAny(text, "[{")
+		if isScalar && !value.IsNull() && len(text) <= longestMetric && len(name) <= longestMetric && len(short) < mostMetrics {
+			short = append(short, [2]string{name, text})
+		}
+	}
+	return short
+}

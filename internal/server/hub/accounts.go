@@ -1,0 +1,171 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/mail"
+	"regexp"
+	"strings"
+
+	"trapstreet/internal/model"
+	"trapstreet/internal/server/store"
+)
+
+var (
+	accountName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,38}$`)
+	notInName   = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+)
+
+// Applicant is what someone gives to get an account.
+type Applicant struct {
+	Name, Email, Password string
+}
+
+func (a Applicant) account(needsPassword bool) (model.Account, error) {
+	account := model.Account{ID: newID(), Name: strings.TrimSpace(a.Name), Email: strings.TrimSpace(a.Email)}
+	if !accountName.MatchString(account.Name) {
+		return account, Refuse(Invalid, "a name has up to 39 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
+	}
+	if _, err := mail.ParseAddress(account.Email); account.Email != "" && (err != nil || len(account.Email) > 254) {
+		return account, Refuse(Invalid, "that is not an email address; correct it, or leave it empty")
+	}
+	var err error
+	if needsPassword || a.Password != "" {
+		account.PasswordHash, err = hashPassword(a.Password)
+	}
+	return account, err
+}
+
+func addAccount(ctx context.Context, q store.Queries, account model.Account) error {
+	err := q.AddAccount(ctx, account)
+	if errors.Is(err, store.ErrExists) {
+		return Refuse(Conflict, "the name %s is taken; choose another", account.Name)
+	}
+	return err
+}
+
+var errSignUpClosed = Refuse(Forbidden, "this server takes no new accounts; ask its operator for one")
+
+// SignUp makes an account for someone at this network address.
+func (h *Hub) SignUp(ctx context.Context, from string, applicant Applicant) (model.Account, error) {
+	if !h.OpenSignUp {
+		return model.Account{}, errSignUpClosed
+	}
+	account, err := applicant.account(true)
+	if err == nil {
+		err = h.limits.allow(signingUp, from)
+	}
+	if err != nil {
+		return account, err
+	}
+	return account, h.store.Write(ctx, func(q store.Queries) error { return addAccount(ctx, q, account) })
+}
+
+// SetupSecret returns the secret of a link that makes the first administrator, or "" if there is one.
+func (h *Hub) SetupSecret(ctx context.Context) (string, error) {
+	if done, err := h.store.HasAdmin(ctx); done || err != nil {
+		return "", err
+	}
+	return h.issue(ctx, "", store.Secret{Kind: store.SetupLink, Lifetime: setupLifetime})
+}
+
+// SetUp makes the first administrator.
+func (h *Hub) SetUp(ctx context.Context, from, secret string, applicant Applicant) (model.Account, error) {
+	if err := h.limits.allow(signingIn, from); err != nil {
+		return model.Account{}, err
+	}
+	account, err := applicant.account(true)
+	if err != nil {
+		return account, err
+	}
+	account.Admin = true
+	return account, h.store.Write(ctx, func(q store.Queries) error {
+		done, err := q.HasAdmin(ctx)
+		if err == nil {
+			err = q.UseSecret(ctx, store.SetupLink, digest(secret))
+		}
+		if done || errors.Is(err, store.ErrNotFound) {
+			return Refuse(Forbidden, "this link has been used or has expired; on the server, run: tp admin user add NAME --admin")
+		}
+		if err != nil {
+			return err
+		}
+		return addAccount(ctx, q, account)
+	})
+}
+
+// SignIn checks a name and password.
+func (h *Hub) SignIn(ctx context.Context, from, name, password string) (model.Account, error) {
+	if err := h.limits.allow(signingIn, from); err != nil {
+		return model.Account{}, err
+	}
+	account, err := h.store.AccountNamed(ctx, strings.TrimSpace(name))
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return account, err
+	}
+	if !passwordMatches(account.PasswordHash, password) || account.Disabled {
+		return model.Account{}, Refuse(Unauthorized, "the name or the password is wrong")
+	}
+	return account, nil
+}
+
+// ChangePassword also signs the account out everywhere.
+func (h *Hub) ChangePassword(ctx context.Context, actor model.Account, current, wanted string) error {
+	if err := h.limits.allow(signingIn, actor.ID); err != nil {
+		return err
+	}
+	if actor.PasswordHash != "" && !passwordMatches(actor.PasswordHash, current) {
+		return Refuse(Forbidden, "the current password is wrong")
+	}
+	return h.setPassword(ctx, actor, wanted)
+}
+
+func (h *Hub) setPassword(ctx context.Context, account model.Account, password string) error {
+	hash, err := hashPassword(password)
+	if err != nil {
+		return err
+	}
+	return h.store.Write(ctx, func(q store.Queries) error { return q.SetPassword(ctx, account.ID, hash) })
+}
+
+// Identity is a user as a sign-in provider vouches for them.
+type Identity struct {
+	Provider, Subject, Name, Email string
+}
+
+// SignInWith finds the account of an identity. A new identity joins the actor's account, or
+// gets its own. A matching name or email never opens an existing account.
+func (h *Hub) SignInWith(ctx context.Context, actor model.Account, id Identity) (model.Account, error) {
+	account, err := h.store.AccountOfIdentity(ctx, id.Provider, id.Subject)
+	switch {
+	case err == nil && account.Disabled:
+		return model.Account{}, Refuse(Forbidden, "this account is disabled")
+	case !errors.Is(err, store.ErrNotFound):
+		return account, err
+	case !actor.SignedIn() && !h.OpenSignUp:
+		return account, errSignUpClosed
+	}
+	account = actor
+	err = h.store.Write(ctx, func(q store.Queries) error {
+		if !actor.SignedIn() {
+			if account, err = addUnderFreeName(ctx, q, id); err != nil {
+				return err
+			}
+		}
+		return q.AddIdentity(ctx, id.Provider, id.Subject, account.ID)
+	})
+	return account, err
+}
+
+func addUnderFreeName(ctx context.Context, q store.Queries, id Identity) (model.Account, error) {
+	base := cmp.Or(strings.Trim(notInName.ReplaceAllString(id.Name, "-"), "._-"), "user")
+	account := model.Account{ID: newID(), Name: fmt.Sprintf("%.32s", base), Email: id.Email}
+	for n := 2; ; n++ {
+		if err := q.AddAccount(ctx, account); !errors.Is(err, store.ErrExists) {
+			return account, err
+		}
+		account.Name = fmt.Sprintf("%.32s-%d", base, n)
+	}
+}

@@ -1,0 +1,71 @@
+package hub
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
+)
+
+// liveBoard is a version's rows in memory. Each request brings it up to the revision in the
+// database by reading the rows that changed, so servers that share a database agree.
+type liveBoard struct {
+	mu       sync.Mutex
+	revision int64
+	rows     map[string]*rank.Row
+	// ordered holds the board of each kind of score, once it has been asked for at this revision.
+	ordered map[string]*model.Board
+}
+
+// Board returns a version's leaderboard for one kind of score.
+func (h *Hub) Board(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
+	if gradedBy != rank.GradedBySite {
+		gradedBy = rank.GradedBySelf
+	}
+	live := &liveBoard{rows: map[string]*rank.Row{}, ordered: map[string]*model.Board{}}
+	h.boards.ContainsOrAdd(task.Version.ID, live)
+	if cached, ok := h.boards.Get(task.Version.ID); ok {
+		live = cached
+	}
+	live.mu.Lock()
+	defer live.mu.Unlock()
+	if live.revision < task.Version.Revision {
+		changed, err := h.store.RowsSince(ctx, task.Version.ID, live.revision)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range changed {
+			live.rows[row.ID] = &row
+		}
+		live.revision = task.Version.Revision
+		clear(live.ordered)
+	}
+	if live.ordered[gradedBy] == nil {
+		live.ordered[gradedBy] = order(slices.Collect(maps.Values(live.rows)), task.Task, gradedBy)
+	}
+	return live.ordered[gradedBy], nil
+}
+
+func order(rows []*rank.Row, task model.Task, gradedBy string) *model.Board {
+	rows = slices.DeleteFunc(rows, func(row *rank.Row) bool { return row.GradedBy != gradedBy })
+	board := &model.Board{GradedBy: gradedBy, SentBy: map[string]int{}, RowsOfCode: make(map[string]int, len(rows))}
+	for _, row := range rows {
+		board.SentBy[row.AccountID] += row.Sent
+		switch {
+		case row.Withdrawn:
+		case row.Hidden:
+			board.Hidden = append(board.Hidden, row)
+		case row.Code != "":
+			board.RowsOfCode[row.Code]++
+		}
+	}
+	board.Ranked, board.Unranked = rank.Order(rows, task.Direction)
+	board.Frontier = rank.Frontier(board.Ranked)
+	if task.Metric == model.NoRanking {
+		board.Ranked, board.Unranked = board.Unranked, nil
+	}
+	return board
+}

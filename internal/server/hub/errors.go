@@ -1,0 +1,86 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"trapstreet/internal/server/store"
+)
+
+// Kind is a class of refusal, named as the API names it.
+type Kind string
+
+// The kinds.
+const (
+	Invalid      Kind = "INVALID_REQUEST"
+	Unauthorized Kind = "UNAUTHORIZED"
+	Forbidden    Kind = "FORBIDDEN"
+	NotFound     Kind = "NOT_FOUND"
+	Conflict     Kind = "CONFLICT"
+	TooLarge     Kind = "TOO_LARGE"
+	RateLimited  Kind = "RATE_LIMITED"
+	Unavailable  Kind = "UNAVAILABLE"
+	Internal     Kind = "INTERNAL"
+)
+
+var statuses = map[Kind]int{
+	Invalid: http.StatusBadRequest, Unauthorized: http.StatusUnauthorized, Forbidden: http.StatusForbidden,
+	NotFound: http.StatusNotFound, Conflict: http.StatusConflict, TooLarge: http.StatusRequestEntityTooLarge,
+	RateLimited: http.StatusTooManyRequests, Unavailable: http.StatusServiceUnavailable, Internal: http.StatusInternalServerError,
+}
+
+// Status is the HTTP status of the kind.
+func (k Kind) Status() int { return statuses[k] }
+
+// KindOf is the kind that an HTTP status stands for.
+func KindOf(status int) Kind {
+	for kind, its := range statuses {
+		if its == status {
+			return kind
+		}
+	}
+	return Invalid
+}
+
+// Error is a refusal whose message is meant for the user.
+type Error struct {
+	Kind    Kind
+	Message string
+	// RetrySeconds says when to try again, if that could help.
+	RetrySeconds int
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Refuse makes an Error.
+func Refuse(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// Explain returns what a user may be told of an error. Any other detail goes to the log.
+func Explain(ctx context.Context, err error) *Error {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal
+	}
+	if ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
+		return &Error{Unavailable, "the server took too long; try again", 1}
+	}
+	slog.ErrorContext(ctx, "request failed", "error", err)
+	return Refuse(Internal, "something went wrong on the server; try again, and tell its operator if it goes on")
+}
+
+// orMissing turns the store's "not found" into a refusal that names the thing.
+func orMissing(err error, what, id string) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return missing(what, id)
+	}
+	return err
+}
+
+func missing(what, id string) error { return Refuse(NotFound, "there is no %s %.100q", what, id) }
+
+// ErrSignIn is the refusal of a stranger.
+var ErrSignIn = Refuse(Unauthorized, "this needs an account; sign in, or send a valid API token (tp auth login)")

@@ -1,0 +1,64 @@
+// Package hub holds the server's rules: accounts, tasks, submissions, and who may see what.
+// Its methods take the account that acts, which is the zero Account for a stranger.
+package hub
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+	"unicode"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/server/repos"
+	"trapstreet/internal/server/store"
+)
+
+// Policy is what the operator decides.
+type Policy struct {
+	OpenSignUp    bool
+	RequireSignIn bool
+	// RateLimit is submissions a minute for each account; 0 turns all limits off.
+	RateLimit int
+}
+
+// Hub is the leaderboard.
+type Hub struct {
+	Policy
+	store *store.Store
+	repos *repos.Fetcher
+
+	limits   *limits
+	boards   *lru.Cache[string, *liveBoard]
+	contents *lru.Cache[string, *content]
+	fetches  singleflight.Group
+	// reportBytes bounds the memory of reports that are being read at once.
+	reportBytes *semaphore.Weighted
+}
+
+const cachedVersions = 64
+
+// New makes a hub on an open store.
+func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
+	h := &Hub{Policy: policy, store: s, repos: fetcher, limits: newLimits(policy.RateLimit), reportBytes: semaphore.NewWeighted(MaxReportBytes)}
+	h.boards, _ = lru.New[string, *liveBoard](cachedVersions)
+	h.contents, _ = lru.New[string, *content](cachedVersions)
+	return h
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// digest hashes values so that no two lists of them come to the same text.
+func digest(values ...any) string {
+	sum := sha256.Sum256(jsonval.Of(values))
+	return hex.EncodeToString(sum[:])
+}
+
+// oneLine tidies a name or title that a user typed.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}

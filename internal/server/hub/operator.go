@@ -1,0 +1,78 @@
+package hub
+
+import (
+	"context"
+	"errors"
+
+	"trapstreet/internal/model"
+	"trapstreet/internal/server/store"
+)
+
+// Operator is the hub for someone who has the database itself, and so needs no account.
+type Operator struct{ h *Hub }
+
+// Operator returns what tp admin can do.
+func (h *Hub) Operator() Operator { return Operator{h} }
+
+// AddUser makes an account, whose password may be empty, and returns an API token for it.
+func (o Operator) AddUser(ctx context.Context, applicant Applicant, admin bool) (string, error) {
+	account, err := applicant.account(false)
+	if err != nil {
+		return "", err
+	}
+	account.Admin = admin
+	if err := o.h.store.Write(ctx, func(q store.Queries) error { return addAccount(ctx, q, account) }); err != nil {
+		return "", err
+	}
+	return o.h.CreateToken(ctx, account, "tp admin")
+}
+
+// SetPassword replaces an account's password.
+func (o Operator) SetPassword(ctx context.Context, name, password string) error {
+	account, err := o.h.user(ctx, name)
+	if err != nil {
+		return err
+	}
+	return o.h.setPassword(ctx, account, password)
+}
+
+// SetDisabled locks an account out, or lets it in again. Its runs stay.
+func (o Operator) SetDisabled(ctx context.Context, name string, disabled bool) error {
+	account, err := o.h.user(ctx, name)
+	if err != nil {
+		return err
+	}
+	return o.h.store.Write(ctx, func(q store.Queries) error { return q.SetDisabled(ctx, account.ID, disabled) })
+}
+
+// TransferTask gives a task to another account.
+func (o Operator) TransferTask(ctx context.Context, id, name string) error {
+	account, err := o.h.user(ctx, name)
+	if err != nil {
+		return err
+	}
+	err = o.h.store.Write(ctx, func(q store.Queries) error {
+		task, err := q.Task(ctx, id)
+		if err != nil {
+			return err
+		}
+		return q.TransferTask(ctx, task, account.ID)
+	})
+	if errors.Is(err, store.ErrExists) {
+		return Refuse(Conflict, "%s has a private task with one of these versions already; delete one of the two", name)
+	}
+	return orMissing(err, "task", id)
+}
+
+// DeleteTask removes a task and all its runs.
+func (o Operator) DeleteTask(ctx context.Context, id string) error {
+	return orMissing(o.h.store.Write(ctx, func(q store.Queries) error { return q.DeleteTask(ctx, id) }), "task", id)
+}
+
+// Backup copies the database to a new file.
+func (o Operator) Backup(ctx context.Context, path string) error { return o.h.store.Backup(ctx, path) }
+
+func (h *Hub) user(ctx context.Context, name string) (model.Account, error) {
+	account, err := h.store.AccountNamed(ctx, name)
+	return account, orMissing(err, "user", name)
+}

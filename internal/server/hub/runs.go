@@ -1,0 +1,144 @@
+package hub
+
+import (
+	"context"
+	"slices"
+
+	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
+	"trapstreet/internal/report"
+	"trapstreet/internal/server/store"
+)
+
+// entry finds a row that the actor may see. A withdrawn one is its submitter's alone.
+func (h *Hub) entry(ctx context.Context, actor model.Account, rowID string) (model.Entry, error) {
+	entry, err := h.store.Entry(ctx, rowID)
+	if err == nil && (!maySee(actor, entry.Task) || entry.Withdrawn && entry.AccountID != actor.ID) {
+		return model.Entry{}, store.ErrNotFound
+	}
+	return entry, err
+}
+
+// RunView is a run with all that the actor may see of it.
+type RunView struct {
+	Run    rank.Run
+	Entry  model.Entry
+	Report *report.Report
+}
+
+// Run finds a submitted run.
+func (h *Hub) Run(ctx context.Context, actor model.Account, id string) (RunView, error) {
+	run, err := h.store.Run(ctx, id)
+	if err != nil {
+		return RunView{}, orMissing(err, "run", id)
+	}
+	view := RunView{Run: run.Run}
+	if view.Entry, err = h.entry(ctx, actor, run.RowID); err != nil {
+		return RunView{}, orMissing(err, "run", id)
+	}
+	view.Report, err = h.report(ctx, id, view.Entry.Task, view.Entry.Version)
+	return view, err
+}
+
+// report reads a stored report, as its task and version have it read.
+func (h *Hub) report(ctx context.Context, runID string, task model.Task, version model.Version) (*report.Report, error) {
+	text, err := h.store.Report(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	weight := min(int64(len(text)), MaxReportBytes)
+	if err := h.reportBytes.Acquire(ctx, weight); err != nil {
+		return nil, err
+	}
+	defer h.reportBytes.Release(weight)
+	r, err := report.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	r.Run.Direction = task.Direction
+	if r.Summary.CasesTotal != version.CasesTotal {
+		r.Summarize(version.CasesTotal)
+	}
+	return r, nil
+}
+
+// SolutionView is a row with its history, newest first.
+type SolutionView struct {
+	model.Entry
+	History []model.Submitted
+	// SameCode are the other rows on the board that ran the same code.
+	SameCode []rank.Placed
+}
+
+// Solution finds a row.
+func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (SolutionView, error) {
+	entry, err := h.entry(ctx, actor, rowID)
+	if err != nil {
+		return SolutionView{}, orMissing(err, "solution", rowID)
+	}
+	runs, err := h.store.RunsOfRow(ctx, rowID)
+	if err != nil {
+		return SolutionView{}, err
+	}
+	view, current := SolutionView{Entry: entry}, map[string]bool{}
+	for _, run := range rank.Current(runs) {
+		current[run.ID] = true
+	}
+	slices.SortFunc(runs, func(a, b rank.Run) int { return b.Submitted.Compare(a.Submitted) })
+	for _, run := range runs {
+		view.History = append(view.History, model.Submitted{Run: run, Replaced: !current[run.ID]})
+	}
+	board, err := h.Board(ctx, TaskAt{Task: entry.Task, Version: entry.Version}, entry.GradedBy)
+	if err != nil {
+		return SolutionView{}, err
+	}
+	view.SameCode = slices.DeleteFunc(slices.Concat(board.Ranked, board.Unranked), func(row rank.Placed) bool {
+		return row.Code == "" || row.Code != entry.Code || row.ID == entry.ID
+	})
+	return view, nil
+}
+
+// History lists a user's runs, as far as the actor may see them. It also returns the user's name.
+func (h *Hub) History(ctx context.Context, actor model.Account, name string, w model.Window) (string, []model.Submitted, error) {
+	account, err := h.user(ctx, name)
+	if err != nil {
+		return "", nil, err
+	}
+	runs, err := h.store.RunsOfAccount(ctx, account.ID, actor.ID, w)
+	return account.Name, runs, err
+}
+
+// SetWithdrawn takes the actor's row off its board, or puts it back. Single runs cannot be
+// withdrawn, or anyone could keep only the lucky ones.
+func (h *Hub) SetWithdrawn(ctx context.Context, actor model.Account, rowID string, withdrawn bool) error {
+	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, revision int64) error {
+		if entry.AccountID != actor.ID {
+			return Refuse(Forbidden, "only %s, who sent this solution, can withdraw it", entry.Account)
+		}
+		return q.SetWithdrawn(ctx, rowID, revision, withdrawn)
+	})
+}
+
+// SetHidden lets a task's owner, or an administrator, hide a row or show it again.
+func (h *Hub) SetHidden(ctx context.Context, actor model.Account, rowID string, hidden bool) error {
+	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, revision int64) error {
+		if !entry.Task.ModeratedBy(actor) {
+			return Refuse(Forbidden, "only the task's owner, %s, can hide a row", entry.Task.Owner)
+		}
+		return q.SetHidden(ctx, rowID, revision, hidden)
+	})
+}
+
+func (h *Hub) changeRow(ctx context.Context, actor model.Account, rowID string, change func(store.Queries, model.Entry, int64) error) error {
+	entry, err := h.entry(ctx, actor, rowID)
+	if err != nil {
+		return orMissing(err, "solution", rowID)
+	}
+	return h.store.Write(ctx, func(q store.Queries) error {
+		revision, err := q.NextRevision(ctx, entry.Version.ID)
+		if err != nil {
+			return err
+		}
+		return change(q, entry, revision)
+	})
+}

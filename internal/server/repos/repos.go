@@ -1,0 +1,161 @@
+// Package repos fetches the git repositories that users name, without letting them
+// aim the server at its own network.
+package repos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"trapstreet/internal/filehash"
+	"trapstreet/internal/gitsrc"
+)
+
+const (
+	maxFetchBytes = 512 << 20
+	maxAtOnce     = 8
+)
+
+// Fetcher fetches repositories for the server.
+type Fetcher struct {
+	allowed []prefix
+	turns   chan struct{}
+}
+
+// prefix is an --allow-repo, as it was given and as repositories are compared with it.
+type prefix struct{ url, key string }
+
+// NewFetcher fetches public https repositories, and any below these prefixes.
+func NewFetcher(allow []string) (*Fetcher, error) {
+	f := &Fetcher{turns: make(chan struct{}, maxAtOnce)}
+	for _, text := range allow {
+		url := strings.TrimPrefix(text, "git+")
+		if strings.HasPrefix(url, "/") {
+			url = "file://" + url
+		}
+		if !strings.HasSuffix(url, "/") && !strings.HasSuffix(url, ":") {
+			url += "/"
+		}
+		// A prefix may be a bare host, which is no source until a name is added.
+		source, err := gitsrc.Parse(url + "x")
+		if err != nil {
+			return nil, fmt.Errorf("--allow-repo %s is not the start of a git address\nwrite, for example, https://git.example.com/team/ or file:///srv/git/", gitsrc.Redact(text))
+		}
+		key := strings.TrimSuffix(strings.TrimSuffix(gitsrc.SameRepo(source.Repo), "/x"), ".git")
+		f.allowed = append(f.allowed, prefix{url, key})
+	}
+	return f, nil
+}
+
+// allowedURL returns the address to fetch a repository at, if the operator has allowed it.
+func (f *Fetcher) allowedURL(repo string) (string, bool) {
+	key := gitsrc.SameRepo(repo)
+	for _, p := range f.allowed {
+		rest, below := strings.CutPrefix(key, p.key+"/")
+		odd := strings.ContainsAny(rest, `%\?#`) || slices.ContainsFunc(strings.Split(rest, "/"), func(part string) bool {
+			return part == "" || strings.HasPrefix(part, "..") || part == "."
+		})
+		switch {
+		case key == p.key:
+			return strings.TrimSuffix(p.url, "/"), true
+		case below && !odd:
+			return p.url + rest, true
+		}
+	}
+	return "", false
+}
+
+// With fetches a source and lets use read it. Errors of fetching are fit to show to users.
+func (f *Fetcher) With(ctx context.Context, source gitsrc.Source, whole bool, use func(context.Context, gitsrc.Snapshot) error) error {
+	select {
+	case f.turns <- struct{}{}:
+		defer func() { <-f.turns }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	dir, err := os.MkdirTemp("", "tp-fetch-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go limitSize(ctx, dir, stop)
+
+	snapshot, err := f.snapshot(ctx, source, whole, dir, stop)
+	if err == nil {
+		err = use(ctx, snapshot)
+	}
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// Refusal is the reason why a repository could not be fetched.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+func (f *Fetcher) snapshot(ctx context.Context, source gitsrc.Source, whole bool, dir string, stop context.CancelCauseFunc) (gitsrc.Snapshot, error) {
+	url, allowed := f.allowedURL(source.Repo)
+	access := gitsrc.Access{URL: url}
+	if !allowed {
+		if !strings.HasPrefix(source.Repo, "https://") {
+			return gitsrc.Snapshot{}, Refusal("this server fetches only https addresses, and those that its operator allows with --allow-repo")
+		}
+		proxy, err := startTunnel(ctx, isPublic, stop)
+		if err != nil {
+			return gitsrc.Snapshot{}, err
+		}
+		access = anonymous(source.Repo, proxy, dir)
+	}
+	access.Whole = whole
+	snapshot, err := gitsrc.TakeSnapshot(ctx, source, access, dir)
+	if err != nil && allowed && !errors.Is(err, gitsrc.ErrNoRevision) {
+		// Canonical addresses lack the suffix, which a plain web server needs.
+		access.URL += ".git"
+		if second, errSecond := gitsrc.TakeSnapshot(ctx, source, access, dir); errSecond == nil || errors.Is(errSecond, gitsrc.ErrNoRevision) {
+			snapshot, err = second, errSecond
+		}
+	}
+	switch {
+	case errors.Is(err, gitsrc.ErrNoRevision):
+		return snapshot, Refusal(fmt.Sprintf("it has no branch, tag or commit %q; push it first", source.Rev))
+	case err != nil:
+		return snapshot, Refusal(fmt.Sprintf("it is private, missing or out of reach (%.200v)", err))
+	}
+	return snapshot, nil
+}
+
+// anonymous is what anyone could fetch: no credentials, no settings, and https through the tunnel alone.
+func anonymous(url, proxy, home string) gitsrc.Access {
+	env := []string{"HOME=" + home, "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=https"}
+	for _, name := range []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO"} {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return gitsrc.Access{URL: url, Env: env, Settings: map[string]string{"http.proxy": proxy, "credential.helper": ""}}
+}
+
+func limitSize(ctx context.Context, dir string, stop context.CancelCauseFunc) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(250 * time.Millisecond):
+		}
+		var total int64
+		for _, file := range filehash.List(dir).Files {
+			total += file.Size
+		}
+		if total > maxFetchBytes {
+			stop(Refusal("it is larger than the limit of 512 MiB"))
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package repos
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/model"
+	"trapstreet/internal/textfile"
+)
+
+const (
+	maxReadmeBytes = 1 << 20
+	// mostLinks is how many links are followed to show that a task stays within its folder.
+	mostLinks = 200
+)
+
+// Task is a task's folder as the server read it.
+type Task struct {
+	Config  *config.Task
+	Version model.Version
+	Readme  string
+}
+
+// ReadTask fetches a source and reads the task in it.
+func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, error) {
+	var task Task
+	err := f.With(ctx, source, false, func(ctx context.Context, s gitsrc.Snapshot) error {
+		entries, err := s.List(ctx)
+		if errors.Is(err, fs.ErrNotExist) {
+			return Refusal(fmt.Sprintf("it has no folder %q", s.Source.Subdir))
+		}
+		if err != nil {
+			return Refusal(err.Error())
+		}
+		if task.Config, err = readConfig(ctx, s, entries); err != nil {
+			return Refusal(err.Error())
+		}
+		task.Readme = readReadme(ctx, s, entries)
+		task.Version = model.Version{Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(task.Config.Cases)}
+		if staysInside(ctx, s, task.Config, entries) {
+			task.Version.Tree, err = s.Tree(ctx)
+		}
+		return err
+	})
+	return task, err
+}
+
+// Tree fetches a source and returns the git tree of its folder, or "" when it has no such folder.
+func (f *Fetcher) Tree(ctx context.Context, source gitsrc.Source) (tree string, err error) {
+	err = f.With(ctx, source, false, func(ctx context.Context, s gitsrc.Snapshot) error {
+		if tree, err = s.Tree(ctx); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+	return tree, err
+}
+
+func readConfig(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) (*config.Task, error) {
+	text, err := s.Read(ctx, config.TaskFile, config.MaxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return discover(s.Source.Subdir, entries)
+	}
+	if err != nil {
+		return nil, err
+	}
+	task, err := config.ParseTask(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(task.Cases) == 0 {
+		return nil, errors.New("its task has no cases, or skips them all")
+	}
+	return task, task.CheckIDs().Err()
+}
+
+func discover(subdir string, entries []gitsrc.Entry) (*config.Task, error) {
+	task := config.NewTask("")
+	hint := "name the task's folder with #subdirectory=PATH"
+	for _, entry := range entries {
+		if entry.IsDir && path.Dir(entry.Path) == task.Inputs {
+			task.Cases = append(task.Cases, config.Case{ID: path.Base(entry.Path)})
+		}
+		if path.Base(entry.Path) == config.TaskFile && path.Dir(entry.Path) != "." {
+			hint = "there is one at #subdirectory=" + path.Join(subdir, path.Dir(entry.Path))
+		}
+	}
+	if len(task.Cases) == 0 {
+		return nil, fmt.Errorf("it has no task here: no %s, and no cases in inputs/; %s", config.TaskFile, hint)
+	}
+	return task, nil
+}
+
+func readReadme(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) string {
+	for _, entry := range entries {
+		if slices.Contains([]string{"readme.md", "readme.markdown", "readme.txt", "readme"}, strings.ToLower(entry.Path)) {
+			raw, _ := s.Read(ctx, entry.Path, maxReadmeBytes)
+			if text, err := textfile.Decode(raw); err == nil {
+				return string(text)
+			}
+			return strings.ToValidUTF8(string(raw), "\uFFFD")
+		}
+	}
+	return ""
+}
+
+var parentFolder = regexp.MustCompile(`(^|[^\w.])\.\.($|[^\w.])`)
+
+// staysInside reports whether the folder's tree says all there is to say about the task.
+func staysInside(ctx context.Context, s gitsrc.Snapshot, task *config.Task, entries []gitsrc.Entry) bool {
+	commands := task.Setup.Script
+	for _, command := range task.Commands() {
+		commands += " " + strings.Join(command.Args, " ")
+	}
+	if parentFolder.MatchString(commands) || !filepath.IsLocal(task.Inputs) || !filepath.IsLocal(task.Expected) {
+		return false
+	}
+	targets := map[string]string{}
+	for _, entry := range entries {
+		if !entry.IsLink {
+			continue
+		}
+		if _, known := targets[entry.ID]; !known && len(targets) < mostLinks {
+			targets[entry.ID], _ = s.LinkTarget(ctx, entry)
+		}
+		// Once a target has gone down, ".." could pass through another link.
+		target := targets[entry.ID]
+		if target == "" || path.IsAbs(target) || parentFolder.MatchString(strings.TrimLeft(target, "./")) ||
+			!filepath.IsLocal(path.Join(path.Dir(entry.Path), target)) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,123 @@
+// Package server wires the leaderboard together, and runs it.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"trapstreet/internal/server/api"
+	"trapstreet/internal/server/hub"
+	"trapstreet/internal/server/repos"
+	"trapstreet/internal/server/site"
+	"trapstreet/internal/server/store"
+	"trapstreet/internal/server/web"
+)
+
+// drainTime lets a submission that has just begun be answered before the server stops.
+const drainTime = 30 * time.Second
+
+// Config is what the operator chooses.
+type Config struct {
+	Location   store.Location
+	BaseURL    string
+	AllowRepos []string
+	Policy     hub.Policy
+	// A provider is in use when its client has an id.
+	GitHub, OpenID web.Client
+	OpenIDLabel    string
+	Version        string
+}
+
+// Server is a leaderboard with its database open.
+type Server struct {
+	*site.Site
+	store   *store.Store
+	handler http.Handler
+}
+
+// Open connects to the database and sets up the routes. Close the server when done.
+func Open(ctx context.Context, config Config) (*Server, error) {
+	base, err := checkBaseURL(config.BaseURL)
+	if err != nil {
+		return nil, err
+	}
+	providers, err := config.providers()
+	if err != nil {
+		return nil, err
+	}
+	fetcher, err := repos.NewFetcher(config.AllowRepos)
+	if err != nil {
+		return nil, err
+	}
+	db, err := store.Open(ctx, config.Location)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Site: &site.Site{Hub: hub.New(db, fetcher, config.Policy), BaseURL: base}, store: db}
+	api.Register(s.Site, config.Version)
+	if err := web.Register(s.Site, providers); err != nil {
+		s.Close()
+		return nil, err
+	}
+	s.handler = s.observed()
+	return s, nil
+}
+
+func checkBaseURL(text string) (string, error) {
+	text = strings.TrimSuffix(text, "/")
+	base, err := url.Parse(text)
+	if text != "" && (err != nil || base.Host == "" || text != "https://"+base.Host && text != "http://"+base.Host) {
+		return "", errors.New("--base-url must be a scheme and a host, with no path\nwrite, for example, https://board.example.com")
+	}
+	return text, nil
+}
+
+func (c Config) providers() ([]*web.Provider, error) {
+	var providers []*web.Provider
+	if c.GitHub.ID != "" {
+		if c.GitHub.Secret == "" {
+			return nil, errors.New("--github-client-id needs --github-client-secret")
+		}
+		providers = append(providers, web.GitHub(c.GitHub))
+	}
+	if (c.OpenID.ID == "") != (c.OpenID.URL == "") {
+		return nil, errors.New("--oidc-issuer and --oidc-client-id go together")
+	}
+	if c.OpenID.ID != "" {
+		providers = append(providers, web.OpenID(c.OpenID, c.OpenIDLabel))
+	}
+	return providers, nil
+}
+
+// Close closes the database.
+func (s *Server) Close() { s.store.Close() }
+
+// Serve answers requests until ctx ends, and then finishes those that have begun.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: s.handler, ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, WriteTimeout: 10 * time.Minute,
+		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- server.Serve(listener) }()
+	select {
+	case err := <-stopped:
+		return err
+	case <-ctx.Done():
+	}
+	slog.Info("stopping")
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	defer cancel()
+	if err := server.Shutdown(draining); err != nil {
+		return fmt.Errorf("some requests did not finish: %w", errors.Join(err, server.Close()))
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package web
+
+import (
+	"context"
+
+	"trapstreet/internal/model"
+	"trapstreet/internal/pages"
+)
+
+func (w *web) addRunRoutes() {
+	w.route("GET /runs/{id}", readers, (*visit).run)
+	w.route("GET /runs/{id}/report.json", readers, (*visit).report)
+	w.route("GET /solutions/{id}", readers, (*visit).solution)
+	w.route("POST /solutions/{id}/withdraw", members, func(v *visit) error { return v.changeRow(v.Hub.SetWithdrawn) })
+	w.route("POST /solutions/{id}/hide", members, func(v *visit) error { return v.changeRow(v.Hub.SetHidden) })
+	w.route("GET /users/{id}", readers, (*visit).user)
+}
+
+func (v *visit) run() error {
+	run, err := v.Hub.Run(v.ctx, v.actor, v.id())
+	if err != nil {
+		return err
+	}
+	return v.show(pages.Run(v.frame(), pages.RunView{
+		ID: run.Run.ID, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry, Unranked: run.Run.Unranked,
+	}))
+}
+
+func (v *visit) report() error {
+	run, err := v.Hub.Run(v.ctx, v.actor, v.id())
+	if err == nil {
+		pages.ServeReport(v.w, run.Report)
+	}
+	return err
+}
+
+func (v *visit) solution() error {
+	solution, err := v.Hub.Solution(v.ctx, v.actor, v.id())
+	if err != nil {
+		return err
+	}
+	return v.show(pages.Solution(v.frame(), solution.Entry, solution.History, solution.SameCode))
+}
+
+func (v *visit) changeRow(set func(context.Context, model.Account, string, bool) error) error {
+	if err := set(v.ctx, v.actor, v.id(), v.form("undo") == ""); err != nil {
+		return err
+	}
+	return v.redirect("/solutions/" + v.id())
+}
+
+func (v *visit) user() error {
+	name, runs, err := v.Hub.History(v.ctx, v.actor, v.id(), v.frame().WindowAndOne())
+	if err != nil {
+		return err
+	}
+	return v.show(pages.User(v.frame(), name, runs))
+}

@@ -1,0 +1,168 @@
+// Package wire holds the JSON that the server's API and its client exchange.
+package wire
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// User is the holder of a token.
+type User struct {
+	ID    string  `json:"id"`
+	Name  string  `json:"name"`
+	Email *string `json:"email"`
+}
+
+// Me answers GET /api/me.
+type Me struct {
+	User User `json:"user"`
+}
+
+// NewVersion names a commit of a task.
+type NewVersion struct {
+	_   struct{} `additionalProperties:"true"`
+	Ref string   `json:"traptask_ref" doc:"A git source, such as https://github.com/o/r@v1#subdirectory=task"`
+}
+
+// NewTask asks for a task to be registered. What is left out is read from the repository.
+type NewTask struct {
+	_          struct{} `additionalProperties:"true"`
+	Ref        string   `json:"traptask_ref" doc:"A git source, such as https://github.com/o/r@v1#subdirectory=task"`
+	ID         string   `json:"id,omitempty"`
+	Title      string   `json:"title,omitempty"`
+	Summary    string   `json:"summary,omitempty"`
+	Tags       []string `json:"tags,omitempty"`
+	Visibility string   `json:"visibility,omitempty" doc:"public or private"`
+	Metric     string   `json:"ranking_metric,omitempty" doc:"score or none"`
+	Direction  string   `json:"ranking_direction,omitempty" doc:"desc or asc"`
+}
+
+// Task is a registered task.
+type Task struct {
+	ID         string    `json:"id"`
+	Title      string    `json:"title"`
+	Summary    string    `json:"summary"`
+	Tags       []string  `json:"tags"`
+	Owner      string    `json:"owner"`
+	Visibility string    `json:"visibility"`
+	Metric     string    `json:"ranking_metric"`
+	Direction  string    `json:"ranking_direction"`
+	Created    time.Time `json:"created_at"`
+	URL        string    `json:"view_url"`
+	Latest     Version   `json:"latest"`
+	Versions   []Version `json:"versions,omitempty" doc:"Newest first; absent in lists"`
+	BestScore  *float64  `json:"best_score,omitempty" doc:"In lists only"`
+	Runs       *int      `json:"runs,omitempty" doc:"In lists only"`
+}
+
+// Version is a task's folder at a commit.
+type Version struct {
+	ID         string    `json:"revision_id"`
+	Repo       string    `json:"repo_url"`
+	Commit     string    `json:"commit_sha"`
+	Path       string    `json:"repo_path"`
+	Source     string    `json:"source" doc:"The version as a source for trap.yaml"`
+	CasesTotal int       `json:"cases_total"`
+	Created    time.Time `json:"created_at"`
+}
+
+// OneTask is a reply that holds a task.
+type OneTask struct {
+	Task Task `json:"task"`
+}
+
+// Tasks is a page of tasks.
+type Tasks struct {
+	Tasks []Task `json:"tasks"`
+	Next  *int   `json:"next_offset" doc:"Null on the last page"`
+}
+
+// Run is a submitted run.
+type Run struct {
+	ID             string      `json:"id"`
+	Score          *float64    `json:"score"`
+	Interval       *[2]float64 `json:"interval"`
+	Ranked         bool        `json:"ranked"`
+	UnrankedReason *string     `json:"unranked_reason"`
+	Duplicate      bool        `json:"duplicate"`
+	CostUSD        *float64    `json:"cost_usd"`
+	CostSource     string      `json:"cost_source"`
+	LatencyMS      int64       `json:"latency_ms"`
+	Submitted      time.Time   `json:"submitted_at"`
+	GradedBy       string      `json:"graded_by"`
+	TaskID         string      `json:"task_id"`
+	SolutionID     string      `json:"solution_id"`
+}
+
+// Receipt answers a submission.
+type Receipt struct {
+	Run Run    `json:"run"`
+	URL string `json:"view_url"`
+}
+
+// RunWithReport answers GET /api/runs/{id}.
+type RunWithReport struct {
+	Run    Run             `json:"run"`
+	Report json.RawMessage `json:"report"`
+}
+
+// Entry is a row of a leaderboard.
+type Entry struct {
+	Rank           *int              `json:"rank"`
+	SolutionName   string            `json:"solution_name"`
+	SolutionID     string            `json:"solution_id"`
+	RunID          string            `json:"run_id"`
+	Score          *float64          `json:"score"`
+	Interval       *[2]float64       `json:"interval"`
+	CostUSD        *float64          `json:"cost_usd"`
+	CostAtLeastUSD *float64          `json:"cost_at_least_usd,omitempty"`
+	CostSource     string            `json:"cost_source"`
+	Tokens         int64             `json:"tokens,omitempty"`
+	LatencyMS      int64             `json:"latency_ms"`
+	Runs           int               `json:"runs" doc:"The runs that this one is the median of"`
+	AccountRuns    int               `json:"account_runs" doc:"All that the account has sent to this board"`
+	Account        string            `json:"account"`
+	GradedBy       string            `json:"graded_by"`
+	Model          string            `json:"model,omitempty"`
+	Repo           string            `json:"repo_url,omitempty"`
+	Commit         string            `json:"commit_sha,omitempty"`
+	Path           string            `json:"repo_path,omitempty"`
+	Unjudged       int               `json:"unjudged_cases,omitempty" doc:"Counted as 0"`
+	Retries        int               `json:"retries,omitempty"`
+	Metrics        map[string]string `json:"metrics,omitempty" doc:"On a task with no ranking"`
+	Reason         string            `json:"reason,omitempty" doc:"Why the row is not ranked"`
+}
+
+// Leaderboard is a page of a board. The unranked rows count on after the ranked.
+type Leaderboard struct {
+	TaskID   string  `json:"task_id"`
+	Title    string  `json:"title"`
+	Commit   string  `json:"commit_sha"`
+	GradedBy string  `json:"graded_by"`
+	Entries  []Entry `json:"entries"`
+	Unranked []Entry `json:"unranked"`
+	Total    int     `json:"total"`
+	Hidden   int     `json:"hidden"`
+	Next     *int    `json:"next_offset" doc:"Null on the last page"`
+}
+
+// RowChange withdraws or hides a row, or undoes that.
+type RowChange struct {
+	Withdrawn *bool `json:"withdrawn,omitempty"`
+	Hidden    *bool `json:"hidden,omitempty"`
+}
+
+// Resolution answers GET /api/v2/evaluations/resolve.
+type Resolution struct {
+	RevisionID string `json:"revision_id"`
+	CasesTotal int    `json:"cases_total"`
+	Admitted   bool   `json:"admitted"`
+	TaskID     string `json:"task_id"`
+	Visibility string `json:"visibility"`
+}
+
+// Problem is the body of every error.
+type Problem struct {
+	Message string `json:"error"`
+	Code    string `json:"code"`
+}
