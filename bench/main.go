@@ -20,6 +20,8 @@ var groups = []struct {
 	measure func(*lab)
 }{
 	{"run", measureRun},
+	{"sqlite", measureSQLite},
+	{"postgres", measurePostgres},
 }
 
 // lab is a scratch folder with fresh builds in it.

@@ -23,7 +23,15 @@ import (
 
 func TestMain(m *testing.M) {
 	testkit.SeedProperties(25)
-	testscript.Main(m, map[string]func(){"tp": main})
+	testscript.Main(cleaningUp{m}, map[string]func(){"tp": main})
+}
+
+// cleaningUp does what a deferred call cannot, as testscript.Main ends the process.
+type cleaningUp struct{ *testing.M }
+
+func (m cleaningUp) Run() int {
+	defer testkit.RemoveDatabases()
+	return m.M.Run()
 }
 
 // TestScripts runs each file in testdata/*/ as a user's session with the real binary.
@@ -132,6 +140,23 @@ var commands = map[string]command{
 			if ansi.StringWidth(strings.TrimSuffix(line, "\n")) > 80 && !strings.Contains(line, ".trap/") {
 				ts.Fatalf("too wide: %s", line)
 			}
+		}
+	},
+	// serve COMMAND [FLAG…] runs tp serve or tp view until the script ends, and sets TRAPSTREET_URL.
+	"serve": func(ts *testscript.TestScript, _ bool, args []string) {
+		cmd := exec.Command("tp", append(args, "--addr=127.0.0.1:0")...)
+		cmd.Dir, cmd.Env = ts.MkAbs("."), testkit.Env(ts.Getenv("HOME"))
+		address, err := testkit.StartServing(cmd)
+		ts.Check(err)
+		ts.Setenv("TRAPSTREET_URL", address)
+		ts.Defer(func() { _, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait() })
+	},
+	// get STATUS PATH [HEADER VALUE]… fetches a page of that server to stdout.
+	"get": func(ts *testscript.TestScript, _ bool, args []string) {
+		reply := testkit.Send("GET", ts.Getenv("TRAPSTREET_URL")+args[1], "", args[2:]...)
+		_, _ = fmt.Fprint(ts.Stdout(), reply.Body)
+		if strconv.Itoa(reply.Status) != args[0] {
+			ts.Fatalf("status %d, want %s", reply.Status, args[0])
 		}
 	},
 	// needs PROGRAM [ARG…] skips unless the program is there and, given arguments, succeeds.

@@ -1,4 +1,4 @@
-package jsonval
+package jsonval_test
 
 import (
 	"encoding/json"
@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"trapstreet/internal/jsonval"
 	"trapstreet/internal/testkit"
 )
 
@@ -28,7 +29,7 @@ func values(depth int) *rapid.Generator[printed] {
 			number := rapid.StringMatching(`-?(0|[1-9][0-9]{0,25})(\.[0-9]{1,5})?|true`).Draw(t, "number")
 			return printed{number, number}
 		case 2:
-			text := string(Of(rapid.OneOf(rapid.String(), rapid.Just(`NaN "[{\`)).Draw(t, "text")))
+			text := string(jsonval.Of(rapid.OneOf(rapid.String(), rapid.Just(`NaN "[{\`)).Draw(t, "text")))
 			return printed{text, text}
 		}
 		var texts, wants []string
@@ -50,7 +51,7 @@ func values(depth int) *rapid.Generator[printed] {
 func TestCleanKeepsOrderAndDigits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := values(3).Draw(t, "value")
-		got, err := Clean([]byte("\uFEFF"+value.text+"\n"), MaxDepth)
+		got, err := jsonval.Clean([]byte("\uFEFF"+value.text+"\n"), jsonval.MaxDepth)
 		if err != nil || string(got) != value.want {
 			t.Fatalf("got %s, %v; want %s", got, err, value.want)
 		}
@@ -59,7 +60,7 @@ func TestCleanKeepsOrderAndDigits(t *testing.T) {
 
 func TestCleanRefuses(t *testing.T) {
 	for _, text := range []string{"", "1 2", "{} {}", "log\n{}", "NaNa", "{'a': 1}", strings.Repeat("[", 201) + strings.Repeat("]", 201)} {
-		if got, err := Clean([]byte(text), MaxDepth); err == nil {
+		if got, err := jsonval.Clean([]byte(text), jsonval.MaxDepth); err == nil {
 			t.Errorf("%q was read as %s", text, got)
 		}
 	}
@@ -68,11 +69,11 @@ func TestCleanRefuses(t *testing.T) {
 func FuzzClean(f *testing.F) {
 	f.Add([]byte(`{"a": [NaN, -Infinity, 1e999], "b\"": "\ud800", "a": {}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		value, err := Clean(text, MaxDepth)
+		value, err := jsonval.Clean(text, jsonval.MaxDepth)
 		if err != nil {
 			return
 		}
-		if again, err := Clean(value, MaxDepth); err != nil || string(again) != string(value) {
+		if again, err := jsonval.Clean(value, jsonval.MaxDepth); err != nil || string(again) != string(value) {
 			t.Fatalf("%s is not stable: %s, %v", value, again, err)
 		}
 		var members map[string]json.RawMessage

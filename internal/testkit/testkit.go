@@ -63,14 +63,14 @@ func Write(t testing.TB, dir string, files map[string]string) {
 	}
 }
 
-// Git runs git in dir and returns what it printed.
-func Git(t testing.TB, dir string, args ...string) string {
+// Run runs a program in dir, and returns what it printed.
+func Run(t testing.TB, dir, program string, args ...string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), Need(t, "git"), args...)
+	cmd := exec.CommandContext(t.Context(), Need(t, program), args...)
 	cmd.Dir, cmd.Env = dir, Env(dir)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		t.Fatalf("git %v: %v\n%s", args, err, out)
+		t.Fatalf("%s %v: %v\n%s", program, args, err, out)
 	}
 	return strings.TrimSpace(string(out))
 }
@@ -79,10 +79,10 @@ func Git(t testing.TB, dir string, args ...string) string {
 func Commit(t testing.TB, dir string, files map[string]string) string {
 	t.Helper()
 	Write(t, dir, files)
-	Git(t, dir, "init", "--quiet", "--initial-branch=main")
-	Git(t, dir, "add", "--all")
-	Git(t, dir, "commit", "--quiet", "--allow-empty", "--message=change")
-	return Git(t, dir, "rev-parse", "HEAD")
+	Run(t, dir, "git", "init", "--quiet", "--initial-branch=main")
+	Run(t, dir, "git", "add", "--all")
+	Run(t, dir, "git", "commit", "--quiet", "--allow-empty", "--message=change")
+	return Run(t, dir, "git", "rev-parse", "HEAD")
 }
 
 // Must ends the test on an error.

@@ -15,11 +15,12 @@ import (
 
 func (a *api) addRunRoutes() {
 	route(a, "GET /api/me", "Who am I", me)
-	route(a, "POST /api/submit", "Submit a report", a.submit, func(o *huma.Operation) {
-		o.RequestBody = &huma.RequestBody{Description: "report.json, as it is", Content: map[string]*huma.MediaType{
-			"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}},
-		}}
-	})
+	route(a, "POST /api/submit", "Submit a report", a.submit)
+	// Described only now, or huma would read the body itself.
+	a.huma.OpenAPI().Paths["/api/submit"].Post.RequestBody = &huma.RequestBody{
+		Description: "report.json, as it is", Required: true,
+		Content: map[string]*huma.MediaType{"application/json": {Schema: &huma.Schema{Type: huma.TypeObject}}},
+	}
 	route(a, "GET /api/runs/{id}", "Get a run", a.getRun)
 	route(a, "PATCH /api/solutions/{id}", "Withdraw or hide a row", a.changeRow)
 }

@@ -1,0 +1,145 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"trapstreet/internal/testkit"
+)
+
+// access has a row for every route: what to send, and the statuses that a stranger, another
+// user, the owner and an administrator get. The owner owns the task and has sent the run.
+// Where a row has "private", the same request about a private task is 404 for all but its owner.
+var access = []struct{ route, path, body, statuses string }{
+	{"GET /healthz", "", "", "200 200 200 200"},
+	{"GET /metrics", "", "", "401 403 403 200"},
+	{"GET /assets/{name}", "/assets/site.css", "", "200 200 200 200"},
+	{"/", "/nothing", "", "404 404 404 404"},
+	{"/api/", "/api/nothing", "", "404 404 404 404"},
+	{"GET /api/openapi.json", "", "", "200 200 200 200"},
+	{"GET /api/me", "", "", "401 200 200 200"},
+	{"GET /api/tasks", "", "", "200 200 200 200"},
+	{"POST /api/tasks", "", `{"traptask_ref": "REF"}`, "401 409 409 409"},
+	{"GET /api/tasks/{id}", "/api/tasks/TASK", "", "200 200 200 200 private"},
+	{"POST /api/tasks/{id}/versions", "/api/tasks/TASK/versions", `{"traptask_ref": "REF"}`, "401 403 200 403 private"},
+	{"GET /api/leaderboard", "/api/leaderboard?task_id=TASK", "", "200 200 200 200 private"},
+	{"GET /api/v2/evaluations/resolve", "/api/v2/evaluations/resolve?ORIGIN", "", "200 200 200 200 private"},
+	{"POST /api/submit", "", "REPORT", "401 200 200 200 private"},
+	{"GET /api/runs/{id}", "/api/runs/RUN", "", "200 200 200 200 private"},
+	{"PATCH /api/solutions/{id}", "/api/solutions/ROW", `{"withdrawn": false}`, "401 403 200 403 private"},
+	{"GET /{$}", "/", "", "200 200 200 200"},
+	{"GET /tasks/new", "", "", "303 200 200 200"},
+	{"POST /tasks/new", "", "traptask_ref=REF", "401 200 200 200"},
+	{"POST /tasks", "", "traptask_ref=REF", "401 409 409 409"},
+	{"GET /tasks/{id}", "/tasks/TASK", "", "200 200 200 200 private"},
+	{"POST /tasks/{id}/versions", "/tasks/TASK/versions", "traptask_ref=REF", "401 403 303 403 private"},
+	{"GET /tasks/{id}/badge.svg", "/tasks/TASK/badge.svg", "", "200 200 200 200 private"},
+	{"GET /tasks/{id}/leaderboard.csv", "/tasks/TASK/leaderboard.csv", "", "200 200 200 200 private"},
+	{"GET /runs/{id}", "/runs/RUN", "", "200 200 200 200 private"},
+	{"GET /runs/{id}/report.json", "/runs/RUN/report.json", "", "200 200 200 200 private"},
+	{"GET /solutions/{id}", "/solutions/ROW", "", "200 200 200 200 private"},
+	{"POST /solutions/{id}/withdraw", "/solutions/ROW/withdraw", "undo=1", "401 403 303 403 private"},
+	{"POST /solutions/{id}/hide", "/solutions/ROW/hide", "undo=1", "401 403 303 303 private"},
+	{"GET /users/{id}", "/users/owner", "", "200 200 200 200"},
+	{"GET /signin", "", "", "200 200 200 200"},
+	{"POST /signin", "", "name=owner&password=", "401 401 401 401"},
+	{"GET /signup", "", "", "200 200 200 200"},
+	{"POST /signup", "", "name=new&password=short", "400 400 400 400"},
+	{"GET /setup", "", "", "200 200 200 200"},
+	{"POST /setup", "", "name=new&password=long-enough&token=guess", "403 403 403 403"},
+	{"GET /auth/{id}", "/auth/github", "", "404 404 404 404"},
+	{"GET /auth/{id}/callback", "/auth/github/callback", "", "404 404 404 404"},
+	{"GET /settings", "", "", "303 200 200 200"},
+	{"POST /settings/password", "", "password=short", "401 400 400 400"},
+	{"POST /settings/tokens/{id}/revoke", "/settings/tokens/TOKEN/revoke", "", "401 404 303 404"},
+	{"POST /settings/tokens", "", "", "401 200 200 200"},
+	{"GET /cli/authorize", "/cli/authorize?return=http://localhost:1/callback", "", "303 200 200 200"},
+	{"POST /cli/authorize", "", "return=http://localhost.example.invalid/", "401 400 400 400"},
+	{"POST /signout", "", "", "401 303 303 303"},
+}
+
+func TestEveryRouteAsEveryone(t *testing.T) {
+	w := newWorld(t, "")
+	cookies := map[string]string{}
+	for name, token := range w.tokens {
+		account, _ := w.Hub.TokenHolder(t.Context(), token)
+		cookies[name], _ = w.Hub.StartSession(t.Context(), account)
+	}
+	owner, _ := w.Hub.TokenHolder(t.Context(), w.tokens["owner"])
+	_, err := w.Hub.CreateToken(t.Context(), owner, "to revoke")
+	testkit.Must(t, err)
+	tokens, _ := w.Hub.Tokens(t.Context(), owner)
+	about := func(id, visibility string, task testkit.Origin) *strings.Replacer {
+		w.want(w.register("owner", task, fmt.Sprintf(`, "id": %q, "visibility": %q`, id, visibility)), 200)
+		report := testkit.Report(task, w.solution, "a", 1, right)
+		run := w.want(w.submit("owner", report), 200).Get("run")
+		return strings.NewReplacer("TASK", id, "REF", ref(task), "REPORT", report, "RUN", run.Get("id").Text(), "ROW", run.Get("solution_id").Text(),
+			"ORIGIN", url.Values{"repo": {task.Repo}, "commit": {task.Commit}, "path": {task.Path}}.Encode(), "TOKEN", tokens[0].ID)
+	}
+	public := about("sum", "public", w.task)
+	private := about("secret", "private", w.commit("secret", "", map[string]string{"inputs/c1/q": "q"}))
+
+	untested := slices.Clone(w.Routes)
+	for _, row := range access {
+		untested = slices.DeleteFunc(untested, func(route string) bool { return route == row.route })
+		method, path, hasMethod := strings.Cut(row.route, " ")
+		if !hasMethod {
+			method = http.MethodGet
+		}
+		if row.path != "" {
+			path = row.path
+		}
+		for i, user := range []string{"stranger", "other", "owner", "admin"} {
+			check := func(fill *strings.Replacer, want string) {
+				reply := testkit.Send(method, w.url+fill.Replace(path), fill.Replace(row.body), "Content-Type", "application/x-www-form-urlencoded",
+					"Authorization", "Bearer "+w.tokens[user], "Cookie", "trapstreet_session="+cookies[user])
+				if fmt.Sprint(reply.Status) != want {
+					t.Errorf("%s %s as %s: %d, want %s", method, fill.Replace(path), user, reply.Status, want)
+				}
+			}
+			want := strings.Fields(row.statuses)[i]
+			check(public, want)
+			if user != "owner" && want != "401" {
+				want = "404"
+			}
+			if strings.HasSuffix(row.statuses, "private") {
+				check(private, want)
+			}
+		}
+	}
+	if len(untested) > 0 {
+		t.Errorf("these routes have no row: %q", untested)
+	}
+}
+
+func TestOperatorsPolicy(t *testing.T) {
+	w := newWorld(t, "", func(c *Config) { c.Policy.OpenSignUp, c.Policy.RequireSignIn, c.Policy.RateLimit = false, true, 2 })
+	form := func(path, body string, headers ...string) testkit.Reply {
+		return testkit.Send(http.MethodPost, w.url+path, body, append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+	}
+	w.want(w.get("", "/api/tasks"), 401)
+	w.want(w.get("", "/"), 303)
+	w.want(w.get("", "/healthz"), 200)
+	w.want(form("/signup", "name=new&password=long-enough"), 403, "no new accounts")
+
+	testkit.Must(t, w.Hub.Operator().SetPassword(t.Context(), "owner", "long-enough"))
+	const signIn = "name=OWNER&password=long-enough&next=//elsewhere.example"
+	w.want(form("/signin", signIn, "Sec-Fetch-Site", "cross-site"), 403)
+	if to := w.want(form("/signin", signIn), 303).Header.Get("Location"); to != "/" {
+		t.Errorf("signing in leads to %s", to)
+	}
+	testkit.Must(t, w.Hub.Operator().SetDisabled(t.Context(), "owner", true))
+	w.want(w.get("owner", "/api/me"), 401)
+	w.want(form("/signin", signIn), 401)
+	w.want(form("/signin", signIn), 429)
+
+	w.want(w.submit("other", "{}"), 400)
+	w.want(w.submit("other", "{}"), 400)
+	if w.want(w.submit("other", "{}"), 429, "RATE_LIMITED").Header.Get("Retry-After") == "" {
+		t.Error("no Retry-After")
+	}
+}

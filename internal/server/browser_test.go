@@ -1,0 +1,105 @@
+package server
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"trapstreet/internal/client"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/testkit"
+	"trapstreet/internal/testkit/browser"
+)
+
+// fill sends 200 solutions with awkward names, varied scores and costs, and a 64 KB picture.
+func (w *world) fill(cases int) {
+	names := []string{"plan-and-solve", "few-shot", "日本語の文章題ソルバー", "baseline", "self-consistency with a verifier and " + strings.Repeat("very", 12) + "long name"}
+	picture := jsonval.Of(`<svg viewBox="0 0 90 30"><script>document.title="ran"</script>` + strings.Repeat(`<circle cx="45" cy="15" r="9" fill="teal"/>`, 1500) + `</svg>`)
+	random := rand.New(rand.NewPCG(1, 2))
+	for n := range 200 {
+		skill, metrics := 0.15+0.7*random.Float64(), make([]string, cases)
+		cost := math.Pow(10, -5+3*skill+1.5*random.Float64())
+		for i := range metrics {
+			metrics[i] = fmt.Sprintf(`{"score": 1, "usd_cost": %g, "agent_answer": "42", "expected": "42"}`, cost)
+			if random.Float64() > skill+float64(i%5-2)/10 {
+				metrics[i] = fmt.Sprintf(`{"score": 0, "usd_cost": %g, "agent_answer": "答えは 41 です", "expected": "42", "reason": "off by one", "steps": 7}`, cost)
+			}
+		}
+		metrics[0] = fmt.Sprintf(`{"score": 0, "reason": "see the plot", "plot": %s}`, picture)
+		report := strings.Replace(w.report(fmt.Sprintf("%s v%d", names[n%len(names)], n), n, metrics...), `"run":`,
+			`"profile": {"model": "model-`+fmt.Sprint(n%4)+`"}, "grader_exit_code": 0, "grader_metrics": {"by_topic": {"algebra": 0.8, "geometry": 0.35}, "passed": false}, "run":`, 1)
+		w.want(w.submit([]string{"owner", "other"}[n%2], report), 200)
+	}
+}
+
+func TestTheWholeFlowInABrowser(t *testing.T) {
+	tab, w := browser.Open(t), newWorld(t, "")
+	const cases = 40
+	files := map[string]string{"README.md": "# Word problems\nSchool maths in plain language, with one number as the answer."}
+	for n := range cases {
+		files[fmt.Sprintf("inputs/c%d/q", n+1)] = "q"
+	}
+	w.task = w.commit("word-problems", "", files)
+
+	tab.Go(w.url)
+	tab.Fits("empty")
+	tab.Click("Add the first task")
+	tab.Click("Sign up")
+	tab.Type("name", "maker")
+	tab.Type("password", "long-enough")
+	tab.Fits("signup")
+	tab.Click("Create the account")
+	tab.Type("traptask_ref", w.task.Repo)
+	tab.Click("Review")
+	tab.Sees(w.task.Commit, "40 cases")
+	tab.Type("tags", "maths, 算数")
+	tab.Fits("review")
+	tab.Click("Create")
+	tab.Sees("Word problems", "School maths", "No runs yet", "tp submit --task word-problems")
+	tab.Fits("task-empty")
+
+	cli := &client.Client{Server: w.url}
+	token, err := cli.AwaitBrowser(t.Context(), func(address string) {
+		tab.Go(address)
+		tab.Click("Authorize")
+		tab.Sees("tp is logged in")
+	})
+	testkit.Must(t, err)
+	w.tokens["maker"] = token
+	w.want(w.get("maker", "/api/me"), 200, `"name":"maker"`)
+
+	w.fill(cases)
+	tab.Go(w.url)
+	tab.Fits("home")
+	tab.Click("Word problems")
+	tab.Sees("200 solutions", "Score against cost", "declared")
+	tab.Fits("board")
+	best := tab.Eval(`document.querySelector("td.score a").innerText`)
+	tab.Click("Cost")
+	if tab.Eval(`document.querySelector("td.score a").innerText`) == best {
+		t.Error("sorting by cost changed nothing")
+	}
+	tab.Click("Next")
+	tab.Click("0.")
+	tab.Click("Failures")
+	tab.Sees("答えは 41 です", "off by one", "geometry")
+	if got := tab.Eval(`[document.querySelector("img.metric").naturalWidth > 0, document.title == "ran"]`); got != "true,false" {
+		t.Errorf("the picture is drawn, and its script ran: %s", got)
+	}
+	tab.Fits("run")
+	tab.Click("All runs")
+	tab.Click("Hide from the board")
+	tab.Sees("has hidden this row")
+	tab.Fits("solution")
+	tab.Go(w.url + "/users/other")
+	tab.Fits("user")
+
+	tab.Go(w.url + "/settings")
+	tab.Fits("settings")
+	tab.Click("Revoke")
+	w.want(w.get("maker", "/api/me"), 401)
+	tab.Click("Sign out")
+	tab.Sees("Sign in")
+}
