@@ -1,0 +1,159 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+type object = map[string]any
+
+// dialect is one family of APIs.
+type dialect struct {
+	request func(m Model, provider, key, system, prompt string) (path string, headers map[string]string, body object)
+	answer  func(reply []byte) (string, error)
+}
+
+func dialectOf(provider string) dialect {
+	switch provider {
+	case "anthropic":
+		return dialect{messagesRequest, messagesAnswer}
+	case "gemini":
+		return dialect{geminiRequest, geminiAnswer}
+	default:
+		return dialect{chatRequest, chatAnswer}
+	}
+}
+
+// anthropicMaxTokens is a default for an API that requires one.
+const anthropicMaxTokens = 16000
+
+func messagesRequest(m Model, _, key, system, prompt string) (string, map[string]string, object) {
+	body := object{"model": m.ID, "max_tokens": cmp.Or(m.MaxTokens, anthropicMaxTokens), "messages": []object{{"role": "user", "content": prompt}}}
+	if system != "" {
+		body["system"] = system
+	}
+	return "/v1/messages", map[string]string{"X-Api-Key": key, "Anthropic-Version": "2023-06-01"}, body
+}
+
+// part is a piece of an answer in any dialect. Reasoning is not part of the answer.
+type part struct {
+	Type, Text string
+	Thought    bool
+}
+
+func textOf(parts []part) string {
+	var text strings.Builder
+	for _, p := range parts {
+		if !p.Thought && (p.Type == "" || p.Type == "text") {
+			text.WriteString(p.Text)
+		}
+	}
+	return text.String()
+}
+
+// ending turns the reason why a model stopped into an error, if it is one.
+func ending(reason string) error {
+	switch strings.ToLower(reason) {
+	case "max_tokens", "length", "model_length", "model_context_window_exceeded":
+		return ErrCutOff
+	case "refusal", "content_filter", "safety", "recitation", "blocklist", "prohibited_content", "spii":
+		return fmt.Errorf("%w (%s)", ErrRefused, reason)
+	case "error":
+		return errors.New("the provider ended the answer with an error")
+	default:
+		return nil
+	}
+}
+
+func noAnswer(reply []byte) error {
+	return fmt.Errorf("the reply holds no answer: %s", complaint(reply))
+}
+
+func messagesAnswer(reply []byte) (string, error) {
+	var message struct {
+		Content    []part
+		StopReason string `json:"stop_reason"`
+	}
+	if json.Unmarshal(reply, &message) != nil || message.Content == nil {
+		return "", noAnswer(reply)
+	}
+	return textOf(message.Content), ending(message.StopReason)
+}
+
+func geminiRequest(m Model, _, key, system, prompt string) (string, map[string]string, object) {
+	body := object{"contents": []object{{"role": "user", "parts": []object{{"text": prompt}}}}}
+	if system != "" {
+		body["systemInstruction"] = object{"parts": []object{{"text": system}}}
+	}
+	if m.MaxTokens > 0 {
+		body["generationConfig"] = object{"maxOutputTokens": m.MaxTokens}
+	}
+	return "/v1beta/models/" + url.PathEscape(m.ID) + ":generateContent", map[string]string{"X-Goog-Api-Key": key}, body
+}
+
+func geminiAnswer(reply []byte) (string, error) {
+	var content struct {
+		Candidates []struct {
+			Content      struct{ Parts []part }
+			FinishReason string
+		}
+		PromptFeedback struct{ BlockReason string }
+	}
+	switch err := json.Unmarshal(reply, &content); {
+	case content.PromptFeedback.BlockReason != "":
+		return "", fmt.Errorf("%w (%s)", ErrRefused, content.PromptFeedback.BlockReason)
+	case err != nil || len(content.Candidates) == 0:
+		return "", noAnswer(reply)
+	}
+	return textOf(content.Candidates[0].Content.Parts), ending(content.Candidates[0].FinishReason)
+}
+
+func chatRequest(m Model, provider, key, system, prompt string) (string, map[string]string, object) {
+	messages := []object{{"role": "system", "content": system}, {"role": "user", "content": prompt}}
+	if system == "" {
+		messages = messages[1:]
+	}
+	path, headers, body := "/chat/completions", map[string]string{}, object{"model": m.ID, "messages": messages}
+	if provider == "mistral" {
+		path = "/v1" + path
+	}
+	if key != "" {
+		headers["Authorization"] = "Bearer " + key
+	}
+	switch {
+	case m.MaxTokens == 0:
+	case makerOf(m.ID) == "openai":
+		body["max_completion_tokens"] = m.MaxTokens
+	default:
+		body["max_tokens"] = m.MaxTokens
+	}
+	return path, headers, body
+}
+
+func chatAnswer(reply []byte) (string, error) {
+	var completion struct {
+		Choices []struct {
+			Message struct {
+				Content json.RawMessage
+				Refusal string
+			}
+			FinishReason string `json:"finish_reason"`
+		}
+	}
+	if json.Unmarshal(reply, &completion) != nil || len(completion.Choices) == 0 {
+		return "", noAnswer(reply)
+	}
+	choice := completion.Choices[0]
+	if choice.Message.Refusal != "" {
+		return "", fmt.Errorf("%w: %s", ErrRefused, choice.Message.Refusal)
+	}
+	var text string
+	if parts := []part{}; json.Unmarshal(choice.Message.Content, &text) != nil && json.Unmarshal(choice.Message.Content, &parts) == nil {
+		text = textOf(parts)
+	}
+	return text, ending(choice.FinishReason)
+}
