@@ -20,6 +20,8 @@ var groups = []struct {
 	measure func(*lab)
 }{
 	{"run", measureRun},
+	{"meter", measureMeter},
+	{"results", measureResults},
 	{"sqlite", measureSQLite},
 	{"postgres", measurePostgres},
 }

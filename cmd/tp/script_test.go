@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -120,7 +120,7 @@ var commands = map[string]command{
 	},
 	// await FILE waits until a file has content.
 	"await": func(ts *testscript.TestScript, _ bool, args []string) {
-		eventually(ts, args[0]+" appears", func() bool {
+		testkit.Eventually(ts, args[0]+" appears", func() bool {
 			info, err := os.Stat(ts.MkAbs(args[0]))
 			return err == nil && info.Size() > 0
 		})
@@ -128,7 +128,7 @@ var commands = map[string]command{
 	// gone FILE waits until the process whose id is in the file has ended.
 	"gone": func(ts *testscript.TestScript, _ bool, args []string) {
 		pid := strings.TrimSpace(ts.ReadFile(args[0]))
-		eventually(ts, "process "+pid+" ends", func() bool {
+		testkit.Eventually(ts, "process "+pid+" ends", func() bool {
 			_ = ts.Exec("ps", "-o", "stat=", "-p", pid)
 			state := strings.TrimSpace(ts.ReadFile("stdout"))
 			return state == "" || state[0] == 'Z'
@@ -159,6 +159,14 @@ var commands = map[string]command{
 			ts.Fatalf("status %d, want %s", reply.Status, args[0])
 		}
 	},
+	// provider starts a stand-in for the models' sellers, and points Anthropic and OpenAI at it.
+	"provider": func(ts *testscript.TestScript, _ bool, _ []string) {
+		server := httptest.NewServer(testkit.Provider())
+		ts.Defer(server.Close)
+		for name, value := range map[string]string{"PROVIDER": server.URL, "ANTHROPIC_BASE_URL": server.URL, "OPENAI_BASE_URL": server.URL + "/v1"} {
+			ts.Setenv(name, value)
+		}
+	},
 	// needs PROGRAM [ARG…] skips unless the program is there and, given arguments, succeeds.
 	"needs": func(ts *testscript.TestScript, _ bool, args []string) {
 		t := ts.Value(skipperKey{}).(testkit.Skipper)
@@ -166,14 +174,6 @@ var commands = map[string]command{
 			testkit.Lacking(t, "needs this to work: "+strings.Join(args, " "))
 		}
 	},
-}
-
-func eventually(ts *testscript.TestScript, what string, holds func() bool) {
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			ts.Fatalf("waited in vain until %s", what)
-		}
-	}
 }
 
 func fieldOf(ts *testscript.TestScript, file, path string) jsonval.Value {

@@ -24,12 +24,14 @@ func addServerFlag(cmd *cobra.Command, into *string) {
 func (a *app) connect(server string) (*client.Client, error) {
 	c, err := client.Connect(server)
 	if err == nil {
-		c.Retrying = func(cause error, wait time.Duration) {
-			first, _, _ := strings.Cut(cause.Error(), "\n")
-			a.log.Note(first + "; trying again in " + words.Seconds(wait.Seconds()))
-		}
+		c.Retrying = a.noteRetry
 	}
 	return c, err
+}
+
+func (a *app) noteRetry(cause error, wait time.Duration) {
+	first, _, _ := strings.Cut(cause.Error(), "\n")
+	a.log.Note(first + "; trying again in " + words.Seconds(wait.Seconds()))
 }
 
 func (a *app) connectLoggedIn(server string) (*client.Client, error) {

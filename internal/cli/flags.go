@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,24 @@ func zeroOrMoreFlag(into *int) pflag.Value {
 	}}
 }
 
+func numberFlag(set func(float64) error) pflag.Value {
+	return &parsedFlag{kind: "NUMBER", set: func(text string) error {
+		value, err := strconv.ParseFloat(strings.TrimPrefix(text, "$"), 64)
+		if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+			return errors.New("it must be a number, such as 0.5")
+		}
+		return set(value)
+	}}
+}
+
+// pathFlag makes a path absolute, as a run keeps it for when it is resumed from elsewhere.
+func pathFlag(into *string) pflag.Value {
+	return &parsedFlag{kind: "FILE", set: func(text string) (err error) {
+		*into, err = filepath.Abs(text)
+		return err
+	}}
+}
+
 func timeoutFlag(into *time.Duration) pflag.Value {
 	return &parsedFlag{kind: "TIME", set: func(text string) (err error) {
 		if *into, err = config.ParseTimeout(text); err != nil {
@@ -86,6 +105,7 @@ const (
 	formatJSON     = "json"
 	formatCSV      = "csv"
 	formatMarkdown = "markdown"
+	formatJUnit    = "junit"
 )
 
 func outputFlag(cmd *cobra.Command, into *string, more ...string) {

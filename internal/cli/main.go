@@ -22,6 +22,8 @@ const (
 	exitDeclined = 1
 	exitUsage    = 2
 	exitBroken   = 3
+	exitGate     = 4
+	exitBudget   = 5
 )
 
 // exitError is an error with an exit code of its own. Without a cause, all has been said already.
@@ -79,7 +81,9 @@ func (a *app) root() *cobra.Command {
 	root.SetVersionTemplate("tp {{.Version}}\n")
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.SetFlagErrorFunc(explainFlagError)
-	addGroup(root, "Run and read:", a.runCommand(), a.reportCommand(), a.runsCommand())
+	addGroup(root, "Run and read:", a.runCommand(), a.reportCommand(), a.runsCommand(), a.compareCommand(),
+		a.viewCommand(), a.rejudgeCommand(), a.mergeCommand(), a.pricesCommand())
+	addGroup(root, "Write:", a.shapeCommand())
 	addGroup(root, "Share:", a.authCommand(), a.submitCommand(), a.leaderboardCommand(), a.taskCommand())
 	addGroup(root, "Host:", a.serveCommand(), a.adminCommand())
 	return root

@@ -1,17 +1,20 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/render"
 )
 
 type reportOptions struct {
-	target
-	output, caseID string
+	results
+	caseID string
 }
 
 func (a *app) reportCommand() *cobra.Command {
@@ -28,9 +31,8 @@ func (a *app) reportCommand() *cobra.Command {
 			return a.report(o)
 		},
 	}
-	o.addFlags(cmd)
 	o.addRunFlag(cmd)
-	outputFlag(cmd, &o.output)
+	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.caseID, "case", "", "show the case with this `ID` whole")
 	_ = cmd.RegisterFlagCompletionFunc("case", o.completeCases)
 	return cmd
@@ -42,11 +44,11 @@ func (a *app) report(o *reportOptions) error {
 		return err
 	}
 	if o.caseID == "" {
-		if o.output == formatJSON {
-			return run.Report.Write(a.stdout)
+		alone := [][]render.Stored{{run}}
+		if err := cmp.Or(o.loadGate(), a.printResults(o.output, alone, a.out.Report)); err != nil {
+			return err
 		}
-		a.out.Report(run)
-		return nil
+		return a.checkGate(o.gate, alone)
 	}
 	result, found := run.Report.Find(o.caseID)
 	switch {
@@ -55,6 +57,8 @@ func (a *app) report(o *reportOptions) error {
 			run.ID, o.caseID, config.DidYouMean(o.caseID, run.Report.CaseIDs()), run.Command("report"))
 	case o.output == formatJSON:
 		return jsonval.Write(a.stdout, result)
+	case o.output != formatRich:
+		return errors.New("--case prints rich or json")
 	}
 	a.out.Case(run, result)
 	return nil

@@ -1,49 +1,48 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"trapstreet/internal/runner"
 	"trapstreet/internal/workspace"
 )
 
+const mostRepeats = 1000
+
 type runOptions struct {
-	target
+	results
 	consent
 	request runner.Request
-	output  string
-	sandbox string
 }
 
 func (a *app) runCommand() *cobra.Command {
-	o := &runOptions{request: runner.Request{DescribeMachine: true, Version: version}}
+	o := &runOptions{request: runner.Request{DescribeMachine: true}}
 	cmd := &cobra.Command{
-		Use:   "run [SOLUTION]",
-		Short: "Run a solution against a task and score it",
-		Long: `Run a solution against a task and score it.
+		Use:   "run [SOLUTION...]",
+		Short: "Run solutions against a task and score them",
+		Long: `Run solutions against a task and score them.
 
-SOLUTION is a folder with a trap.yaml, by default the current one, or a git
+A SOLUTION is a folder with a trap.yaml, by default the current one, or a git
 source. Every finished step is saved at once, so a run that is stopped in any
 way goes on with --resume.`,
 		Example: `  tp run
-  tp run my-solver --task sum -j 8
+  tp run my-solver --task sum -j 8 --budget 5
   tp run --case 'neg*' --limit 5
-  tp run --resume --retry-failed`,
+  tp run --resume --retry-failed
+  tp run small-model big-model --repeat 3`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			args = o.takeResumeID(args)
-			if err := arguments(0, 1)(cmd, args); err != nil {
+			request, err := o.toRequest(args)
+			if err != nil {
 				return err
 			}
-			o.solution = firstOr(args, ".")
-			return a.run(cmd.Context(), o)
+			return a.conclude(cmd.Context(), &o.results, request.Solutions, func() (*runner.Batch, error) {
+				return runner.Prepare(cmd.Context(), request, a.runnerUI(&o.consent))
+			})
 		},
 	}
 	o.addFlags(cmd)
@@ -53,12 +52,11 @@ way goes on with --resume.`,
 func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags, request, settings := cmd.Flags(), &o.request, &o.request.Settings
 	flags.SortFlags = false
-	o.target.addFlags(cmd)
-	outputFlag(cmd, &o.output)
-	flags.VarP(countFlag(&settings.Jobs), "jobs", "j", "cases at a time (default: jobs in trap.yaml, or 1)")
 	flags.StringArrayVarP(&request.Selection.Tags, "tag", "t", nil, "run the cases with this `TAG`; repeatable")
 	flags.StringArrayVar(&request.Selection.Patterns, "case", nil, "run the cases whose id matches this `GLOB`; repeatable")
 	flags.Var(countFlag(&request.Selection.Limit), "limit", "run the first N selected cases")
+	flags.Var(countFlag(&request.Repeats), "repeat", "run everything N times, to see how much is luck")
+	flags.Var(shardFlag(&request.Shard), "shard", "run share I of N, for tp merge to join")
 	flags.BoolFunc("fail-fast", "start no case after a solution fails", func(text string) error {
 		settings.FailFast = new(text != "false")
 		return nil
@@ -66,18 +64,16 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&request.Resume, "resume", "", "go on with the last unfinished run, or with `RUN`")
 	flags.Lookup("resume").NoOptDefVal = workspace.Latest
 	flags.BoolVar(&request.RetryFailed, "retry-failed", false, "with --resume, redo cases whose solution or judge failed")
+	flags.Var(budgetFlag(&settings.Budget), "budget", "stop with exit 5 once this many dollars are spent")
+	switchFlags(flags, "cost", "meter calls to models (the default)", func(on bool) { settings.Metered = &on })
+	addPricesFlag(cmd, &settings.PriceFile)
+	o.results.addFlags(cmd)
 	flags.StringVar(&settings.Name, "name", "", "show the solution under this `NAME`")
 	flags.Var(timeoutFlag(&settings.Timeout), "timeout", "time for each case, such as 90 or 10m")
 	flags.Var(sizeFlag(&settings.MaxOutput), "max-output", "most that a solution may print to a stream (default 1GiB)")
-	flags.StringVar(&settings.EnvFile, "env-file", "", "dotenv `FILE` with variables for every step")
-	flags.StringVar(&o.sandbox, "sandbox", "", "not available in this build")
-	flags.Lookup("sandbox").NoOptDefVal = "on"
-	switchFlags(flags, "cost", "meter calls to models (the default)", func(bool) {})
 	switchFlags(flags, "environment", "describe this machine in the report (the default)", func(on bool) { request.DescribeMachine = on })
-	flags.StringVar(&request.CloneTo, "clone-to", "", "clone a remote solution into `DIR`")
 	flags.BoolVar(&request.SetupSolution, "setup-solution", false, "run the solution's setup_cmd first")
-	flags.BoolVar(&request.SetupTask, "setup-task", false, "run the task's setup_cmd first")
-	o.consent.addFlags(cmd)
+	addScoringFlags(cmd, request, &o.consent)
 	for _, ignored := range []string{"no-live", "no-site-grading"} {
 		flags.Bool(ignored, false, "accepted for the sake of existing scripts")
 		_ = flags.MarkHidden(ignored)
@@ -85,79 +81,45 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("resume", o.completeRuns)
 }
 
-// takeResumeID accepts "--resume RUN", which a flag with an optional value sees as an argument.
-func (o *runOptions) takeResumeID(args []string) []string {
-	i := slices.IndexFunc(args, workspace.IsRunID)
-	if o.request.Resume != workspace.Latest || i < 0 {
-		return args
-	}
-	o.request.Resume = args[i]
-	return slices.Delete(args, i, i+1)
-}
-
-func (o *runOptions) toRequest() (runner.Request, error) {
-	request := o.request
-	request.Solution, request.Task, request.Workspace = o.solution, o.task, o.workspace
-	if request.RetryFailed && request.Resume == "" {
-		return request, errors.New("--retry-failed goes with --resume\nwrite: " + o.command("run", "--resume", "--retry-failed"))
-	}
-	if o.sandbox != "" {
-		return request, errors.New("this build of tp has no sandbox\nleave out --sandbox")
-	}
-	var err error
-	if request.Settings.EnvFile != "" {
-		request.Settings.EnvFile, err = filepath.Abs(request.Settings.EnvFile)
-	}
-	return request, err
-}
-
-func (a *app) run(ctx context.Context, o *runOptions) error {
-	request, err := o.toRequest()
-	if err != nil {
-		return err
-	}
-	run, err := runner.Prepare(ctx, request, a.runnerUI(&o.consent))
-	if err != nil {
-		return err
-	}
-	defer run.Close()
-	if run.Report == nil {
-		if err := a.execute(ctx, run, o); err != nil {
-			return err
+func shardFlag(into *runner.Shard) pflag.Value {
+	return &parsedFlag{kind: "I/N", set: func(text string) error {
+		_, _ = fmt.Sscanf(text, "%d/%d", &into.Index, &into.Count)
+		if text != fmt.Sprintf("%d/%d", into.Index, into.Count) || into.Index < 1 || into.Index > into.Count || into.Count > 1_000_000 {
+			return errors.New("it must be I/N with I from 1 to N, such as 2/8")
 		}
-	}
-	if o.output == formatJSON {
-		err = run.Report.Write(a.stdout)
-	} else {
-		a.out.Summary(o.stored(run.Stored, run.Report))
-	}
-	if err == nil && run.Report.Broken() {
-		return exitError{code: exitBroken}
-	}
-	return err
+		return nil
+	}}
 }
 
-func (a *app) execute(ctx context.Context, run *runner.Run, o *runOptions) error {
-	done := run.Finished()
-	if o.request.Resume != "" {
-		a.log.Note(fmt.Sprintf("resuming run %s: %d of %d cases are done",
-			cmp.Or(run.Header.Run.Source, run.Stored.ID), len(done), run.Header.Selected))
-	}
-	progress := a.log.StartProgress(run.Header.Selected, done)
-	err := run.Execute(ctx, progress.Add)
-	progress.Stop()
-	if err == nil {
+func budgetFlag(into *float64) pflag.Value {
+	return numberFlag(func(usd float64) error {
+		if *into = usd; usd <= 0 {
+			return errors.New("it must be more than zero")
+		}
 		return nil
+	})
+}
+
+func (o *runOptions) toRequest(args []string) (runner.Request, error) {
+	// To a flag with an optional value, the id in "--resume RUN" is an argument.
+	if i := slices.IndexFunc(args, workspace.IsRunID); i >= 0 && o.request.Resume == workspace.Latest {
+		o.request.Resume, args = args[i], slices.Delete(slices.Clone(args), i, i+1)
 	}
-	kept := fmt.Sprintf("%d of %d cases are saved", len(run.Finished()), run.Header.Selected)
-	resume := o.command("run", "--resume")
+	if len(args) == 0 {
+		args = []string{"."}
+	}
+	request, problem := o.fill(o.request, args...), ""
 	switch {
-	case ctx.Err() != nil:
-		a.log.Say(fmt.Sprintf("interrupted; %s\n  go on with: %s", kept, resume))
-		return err
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return fmt.Errorf("the disk is full: %w\n%s; free some space, then go on with: %s", err, kept, resume)
+	case request.RetryFailed && request.Resume == "":
+		problem = "--retry-failed goes with --resume\nadd --resume"
+	case len(args) > 1 && (request.Settings.Name != "" || request.CloneTo != ""):
+		problem = "--name and --clone-to are for one solution\nrun them one at a time, or set name in each trap.yaml"
+	case request.Repeats > mostRepeats:
+		problem = "--repeat is at most 1000"
+	case request.Shard.Count > 0 && request.Repeats > 1:
+		problem = "--shard and --repeat do not go together\nshard and merge each repeat by itself"
 	default:
-		return fmt.Errorf("%w\n%s; go on with: %s", err, kept, resume)
+		return request, nil
 	}
+	return request, errors.New(problem)
 }

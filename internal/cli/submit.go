@@ -50,27 +50,34 @@ func (a *app) submit(ctx context.Context, o *submitOptions) error {
 	if err != nil {
 		return err
 	}
-	run, err := o.finished()
+	runs, err := o.finishedGroup()
 	if err != nil {
 		return err
 	}
-	if err := secretsOf(run, c).CheckReport(run.Report); err != nil {
-		return err
+	for _, run := range runs {
+		if run.Report.Run.Shard != nil {
+			return fmt.Errorf("run %s is one shard of a run\njoin the shards with tp merge, and submit that", run.ID)
+		}
+		if err := secretsOf(run, c).CheckReport(run.Report); err != nil {
+			return err
+		}
 	}
-	if solution := run.Report.Provenance.Solution; !solution.Anchored() && !o.allowUnanchored && !variableIsOn(allowUnanchoredVar) {
+	if solution := runs[0].Report.Provenance.Solution; !solution.Anchored() && !o.allowUnanchored && !variableIsOn(allowUnanchoredVar) {
 		a.log.Warn(fmt.Sprintf("the solution is not anchored (%s), so the run cannot rank", cmp.Or(solution.Issue, "no repo")))
 	}
 	if a.atTerminal() && !o.yes {
-		a.preview(run, c.Server)
+		a.preview(runs, c.Server)
 		if err := a.confirm(ctx, "Publish it?"); err != nil {
 			return err
 		}
 	}
-	receipt, err := c.Submit(ctx, run.Report)
-	if err != nil {
-		return errors.Join(err, errors.New("the run is still stored here"))
+	for _, run := range runs {
+		receipt, err := c.Submit(ctx, run.Report)
+		if err != nil {
+			return errors.Join(err, errors.New("the run is still stored here"))
+		}
+		a.out.Say(describeReceipt(receipt))
 	}
-	a.out.Say(describeReceipt(receipt))
 	return nil
 }
 
@@ -84,16 +91,19 @@ func secretsOf(run render.Stored, c *client.Client) client.Secrets {
 	return client.SecretsIn(append(env, client.TokenVar+"="+c.Token))
 }
 
-func (a *app) preview(run render.Stored, server string) {
-	r, s := run.Report, run.Report.Summary
+func (a *app) preview(runs []render.Stored, server string) {
+	run, r, s := runs[0], runs[0].Report, render.Reports(runs).Summary()
 	age := ""
 	if finished, err := report.ParseTimestamp(r.FinishedAt); err == nil {
 		age = ", finished " + humanize.Time(finished)
 	}
+	if len(runs) > 1 {
+		age += ", and its " + words.Count(len(runs)-1, "other repeat")
+	}
 	a.log.Say("To publish on " + server + ":")
 	a.log.Facts([][2]string{
 		{"run", run.ID + age},
-		{"score", words.Score(s.Score) + " on " + words.Count(s.CasesRun, "case") + ", cost " + words.Cost(s.CostUSD, s.CostAtLeastUSD)},
+		{"score", words.Score(s.Score) + " on " + words.Count(s.Cases, "case") + ", cost " + words.Cost(s.CostUSD, nil)},
 		{"solution", render.SolutionTitle(run) + ", " + describeOrigin(r.Provenance.Solution)},
 		{"task", describeOrigin(r.Provenance.Task)},
 		{"with", "all that the judge and grader printed, and this machine's description"},

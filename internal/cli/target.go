@@ -51,6 +51,26 @@ func (t *target) finished() (render.Stored, error) {
 	return t.stored(run, result), err
 }
 
+// finishedGroup reads the run that the target names, with its other repeats.
+func (t *target) finishedGroup() ([]render.Stored, error) {
+	series, err := t.series()
+	if err != nil {
+		return nil, err
+	}
+	runs, err := series.FinishedGroup(t.run)
+	if err != nil {
+		return nil, err
+	}
+	stored := make([]render.Stored, len(runs))
+	for i, run := range runs {
+		if stored[i].Report, err = run.Report(); err != nil {
+			return nil, err
+		}
+		stored[i].Run = run
+	}
+	return stored, nil
+}
+
 func (t *target) stored(run workspace.Run, result *report.Report) render.Stored {
 	return render.Stored{Run: run, Report: result, Command: func(name string, args ...string) string {
 		if series, err := t.series(); err == nil {

@@ -17,7 +17,10 @@ import (
 // SolutionFile is the name of a solution's configuration.
 const SolutionFile = "trap.yaml"
 
-var solutionDefaults = Command{Timeout: 600 * time.Second, ManifestVar: "TRAP_MANIFEST"}
+// SolutionManifestVar is where a solution finds its manifest, unless it names another variable.
+const SolutionManifestVar = "TRAP_MANIFEST"
+
+var solutionDefaults = Command{Timeout: 600 * time.Second, ManifestVar: SolutionManifestVar}
 
 // Solution is a trap.yaml.
 type Solution struct {

@@ -13,6 +13,8 @@ type Board struct {
 	SentBy map[string]int
 	// RowsOfCode counts the listed rows of each rank.Row.Code.
 	RowsOfCode map[string]int
+	// LikeLeader is true for the top runs that cannot be told apart from the leader's, by their ids.
+	LikeLeader map[string]bool
 }
 
 // Rows counts the rows that are listed.

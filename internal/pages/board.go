@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
@@ -147,4 +149,9 @@ func badgeText(task model.Task, board *model.Board) string {
 		return words.Count(board.Rows(), "solution")
 	}
 	return "best " + words.Score(board.Ranked[0].Shown.Score) + " · " + words.Count(len(board.Ranked), "solution")
+}
+
+func tokenCount(tokens int64) string {
+	value, prefix := humanize.ComputeSI(float64(tokens))
+	return choose(tokens > 0, ", "+humanize.FtoaWithDigits(value, 1)+prefix+" tok", "")
 }

@@ -128,11 +128,11 @@ func (c *chart) scoreAxis(scores scale, direction report.Direction) func(float64
 	return place
 }
 
-// thinLabels drops the labels that would run into a better point's.
+// thinLabels drops the labels that would run into a better point's, or off the left edge.
 func (c *chart) thinLabels() {
 	var kept []point
 	for i, p := range slices.Backward(c.points) {
-		if slices.ContainsFunc(kept, func(other point) bool { return math.Abs(other.y-p.y) < 0.08 }) {
+		if p.x < 0.15 || slices.ContainsFunc(kept, func(other point) bool { return math.Abs(other.y-p.y) < 0.08 }) {
 			c.points[i].label = ""
 		} else if p.label != "" {
 			kept = append(kept, p)

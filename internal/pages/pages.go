@@ -76,6 +76,8 @@ type Frame struct {
 	CanSignUp bool
 	// Local is set in tp view, which has no accounts.
 	Local bool
+	// Live has the page reload itself.
+	Live bool
 }
 
 // Link is a piece of text that leads somewhere.

@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/words"
+	"trapstreet/internal/workspace"
 )
 
 // A page of cases holds about this much of their metrics, and so many metrics of one case.
@@ -27,9 +28,17 @@ type RunView struct {
 	// Entry is the run's row on a server, and nil in a workspace.
 	Entry    *model.Entry
 	Unranked string
+	// State is set in a workspace.
+	State workspace.State
+	// Others are runs to offer for comparison; their URL is an ID.
+	Others []Link
 }
 
 func (v RunView) address() string { return "/runs/" + v.ID }
+
+func (v RunView) unfinished() bool {
+	return v.State == workspace.Running || v.State == workspace.Interrupted
+}
 
 func casesPerPage(cases []report.Case) int {
 	bytes := 1

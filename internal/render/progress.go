@@ -22,8 +22,10 @@ const (
 
 // Progress shows a run as it goes: one live line at a terminal, plain lines in a log.
 type Progress struct {
-	p       *Printer
-	total   int
+	p     *Printer
+	total int
+	// spent includes the cases that are still running.
+	spent   func() float64
 	started time.Time
 	stop    chan struct{}
 	drawing sync.WaitGroup
@@ -36,8 +38,8 @@ type Progress struct {
 }
 
 // StartProgress begins to show a run of so many cases, some of which may be done already.
-func (p *Printer) StartProgress(total int, done []report.Case) *Progress {
-	g := &Progress{p: p, total: total, doneBefore: len(done), started: time.Now(), stop: make(chan struct{})}
+func (p *Printer) StartProgress(total int, done []report.Case, spent func() float64) *Progress {
+	g := &Progress{p: p, spent: spent, total: total, doneBefore: len(done), started: time.Now(), stop: make(chan struct{})}
 	g.logged = g.started
 	for _, c := range done {
 		g.count(c)
@@ -85,9 +87,12 @@ func (g *Progress) figures() []string {
 	if g.scored > 0 {
 		parts = append(parts, "score "+words.Number(g.scoreSum/float64(g.scored), 3))
 	}
-	if g.usd > 0 {
-		projected := g.usd / float64(g.done) * float64(g.total)
-		parts = append(parts, fmt.Sprintf("%s of ~%s", words.Dollars(g.usd), words.Dollars(projected)))
+	switch spent := max(g.spent(), g.usd); {
+	case g.usd > 0 && g.done < g.total:
+		projected := max(g.usd/float64(g.done)*float64(g.total), spent)
+		parts = append(parts, fmt.Sprintf("%s of ~%s", words.Dollars(spent), words.Dollars(projected)))
+	case spent > 0:
+		parts = append(parts, words.Dollars(spent))
 	}
 	elapsed := time.Since(g.started).Seconds()
 	if fresh := g.done - g.doneBefore; fresh > 0 && g.done < g.total {

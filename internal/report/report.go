@@ -136,6 +136,27 @@ type Run struct {
 	Retries int    `json:"retries,omitempty"`
 	// ChangedFiles are the task's inputs and expected files that changed during the run.
 	ChangedFiles []string `json:"changed_task_files,omitempty"`
+	// PriceLists name where the prices of metered calls came from.
+	PriceLists []string `json:"price_lists,omitempty"`
+	// Group ties so many Repeats together; this one is number Repeat, from 1.
+	Group   string `json:"group,omitempty"`
+	Repeat  int    `json:"repeat,omitempty"`
+	Repeats int    `json:"repeats,omitempty"`
+	Shard   *Shard `json:"shard,omitempty"`
+	// MergedShards counts the shards that the run was made from.
+	MergedShards int `json:"merged_shards,omitempty"`
+}
+
+// Shard marks a run as one share of the selected cases.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+	// Cases counts the cases of all shards together.
+	Cases int `json:"cases"`
+	// These hashes are equal in shards that belong together.
+	Selection string `json:"selection"`
+	Solution  string `json:"solution"`
+	Task      string `json:"task"`
 }
 
 // JudgeFailed reports whether a judge was run and gave no verdict.

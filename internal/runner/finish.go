@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/proc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 
@@ -21,20 +21,21 @@ const maxChangedFiles = 100
 // finish grades the run and writes its report.
 func (r *Run) finish(ctx context.Context, procs *proc.Supervisor) error {
 	result := &report.Report{
-		Provenance: r.Header.Provenance, Cases: r.Finished(), Profile: r.Header.Profile,
+		Provenance: r.Header.Provenance, Cases: r.finishedCases(), Profile: r.Header.Profile,
 		StartedAt:    report.Timestamp(r.Header.Started),
-		SolutionName: report.Text(cmp.Or(r.settings.Name, r.solution.Name)),
+		SolutionName: report.Text(r.Header.SolutionName),
 		TrapVersion:  r.req.Version, Environment: r.Header.Environment, Run: r.Header.Run,
 	}
 	result.Run.Retries += r.progress.Retries
-	if r.task.Grader != nil {
+	r.describePrices(&result.Run)
+	if r.task.Grader != nil && result.Run.Shard == nil {
 		if err := r.grade(ctx, procs, result); err != nil {
 			return err
 		}
 	}
 	if changed := changedFiles(r.task, r.cases); len(changed) > 0 {
 		result.Run.ChangedFiles = changed[:min(len(changed), maxChangedFiles)]
-		r.ui.Warn("the task's files changed during the run: " + someOf(changed) +
+		r.ui.Warn("the task's files changed during the run: " + words.Some(changed) +
 			"\na solution should write only to its outputs; restore them before the next run")
 	}
 	result.FinishedAt = report.Timestamp(time.Now())

@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	repeatVar = "TRAP_REPEAT"
 	// payloadVar is where first-generation judges and graders look.
 	payloadVar      = "TRAPTASK_PAYLOAD"
 	manifestFileVar = "TRAPTASK_MANIFEST_FILE"

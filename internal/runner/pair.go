@@ -22,6 +22,8 @@ type pair struct {
 	ui        UI
 	workspace workspace.Workspace
 
+	// argument is the solution as the user named it.
+	argument string
 	key      string
 	solution *config.Solution
 	ref      config.TaskRef
@@ -31,8 +33,8 @@ type pair struct {
 }
 
 // openSolution fetches the solution if need be, and reads its trap.yaml.
-func openSolution(ctx context.Context, req Request, ui UI) (*pair, error) {
-	p := &pair{req: req, ui: ui}
+func openSolution(ctx context.Context, argument string, req Request, ui UI) (*pair, error) {
+	p := &pair{argument: argument, req: req, ui: ui}
 	dir, err := p.solutionDir(ctx)
 	if err != nil {
 		return nil, err
@@ -52,13 +54,13 @@ func openSolution(ctx context.Context, req Request, ui UI) (*pair, error) {
 }
 
 func (p *pair) solutionDir(ctx context.Context) (string, error) {
-	if !gitsrc.IsSource(p.req.Solution) {
+	if !gitsrc.IsSource(p.argument) {
 		if p.req.CloneTo != "" {
 			return "", errors.New("--clone-to is for a solution that is a git source\nleave it out to run a folder")
 		}
-		return p.req.Solution, nil
+		return p.argument, nil
 	}
-	source, err := gitsrc.Parse(p.req.Solution)
+	source, err := gitsrc.Parse(p.argument)
 	if err != nil {
 		return "", err
 	}

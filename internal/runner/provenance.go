@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/words"
 )
 
 // inspect asks git how both sides stand.
@@ -47,21 +48,12 @@ func (p *pair) review(ctx context.Context, solution, task gitsrc.Standing) error
 			p.ui.Warn(fmt.Sprintf("the %s's commit %s is not pushed\npush it before you submit this run",
 				name, gitsrc.Short(string(standing.Origin.Commit))))
 		case len(standing.Files) > 0:
-			reasons = append(reasons, fmt.Sprintf("%s: %s (%s)", name, standing.Origin.Issue, someOf(standing.Files)))
+			reasons = append(reasons, fmt.Sprintf("%s: %s (%s)", name, standing.Origin.Issue, words.Some(standing.Files)))
 		case !standing.Origin.Anchored():
 			reasons = append(reasons, fmt.Sprintf("%s: %s", name, standing.Origin.Issue))
 		}
 	}
 	return p.ui.Review(ctx, report.Provenance{Solution: solution.Origin, Task: task.Origin}, strings.Join(reasons, "; "))
-}
-
-// someOf lists the first few of many names.
-func someOf(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 // TaskRef turns a task's folder into the git source of its commit. A git source stays as it is,
@@ -80,5 +72,5 @@ func TaskRef(ctx context.Context, folderOrSource string) (string, error) {
 		return model.Version{Repo: string(origin.Repo), Commit: string(origin.Commit), Path: string(origin.Subdirectory)}.Source(), nil
 	}
 	return "", fmt.Errorf("%s is not anchored to a commit: %s\ncommit it and push it, so that the server can fetch it",
-		folderOrSource, strings.TrimSpace(string(standing.Origin.Issue)+" "+someOf(standing.Files)))
+		folderOrSource, strings.TrimSpace(string(standing.Origin.Issue)+" "+words.Some(standing.Files)))
 }

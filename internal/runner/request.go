@@ -13,15 +13,18 @@ import (
 
 // Request says what to run.
 type Request struct {
-	// Solution is a folder or a git source, and Task one of its aliases.
-	Solution, Task string
-	Workspace      string
-	CloneTo        string
+	// Solutions are folders or git sources, and Task one of their aliases.
+	Solutions []string
+	Task      string
+	Workspace string
+	CloneTo   string
 
 	SetupSolution, SetupTask bool
 	DescribeMachine          bool
 
 	Selection Selection
+	Shard     Shard
+	Repeats   int
 	Settings  workspace.Settings
 
 	// Resume is the id of a run to go on with, or workspace.Latest.

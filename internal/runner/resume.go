@@ -1,16 +1,16 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-	"time"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/report"
+	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 
@@ -34,18 +34,64 @@ func readEarlier(stored workspace.Run) (earlier, error) {
 	return e, err
 }
 
-func (p *pair) resume(ctx context.Context) (*Run, error) {
-	stored, err := p.runToResume()
+// resume adds a stored run to the batch, with the other repeats of its group.
+func (p *pair) resume(ctx context.Context, batch *Batch) error {
+	chosen, err := p.runToResume()
+	if err != nil {
+		return err
+	}
+	var b *bench
+	var header workspace.Header
+	var repeats []int
+	group := p.series().Group(chosen)
+	for _, stored := range group {
+		header, _ = stored.Header()
+		repeats = append(repeats, header.Run.Repeat)
+		run, err := p.settled(stored)
+		if run == nil && err == nil {
+			var old earlier
+			if old, err = readEarlier(stored); err == nil && b == nil {
+				b, err = p.benchToResume(ctx, old)
+			}
+			if err == nil {
+				run, err = b.goOn(ctx, old)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		batch.Runs = append(batch.Runs, run)
+	}
+	switch {
+	case b != nil: // tp may have been killed before it had made every repeat
+		return b.beginRepeats(ctx, batch, header, repeats)
+	case p.req.RetryFailed:
+		p.ui.Note(fmt.Sprintf("run %s has already finished; nothing in it failed", chosen.ID))
+	default:
+		p.ui.Note(fmt.Sprintf("run %s has already finished; add --retry-failed to redo its failed cases", chosen.ID))
+	}
+	return nil
+}
+
+// settled returns a run that has nothing left to do, and otherwise nil.
+func (p *pair) settled(stored workspace.Run) (*Run, error) {
+	if !stored.Finished() {
+		return nil, nil
+	}
+	finished, err := stored.Report()
 	if err != nil {
 		return nil, err
 	}
-	if stored.Finished() && !p.req.RetryFailed {
-		return p.alreadyFinished(stored, "add --retry-failed to redo its failed cases")
+	header, _ := stored.Header()
+	failures := len(finished.Cases) < header.Selected || finished.GraderFailed() ||
+		slices.ContainsFunc(finished.Cases, func(c report.Case) bool { return c.Trouble() != "" })
+	if failures && p.req.RetryFailed {
+		return nil, nil
 	}
-	old, err := readEarlier(stored)
-	if err != nil {
-		return nil, err
-	}
+	return &Run{Stored: stored, Argument: p.argument, Report: finished}, nil
+}
+
+func (p *pair) benchToResume(ctx context.Context, old earlier) (*bench, error) {
 	pin := &old.header
 	if old.finished {
 		pin = nil
@@ -57,28 +103,47 @@ func (p *pair) resume(ctx context.Context) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := p.newBench(ctx, old.header.Settings.Overridden(p.req.Settings), selected)
+	// A run that only scores stored answers does not care what has become of the solution.
+	solving := !old.header.ScoresOnly || p.req.RetryFailed
+	b, err := p.newBench(ctx, old.header.Settings.Overridden(p.req.Settings), selected, solving)
 	if err != nil {
 		return nil, err
 	}
-	if changed := b.solutionSide.changesSince(old.plan.Solution); len(changed) > 0 {
+	if changed := b.solutionSide.changesSince(old.plan.Solution); solving && len(changed) > 0 {
 		return nil, fmt.Errorf("cannot resume run %s: the solution has changed (%s)\n"+
-			"undo the change to go on, or start a new run without --resume", old.ID, someOf(changed))
+			"undo the change to go on, or start a new run without --resume", old.ID, words.Some(changed))
 	}
-	if old.finished {
-		return b.retryInNewRun(ctx, old)
-	}
+	b.solutionPrint = func() workspace.Fingerprint { return old.plan.Solution }
+	return b, nil
+}
 
+// goOn takes up an unfinished run. The failures of a finished one, whose report is never
+// rewritten, are redone in a new run.
+func (b *bench) goOn(ctx context.Context, old earlier) (*Run, error) {
+	if old.finished {
+		d, err := readDonor(old.Run)
+		if err != nil {
+			return nil, err
+		}
+		return b.begin(ctx, d.heir(), func(run *Run) error {
+			otherInputs, err := run.adopt(d, true)
+			if len(otherInputs) > 0 {
+				return inputsChanged("resume", old.ID, otherInputs)
+			}
+			if err != nil {
+				return err
+			}
+			return run.takeStock(old)
+		})
+	}
 	old.header.Run.Resumes++
-	run, err := b.open(ctx, stored, old.header)
+	run, err := b.open(ctx, old.Run, old.header)
 	if err != nil {
 		return nil, err
 	}
-	if stored.Finished() { // by the process that held it until a moment ago
-		run.Close()
-		return p.alreadyFinished(stored, "another process finished it")
-	}
-	if err = run.takeStock(old); err == nil {
+	if old.Finished() {
+		err = fmt.Errorf("another process has just finished run %s\nsee it with: tp report", old.ID)
+	} else if err = run.takeStock(old); err == nil {
 		err = run.saveState()
 	}
 	if err != nil {
@@ -88,10 +153,14 @@ func (p *pair) resume(ctx context.Context) (*Run, error) {
 	return run, nil
 }
 
+func (p *pair) series() workspace.Series {
+	return workspace.Series{Workspace: p.workspace, Key: p.key, Alias: p.ref.Alias}
+}
+
 // runToResume takes the newest unfinished run unless one is named, so that a quick trial in
 // between does not hide a long run that was stopped.
 func (p *pair) runToResume() (workspace.Run, error) {
-	runs := p.workspace.Runs(p.key, p.ref.Alias)
+	runs := p.series().Runs()
 	if p.req.Resume != workspace.Latest {
 		if i := slices.IndexFunc(runs, func(run workspace.Run) bool { return run.ID == p.req.Resume }); i >= 0 {
 			return runs[i], nil
@@ -99,8 +168,10 @@ func (p *pair) runToResume() (workspace.Run, error) {
 		return workspace.Run{}, fmt.Errorf("task %q has no run %s\nlist the runs with: tp runs", p.ref.Alias, p.req.Resume)
 	}
 	runs = slices.DeleteFunc(runs, func(run workspace.Run) bool {
-		_, err := run.Header()
-		return !run.Finished() && errors.Is(err, fs.ErrNotExist)
+		header, err := run.Header()
+		// Shards may share a workspace.
+		shard, wanted := header.Run.Shard, p.req.Shard
+		return !run.Finished() && errors.Is(err, fs.ErrNotExist) || wanted.Count > 0 && (shard == nil || wanted != Shard{shard.Index, shard.Count})
 	})
 	if len(runs) == 0 {
 		return workspace.Run{}, fmt.Errorf("there is no run of task %q to resume in %s\nstart one without --resume, or check --workspace",
@@ -110,12 +181,6 @@ func (p *pair) runToResume() (workspace.Run, error) {
 		return runs[i], nil
 	}
 	return runs[0], nil
-}
-
-func (p *pair) alreadyFinished(stored workspace.Run, remark string) (*Run, error) {
-	p.ui.Note(fmt.Sprintf("run %s has already finished; %s", stored.ID, remark))
-	finished, err := stored.Report()
-	return &Run{Stored: stored, Report: finished}, err
 }
 
 // plannedCases returns the cases that a run began with, as far as the task still has them.
@@ -130,11 +195,11 @@ func (p *pair) plannedCases(old earlier) ([]config.Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Equal(ids(asked), ids(cases)) {
+		if !slices.Equal(ids(p.req.Shard.share(asked)), ids(cases)) {
 			return nil, fmt.Errorf("run %s selected other cases, and a resumed run keeps its selection\nleave out --tag, --case and --limit", old.ID)
 		}
 	}
-	if len(cases) == 0 {
+	if len(cases) == 0 && len(planned) > 0 {
 		return nil, fmt.Errorf("the task no longer has any case of run %s\nstart a new run", old.ID)
 	}
 	if gone := len(old.plan.Cases) - len(cases); gone > 0 {
@@ -159,7 +224,7 @@ func (r *Run) takeStock(old earlier) error {
 		return inputsChanged("resume", old.ID, otherInputs)
 	}
 	if len(changes) > 0 {
-		r.ui.Note("the task has changed (" + someOf(changes) + "); the answers are kept and judged again")
+		r.ui.Note("the task has changed (" + words.Some(changes) + "); the answers are kept and judged again")
 		if err := r.note(workspace.Entry{Event: workspace.RejudgeAll}); err != nil {
 			return err
 		}
@@ -177,7 +242,7 @@ func (r *Run) takeStock(old earlier) error {
 
 func inputsChanged(verb, runID string, caseIDs []string) error {
 	return fmt.Errorf("cannot %s run %s: the inputs of %s have changed, so its answers are to other questions\n"+
-		"undo the change, or start a new run", verb, runID, someOf(caseIDs))
+		"undo the change, or start a new run", verb, runID, words.Some(caseIDs))
 }
 
 // restore reads back what a case's finished steps left, and takes back those that must be redone.
@@ -210,56 +275,4 @@ func (r *Run) restore(id string) error {
 func isWhole(step workspace.Step, entry workspace.Entry) bool {
 	info, err := os.Stat(step.Stdout())
 	return err == nil && info.Size() >= entry.StdoutBytes
-}
-
-// retryInNewRun redoes the failures of a finished run, whose report is never rewritten.
-func (b *bench) retryInNewRun(ctx context.Context, old earlier) (*Run, error) {
-	finished, err := old.Report()
-	if err != nil {
-		return nil, err
-	}
-	progress, err := old.Progress()
-	if err != nil {
-		return nil, err
-	}
-	failures := len(b.cases) > len(finished.Cases) || finished.GraderFailed()
-	for _, c := range finished.Cases {
-		failures = failures || c.ExitCode != 0 || c.JudgeFailed()
-	}
-	if !failures {
-		return b.alreadyFinished(old.Run, "nothing in it failed")
-	}
-	header := old.header
-	header.Started, header.Run.Resumes = time.Now(), 0
-	header.Run.Source, header.Run.Retries = old.ID, finished.Run.Retries
-	header.Run.Origin = cmp.Or(finished.Run.Origin, old.ID)
-	return b.begin(ctx, header, func(run *Run) error {
-		if err := run.takeOver(old.Run, progress); err != nil {
-			return err
-		}
-		return run.takeStock(old)
-	})
-}
-
-// takeOver copies another run's finished steps into this one.
-func (r *Run) takeOver(source workspace.Run, progress *workspace.Progress) error {
-	for _, c := range r.cases {
-		if solved, ok := progress.Solved[c.ID]; ok {
-			if err := source.Solution(c.ID).CopyTo(r.Stored.Solution(c.ID)); err != nil {
-				return err
-			}
-			if err := r.note(solved); err != nil {
-				return err
-			}
-		}
-		if judged, ok := progress.Judged[c.ID]; ok {
-			if err := source.Judge(c.ID).CopyTo(r.Stored.Judge(c.ID)); err != nil {
-				return err
-			}
-			if err := r.note(judged); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

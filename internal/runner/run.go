@@ -6,10 +6,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 
 	"trapstreet/internal/filehash"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/meter"
+	"trapstreet/internal/prices"
 	"trapstreet/internal/proc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
@@ -20,13 +23,17 @@ type metricsByCase map[string]jsonval.Value
 // Run is one run of a solution on a task. Close it when done.
 type Run struct {
 	Stored workspace.Run
-	Header workspace.Header
+	// Argument is the solution as the user named it.
+	Argument string
+	Header   workspace.Header
 	// Report is set once the run has finished.
 	Report *report.Report
 
 	*bench
 	journal *workspace.Journal
 	hasher  filehash.Hasher
+	// interrupted ends when the user stops the command.
+	interrupted context.Context
 
 	mu       sync.Mutex
 	progress *workspace.Progress
@@ -41,10 +48,13 @@ func (r *Run) Close() {
 		r.journal.Close()
 		r.scorer.Close()
 	}
+	if r.bench != nil && r.proxy != nil {
+		r.proxy.Close()
+	}
 }
 
-// Finished returns the results of the cases that have no step left to do.
-func (r *Run) Finished() []report.Case {
+// finishedCases returns the results of the cases that have no step left to do.
+func (r *Run) finishedCases() []report.Case {
 	results := make([]report.Case, 0, len(r.cases))
 	for _, c := range r.cases {
 		if result, done := r.result(c.ID); done {
@@ -59,7 +69,7 @@ func (r *Run) result(id string) (result report.Case, done bool) {
 	defer r.mu.Unlock()
 	solved, isSolved := r.progress.Solved[id]
 	judged, isJudged := r.progress.Judged[id]
-	result = report.Case{ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration}
+	result = report.Case{ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration, Cost: prices.Sum(r.progress.Carried[id], r.progress.Calls[id])}
 	if isJudged {
 		code := judged.ExitCode
 		result.Metrics, result.JudgeExitCode = r.metrics[id], &code
@@ -68,16 +78,19 @@ func (r *Run) result(id string) (result report.Case, done bool) {
 }
 
 // advance does the steps that a case still lacks. It reports whether there were any.
-func (r *Run) advance(ctx context.Context, procs *proc.Supervisor, c Case) (bool, error) {
+func (r *Run) advance(ctx context.Context, procs *proc.Supervisor, budget *meter.Budget, c Case) (bool, error) {
 	r.mu.Lock()
 	_, solved := r.progress.Solved[c.ID]
 	_, judged := r.progress.Judged[c.ID]
-	skip := !solved && r.failedFast
+	skip := !solved && (r.failedFast || r.solver == nil)
 	r.mu.Unlock()
 	if skip || solved && (judged || r.task.Judge == nil) {
 		return false, nil
 	}
 	if !solved {
+		if err := budget.Check(); err != nil {
+			return false, err
+		}
 		if err := r.solve(ctx, procs, c); err != nil {
 			return false, err
 		}
@@ -108,9 +121,9 @@ func (r *Run) solve(ctx context.Context, procs *proc.Supervisor, c Case) error {
 	given := r.hasher.Listing(c.Inputs)
 	manifest := jsonval.Of(SolutionManifest{c.inputsDir(r.task), step.Outputs()})
 	limit := cmp.Or(r.settings.MaxOutput, DefaultMaxOutput)
-	result, err := procs.Run(ctx, proc.Spec{
+	result, err := r.metered(ctx, procs, c.ID, proc.Spec{
 		Path: r.solver.path, Args: r.solver.Args, Dir: r.solver.dir,
-		Env:   append(r.solver.env, r.solver.ManifestVar+"="+string(manifest)),
+		Env:   append(r.solver.env, r.solver.ManifestVar+"="+string(manifest), repeatVar+"="+strconv.Itoa(max(r.Header.Run.Repeat, 1))),
 		Stdin: c.stdinPath(r.solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
 		Timeout: cmp.Or(r.settings.Timeout, r.solver.Timeout), MaxStdout: limit, MaxStderr: limit,
 	})

@@ -37,6 +37,8 @@ var access = []struct{ route, path, body, statuses string }{
 	{"POST /tasks", "", "traptask_ref=REF", "401 409 409 409"},
 	{"GET /tasks/{id}", "/tasks/TASK", "", "200 200 200 200 private"},
 	{"POST /tasks/{id}/versions", "/tasks/TASK/versions", "traptask_ref=REF", "401 403 303 403 private"},
+	{"GET /tasks/{id}/grid", "/tasks/TASK/grid", "", "200 200 200 200 private"},
+	{"GET /runs/{id}", "/runs/RUN?compare=RUN", "", "200 200 200 200 private"},
 	{"GET /tasks/{id}/badge.svg", "/tasks/TASK/badge.svg", "", "200 200 200 200 private"},
 	{"GET /tasks/{id}/leaderboard.csv", "/tasks/TASK/leaderboard.csv", "", "200 200 200 200 private"},
 	{"GET /runs/{id}", "/runs/RUN", "", "200 200 200 200 private"},

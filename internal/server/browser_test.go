@@ -73,6 +73,13 @@ func TestTheWholeFlowInABrowser(t *testing.T) {
 	w.fill(cases)
 	tab.Go(w.url)
 	tab.Fits("home")
+	testkit.Eventually(t, "the marks are there", func() bool { return strings.Contains(w.get("", "/tasks/word-problems").Body, "≈ leader") })
+	tab.Click("Word problems")
+	tab.Click("Case grid")
+	if hardest := tab.Eval(`document.querySelector("tbody td").innerText`); hardest != "c1" {
+		t.Errorf("the hardest case is %s", hardest)
+	}
+	tab.Fits("grid")
 	tab.Click("Word problems")
 	tab.Sees("200 solutions", "Score against cost", "declared")
 	tab.Fits("board")
@@ -89,6 +96,12 @@ func TestTheWholeFlowInABrowser(t *testing.T) {
 		t.Errorf("the picture is drawn, and its script ran: %s", got)
 	}
 	tab.Fits("run")
+	tab.Click("Compare")
+	tab.Sees("Worse:", "Regressed")
+	tab.Fits("compare")
+	tab.Click("Swap")
+	tab.Sees("Better:")
+	tab.Go(tab.Eval("location.origin + location.pathname"))
 	tab.Click("All runs")
 	tab.Click("Hide from the board")
 	tab.Sees("has hidden this row")

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Skipper is the part of a test that Lacking needs.
@@ -43,8 +44,9 @@ func Env(home string) []string {
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
-		// Nothing listens on port 1, so a forgotten server cannot reach the public one.
+		// Nothing listens on port 1, so a test that forgets its own server reaches no real one.
 		"TRAPSTREET_URL=http://127.0.0.1:1",
+		"ANTHROPIC_BASE_URL=http://127.0.0.1:1", "OPENAI_BASE_URL=http://127.0.0.1:1/v1",
 		"UV_OFFLINE=1", "PYTHONDONTWRITEBYTECODE=1",
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
 	}
@@ -98,4 +100,13 @@ func SeedProperties(checks int) {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", strconv.Itoa(checks))
 	_ = flag.Set("rapid.nofailfile", "true")
+}
+
+// Eventually waits until something holds.
+func Eventually(t interface{ Fatalf(string, ...any) }, what string, holds func() bool) {
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain until %s", what)
+		}
+	}
 }

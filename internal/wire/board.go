@@ -38,7 +38,7 @@ func NewEntry(row rank.Placed, board *model.Board) Entry {
 		CostUSD: run.CostUSD, CostAtLeastUSD: run.CostAtLeastUSD, CostSource: string(run.CostSource), Tokens: run.Tokens,
 		LatencyMS: Milliseconds(run.Seconds), Runs: row.Runs, AccountRuns: board.SentBy[row.AccountID],
 		Account: row.Account, GradedBy: row.GradedBy, Model: run.Model, Repo: row.Repo, Commit: row.Commit, Path: row.Path,
-		Unjudged: run.Unjudged, Retries: run.Retries,
+		Unjudged: run.Unjudged, Retries: run.Retries, LikeLeader: board.LikeLeader[run.ID],
 	}
 	if row.Rank > 0 {
 		entry.Rank = &row.Rank

@@ -128,6 +128,7 @@ type Entry struct {
 	Commit         string            `json:"commit_sha,omitempty"`
 	Path           string            `json:"repo_path,omitempty"`
 	Unjudged       int               `json:"unjudged_cases,omitempty" doc:"Counted as 0"`
+	LikeLeader     bool              `json:"like_leader,omitempty" doc:"A paired test cannot tell it from the leader"`
 	Retries        int               `json:"retries,omitempty"`
 	Metrics        map[string]string `json:"metrics,omitempty" doc:"On a task with no ranking"`
 	Reason         string            `json:"reason,omitempty" doc:"Why the row is not ranked"`

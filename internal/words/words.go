@@ -137,3 +137,12 @@ func Ranking(metric, direction string) string {
 		return "higher is better"
 	}
 }
+
+// Some lists the first few of many names.
+func Some(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

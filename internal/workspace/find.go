@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
@@ -74,4 +76,37 @@ func (s Series) Finished(id string) (Run, error) {
 	default:
 		return Run{}, fmt.Errorf("there are no runs in %s\nstart one with tp run, or check --workspace", where)
 	}
+}
+
+// Group returns the repeats that a run is one of, in order, or else the run alone.
+// A repeat that was retried is there in its newest form.
+func (s Series) Group(member Run) []Run {
+	header, _ := member.Header()
+	if header.Run.Group == "" {
+		return []Run{member}
+	}
+	byRepeat := map[int]Run{}
+	for _, run := range slices.Backward(s.Workspace.Runs(member.Key, member.Alias)) {
+		if other, _ := run.Header(); other.Run.Group == header.Run.Group {
+			byRepeat[other.Run.Repeat] = run
+		}
+	}
+	var group []Run
+	for _, repeat := range slices.Sorted(maps.Keys(byRepeat)) {
+		group = append(group, byRepeat[repeat])
+	}
+	return group
+}
+
+// FinishedGroup is the Group of a Finished run, all of which must have finished.
+func (s Series) FinishedGroup(id string) ([]Run, error) {
+	run, err := s.Finished(id)
+	if err != nil {
+		return nil, err
+	}
+	group := s.Group(run)
+	if slices.ContainsFunc(group, func(run Run) bool { return !run.Finished() }) {
+		return nil, fmt.Errorf("run %s is one of several repeats, and not all have finished\ngo on with them: tp run --resume=%s", run.ID, run.ID)
+	}
+	return group, nil
 }

@@ -13,12 +13,15 @@ import (
 
 	"trapstreet/internal/filelock"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/prices"
+	"trapstreet/internal/report"
 )
 
 // Event is the kind of a journal entry.
 type Event string
 
-// The events. The first three are finished steps; the others take steps back.
+// The events. The first three are finished steps, and the next three take steps back.
+// Nothing takes back what was spent.
 const (
 	Solved        Event = "solution"
 	Judged        Event = "judge"
@@ -26,6 +29,7 @@ const (
 	RetrySolution Event = "retry_solution"
 	RetryJudge    Event = "retry_judge"
 	RejudgeAll    Event = "rejudge"
+	Spent         Event = "spent"
 )
 
 // Entry is one line of the journal.
@@ -36,7 +40,10 @@ type Entry struct {
 	// StdoutBytes shows whether the output is still whole, which it may not be after a power cut.
 	StdoutBytes int64 `json:"stdout_bytes,omitempty"`
 	// Given is a hash of what the step worked from: inputs, expected files, or the grader's list.
-	Given string `json:"given,omitempty"`
+	Given string       `json:"given,omitempty"`
+	Call  *prices.Call `json:"call,omitempty"`
+	// Carried is the cost of an answer that was taken over from another run.
+	Carried *report.Cost `json:"carried,omitempty"`
 }
 
 // Progress is what a journal comes to: the steps that stand.
@@ -44,11 +51,13 @@ type Progress struct {
 	Solved, Judged map[string]Entry
 	Graded         *Entry
 	Retries        int
+	Calls          map[string][]prices.Call
+	Carried        map[string]*report.Cost
 }
 
 // NewProgress returns the progress of a run that has done nothing yet.
 func NewProgress() *Progress {
-	return &Progress{Solved: map[string]Entry{}, Judged: map[string]Entry{}}
+	return &Progress{Solved: map[string]Entry{}, Judged: map[string]Entry{}, Calls: map[string][]prices.Call{}, Carried: map[string]*report.Cost{}}
 }
 
 // Apply takes one more entry into account.
@@ -57,6 +66,13 @@ func (p *Progress) Apply(e Entry) {
 	case Solved:
 		p.Solved[e.Case] = e
 		delete(p.Judged, e.Case)
+		if e.Carried != nil {
+			p.Carried[e.Case] = e.Carried
+		}
+	case Spent:
+		if e.Call != nil {
+			p.Calls[e.Case] = append(p.Calls[e.Case], *e.Call)
+		}
 	case Judged:
 		p.Judged[e.Case] = e
 	case Graded:

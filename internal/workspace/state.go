@@ -26,16 +26,19 @@ const (
 
 // Header is what is known of a run before its first case. It is small, as listings read it.
 type Header struct {
-	Format      int                 `json:"format"`
-	Started     time.Time           `json:"started"`
-	Settings    Settings            `json:"settings"`
-	Provenance  report.Provenance   `json:"provenance"`
-	Profile     report.Profile      `json:"profile"`
-	Environment *report.Environment `json:"environment"`
-	Run         report.Run          `json:"run"`
-	Selected    int                 `json:"selected"`
-	InputsDir   string              `json:"inputs_dir"`
-	ExpectedDir string              `json:"expected_dir"`
+	Format       int                 `json:"format"`
+	Started      time.Time           `json:"started"`
+	Settings     Settings            `json:"settings"`
+	Provenance   report.Provenance   `json:"provenance"`
+	Profile      report.Profile      `json:"profile"`
+	Environment  *report.Environment `json:"environment"`
+	Run          report.Run          `json:"run"`
+	Selected     int                 `json:"selected"`
+	InputsDir    string              `json:"inputs_dir"`
+	ExpectedDir  string              `json:"expected_dir"`
+	SolutionName string              `json:"solution_name,omitempty"`
+	// ScoresOnly is set when all the answers came from other runs.
+	ScoresOnly bool `json:"scores_only,omitempty"`
 	// EnvFile is the dotenv file in use, whether a flag or trap.yaml named it.
 	EnvFile string `json:"env_file,omitempty"`
 	// TaskSource is the task's git source, if it has one, and TaskCommit what that came to.
@@ -52,7 +55,13 @@ type Settings struct {
 	MaxOutput int64         `json:"max_output,omitempty"`
 	EnvFile   string        `json:"env_file,omitempty"`
 	FailFast  *bool         `json:"fail_fast,omitempty"`
+	Metered   *bool         `json:"metered,omitempty"`
+	Budget    float64       `json:"budget_usd,omitempty"`
+	PriceFile string        `json:"price_file,omitempty"`
 }
+
+// IsUnmetered reports whether metering was turned off.
+func (s Settings) IsUnmetered() bool { return s.Metered != nil && !*s.Metered }
 
 // Overridden returns the settings with those that the flags give put in their place.
 func (s Settings) Overridden(flags Settings) Settings {
@@ -60,6 +69,7 @@ func (s Settings) Overridden(flags Settings) Settings {
 		Name: cmp.Or(flags.Name, s.Name), Jobs: cmp.Or(flags.Jobs, s.Jobs),
 		Timeout: cmp.Or(flags.Timeout, s.Timeout), MaxOutput: cmp.Or(flags.MaxOutput, s.MaxOutput),
 		EnvFile: cmp.Or(flags.EnvFile, s.EnvFile), FailFast: cmp.Or(flags.FailFast, s.FailFast),
+		Metered: cmp.Or(flags.Metered, s.Metered), Budget: cmp.Or(flags.Budget, s.Budget), PriceFile: cmp.Or(flags.PriceFile, s.PriceFile),
 	}
 }
 

@@ -46,7 +46,7 @@ func (h *Hub) Board(ctx context.Context, task TaskAt, gradedBy string) (*model.B
 	if live.ordered[gradedBy] == nil {
 		live.ordered[gradedBy] = order(slices.Collect(maps.Values(live.rows)), task.Task, gradedBy)
 	}
-	return live.ordered[gradedBy], nil
+	return h.withMarks(*live.ordered[gradedBy], task.Version.ID), nil
 }
 
 func order(rows []*rank.Row, task model.Task, gradedBy string) *model.Board {

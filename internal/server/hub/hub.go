@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
+	"sync"
 	"unicode"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/report"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 )
@@ -36,6 +38,10 @@ type Hub struct {
 	boards   *lru.Cache[string, *liveBoard]
 	contents *lru.Cache[string, *content]
 	fetches  singleflight.Group
+	marks    *lru.Cache[boardKey, marks]
+	scores   *lru.Cache[string, report.Scores]
+	// unmarked holds the boardKeys whose marks are stale.
+	unmarked sync.Map
 	// reportBytes bounds the memory of reports that are being read at once.
 	reportBytes *semaphore.Weighted
 }
@@ -47,6 +53,8 @@ func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
 	h := &Hub{Policy: policy, store: s, repos: fetcher, limits: newLimits(policy.RateLimit), reportBytes: semaphore.NewWeighted(MaxReportBytes)}
 	h.boards, _ = lru.New[string, *liveBoard](cachedVersions)
 	h.contents, _ = lru.New[string, *content](cachedVersions)
+	h.marks, _ = lru.New[boardKey, marks](16 * cachedVersions)
+	h.scores, _ = lru.New[string, report.Scores](4 * TopRows)
 	return h
 }
 

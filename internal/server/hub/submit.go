@@ -143,6 +143,7 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 		}
 		return q.AddRun(ctx, row, identity, run, packed)
 	})
+	h.unmarked.Store(boardKey{target.Version.ID, row.GradedBy}, true)
 	receipt := Receipt{Submitted: model.Submitted{Run: run, RowID: row.ID}}
 	if receipt.Duplicate = errors.Is(err, store.ErrExists); receipt.Duplicate {
 		receipt.Submitted, err = h.store.RunWithIdentity(ctx, identity)

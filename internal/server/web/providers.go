@@ -66,7 +66,7 @@ func GitHub(c Client) *Provider {
 		if json.NewDecoder(io.LimitReader(reply.Body, 1<<20)).Decode(&user) != nil || user.ID == 0 {
 			return hub.Identity{}, fmt.Errorf("%s named no user: %s", userURL, reply.Status)
 		}
-		return hub.Identity{Provider: base, Subject: strconv.FormatInt(user.ID, 10), Name: user.Login, Email: user.Email}, nil
+		return hub.Identity{Provider: "github " + base, Subject: strconv.FormatInt(user.ID, 10), Name: user.Login, Email: user.Email}, nil
 	}
 	return &Provider{"github", "GitHub", func(context.Context) (oauth2.Config, identify, error) { return config, whose, nil }}
 }

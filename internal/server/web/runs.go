@@ -2,9 +2,11 @@ package web
 
 import (
 	"context"
+	"fmt"
 
 	"trapstreet/internal/model"
 	"trapstreet/internal/pages"
+	"trapstreet/internal/server/hub"
 )
 
 func (w *web) addRunRoutes() {
@@ -16,14 +18,35 @@ func (w *web) addRunRoutes() {
 	w.route("GET /users/{id}", readers, (*visit).user)
 }
 
+func (v *visit) runView(id string) (pages.RunView, error) {
+	run, err := v.Hub.Run(v.ctx, v.actor, id)
+	return pages.RunView{
+		ID: id, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry, Unranked: run.Run.Unranked,
+	}, err
+}
+
 func (v *visit) run() error {
-	run, err := v.Hub.Run(v.ctx, v.actor, v.id())
+	view, err := v.runView(v.id())
 	if err != nil {
 		return err
 	}
-	return v.show(pages.Run(v.frame(), pages.RunView{
-		ID: run.Run.ID, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry, Unranked: run.Run.Unranked,
-	}))
+	if other := v.form("compare"); other != "" {
+		base, err := v.runView(other)
+		if err != nil {
+			return err
+		}
+		return v.show(pages.Comparison(v.frame(), base, view))
+	}
+	board, err := v.Hub.Board(v.ctx, hub.TaskAt{Task: view.Entry.Task, Version: view.Entry.Version}, view.Entry.GradedBy)
+	if err != nil {
+		return err
+	}
+	for _, row := range hub.TopOf(board) {
+		if row.Shown.ID != view.ID {
+			view.Others = append(view.Others, pages.Link{Text: fmt.Sprintf("#%d %s", row.Rank, row.Name), URL: row.Shown.ID})
+		}
+	}
+	return v.show(pages.Run(v.frame(), view))
 }
 
 func (v *visit) report() error {

@@ -19,6 +19,7 @@ func (w *web) addTaskRoutes() {
 	w.route("POST /tasks", members, (*visit).createTask)
 	w.route("GET /tasks/{id}", readers, (*visit).task)
 	w.route("POST /tasks/{id}/versions", members, (*visit).addVersion)
+	w.route("GET /tasks/{id}/grid", readers, (*visit).grid)
 	w.route("GET /tasks/{id}/badge.svg", readers, (*visit).badge)
 	w.route("GET /tasks/{id}/leaderboard.csv", readers, (*visit).export)
 }
@@ -81,6 +82,22 @@ func (v *visit) task() error {
 		return err
 	}
 	return v.show(pages.Task(v.frame(), view))
+}
+
+func (v *visit) grid() error {
+	task, board, err := v.board()
+	if err != nil {
+		return err
+	}
+	scores, err := v.Hub.Grid(v.ctx, v.actor, task, board)
+	if err != nil {
+		return err
+	}
+	view := pages.GridView{Task: task.Title, Back: "/tasks/" + task.ID + "?commit=" + task.Version.ID, Direction: task.Direction}
+	for i, row := range hub.TopOf(board) {
+		view.Columns = append(view.Columns, pages.GridColumn{Name: row.Name, RunID: row.Shown.ID, Scores: scores[i]})
+	}
+	return v.show(pages.Grid(v.frame(), view))
 }
 
 func (v *visit) badge() error {

@@ -79,6 +79,7 @@ func (b Tab) Sees(texts ...string) {
 // set to a folder, it also saves the page there, light and dark.
 func (b Tab) Fits(name string) {
 	b.t.Helper()
+	b.Eval("scrollTo(0, 0)")
 	for _, screen := range []struct {
 		name  string
 		width int64

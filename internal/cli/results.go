@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/meter"
+	"trapstreet/internal/render"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/workspace"
+)
+
+// results are the flags of every command that ends with a run's results.
+type results struct {
+	target
+	output   string
+	gate     report.Gate
+	baseline string
+}
+
+func (r *results) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	r.target.addFlags(cmd)
+	outputFlag(cmd, &r.output, formatJUnit, formatMarkdown, formatCSV)
+	flags.Var(numberFlag(func(value float64) error { r.gate.MinScore = &value; return nil }), "min-score", "exit 4 if the score is worse than this")
+	flags.StringVar(&r.baseline, "baseline", "", "exit 4 if the run is significantly worse than this `REPORT`")
+	flags.Func("max-regressions", "with --baseline, also exit 4 if more than `N` cases regress", func(text string) error {
+		r.gate.MaxRegressions = new(0)
+		return zeroOrMoreFlag(r.gate.MaxRegressions).Set(text)
+	})
+}
+
+// loadGate reads the baseline first, so that a wrong path costs no run.
+func (r *results) loadGate() (err error) {
+	switch {
+	case r.baseline != "":
+		r.gate.Baseline, err = workspace.Open(r.workspace).Load(r.baseline, r.task)
+	case r.gate.MaxRegressions != nil:
+		err = errors.New("--max-regressions goes with --baseline")
+	}
+	return err
+}
+
+// conclude prepares runs, sees them through, and prints what they came to.
+// Solutions are the arguments that would resume them.
+func (a *app) conclude(ctx context.Context, r *results, solutions []string, prepare func() (*runner.Batch, error)) error {
+	if err := r.loadGate(); err != nil {
+		return err
+	}
+	batch, err := prepare()
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
+	if len(batch.Pending()) > 0 {
+		if err := a.execute(ctx, batch, r.target, solutions); err != nil {
+			return err
+		}
+	}
+	var groups [][]render.Stored
+	for i, run := range batch.Runs {
+		if i == 0 || run.Argument != batch.Runs[i-1].Argument {
+			groups = append(groups, nil)
+		}
+		about := r.target
+		about.solution = run.Argument
+		groups[len(groups)-1] = append(groups[len(groups)-1], about.stored(run.Stored, run.Report))
+	}
+	if err := a.printResults(r.output, groups, a.out.Summary); err != nil {
+		return err
+	}
+	err = a.checkGate(r.gate, groups)
+	if slices.ContainsFunc(batch.Runs, func(run *runner.Run) bool { return run.Report.Broken() }) {
+		return exitError{exitBroken, err}
+	}
+	return err
+}
+
+func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, solutions []string) error {
+	done, total := batch.Standing()
+	if first := batch.Pending()[0]; first.Header.Run.Resumes > 0 {
+		a.log.Note(fmt.Sprintf("resuming run %s: %d of %d cases are done", first.Stored.ID, len(done), total))
+	}
+	progress := a.log.StartProgress(total, done, batch.Budget.Spent)
+	err := batch.Execute(ctx, progress.Add)
+	progress.Stop()
+	if err == nil {
+		return nil
+	}
+	done, _ = batch.Standing()
+	kept := fmt.Sprintf("%d of %d cases are saved", len(done), total)
+	about.solution = solutions[0]
+	resume := about.command("run", append(slices.Clone(solutions[1:]), "--resume")...)
+	_, overBudget := errors.AsType[meter.Exhausted](err)
+	switch {
+	case ctx.Err() != nil:
+		a.log.Say(fmt.Sprintf("interrupted; %s\n  go on with: %s", kept, resume))
+		return err
+	case overBudget:
+		enough := max(batch.Budget.Spent()*float64(total)/float64(max(len(done), 1))*1.2, batch.Budget.Limit)
+		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", enough), 64)
+		return exitError{exitBudget, fmt.Errorf("%w\n%s; go on with: %s --budget %s", err, kept, resume, strconv.FormatFloat(rounded, 'f', -1, 64))}
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("the disk is full: %w\n%s; free some space, then go on with: %s", err, kept, resume)
+	default:
+		return fmt.Errorf("%w\n%s; go on with: %s", err, kept, resume)
+	}
+}
+
+func (a *app) printResults(format string, solutions [][]render.Stored, showOne func(render.Stored)) error {
+	runs := slices.Concat(solutions...)
+	switch {
+	case format == formatJUnit:
+		return render.JUnit(a.stdout, runs)
+	case format == formatCSV:
+		return render.CSV(a.stdout, runs)
+	case format == formatMarkdown:
+		return render.Markdown(a.stdout, solutions)
+	case format == formatJSON && len(runs) == 1:
+		return runs[0].Report.Write(a.stdout)
+	case format == formatJSON:
+		var groups []report.Group
+		for _, each := range solutions {
+			groups = append(groups, render.Reports(each))
+		}
+		return jsonval.Write(a.stdout, report.NewBatch(groups))
+	case len(solutions) > 1:
+		a.out.Standings(solutions)
+	case len(runs) > 1:
+		a.out.Repeats(runs)
+	default:
+		showOne(runs[0])
+	}
+	return nil
+}
+
+func (a *app) checkGate(gate report.Gate, solutions [][]render.Stored) error {
+	var failed []error
+	for _, runs := range solutions {
+		failures, warnings, err := gate.Check(render.Reports(runs))
+		if err != nil {
+			return err
+		}
+		for _, warning := range warnings {
+			a.log.Warn(warning)
+		}
+		for _, failure := range failures {
+			failed = append(failed, fmt.Errorf("%s fails the gate: %s", render.SolutionTitle(runs[0]), failure))
+		}
+	}
+	if len(failed) > 0 {
+		return exitError{exitGate, errors.Join(failed...)}
+	}
+	return nil
+}

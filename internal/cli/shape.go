@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/llm"
+	"trapstreet/internal/shapes"
+)
+
+func (a *app) shapeCommand() *cobra.Command {
+	var promptFile, systemFile string
+	model := llm.Model{Getenv: os.Getenv, Retrying: a.noteRetry}
+	direct := &cobra.Command{
+		Use:   "direct --model ID",
+		Short: "Ask a model the case's question, once",
+		Long: `Ask a model the case's question, once, and print its answer.
+
+Exit codes: 20 refused, 21 cut off at the output limit, 23 an error of the
+provider, 24 no key, or input files that cannot be passed on.`,
+		Example: "  cmd: tp shape direct --model claude-haiku-4-5 --system-file system.txt",
+		Args:    arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return exitWith(shapes.Direct(cmd.Context(), model, promptFile, systemFile, a.stdout))
+		},
+	}
+	model.AddFlags(direct.Flags())
+	direct.Flags().StringVar(&systemFile, "system-file", "", "a `FILE` with a system prompt")
+
+	program := shapes.Command{Stdout: a.stdout, Stderr: a.stderr}
+	command := &cobra.Command{
+		Use:   "cmd --template TEXT",
+		Short: "Run any program on the case's question",
+		Long: `Run any program in a scratch copy of the case's inputs.
+
+The template is split like a cmd. Then {prompt} becomes the question,
+{prompt_file} its path and {repo} the folder of --repo. With neither of the
+first two, the question goes to stdin.`,
+		Example: "  cmd: tp shape cmd --template 'python3 {repo}/agent.py {prompt}'",
+		Args:    arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			program.PromptFile = promptFile
+			return exitWith(program.Run(cmd.Context()))
+		},
+	}
+	command.Flags().StringVar(&program.Template, "template", "", "the command line, as `TEXT`")
+	command.Flags().StringVar(&program.Repo, "repo", "", "the `DIR` that {repo} stands for (default: the solution's)")
+
+	cmd := parent("shape", "Built-in solutions, for the cmd of a trap.yaml", direct, command)
+	cmd.PersistentFlags().StringVar(&promptFile, "prompt-file", shapes.DefaultPromptFile, "the input `FILE` that holds the question")
+	return cmd
+}
+
+func exitWith(code int, cause error) error {
+	if code == 0 {
+		return nil
+	}
+	return exitError{code, cause}
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/stats"
+)
+
+// Group is the repeats of one solution on one task. A single run is a group of one.
+type Group []*Report
+
+// ParseGroup reads a report, or the list of them that tp run prints for repeats.
+func ParseGroup(text []byte) (Group, error) {
+	single, err := Parse(text)
+	if err == nil {
+		return Group{single}, nil
+	}
+	var listed struct{ Reports []json.RawMessage }
+	if json.Unmarshal(text, &listed) != nil || len(listed.Reports) == 0 {
+		return nil, err
+	}
+	group := make(Group, len(listed.Reports))
+	for i, each := range listed.Reports {
+		if group[i], err = Parse(each); err != nil {
+			return nil, err
+		}
+	}
+	return group, nil
+}
+
+// Name is that of the solution, as far as the reports tell.
+func (g Group) Name() string { return cmp.Or(string(g[0].SolutionName), g[0].Run.Solution) }
+
+// attempts returns each case's counted scores, and the cases in their order.
+func (g Group) attempts() (ids []string, byCase map[string][]float64) {
+	byCase = map[string][]float64{}
+	for _, r := range g {
+		for _, c := range r.Cases {
+			// A run in which nothing was scored says nothing, not that all was 0.
+			if score, counted := c.CountedScore(); counted && r.Summary.CasesJudged > 0 {
+				if byCase[c.ID] == nil {
+					ids = append(ids, c.ID)
+				}
+				byCase[c.ID] = append(byCase[c.ID], score)
+			}
+		}
+	}
+	return ids, byCase
+}
+
+// Scores are the mean of each case's attempts.
+type Scores struct {
+	IDs    []string
+	ByCase map[string]float64
+}
+
+// Scores averages each case's repeats, as the cases and not the attempts are what is sampled.
+func (g Group) Scores() Scores {
+	ids, attempts := g.attempts()
+	scores := Scores{ids, make(map[string]float64, len(ids))}
+	for id, each := range attempts {
+		scores.ByCase[id] = stats.Mean(each)
+	}
+	return scores
+}
+
+// GroupSummary is what a group comes to. Cost and time are those of one run, on average.
+type GroupSummary struct {
+	Solution string      `json:"solution_name"`
+	Runs     []string    `json:"runs"`
+	K        int         `json:"k"`
+	Cases    int         `json:"cases"`
+	Score    *float64    `json:"score"`
+	Interval *[2]float64 `json:"interval"`
+	PassAtK  *float64    `json:"pass_at_k"`
+	PassHatK *float64    `json:"pass_hat_k"`
+	Flaky    []string    `json:"flaky"`
+	CostUSD  *float64    `json:"cost_usd"`
+	Duration float64     `json:"duration"`
+}
+
+// Summary sums the group up.
+func (g Group) Summary() GroupSummary {
+	ids, attempts := g.attempts()
+	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}}
+	for _, r := range g {
+		s.Runs = append(s.Runs, r.Run.ID)
+	}
+	s.Score = g.mean(func(each Summary) *float64 { return each.Score })
+	s.CostUSD = g.mean(func(each Summary) *float64 { return each.CostUSD })
+	s.Duration = tidy(*g.mean(func(each Summary) *float64 { return &each.Duration }))
+	if len(ids) == 0 {
+		return s
+	}
+	var means, passAt, passAll []float64
+	for _, id := range ids {
+		each := attempts[id]
+		passes := len(slices.DeleteFunc(slices.Clone(each), func(score float64) bool { return score < 1 }))
+		means = append(means, stats.Mean(each))
+		passAt, passAll = append(passAt, stats.PassAt(len(each), passes, len(each))), append(passAll, stats.PassAll(len(each), passes, len(each)))
+		if slices.Min(each) != slices.Max(each) {
+			s.Flaky = append(s.Flaky, id)
+		}
+	}
+	s.PassAtK, s.PassHatK = new(stats.Mean(passAt)), new(stats.Mean(passAll))
+	if interval, ok := stats.MeanInterval(means); ok && s.Score != nil && agree(*s.Score, stats.Mean(means)) {
+		s.Interval = &[2]float64{interval.Low, interval.High}
+	}
+	return s
+}
+
+// mean averages a figure over the runs. It is nil when any of them lacks it.
+func (g Group) mean(figure func(Summary) *float64) *float64 {
+	values := make([]float64, len(g))
+	for i, r := range g {
+		value := figure(r.Summary)
+		if value == nil {
+			return nil
+		}
+		values[i] = *value
+	}
+	return new(stats.Mean(values))
+}
+
+// Batch is what tp run prints as JSON for more than one run.
+type Batch struct {
+	Reports   []jsonval.Value `json:"reports"`
+	Summaries []GroupSummary  `json:"summaries"`
+}
+
+// NewBatch lists the groups' reports, and a summary of each group.
+func NewBatch(groups []Group) (batch Batch) {
+	for _, g := range groups {
+		for _, r := range g {
+			batch.Reports = append(batch.Reports, r.JSON())
+		}
+		batch.Summaries = append(batch.Summaries, g.Summary())
+	}
+	return batch
+}

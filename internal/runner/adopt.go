@@ -1,0 +1,163 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
+)
+
+// donor is a finished run whose answers another takes over. Its report is all that it must have.
+type donor struct {
+	workspace.Run
+	report *report.Report
+	// progress is nil, and the others empty, for a run without its .state.
+	progress *workspace.Progress
+	header   workspace.Header
+	plan     workspace.Plan
+}
+
+func readDonor(stored workspace.Run) (d donor, err error) {
+	d.Run = stored
+	d.progress, _ = stored.Progress()
+	d.header, _ = stored.Header()
+	d.plan, _ = stored.Plan()
+	d.report, err = stored.Report()
+	return d, err
+}
+
+// heir describes a run that has the donor's answers, and so its solution and machine.
+func (d donor) heir() workspace.Header {
+	header, r := d.header, d.report
+	header.Provenance, header.Profile, header.Environment = r.Provenance, r.Profile, r.Environment
+	header.SolutionName, header.Run = string(r.SolutionName), r.Run
+	header.Run.Source, header.Run.Origin, header.Run.ChangedFiles = d.ID, cmp.Or(r.Run.Origin, d.ID), nil
+	return header
+}
+
+// adopt copies a donor's answers into the run, with their cost, and its verdicts if they are wanted.
+// It returns the cases whose inputs are no longer the ones that were answered.
+func (r *Run) adopt(d donor, withVerdicts bool) (otherInputs []string, err error) {
+	results := make(map[string]report.Case, len(d.report.Cases))
+	for _, result := range d.report.Cases {
+		results[result.ID] = result
+	}
+	known := cmp.Or(d.progress, workspace.NewProgress())
+	for _, c := range r.cases {
+		result, answered := results[c.ID]
+		if !answered {
+			continue
+		}
+		solved := workspace.Entry{
+			Event: workspace.Solved, Case: c.ID, Meta: workspace.Meta{ExitCode: result.ExitCode, Duration: result.Duration},
+			StdoutBytes: known.Solved[c.ID].StdoutBytes, Given: r.hasher.Listing(c.Inputs), Carried: result.Cost,
+		}
+		if given := known.Solved[c.ID].Given; given != "" && given != solved.Given {
+			otherInputs = append(otherInputs, c.ID)
+		}
+		if err := r.copyAnswer(d, solved); err != nil {
+			return nil, err
+		}
+		if withVerdicts && result.JudgeExitCode != nil {
+			judged := known.Judged[c.ID]
+			judged.Event, judged.Case, judged.ExitCode = workspace.Judged, c.ID, *result.JudgeExitCode
+			judged.Given, r.metrics[c.ID] = cmp.Or(judged.Given, r.hasher.Listing(c.Expected)), result.Metrics
+			if err := cmp.Or(d.Judge(c.ID).CopyTo(r.Stored.Judge(c.ID)), r.note(judged)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return otherInputs, nil
+}
+
+func (r *Run) copyAnswer(d donor, solved workspace.Entry) error {
+	from, to := d.Solution(solved.Case), r.Stored.Solution(solved.Case)
+	if !exists(from.Stdout()) {
+		return fmt.Errorf("%s is missing, and with it the answer to case %s\nthe run's whole folder is needed, not its report alone",
+			config.ShortPath(from.Stdout()), solved.Case)
+	}
+	// An archive keeps no empty folder.
+	return cmp.Or(from.CopyTo(to), os.MkdirAll(to.Outputs(), 0o777), to.WriteMeta(solved.Meta), r.note(solved))
+}
+
+// answeredCases returns the task's cases that any of the donors has answered.
+func (p *pair) answeredCases(donors ...donor) []config.Case {
+	answered := map[string]bool{}
+	for _, d := range donors {
+		for _, c := range d.report.Cases {
+			answered[c.ID] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.task.Cases), func(c config.Case) bool { return !answered[c.ID] })
+}
+
+// scoringBench is a bench for the donors' answers, on which no solution starts.
+func (p *pair) scoringBench(ctx context.Context, donors ...donor) (*bench, error) {
+	cases := p.answeredCases(donors...)
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("the task has none of the cases of run %s\ncheck --task", donors[0].ID)
+	}
+	b, err := p.newBench(ctx, donors[0].header.Settings.Overridden(p.req.Settings), cases, false)
+	if err == nil {
+		b.solutionPrint = func() workspace.Fingerprint { return donors[0].plan.Solution }
+	}
+	return b, err
+}
+
+// Rejudge prepares new runs that score a stored run's answers, or its group's, with the task as it is now.
+func Rejudge(ctx context.Context, req Request, runID string, ui UI) (*Batch, error) {
+	req.Resume = runID // which keeps a remote solution where it is
+	p, err := openSolution(ctx, req.Solutions[0], req, ui)
+	if err != nil {
+		return nil, err
+	}
+	group, err := p.series().FinishedGroup(runID)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.openTask(ctx, nil); err != nil {
+		return nil, err
+	}
+	batch, groupID := &Batch{}, ""
+	for _, stored := range group {
+		run, err := p.rejudge(ctx, stored, groupID)
+		if err != nil {
+			batch.Close()
+			for _, begun := range batch.Runs {
+				p.workspace.Discard(begun.Stored)
+			}
+			return nil, err
+		}
+		batch.Runs, groupID = append(batch.Runs, run), run.Header.Run.Group
+	}
+	return batch, nil
+}
+
+func (p *pair) rejudge(ctx context.Context, stored workspace.Run, groupID string) (*Run, error) {
+	d, err := readDonor(stored)
+	if err != nil {
+		return nil, err
+	}
+	b, err := p.scoringBench(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	if d.progress == nil {
+		p.ui.Warn(fmt.Sprintf("run %s has no hashes of its inputs, so tp cannot tell whether they have changed", d.ID))
+	}
+	header := d.heir()
+	header.Run.Group = groupID
+	b.describeTask(&header)
+	return b.begin(ctx, header, func(run *Run) error {
+		otherInputs, err := run.adopt(d, false)
+		if len(otherInputs) > 0 {
+			return inputsChanged("rejudge", d.ID, otherInputs)
+		}
+		return err
+	})
+}

@@ -1,0 +1,106 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/report"
+	"trapstreet/internal/textfile"
+)
+
+// ReadGroup reads the reports of finished runs.
+func ReadGroup(runs []Run) (report.Group, error) {
+	group := make(report.Group, len(runs))
+	for i, run := range runs {
+		var err error
+		if group[i], err = run.Report(); err != nil {
+			return nil, err
+		}
+		if group[i].Run.ID == "" { // the Python tool's
+			group[i].Run.ID, group[i].Run.Solution = run.ID, run.SolutionFolder()
+		}
+	}
+	return group, nil
+}
+
+// Load reads what a user has named: a report file, a run's folder, a run's id, or a solution,
+// which stands for its latest run or group.
+func (w Workspace) Load(reference, alias string) (report.Group, error) {
+	info, err := os.Stat(reference)
+	switch {
+	case err == nil && !info.IsDir():
+		return readGroupFile(reference)
+	case err == nil && (Run{Dir: reference}).Finished():
+		return readGroupFile(filepath.Join(reference, "report.json"))
+	case IsRunID(reference):
+		run, err := Series{Workspace: w, Alias: alias}.Finished(reference)
+		if err != nil {
+			return nil, err
+		}
+		return ReadGroup([]Run{run})
+	case reference == Latest:
+		reference = ""
+	case err != nil && !gitsrc.IsSource(reference):
+		return nil, fmt.Errorf("%s does not exist\nname a report file, a run's folder or id, or a solution", reference)
+	}
+	series, err := w.Locate(reference, alias)
+	if err != nil {
+		return nil, err
+	}
+	// A solution that was run from its own folder keeps its runs there.
+	if own := Open(filepath.Join(reference, DefaultDir)); len(series.Runs()) == 0 && isDir(own.Root) {
+		if series, err = own.Locate(reference, alias); err != nil {
+			return nil, err
+		}
+	}
+	runs, err := series.FinishedGroup(Latest)
+	if err != nil {
+		return nil, err
+	}
+	return ReadGroup(runs)
+}
+
+func readGroupFile(path string) (report.Group, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	// PowerShell's > writes UTF-16.
+	if decoded, err := textfile.Decode(text); err == nil {
+		text = decoded
+	}
+	group, err := report.ParseGroup(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a readable report: %w", config.ShortPath(path), err)
+	}
+	if slices.ContainsFunc(group, func(r *report.Report) bool {
+		return r.Run.Group != group[0].Run.Group || len(group) > 1 && r.Run.Group == ""
+	}) {
+		return nil, fmt.Errorf("%s holds the runs of several solutions\nname one run, or one solution", config.ShortPath(path))
+	}
+	return group, nil
+}
+
+// LastTwo reads the newest finished run or group, and the one before it on the same task.
+func (s Series) LastTwo() (older, newer report.Group, err error) {
+	last, err := s.FinishedGroup(Latest)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, run := range s.Runs() {
+		if !run.Finished() || run.Alias != last[0].Alias {
+			continue
+		}
+		if group := s.Group(run); group[0] != last[0] && !slices.ContainsFunc(group, func(run Run) bool { return !run.Finished() }) {
+			older, errOlder := ReadGroup(group)
+			newer, errNewer := ReadGroup(last)
+			return older, newer, errors.Join(errOlder, errNewer)
+		}
+	}
+	return nil, nil, errors.New("there is only one finished run to compare\nrun again, or name two: tp compare BASE NEW")
+}
