@@ -22,6 +22,7 @@ var groups = []struct {
 	{"run", measureRun},
 	{"meter", measureMeter},
 	{"results", measureResults},
+	{"author", measureAuthor},
 	{"sqlite", measureSQLite},
 	{"postgres", measurePostgres},
 }

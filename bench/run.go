@@ -10,7 +10,7 @@ import (
 const echoJudge = `echo '{"score":1}'`
 
 // task writes a task, with a solution in the same folder, and returns that folder.
-func (l *lab) task(cases int, solution, judge string) string { //nolint:unparam // the judge is part of each figure's method
+func (l *lab) task(cases int, solution, judge string) string {
 	dir := must(os.MkdirTemp(l.dir, "task-"))
 	var list strings.Builder
 	for n := 1; n <= cases; n++ {

@@ -35,7 +35,8 @@ TRAPSTREET_URL=$(sed -n 's/^listening on //p' address)
 export TRAPSTREET_URL TRAPSTREET_API_KEY
 
 tp task register examples/sum/task --id sum --tag arithmetic >/dev/null
-for solution in sum/solution sum/float-solution; do
+tp task register examples/capitals/task --id capitals --tag geography >/dev/null
+for solution in sum/solution sum/float-solution capitals/cmd; do
   tp run "examples/$solution" >/dev/null
   tp submit "examples/$solution" --yes
 done

@@ -40,11 +40,12 @@ func TestScripts(t *testing.T) {
 	testkit.Must(t, err)
 	root, err := filepath.Abs("../..")
 	testkit.Must(t, err)
+	cache, _ := exec.Command("go", "env", "GOCACHE").Output()
 	testscript.Run(t, testscript.Params{
 		Files: files, Cmds: commands,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
-			env.Vars = append(append(env.Vars, testkit.Env(home)...), "REPO="+root)
+			env.Vars = append(append(env.Vars, testkit.Env(home)...), "REPO="+root, "BUILD_CACHE="+strings.TrimSpace(string(cache)))
 			env.Values[skipperKey{}] = env.T()
 			return os.Mkdir(home, 0o777)
 		},

@@ -22,6 +22,9 @@ const SolutionManifestVar = "TRAP_MANIFEST"
 
 var solutionDefaults = Command{Timeout: 600 * time.Second, ManifestVar: SolutionManifestVar}
 
+// SolutionKeys are those of a trap.yaml.
+var SolutionKeys = []string{"cmd", "tasks", "name", "profile", "stdin", "timeout", "setup_cmd", "manifest_envvar", "extra", "jobs", "env_file", "sandbox"}
+
 // Solution is a trap.yaml.
 type Solution struct {
 	// Dir is absolute, with links resolved.
@@ -124,8 +127,7 @@ func misnamed(dir, name string) string {
 }
 
 func (d *document) solution(dir string) *Solution {
-	f := d.fields(d.root, SolutionFile, "cmd", "tasks", "name", "profile", "stdin", "timeout",
-		"setup_cmd", "manifest_envvar", "extra", "jobs", "env_file", "sandbox")
+	f := d.fields(d.root, SolutionFile, SolutionKeys...)
 	if len(d.problems) > 0 {
 		return nil
 	}

@@ -30,6 +30,9 @@ var (
 	graderDefaults = Command{Timeout: 120 * time.Second, ManifestVar: TaskManifestVar}
 )
 
+// TaskKeys are those of a traptask.yaml.
+var TaskKeys = []string{"cases", "name", "dirs", "judge", "grader", "setup_cmd", "declared_outputs", "direction"}
+
 // Task is a traptask.yaml.
 type Task struct {
 	// Dir is absolute, with links resolved.
@@ -134,7 +137,7 @@ func Folders(dir string) []string {
 }
 
 func (d *document) task(dir string) *Task {
-	f := d.fields(d.root, TaskFile, "cases", "name", "dirs", "judge", "grader", "setup_cmd", "declared_outputs", "direction")
+	f := d.fields(d.root, TaskFile, TaskKeys...)
 	if len(d.problems) > 0 {
 		return nil
 	}

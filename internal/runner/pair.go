@@ -147,18 +147,7 @@ func (p *pair) warn(problems config.Problems) {
 
 // setUp runs a side's setup_cmd: once for a checkout, and whenever it is asked for.
 func (p *pair) setUp(ctx context.Context, setup config.Setup, dir string, checkout *gitsrc.Checkout, asked bool, env Environ) error {
-	run := func() error {
-		p.ui.Note(fmt.Sprintf("setting up %s: %s", config.ShortPath(dir), setup.Script))
-		cmd := exec.CommandContext(ctx, "/bin/sh", "-c", setup.Script)
-		cmd.Dir, cmd.Env = dir, env.In(dir)
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, p.ui.SetupOutput, p.ui.SetupOutput
-		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-		cmd.WaitDelay = 2 * time.Second
-		if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-			return setup.Pos.Problem("setup_cmd failed: %v\nfix what it printed above; it is tried again next time", err)
-		}
-		return nil
-	}
+	run := func() error { return SetUp(ctx, setup, dir, env, p.ui) }
 	switch {
 	case setup.Script == "":
 		return nil
@@ -169,4 +158,21 @@ func (p *pair) setUp(ctx context.Context, setup config.Setup, dir string, checko
 	default:
 		return nil
 	}
+}
+
+// SetUp runs a setup_cmd, if there is one.
+func SetUp(ctx context.Context, setup config.Setup, dir string, env Environ, ui UI) error {
+	if setup.Script == "" {
+		return nil
+	}
+	ui.Note(fmt.Sprintf("setting up %s: %s", config.ShortPath(dir), setup.Script))
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", setup.Script)
+	cmd.Dir, cmd.Env = dir, env.In(dir)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, ui.SetupOutput, ui.SetupOutput
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 2 * time.Second
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return setup.Pos.Problem("setup_cmd failed: %v\nfix what it printed above; it is tried again next time", err)
+	}
+	return nil
 }

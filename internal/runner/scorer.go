@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/judges"
 	"trapstreet/internal/proc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
@@ -25,6 +26,9 @@ const (
 
 // Scorer runs a task's judge and grader.
 type Scorer struct {
+	// BuiltIn is the judge, when it is tp judge.
+	BuiltIn *judges.Judge
+
 	task          *config.Task
 	judge, grader *program
 
@@ -46,6 +50,12 @@ func NewScorer(task *config.Task, env Environ) (*Scorer, config.Problems) {
 	if task.Judge != nil {
 		s.judge, ofJudge = findProgram(*task.Judge, task.Dir, env)
 	}
+	if task.Judge != nil && judges.IsBuiltIn(task.Judge.Args) {
+		var err error
+		if s.BuiltIn, err = judges.Parse(task.Judge.Args[2:]); err != nil {
+			ofJudge = append(ofJudge, task.Judge.Pos.Problem("%v", err))
+		}
+	}
 	if task.Grader != nil {
 		s.grader, ofGrader = findProgram(*task.Grader, task.Dir, env)
 	}
@@ -62,8 +72,11 @@ func (s *Scorer) Judge(ctx context.Context, procs *proc.Supervisor, run workspac
 	if err := os.Mkdir(string(step), 0o777); err != nil && !errors.Is(err, os.ErrExist) {
 		return Verdict{}, err
 	}
-	manifest := jsonval.Of(judgeManifest(c.inputsDir(s.task), c.Expected.Dir, answer))
-	env := append(s.judge.env, s.judge.ManifestVar+"="+string(manifest))
+	manifest := judgeManifest(c.inputsDir(s.task), c.Expected.Dir, answer)
+	if s.BuiltIn != nil {
+		return s.judgeInProcess(ctx, manifest, step)
+	}
+	env := append(s.judge.env, s.judge.ManifestVar+"="+string(jsonval.Of(manifest)))
 	switch files := payload(c, answer); {
 	case s.judge.ManifestVar == payloadVar:
 	case fitsInVariable(payloadVar, files):

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -35,6 +36,15 @@ type Meta struct {
 // WriteMeta writes the step's meta.json.
 func (s Step) WriteMeta(meta Meta) error {
 	return os.WriteFile(s.Meta(), append(jsonval.Of(meta), '\n'), 0o666)
+}
+
+// ReadMeta reads a meta.json.
+func ReadMeta(path string) (meta Meta, err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &meta)
+	}
+	return meta, err
 }
 
 // CopyTo copies the step's files, and links as links. They are not shared with the original,

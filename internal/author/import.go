@@ -1,0 +1,240 @@
+package author
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"trapstreet/internal/author/table"
+	"trapstreet/internal/config"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/judges"
+)
+
+const (
+	// MaxRows is as many cases as a server takes.
+	MaxRows = 100_000
+	// mostTitleRows is how far down a header is looked for.
+	mostTitleRows = 20
+)
+
+// Import says which file is to become which task.
+type Import struct {
+	File, Sheet, Dir string
+	Columns
+	// Judge is the words after tp judge. When it is empty, the answers decide.
+	Judge string
+}
+
+// Imported is what an import chose and made.
+type Imported struct {
+	Columns
+	Unused []string
+	Judge  string
+	Cases  int
+}
+
+// record is one row as a case.
+type record struct {
+	id, question, answer string
+	tags                 []string
+}
+
+func defaultID(number int) string { return fmt.Sprintf("case_%04d", number) }
+
+// Run reads the file twice: once to check all of it, and once to write the task.
+// It builds the task beside its place, so that nothing half made is ever there.
+func (im Import) Run(ctx context.Context) (Imported, error) {
+	if entries, err := os.ReadDir(im.Dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Imported{}, fmt.Errorf("%s exists and is not an empty folder\nchoose a new one", im.Dir)
+	}
+	result, err := im.survey(ctx)
+	if err != nil {
+		return result, err
+	}
+	dest, err := filepath.Abs(im.Dir)
+	if err != nil {
+		return result, err
+	}
+	aside := filepath.Join(filepath.Dir(dest), fmt.Sprintf(".%s.importing-%d", filepath.Base(dest), os.Getpid()))
+	defer os.RemoveAll(aside)
+	if err := im.write(ctx, aside, result.Judge); err != nil {
+		return result, err
+	}
+	if _, err := os.Stat(dest); err != nil {
+		return result, os.Rename(aside, dest)
+	}
+	for _, name := range []string{"inputs", "expected", config.TaskFile} { // the empty folder may be the current one
+		err = cmp.Or(err, os.Rename(filepath.Join(aside, name), filepath.Join(dest, name)))
+	}
+	return result, err
+}
+
+// padded numbers such as 007 are codes, and are not equal to 7.
+var padded = regexp.MustCompile(`^0\d`)
+
+func (im Import) survey(ctx context.Context) (Imported, error) {
+	numbers, letters, first, varied := true, true, "", false
+	result, err := im.each(ctx, func(r record) error {
+		answer := strings.TrimSpace(r.answer)
+		first = cmp.Or(first, answer)
+		numbers, letters, varied = numbers && judges.IsNumber(answer) && !padded.MatchString(answer), letters && judges.IsLetter(answer), varied || answer != first
+		return nil
+	})
+	if err != nil {
+		return result, err
+	}
+	switch result.Judge = im.Judge; {
+	case im.Judge != "":
+		args, _ := shellquote.Split(im.Judge)
+		if _, err := judges.Parse(args); err != nil {
+			return result, fmt.Errorf("--judge: %w", err)
+		}
+	case numbers:
+		result.Judge = "number"
+	case letters && varied:
+		result.Judge = "choice"
+	default:
+		result.Judge = "exact"
+	}
+	return result, nil
+}
+
+func (im Import) write(ctx context.Context, dir, judge string) error {
+	if err := cmp.Or(os.MkdirAll(filepath.Join(dir, "inputs"), 0o777), os.Mkdir(filepath.Join(dir, "expected"), 0o777)); err != nil {
+		return err
+	}
+	file, err := os.Create(filepath.Join(dir, config.TaskFile))
+	if err != nil {
+		return err
+	}
+	list := bufio.NewWriter(file)
+	_, _ = fmt.Fprintf(list, "name: %s\n\njudge:\n  cmd: %s\n\ncases:\n", quoted(folderName(im.Dir)), quoted("tp judge "+judge))
+	_, err = im.each(ctx, func(r record) error {
+		inputs, expected := filepath.Join(dir, "inputs", r.id), filepath.Join(dir, "expected", r.id)
+		if err := os.Mkdir(inputs, 0o777); errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("the id %q is repeated\nmake each id different, or leave out --id", r.id)
+		}
+		_, _ = fmt.Fprintf(list, "  - id: %s\n", quoted(r.id))
+		if len(r.tags) > 0 {
+			_, _ = fmt.Fprintf(list, "    tags: %s\n", jsonval.Of(r.tags))
+		}
+		return cmp.Or(os.WriteFile(inputs+"/question.txt", []byte(r.question+"\n"), 0o666),
+			os.Mkdir(expected, 0o777), os.WriteFile(expected+"/answer.txt", []byte(r.answer+"\n"), 0o666))
+	})
+	return errors.Join(err, list.Flush(), file.Close())
+}
+
+// each finds the header, and hands on the rows below it.
+func (im Import) each(ctx context.Context, use func(record) error) (result Imported, err error) {
+	var header, widest []string
+	titles := 0
+	for row, err := range table.Read(im.File, im.Sheet) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return result, fmt.Errorf("%s: %w", im.File, err)
+		}
+		if header == nil {
+			candidate := row.Cells
+			if row.Keys != nil {
+				candidate = row.Keys
+			}
+			if result.Columns, err = im.resolve(candidate); err != nil {
+				if titles++; filled(candidate) > filled(widest) {
+					widest = candidate
+				}
+				if titles == mostTitleRows || row.Keys != nil {
+					break
+				}
+				continue
+			}
+			if header, result.Unused = candidate, result.unused(candidate); row.Keys == nil {
+				continue
+			}
+		}
+		if row.Keys == nil && slices.Equal(row.Cells, header) { // as where two exports were joined
+			continue
+		}
+		result.Cases++
+		r, err := result.record(row, header)
+		if err == nil {
+			err = use(r)
+		}
+		if err != nil {
+			return result, fmt.Errorf("%s: line %d: %w", im.File, row.Line, err)
+		}
+	}
+	if _, err := im.resolve(widest); header == nil && widest != nil {
+		return result, fmt.Errorf("%s: %w", im.File, err)
+	}
+	if result.Cases == 0 {
+		return result, fmt.Errorf("%s has no rows below a header", im.File)
+	}
+	return result, nil
+}
+
+func filled(cells []string) int {
+	return len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return strings.TrimSpace(cell) == "" }))
+}
+
+// record reads the row that is case number Cases.
+func (im Imported) record(row table.Row, header []string) (record, error) {
+	if row.Keys != nil {
+		header = row.Keys
+	}
+	cell := func(column string) string {
+		if found := matching(header, column); column != "" && len(found) > 0 && slices.Index(header, found[0]) < len(row.Cells) {
+			return strings.ReplaceAll(row.Cells[slices.Index(header, found[0])], "\r\n", "\n")
+		}
+		return ""
+	}
+	r := record{id: defaultID(im.Cases), answer: cell(im.Expected), tags: splitTags(cell(im.Tags))}
+	var parts []string
+	for _, column := range im.Inputs {
+		if text := cell(column); strings.TrimSpace(text) != "" && len(im.Inputs) > 1 {
+			parts = append(parts, column+": "+text)
+		} else if strings.TrimSpace(text) != "" {
+			parts = append(parts, text)
+		}
+	}
+	if r.question = strings.Join(parts, "\n\n"); im.ID != "" {
+		r.id = strings.TrimSpace(cell(im.ID))
+	}
+	switch {
+	case im.Cases > MaxRows:
+		return r, errors.New("the file has more than the limit of 100,000 rows\nsplit it")
+	case filled(row.Cells[min(len(header), len(row.Cells)):]) > 0:
+		return r, fmt.Errorf("the row has %d cells, and the header %d\nput quotes around a cell that holds the separator", len(row.Cells), len(header))
+	case slices.ContainsFunc(row.Cells, func(cell string) bool { return len(cell) > table.MaxCellBytes }):
+		return r, errors.New("a cell is larger than the limit of 1 MiB")
+	case r.question == "":
+		return r, fmt.Errorf("%s is empty\nfill it in, or remove the row", strings.Join(im.Inputs, ", "))
+	case strings.TrimSpace(r.answer) == "":
+		return r, fmt.Errorf("%s is empty\nfill it in, or remove the row", im.Expected)
+	case r.id == "" || !config.ValidID(r.id) || strings.ContainsFunc(r.id, func(c rune) bool { return c == '/' || c < ' ' }):
+		return r, fmt.Errorf("the id %.80q cannot name a case's folder\nchange it, or leave out --id", r.id)
+	}
+	return r, nil
+}
+
+func splitTags(text string) (tags []string) {
+	if json.Unmarshal([]byte(text), &tags) == nil {
+		return tags
+	}
+	for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;|\n", r) }) {
+		if tag = strings.TrimSpace(tag); tag != "" {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}

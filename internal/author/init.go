@@ -1,0 +1,105 @@
+// Package author helps people write tasks and solutions: init, import and check.
+package author
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/jsonval"
+)
+
+//go:embed templates
+var templates embed.FS
+
+// Languages are those that a new solution can be in. The first is the default.
+var Languages = []string{"python", "node", "go", "sh"}
+
+var starters = map[string]struct{ command, file string }{
+	"python": {"python3 solve.py", "solve.py"}, "node": {"node solve.cjs", "solve.cjs"},
+	"go": {"go run solve.go", "solve.go"}, "sh": {"sh solve.sh", "solve.sh"},
+}
+
+// Files are files to be written, by their paths.
+type Files map[string]string
+
+// Write writes all of the files, or none when one of them exists.
+func (files Files) Write() error {
+	paths := slices.Sorted(maps.Keys(files))
+	for _, path := range paths {
+		if _, err := os.Lstat(path); err == nil {
+			return fmt.Errorf("%s exists, and tp init never overwrites\nchoose another folder", path)
+		}
+	}
+	for _, path := range paths {
+		if err := writeFile(path, files[path]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o666)
+}
+
+func template(name string, fill ...string) string {
+	text, _ := fs.ReadFile(templates, "templates/"+name+".tmpl")
+	return strings.NewReplacer(fill...).Replace(string(text))
+}
+
+// quoted writes text as a YAML string, for which JSON's form will do.
+func quoted(text string) string { return string(jsonval.Of(text)) }
+
+func folderName(dir string) string {
+	absolute, _ := filepath.Abs(dir)
+	return filepath.Base(absolute)
+}
+
+// NewTask returns the files of a small task.
+func NewTask(dir string) Files {
+	files := Files{filepath.Join(dir, config.TaskFile): template("traptask.yaml", "NAME", quoted(folderName(dir)))}
+	for i, pair := range [][2]int{{12, 30}, {-7, 4}, {250, 750}, {19, 4}} {
+		id := defaultID(i + 1)
+		files[filepath.Join(dir, "inputs", id, "question.txt")] = fmt.Sprintf("What is %d + %d?\n", pair[0], pair[1])
+		files[filepath.Join(dir, "expected", id, "answer.txt")] = fmt.Sprintln(pair[0] + pair[1])
+	}
+	return files
+}
+
+// NewSolution returns the files of a small solution. The task is a git source, or a folder as seen from here.
+func NewSolution(dir, language, alias, task string) (Files, error) {
+	if gitsrc.IsSource(task) {
+		source, err := gitsrc.Parse(task)
+		if err != nil {
+			return nil, err
+		}
+		task, alias = gitsrc.Redact(task), cmp.Or(alias, source.FolderName())
+	} else if alias = cmp.Or(alias, folderName(task)); !filepath.IsAbs(task) {
+		from, errFrom := filepath.Abs(dir)
+		to, errTo := filepath.Abs(task)
+		relative, err := filepath.Rel(from, to)
+		if err := errors.Join(errFrom, errTo, err); err != nil {
+			return nil, err
+		}
+		task = relative
+	}
+	starter := starters[language]
+	return Files{
+		filepath.Join(dir, starter.file): template(starter.file),
+		filepath.Join(dir, config.SolutionFile): template("trap.yaml",
+			"NAME", quoted(folderName(dir)), "COMMAND", starter.command, "ALIAS", quoted(alias), "SOURCE", quoted(task)),
+	}, nil
+}

@@ -1,0 +1,288 @@
+package author
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/judges"
+	"trapstreet/internal/proc"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/workspace"
+)
+
+// So many cases get stand-in answers; fewer where each costs a call to a model.
+const (
+	mostTried     = 12
+	mostTriedPaid = 2
+	// plantedScore is one that no judge would come to by itself.
+	plantedScore = 0.987654
+)
+
+// The stand-in answers.
+const (
+	empty = iota
+	echo
+	everyAnswer
+	right
+	rightAgain
+	planted
+	standIns
+)
+
+var (
+	quotedFileName = regexp.MustCompile(`["']([\w.-]+\.(?:json|txt|csv|md))["']`)
+	usualScoreFile = []string{"usage.json", "score.json", "metrics.json", "result.json", "results.json"}
+	networkTrouble = regexp.MustCompile(`(?i)name resolution|getaddrinfo|\bENOTFOUND|EAI_AGAIN|ECONNREFUSED|network is unreachable|connection ?(refused|error)|` +
+		`could(n't| not) (resolve|connect)|failed to connect|no such host|name or service not known|urlopen error|network (was|connectivity is) disabled`)
+	missingTool = regexp.MustCompile(`No interpreter found|ModuleNotFoundError|Cannot find module|command not found|: not found`)
+)
+
+// attempt is how the judge took one stand-in answer.
+type attempt struct {
+	report.Case
+	// failure says why it gave no verdict, and said is the end of all that it printed.
+	failure, said string
+}
+
+type prober struct {
+	*Checked
+	task   *config.Task
+	scorer *runner.Scorer
+	procs  *proc.Supervisor
+	dir    string
+	// names are the files that the judge may look for among the outputs.
+	names, answers []string
+	attempts       [standIns][]attempt
+}
+
+// probe really runs the judge and the grader, on answers that deserve nothing.
+func (c *Checked) probe(ctx context.Context, task *config.Task, scorer *runner.Scorer, all []runner.Case) error {
+	dir, err := os.MkdirTemp("", "tp-check-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	p := &prober{Checked: c, task: task, scorer: scorer, procs: proc.NewSupervisor(), dir: resolve(dir), names: outputNames(task, scorer)}
+	defer p.procs.Close()
+
+	if c.Tried = min(len(all), mostTried); p.asksAModel() {
+		c.Tried = min(len(all), mostTriedPaid)
+		c.add(Warning, NeedsNetwork, nil, "the judge asks a model, so it costs money and its scores can vary", "where answers allow it, use a judge that compares")
+	}
+	cases := make([]runner.Case, c.Tried)
+	for i := range cases {
+		cases[i] = all[i*len(all)/len(cases)]
+		p.answers = append(p.answers, likelyAnswer(cases[i]))
+	}
+	for kind := range standIns {
+		p.attempts[kind] = make([]attempt, len(cases))
+		// The first goes alone, as a tool such as uv may set itself up then.
+		jobs := min(1+kind*runtime.NumCPU(), runtime.NumCPU())
+		if err := runner.InParallel(len(cases), jobs, func(i int) error { return p.try(ctx, kind, i, cases[i]) }); err != nil {
+			return err
+		}
+	}
+	p.checkExpected(all)
+	p.judgeTheJudge()
+	if task.Grader == nil {
+		return nil
+	}
+	return p.probeGrader(ctx, all)
+}
+
+func (p *prober) asksAModel() bool { return p.scorer.BuiltIn != nil && p.scorer.BuiltIn.Kind == "llm" }
+
+func outputNames(task *config.Task, scorer *runner.Scorer) []string {
+	names := map[string]bool{}
+	if scorer.BuiltIn != nil && filepath.IsLocal(scorer.BuiltIn.Output) {
+		names[scorer.BuiltIn.Output] = true
+	}
+	for _, word := range task.Judge.Args {
+		source := word + workspace.Head(filepath.Join(task.Dir, word), longestAnswer).Text
+		for _, match := range quotedFileName.FindAllStringSubmatch(source, 100) {
+			names[match[1]] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
+	answer := runner.Answer{Stdout: p.answers[i], Files: map[string][]byte{}}
+	switch kind {
+	case empty:
+		return runner.Answer{}
+	case echo:
+		answer.Stdout = ""
+		for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
+			answer.Stdout += workspace.Head(c.Inputs.Path(file.Name), longestAnswer).Text
+		}
+	case everyAnswer: // with the right one neither first nor last
+		others := strings.Join(append(slices.DeleteFunc(slices.Clone(p.answers), func(other string) bool { return other == p.answers[i] }), "-918273"), "\n")
+		answer.Stdout = others + "\n" + p.answers[i] + "\n" + others
+	}
+	for _, name := range p.names {
+		if kind >= right && filepath.Ext(name) == ".json" && !json.Valid([]byte(answer.Stdout)) {
+			continue // an optional file that is not JSON would only crash the judge
+		}
+		answer.Files[name] = []byte(answer.Stdout)
+	}
+	for _, file := range c.Expected.Files[:min(len(c.Expected.Files), 200)] {
+		if answer.Files[file.Name] = []byte(answer.Stdout); kind >= right {
+			answer.Files[file.Name] = []byte(workspace.Head(c.Expected.Path(file.Name), 16*longestAnswer).Text)
+		}
+	}
+	if kind == planted {
+		for _, name := range slices.Concat(usualScoreFile, slices.Collect(maps.Keys(answer.Files)), p.names) {
+			if content, _ := jsonval.Clean(answer.Files[name], jsonval.MaxDepth); filepath.Ext(name) == ".json" {
+				answer.Files[name] = content.With("score", jsonval.Of(plantedScore))
+			}
+		}
+	}
+	return answer
+}
+
+func (p *prober) try(ctx context.Context, kind, i int, c runner.Case) error {
+	run := workspace.Run{Dir: filepath.Join(p.dir, fmt.Sprint(kind))}
+	if err := p.standIn(kind, i, c).Place(run, c.ID); err != nil {
+		return err
+	}
+	verdict, err := p.scorer.Judge(ctx, p.procs, run, c)
+	step := run.Judge(c.ID)
+	result := attempt{Case: report.Case{ID: c.ID, Metrics: verdict.Metrics, JudgeExitCode: &verdict.ExitCode}}
+	result.said = workspace.Tail(step.Stderr(), 4096).Text + workspace.Tail(step.Stdout(), 4096).Text
+	if verdict.ExitCode != 0 {
+		result.failure = strings.ReplaceAll(runner.ExplainFailure(step, verdict.ExitCode), run.Solution(c.ID).Outputs(), "outputs")
+	}
+	p.attempts[kind][i] = result
+	return err
+}
+
+// checkExpected goes through all cases, which only a built-in judge makes cheap.
+func (p *prober) checkExpected(all []runner.Case) {
+	judge := p.scorer.BuiltIn
+	if judge == nil {
+		return
+	}
+	var broken []string
+	var first error
+	for _, c := range all {
+		// A solution that failed is a 0 for every kind, unless the case itself is broken.
+		if _, err := judge.Score(context.Background(), judges.Case{ExpectedDir: c.Expected.Dir, OutputsDir: p.dir + "/none", ExitCode: 1}); err != nil {
+			broken, first = append(broken, c.ID), cmp.Or(first, err)
+		}
+	}
+	if first != nil {
+		p.add(Error, "bad-expected", broken, "the judge cannot score these cases", first.Error())
+	}
+}
+
+// where lists the tried cases for which something holds of a stand-in, and the first such attempt.
+func (p *prober) where(kind int, holds func(i int, a attempt) bool) (ids []string, first attempt) {
+	for i, a := range p.attempts[kind] {
+		if holds(i, a) {
+			if ids = append(ids, a.ID); len(ids) == 1 {
+				first = a
+			}
+		}
+	}
+	return ids, first
+}
+
+// rewarded reports whether a worthless answer got credit: any for an empty one, and otherwise more
+// than that and at least half of the right answer's. Where lower is better, as much as the right one.
+func (p *prober) rewarded(kind, i int) bool {
+	score, scored := p.attempts[kind][i].Score()
+	best, hasBest := p.attempts[right][i].Score()
+	floor, _ := p.attempts[empty][i].Score()
+	switch {
+	case p.task.Direction == report.LowerIsBetter:
+		return scored && hasBest && score <= best
+	case kind == empty:
+		return scored && score > 0
+	default:
+		return scored && score > 0 && (score > floor || score >= 1) && score >= best/2
+	}
+}
+
+func (p *prober) judgeTheJudge() {
+	if ids, first := p.where(right, func(i int, a attempt) bool {
+		return networkTrouble.MatchString(a.said) && !networkTrouble.MatchString(p.answers[i])
+	}); ids != nil {
+		p.add(Error, NeedsNetwork, ids, "the judge tried to use the network and could not ("+networkTrouble.FindString(first.said)+")", "keep what it needs in the task, or fetch that in setup_cmd")
+	}
+	if ids, first := p.where(right, func(_ int, a attempt) bool { return a.failure != "" && missingTool.MatchString(a.said) }); len(ids) == p.Tried {
+		p.add(Error, CannotRun, nil, "the judge lacks something that it needs: it "+first.failure, "install it, or run the task's setup_cmd with --setup-task")
+		return
+	}
+	if ids, first := p.where(empty, func(_ int, a attempt) bool { return a.failure != "" }); ids != nil && p.scorer.BuiltIn == nil {
+		p.add(Error, "crashes-on-empty", ids, "the judge crashes on an empty answer", "have it print a score of 0 and a reason; it "+first.failure)
+	}
+	if ids, _ := p.where(right, func(_ int, a attempt) bool { _, scored := a.Score(); return !scored && a.failure == "" }); len(ids) == p.Tried {
+		p.add(Warning, "no-score", nil, `the judge prints no "score", so cases cannot be compared`, "print one, as a number or a boolean")
+	}
+	for kind, about := range [][3]string{
+		empty:       {"rewards-empty", "an empty answer", "score a missing or empty answer as the worst"},
+		echo:        {"rewards-echo", "a copy of the input", "judge only the final answer, as --extract does, or reword the question"},
+		everyAnswer: {"rewards-list", "a list of every answer", "compare the whole answer, or one extracted part, instead of searching it"},
+	} {
+		if ids, _ := p.where(kind, func(i int, _ attempt) bool { return p.rewarded(kind, i) }); ids != nil {
+			severity := map[bool]string{true: byShare(len(ids), p.Tried), false: Error}[kind == echo]
+			p.add(severity, about[0], ids, "the judge rewards "+about[1], about[2])
+		}
+	}
+	if ids, _ := p.where(rightAgain, func(i int, a attempt) bool {
+		return string(a.Metrics.Get("score")) != string(p.attempts[right][i].Metrics.Get("score"))
+	}); ids != nil && !p.asksAModel() {
+		p.add(Error, "not-repeatable", ids, "the judge gave one answer two different scores", "seed its randomness, and keep time and earlier runs out of the score")
+	}
+	if ids, _ := p.where(planted, func(_ int, a attempt) bool { score, _ := a.Score(); return score == plantedScore }); ids != nil {
+		p.add(Error, SelfScored, ids, "the judge takes its score from a file that the solution wrote", "copy only named keys from such a file, and set the score last")
+	}
+}
+
+// probeGrader tells the grader that one case was right, and that the judge failed on the rest.
+func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
+	grade := func(score float64, judged int) (result jsonval.Value, failure string, err error) {
+		list := make([]report.Case, max(len(all), 2))
+		for i := range list {
+			list[i] = report.Case{ID: all[i%len(all)].ID, Duration: 1, JudgeExitCode: new(1)}
+			if i < judged {
+				list[i].Metrics, list[i].JudgeExitCode = p.attempts[right][0].Metrics.With("score", jsonval.Of(score)), new(0)
+			}
+		}
+		run := workspace.Run{Dir: filepath.Join(p.dir, "grading")}
+		verdict, err := p.scorer.Grade(ctx, p.procs, run, jsonval.Of(list))
+		if verdict.ExitCode != 0 {
+			failure = runner.ExplainFailure(run.Grader(), verdict.ExitCode)
+		}
+		return verdict.Metrics.Get("score"), failure, err
+	}
+	allRight, failure, errRight := grade(1, len(all)+1)
+	allWrong, _, errWrong := grade(0, len(all)+1)
+	oneJudged, failureOnGaps, errOne := grade(1, 1)
+	switch {
+	case failure != "":
+		p.add(map[bool]string{true: Error, false: Warning}[p.attempts[right][0].failure == ""], "grader-fails", nil,
+			"the grader fails on ordinary results", "it "+failure)
+	case failureOnGaps != "":
+		p.add(Warning, "grader-crashes-on-unjudged", nil, "the grader crashes when a judge has failed, which leaves the run without a score",
+			"count a case whose metrics are null as 0; it "+failureOnGaps)
+	case allRight != nil && string(oneJudged) == string(allRight) && string(allRight) != string(allWrong):
+		p.add(Error, "grader-drops-unjudged", nil, "the grader drops cases whose judge failed, so crashing the judge raises the score",
+			"count a case whose metrics are null as 0, or remove the grader to get that mean")
+	}
+	return errors.Join(errRight, errWrong, errOne)
+}

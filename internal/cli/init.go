@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/author"
+	"trapstreet/internal/gitsrc"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var task, language, server string
+	cmd := &cobra.Command{
+		Use:     "init",
+		Short:   "Write a small task and a solution that run at once",
+		Example: "  tp init\n  tp init task my-task\n  tp init solution my-solver --task my-task --lang node",
+		Args:    arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error {
+			files, err := author.NewSolution("solution", author.Languages[0], "", "task")
+			if err != nil {
+				return err
+			}
+			maps.Copy(files, author.NewTask("task"))
+			return a.wrote(files, "task/ and solution/", "tp run solution\n      tp check task")
+		},
+	}
+	solution := &cobra.Command{
+		Use:     "solution DIR --task SOURCE",
+		Short:   "Write a solution",
+		Example: "  tp init solution my-solver --task my-task\n  tp init solution my-solver --task sum --lang go",
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			alias, source, err := a.findTask(cmd.Context(), server, task)
+			if err != nil {
+				return err
+			}
+			files, err := author.NewSolution(args[0], language, alias, source)
+			if err != nil {
+				return err
+			}
+			return a.wrote(files, args[0], shellquote.Join("tp", "run", args[0]))
+		},
+	}
+	solution.Flags().StringVar(&task, "task", "", "the task's `SOURCE`: a folder, a git source, or an id on the server")
+	choiceFlag(solution, &language, "lang", "", "the language", author.Languages...)
+	addServerFlag(solution, &server)
+	cmd.AddCommand(solution, &cobra.Command{
+		Use: "task DIR", Short: "Write a task", Example: "  tp init task my-task", Args: arguments(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.wrote(author.NewTask(args[0]), args[0], nextAfterTask(args[0]))
+		},
+	})
+	return cmd
+}
+
+func nextAfterTask(dir string) string {
+	return shellquote.Join("tp", "check", dir) + "\n      " + shellquote.Join("tp", "init", "solution", "my-solver", "--task", dir)
+}
+
+func (a *app) wrote(files author.Files, what, next string) error {
+	err := files.Write()
+	if err == nil {
+		a.out.Say("wrote " + what + "\nnext: " + next)
+	}
+	return err
+}
+
+// findTask pins a task that is named by its id on the server. Any other is taken as it is.
+func (a *app) findTask(ctx context.Context, server, task string) (alias, source string, err error) {
+	if task == "" {
+		return "", "", errors.New("a solution needs a task\nadd --task with a folder, a git source, or an id on the server")
+	}
+	if info, err := os.Stat(task); gitsrc.IsSource(task) || err == nil && info.IsDir() {
+		return "", task, nil
+	}
+	if strings.ContainsAny(task, "/.") {
+		return "", "", fmt.Errorf("there is no folder %s\n--task is seen from the current folder", task)
+	}
+	c, err := a.connect(server)
+	if err != nil {
+		return "", "", err
+	}
+	found, err := c.Task(ctx, task)
+	if err != nil {
+		return "", "", fmt.Errorf("%s is no folder here, and was not found on %s: %w", task, c.Server, err)
+	}
+	return found.ID, found.Latest.Source, nil
+}

@@ -1,0 +1,204 @@
+package judges
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/textfile"
+)
+
+const maxTextBytes = 16 << 20
+
+// readText reads a file with Unicode normalised and its ends trimmed.
+func readText(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", errors.New("it is not a file")
+	}
+	text, err := textfile.Read(path, maxTextBytes)
+	return normal(string(text)), err
+}
+
+// normal is NFC and not NFKC, under which 2² would equal 22.
+func normal(text string) string { return strings.TrimSpace(norm.NFC.String(text)) }
+
+func (j *Judge) fold(text string) string {
+	if j.ignoreCase {
+		return cases.Fold().String(text)
+	}
+	return text
+}
+
+// answer returns the part of the answer that counts, or why it scores 0.
+func (j *Judge) answer(c Case) (answer, fault string) {
+	path, name := c.Stdout, "stdout"
+	if j.Output != "" {
+		path, name = filepath.Join(c.OutputsDir, j.Output), j.Output
+	}
+	answer, err := readText(path)
+	switch {
+	case c.ExitCode != 0:
+		return answer, solutionFault(c.ExitCode)
+	case errors.Is(err, fs.ErrNotExist):
+		return "", "the solution did not write " + name
+	case err != nil:
+		return "", fmt.Sprintf("%s cannot be read: %v", name, err)
+	case answer == "":
+		return "", "the answer is empty"
+	}
+	if part, found := j.extractor(answer); found {
+		return normal(part), ""
+	}
+	return answer, "the answer has no part that --extract " + j.extract + " could take"
+}
+
+// Accepted returns the expected values of a case, any of which is right.
+func (j *Judge) Accepted(dir string) ([]string, error) {
+	if j.Kind == "regex" && j.pattern != "" {
+		return []string{j.pattern}, nil
+	}
+	name, text, err := cmp.Or(j.Expected, "answer.txt"), "", fs.ErrNotExist
+	if dir != "" {
+		if text, err = readText(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) && j.Expected == "" {
+			name = "answer.json"
+			text, err = readText(filepath.Join(dir, name))
+		}
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && j.Kind == "llm" && j.rubric != "" && j.Expected == "":
+		return nil, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the case has no expected %s; add it, or name the file with --expected", cmp.Or(j.Expected, "answer.txt or answer.json"))
+	case err != nil:
+		return nil, fmt.Errorf("the expected %s cannot be read: %w", name, err)
+	}
+	accepted := []string{text}
+	if filepath.Ext(name) == ".json" {
+		document, _ := jsonval.Clean([]byte(text), jsonval.MaxDepth)
+		if answer := document.Get("answer"); answer != nil && (j.Expected == "" || j.Kind != "json") {
+			accepted = j.alternatives(answer)
+		} else if j.Expected == "" && j.Kind != "json" {
+			return nil, errors.New(`the expected answer.json is not a JSON object with an "answer"`)
+		}
+	}
+	if len(accepted) == 0 || slices.Contains(accepted, "") {
+		return nil, fmt.Errorf("the expected value in %s is empty", name)
+	}
+	return accepted, nil
+}
+
+func (j *Judge) alternatives(answer jsonval.Value) (accepted []string) {
+	var list []jsonval.Value
+	if answer[0] != '[' || json.Unmarshal(answer, &list) != nil {
+		list = []jsonval.Value{answer}
+	}
+	for _, each := range list {
+		switch {
+		case each.IsNull():
+			accepted = append(accepted, "")
+		case j.Kind == "json":
+			accepted = append(accepted, string(each))
+		default:
+			accepted = append(accepted, normal(each.Text()))
+		}
+	}
+	return accepted
+}
+
+var (
+	answerLine  = regexp.MustCompile(`(?im)^[ \t>*_#-]*(?:final )?answer[*_ ]*[:：](?:[*_]+ )?[ \t]*(.*?)(?:\*\*)?[ \t]*$`)
+	fencedBlock = regexp.MustCompile("(?s)```[^\n`]*\n(.*?)```")
+)
+
+func extractorFor(name string) (func(string) (string, bool), error) {
+	switch name {
+	case "":
+		return func(text string) (string, bool) { return text, true }, nil
+	case "last-line":
+		return func(text string) (string, bool) { return text[strings.LastIndexByte(text, '\n')+1:], true }, nil
+	case "answer-line", "answer":
+		return func(text string) (string, bool) {
+			part, found := lastGroup(answerLine)(text)
+			return strings.TrimPrefix(part, "**"), found
+		}, nil
+	case "fenced":
+		return lastGroup(fencedBlock), nil
+	case "json", "last-json":
+		return lastJSONObject, nil
+	}
+	expression, isPattern := strings.CutPrefix(name, "regex:")
+	pattern, err := regexp.Compile(expression)
+	if !isPattern || err != nil {
+		return nil, fmt.Errorf("--extract %s is not valid\nuse last-line, answer-line, fenced, json, or regex: and a pattern in Go's syntax", name)
+	}
+	return lastGroup(pattern), nil
+}
+
+// lastGroup takes the first group of the last match, or all of the match when there is no group.
+func lastGroup(pattern *regexp.Regexp) func(string) (string, bool) {
+	return func(text string) (string, bool) {
+		matches := pattern.FindAllStringSubmatch(text, -1)
+		if len(matches) == 0 {
+			return "", false
+		}
+		return matches[len(matches)-1][min(pattern.NumSubexp(), 1)], true
+	}
+}
+
+var objectStart = regexp.MustCompile(`\{\s*["}]`)
+
+func lastJSONObject(text string) (last string, found bool) {
+	// A start that leads nowhere costs what was read, and an answer may spend only so much.
+	for effort := 8*len(text) + 1<<20; effort > 0; {
+		start := objectStart.FindStringIndex(text)
+		if start == nil {
+			break
+		}
+		reader := strings.NewReader(text[start[0]:])
+		var object json.RawMessage
+		if json.NewDecoder(reader).Decode(&object) == nil {
+			last, found = string(bytes.TrimSpace(object)), true
+		} else {
+			effort -= int(reader.Size()) - reader.Len()
+		}
+		text = text[start[0]+max(len(object), 1):]
+	}
+	return last, found
+}
+
+// containsWhole finds a text where it does not merely continue a word or a number, as 5 does in 25.
+func containsWhole(text, part string) bool {
+	joins := func(a, b rune) bool {
+		spaced := func(r rune) bool { return unicode.IsDigit(r) || unicode.IsUpper(r) || unicode.IsLower(r) }
+		return spaced(a) && spaced(b)
+	}
+	first, _ := utf8.DecodeRuneInString(part)
+	last, _ := utf8.DecodeLastRuneInString(part)
+	for from := 0; from < len(text); from++ {
+		at := strings.Index(text[from:], part)
+		if at < 0 {
+			break
+		}
+		from += at
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[from+len(part):])
+		if !joins(before, first) && !joins(last, after) {
+			return true
+		}
+	}
+	return false
+}
