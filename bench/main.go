@@ -23,6 +23,7 @@ var groups = []struct {
 	{"meter", measureMeter},
 	{"results", measureResults},
 	{"author", measureAuthor},
+	{"grading", measureGrading},
 	{"sqlite", measureSQLite},
 	{"postgres", measurePostgres},
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/stats"
@@ -31,11 +32,8 @@ const (
 
 // Finding is something that would make scores mean less.
 type Finding struct {
-	Severity string   `json:"severity"`
-	Code     string   `json:"code"`
-	Message  string   `json:"message"`
-	Remedy   string   `json:"remedy"`
-	Cases    []string `json:"cases,omitempty"`
+	model.Finding
+	Cases []string `json:"cases,omitempty"`
 }
 
 // Checked is the outcome of a check.
@@ -53,7 +51,7 @@ func (c *Checked) add(severity, code string, cases []string, message, remedy str
 	if len(cases) > 0 {
 		message += ": " + words.Some(cases)
 	}
-	c.Findings = append(c.Findings, Finding{severity, code, message, remedy, cases[:min(len(cases), 100)]})
+	c.Findings = append(c.Findings, Finding{model.Finding{Severity: severity, Code: code, Message: message, Remedy: remedy}, cases[:min(len(cases), 100)]})
 	c.OK = c.OK && severity != Error
 }
 

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"trapstreet/internal/model"
 	"trapstreet/internal/server"
 	"trapstreet/internal/server/hub"
 )
@@ -16,6 +18,8 @@ type adminAction func(ctx context.Context, operator hub.Operator, args []string)
 type admin struct {
 	*app
 	config server.Config
+	// server is open while an action runs.
+	server *server.Server
 }
 
 func (a *app) adminCommand() *cobra.Command {
@@ -41,6 +45,7 @@ func (m *admin) command(use, short, example string, count int, act adminAction) 
 				return err
 			}
 			defer s.Close()
+			m.server = s
 			done, err := act(cmd.Context(), s.Hub.Operator(), args)
 			if err == nil {
 				m.log.Say(done)
@@ -91,7 +96,23 @@ func (m *admin) userCommands() []*cobra.Command {
 }
 
 func (m *admin) taskCommands() []*cobra.Command {
+	var commit string
+	admit := m.command("admit ID", "Check a task in the sandbox, and admit it for grading on site", "task admit sum", 1,
+		func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+			version, err := o.Version(ctx, args[0], commit)
+			if err != nil {
+				return "", err
+			}
+			return "admitted " + args[0], m.admit(ctx, version)
+		})
+	admit.Flags().StringVar(&commit, "commit", "", "the version at this `COMMIT` (default: the latest)")
+	addAllowRepoFlag(admit.Flags(), &m.config.AllowRepos)
+	addGradingFlags(admit.Flags(), &m.config.Grading)
+	admit.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		return flagsFromVariables(cmd, cmd.LocalNonPersistentFlags())
+	}
 	return []*cobra.Command{
+		admit,
 		m.command("transfer ID NAME", "Give a task to another account", "task transfer sum ops", 2,
 			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
 				return args[1] + " now owns " + args[0], o.TransferTask(ctx, args[0], args[1])
@@ -101,4 +122,19 @@ func (m *admin) taskCommands() []*cobra.Command {
 				return "deleted " + args[0], o.DeleteTask(ctx, args[0])
 			}),
 	}
+}
+
+func (m *admin) admit(ctx context.Context, version model.Version) error {
+	worker, err := m.server.Worker(ctx)
+	if err != nil {
+		return err
+	}
+	admission, findings, err := worker.Admit(ctx, version.ID)
+	for _, finding := range findings {
+		m.out.Finding(finding)
+	}
+	if err == nil && admission != model.Admitted {
+		return exitError{exitGate, errors.New("the version is refused: its judge cannot run here, needs the network, or can be told its score")}
+	}
+	return err
 }

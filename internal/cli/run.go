@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"trapstreet/internal/config"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/workspace"
 )
@@ -68,6 +70,13 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	switchFlags(flags, "cost", "meter calls to models (the default)", func(on bool) { settings.Metered = &on })
 	addPricesFlag(cmd, &settings.PriceFile)
 	o.results.addFlags(cmd)
+	flags.Func("sandbox", "keep the solution from the answers; `MODE` offline also removes the network", func(mode string) error {
+		if settings.Sandbox = strings.Replace(mode, "true", config.SandboxOn, 1); settings.Sandbox != config.SandboxOn && mode != config.SandboxOffline {
+			return errors.New("write --sandbox, or --sandbox=offline")
+		}
+		return nil
+	})
+	flags.Lookup("sandbox").NoOptDefVal = config.SandboxOn
 	flags.StringVar(&settings.Name, "name", "", "show the solution under this `NAME`")
 	flags.Var(timeoutFlag(&settings.Timeout), "timeout", "time for each case, such as 90 or 10m")
 	flags.Var(sizeFlag(&settings.MaxOutput), "max-output", "most that a solution may print to a stream (default 1GiB)")

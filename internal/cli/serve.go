@@ -81,6 +81,9 @@ func (a *app) serveCommand() *cobra.Command {
 	addAllowRepoFlag(flags, &config.AllowRepos)
 	config.Policy.RateLimit = 120
 	flags.Var(zeroOrMoreFlag(&config.Policy.RateLimit), "rate-limit", "submissions a minute for each account; 0 turns all rate limits off")
+	addWorkerFlags(flags, &config.Grading)
+	config.Policy.DailyQuota = 20
+	flags.Var(zeroOrMoreFlag(&config.Policy.DailyQuota), "daily-quota", "runs graded on site for each account and task; 0 is any number")
 	flags.StringVar(&config.GitHub.ID, "github-client-id", "", "sign in with the GitHub OAuth app of this `ID`")
 	flags.StringVar(&config.GitHub.Secret, "github-client-secret", "", "that app's `SECRET`")
 	flags.StringVar(&config.GitHub.URL, "github-url", "https://github.com", "a GitHub Enterprise `URL`")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,7 @@ func (a *app) taskCommand() *cobra.Command {
 func (a *app) taskRegisterCommand(server *string) *cobra.Command {
 	var task wire.NewTask
 	var private bool
+	var answers string
 	cmd := &cobra.Command{
 		Use:   "register REF|DIR",
 		Short: "Register a task, or a new version of one of yours",
@@ -45,7 +47,7 @@ of a task that you own, this adds a version to it.`,
 			if private {
 				task.Visibility = model.Private
 			}
-			return a.register(cmd.Context(), c, task)
+			return a.register(cmd.Context(), c, task, answers)
 		},
 	}
 	flags := cmd.Flags()
@@ -55,22 +57,38 @@ of a task that you own, this adds a version to it.`,
 	flags.StringArrayVarP(&task.Tags, "tag", "t", nil, "a `TAG` to find it by; repeatable")
 	flags.StringVar(&task.Metric, "metric", "", "rank by `METRIC`: score (the default) or none")
 	flags.BoolVar(&private, "private", false, "let only you see the task and its runs")
+	flags.StringVar(&answers, "answers", "", "upload `DIR` as hidden answers: expected/, the judge and its traptask.yaml")
 	return cmd
 }
 
-func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTask) error {
-	task, err := c.Register(ctx, wanted)
+func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTask, answers string) (err error) {
+	var overlay model.Overlay
+	if answers != "" {
+		if overlay, err = client.ReadOverlay(answers); err != nil {
+			return err
+		}
+	}
+	made, err := c.Register(ctx, wanted)
 	did := "registered "
 	if client.HasStatus(err, http.StatusConflict) && wanted.ID != "" {
 		if existing, errVersion := c.AddVersion(ctx, wanted.ID, wire.NewVersion{Ref: wanted.Ref}); errVersion == nil {
-			task, err, did = existing, nil, "this is now a version of "
+			made, err, did = existing, nil, "this is now a version of "
 		}
 	}
 	if err != nil {
 		return err
 	}
-	a.log.Note(did + task.ID)
-	a.out.Task(task)
+	a.log.Note(did + made.Task.ID)
+	if answers != "" {
+		version, err := c.SetOverlay(ctx, made.RevisionID, overlay)
+		if err != nil {
+			return fmt.Errorf("%w\nthe task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
+		}
+		if !version.Admitted {
+			a.log.Note("its answers are hidden; it takes runs once an administrator admits it, at /admin or with: tp admin task admit " + made.Task.ID)
+		}
+	}
+	a.out.Task(made.Task)
 	return nil
 }
 
@@ -140,7 +158,7 @@ func (a *app) leaderboardCommand() *cobra.Command {
 	addServerFlag(cmd, &server)
 	outputFlag(cmd, &output, formatCSV, formatMarkdown)
 	cmd.Flags().StringVar(&commit, "commit", "", "the version at this `COMMIT` (default: the latest)")
-	cmd.Flags().StringVar(&gradedBy, "graded-by", "", "the `KIND` of score, self or site (default: site, where there is any)")
+	cmd.Flags().StringVar(&gradedBy, "graded-by", "", "show one `KIND` of score, self or site (default: both)")
 	return cmd
 }
 

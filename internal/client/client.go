@@ -76,7 +76,11 @@ func call[T any](ctx context.Context, c *Client, path string, body []byte) (resu
 	case err != nil:
 		return result, retry.Later(fmt.Errorf("the connection to %s was lost: %w", c.Server, err), nil)
 	case reply.StatusCode >= http.StatusMultipleChoices:
-		return result, retry.ByStatus(c.refusal(reply, text), reply)
+		refusal := c.refusal(reply, text)
+		if refusal.Code == "QUOTA_EXCEEDED" { // which lasts until tomorrow
+			return result, refusal
+		}
+		return result, retry.ByStatus(refusal, reply)
 	case json.Unmarshal(text, &result) != nil:
 		return result, fmt.Errorf("%s did not answer as a trapstreet server does\ncheck --server or %s", c.Server, ServerVar)
 	}
@@ -122,21 +126,31 @@ func (c *Client) Resolve(ctx context.Context, task report.Origin) (wire.Resoluti
 	return call[wire.Resolution](ctx, c, resolvePath(task), nil)
 }
 
+// Destination is Resolve for a run that is about to be sent. What the server refuses to say
+// is left for the submission to hear.
+func (c *Client) Destination(ctx context.Context, task report.Origin) (found wire.Resolution, err error) {
+	if task.Anchored() {
+		found, err = persist[wire.Resolution](ctx, c, resolvePath(task), nil)
+	}
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Status < http.StatusInternalServerError {
+		err = nil
+	}
+	return found, err
+}
+
 func resolvePath(task report.Origin) string {
 	query := url.Values{"repo": {string(task.Repo)}, "commit": {string(task.Commit)}, "path": {string(task.Subdirectory)}}
 	return "/api/v2/evaluations/resolve?" + query.Encode()
 }
 
 // Register creates a task.
-func (c *Client) Register(ctx context.Context, task wire.NewTask) (wire.Task, error) {
-	reply, err := call[wire.OneTask](ctx, c, "/api/tasks", jsonval.Of(task))
-	return reply.Task, err
+func (c *Client) Register(ctx context.Context, task wire.NewTask) (wire.OneTask, error) {
+	return call[wire.OneTask](ctx, c, "/api/tasks", jsonval.Of(task))
 }
 
 // AddVersion registers another commit of a task.
-func (c *Client) AddVersion(ctx context.Context, id string, version wire.NewVersion) (wire.Task, error) {
-	reply, err := call[wire.OneTask](ctx, c, "/api/tasks/"+url.PathEscape(id)+"/versions", jsonval.Of(version))
-	return reply.Task, err
+func (c *Client) AddVersion(ctx context.Context, id string, version wire.NewVersion) (wire.OneTask, error) {
+	return call[wire.OneTask](ctx, c, "/api/tasks/"+url.PathEscape(id)+"/versions", jsonval.Of(version))
 }
 
 // Task returns one task.

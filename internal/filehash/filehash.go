@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"syscall"
@@ -161,3 +162,14 @@ func Bytes(data []byte) string {
 }
 
 func short(sum []byte) string { return hex.EncodeToString(sum[:16]) }
+
+// DiskUse adds up the sizes of the files below a folder, without following links.
+func DiskUse(dir string) (total int64) {
+	_ = filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
+		if err == nil {
+			total += info.Size()
+		}
+		return nil
+	})
+	return total
+}

@@ -24,6 +24,8 @@ type Standing struct {
 	Files []string
 	// Unpushed is set when the commit is on no branch that is known of the origin.
 	Unpushed bool
+	// Remote is the canonical address of the origin, whether or not the folder is anchored.
+	Remote string
 	// Root is the top of the repository, and Tracked its files, relative to Root.
 	Root    string
 	Tracked []string
@@ -45,7 +47,7 @@ func Inspect(ctx context.Context, dir string, needed []string) Standing {
 	}
 
 	repo := g.origin(ctx)
-	if repo == "" {
+	if s.Remote = repo; repo == "" {
 		return unanchored(NoOrigin, nil)
 	}
 	commit := g.commitOf(ctx, "HEAD")

@@ -1,6 +1,7 @@
 package gitsrc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -151,4 +152,22 @@ func (s Snapshot) LinkTarget(ctx context.Context, link Entry) (string, error) {
 	g := s.g
 	g.mostOutput = 4096
 	return g.run(ctx, "cat-file", "blob", link.ID)
+}
+
+// Export writes the source's folder at its place below dir, unless that takes more than so many bytes.
+func (s Snapshot) Export(ctx context.Context, dir string, mostBytes int64) error {
+	g, folder := s.g, cmp.Or(s.Source.Subdir, ".")
+	g.mostOutput = mostListingBytes
+	lines, err := g.paths(ctx, "ls-tree", "-r", "-l", "-z", s.Commit, "--", folder)
+	if err != nil {
+		return err
+	}
+	for _, line := range lines {
+		size, _ := strconv.ParseInt(strings.Fields(line)[3], 10, 64)
+		if mostBytes -= size + 4096; mostBytes < 0 {
+			return errors.New("the task's files are larger than the limit")
+		}
+	}
+	_, err = g.run(ctx, "--work-tree="+dir, "checkout", "--quiet", s.Commit, "--", folder)
+	return err
 }

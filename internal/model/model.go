@@ -58,12 +58,17 @@ type Version struct {
 	Created    time.Time
 	// Revision counts the changes to the version's board.
 	Revision int64
+	// Overlay is the hash of its hidden answers, and Epoch counts changes to them and to Admission.
+	Overlay   string
+	Admission Admission
+	Epoch     int64
 }
 
 // Content is what the server read of a version.
 type Content struct {
 	Readme string `json:"readme"`
 	Cases  []Case `json:"cases"`
+	Inputs string `json:"inputs"`
 }
 
 // Case is one of a version's unskipped cases.

@@ -28,6 +28,8 @@ type RunView struct {
 	// Entry is the run's row on a server, and nil in a workspace.
 	Entry    *model.Entry
 	Unranked string
+	// ScoreOnly is set when the task's answers are hidden from the reader.
+	ScoreOnly bool
 	// State is set in a workspace.
 	State workspace.State
 	// Others are runs to offer for comparison; their URL is an ID.

@@ -30,28 +30,47 @@ func KillDescendants() {
 		if pid > 0 {
 			continue
 		}
-		for _, child := range children() {
-			_ = syscall.Kill(child, syscall.SIGKILL)
+		for _, child := range byParent()[os.Getpid()] {
+			_ = syscall.Kill(child.pid, syscall.SIGKILL)
 		}
 		time.Sleep(time.Millisecond)
 	}
 }
 
-func children() []int {
-	self := strconv.Itoa(os.Getpid())
+type process struct {
+	pid   int
+	pages int64
+}
+
+// byParent lists the machine's processes.
+func byParent() map[int][]process {
 	entries, _ := os.ReadDir("/proc")
-	var pids []int
+	children := map[int][]process{}
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
 		// The line reads "pid (name) state parent …", and the name may hold anything.
+		const parentField, residentField = 1, 21
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 1 && string(fields[1]) == self {
-			pids = append(pids, pid)
+		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > residentField {
+			parent, _ := strconv.Atoi(string(fields[parentField]))
+			pages, _ := strconv.ParseInt(string(fields[residentField]), 10, 64)
+			children[parent] = append(children[parent], process{pid, pages})
 		}
 	}
-	return pids
+	return children
+}
+
+// TreeUse counts a process's descendants, and the memory that they hold.
+func TreeUse(pid int) (processes int, memory int64) {
+	children := byParent()
+	for waiting := []int{pid}; len(waiting) > 0; waiting = waiting[1:] {
+		for _, child := range children[waiting[0]] {
+			processes, memory, waiting = processes+1, memory+child.pages*int64(os.Getpagesize()), append(waiting, child.pid)
+		}
+		delete(children, waiting[0])
+	}
+	return processes, memory
 }

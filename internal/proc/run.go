@@ -29,6 +29,8 @@ type Spec struct {
 	Stdout, Stderr       string
 	Timeout              time.Duration
 	MaxStdout, MaxStderr int64
+	// OwnSession takes the terminal away, as well as making a process group.
+	OwnSession bool
 }
 
 // Result is how a process ended.
@@ -56,7 +58,7 @@ func (s *Supervisor) Run(ctx context.Context, spec Spec) (Result, error) {
 		Dir:   spec.Dir,
 		Env:   spec.Env,
 		Files: []uintptr{uintptr(streams.in), uintptr(streams.out), uintptr(streams.err)},
-		Sys:   &syscall.SysProcAttr{Setpgid: true},
+		Sys:   &syscall.SysProcAttr{Setpgid: !spec.OwnSession, Setsid: spec.OwnSession},
 	})
 	if err != nil {
 		return startFailure(spec, streams, err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/words"
@@ -15,6 +16,28 @@ import (
 
 // Board shows a leaderboard.
 func (p *Printer) Board(board wire.Leaderboard) {
+	for i, part := range byKind(board) {
+		if i > 0 {
+			p.line("")
+		}
+		p.board(part)
+	}
+}
+
+// byKind keeps the two kinds of score apart.
+func byKind(board wire.Leaderboard) (parts []wire.Leaderboard) {
+	if board.GradedBy != "" {
+		return []wire.Leaderboard{board}
+	}
+	for _, kind := range []string{rank.GradedBySite, rank.GradedBySelf} {
+		part, other := board, func(e wire.Entry) bool { return e.GradedBy != kind }
+		part.GradedBy, part.Entries, part.Unranked = kind, slices.DeleteFunc(slices.Clone(board.Entries), other), slices.DeleteFunc(slices.Clone(board.Unranked), other)
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func (p *Printer) board(board wire.Leaderboard) {
 	p.line("%s\n", p.paint(bold, clip(boardTitle(board), p.width)))
 	if len(board.Entries) > 0 {
 		p.table(boardTable(board.Entries))
@@ -92,13 +115,16 @@ func unrankedTable(entries []wire.Entry) ([]column, [][]cell) {
 // BoardMarkdown writes a leaderboard as Markdown.
 func BoardMarkdown(w io.Writer, board wire.Leaderboard) error {
 	var out strings.Builder
-	out.WriteString("### " + markdownText(boardTitle(board)) + "\n\n")
-	columns, rows := boardTable(board.Entries)
-	markdownTable(&out, columns, rows)
-	if len(board.Unranked) > 0 {
-		out.WriteString("\nNot ranked:\n\n")
-		columns, rows = unrankedTable(board.Unranked)
+	for _, part := range byKind(board) {
+		out.WriteString("### " + markdownText(boardTitle(part)) + "\n\n")
+		columns, rows := boardTable(part.Entries)
 		markdownTable(&out, columns, rows)
+		if len(part.Unranked) > 0 {
+			out.WriteString("\nNot ranked:\n\n")
+			columns, rows = unrankedTable(part.Unranked)
+			markdownTable(&out, columns, rows)
+		}
+		out.WriteString("\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -2,8 +2,10 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"trapstreet/internal/author"
+	"trapstreet/internal/model"
 	"trapstreet/internal/words"
 )
 
@@ -11,14 +13,10 @@ import (
 func (p *Printer) Checked(c *author.Checked) {
 	counts := map[string]int{}
 	for _, severity := range []string{author.Error, author.Warning} {
-		sign := map[string]string{author.Error: p.paint(red, "✗ error"), author.Warning: p.paint(yellow, "! warning")}[severity]
 		for _, finding := range c.Findings {
 			if finding.Severity == severity {
 				counts[severity]++
-				p.line("%s %s", sign, p.paint(faint, finding.Code))
-				p.wrapped("  ", plain, Safe(finding.Message))
-				p.wrapped("  ", faint, Safe("→ "+finding.Remedy))
-				p.line("")
+				p.Finding(finding.Finding)
 			}
 		}
 	}
@@ -29,4 +27,16 @@ func (p *Printer) Checked(c *author.Checked) {
 		p.wrapped("  ", plain, fmt.Sprintf("With half of the cases right, the 95%% interval would be %s. "+
 			"Four times the cases make it about half as wide.", words.Interval(*c.Interval)))
 	}
+}
+
+// Finding shows one thing that a check found.
+func (p *Printer) Finding(finding model.Finding) {
+	sign := p.paint(yellow, "! warning")
+	if finding.Severity == author.Error {
+		sign = p.paint(red, "✗ error")
+	}
+	p.line("%s %s", sign, p.paint(faint, Safe(finding.Code)))
+	p.wrapped("  ", plain, Safe(strings.ReplaceAll(finding.Message, "\n", "; ")))
+	p.wrapped("  ", faint, Safe("→ "+strings.ReplaceAll(finding.Remedy, "\n", "; ")))
+	p.line("")
 }

@@ -28,6 +28,8 @@ type Cost struct {
 	Spend
 	// UnmeteredCalls counts generations whose usage could not be read.
 	UnmeteredCalls int `json:"unmetered_calls,omitempty"`
+	// Declared marks a cost that a submitter stated with an answer.
+	Declared bool `json:"declared,omitempty"`
 }
 
 // ModelCost is the part of a cost that went to one model.
@@ -69,6 +71,10 @@ func (c *Cost) wasMetered() bool {
 
 // Dollars returns the known part of what a case cost, how it is known, and whether it is whole.
 func (c Case) Dollars() (usd float64, source CostSource, whole bool) {
+	if c.Cost != nil && c.Cost.Declared {
+		usd, whole = c.Cost.Known()
+		return usd, Declared, whole
+	}
 	if c.Cost.wasMetered() {
 		usd, whole = c.Cost.Known()
 		return usd, Metered, whole

@@ -143,6 +143,8 @@ type Run struct {
 	Repeat  int    `json:"repeat,omitempty"`
 	Repeats int    `json:"repeats,omitempty"`
 	Shard   *Shard `json:"shard,omitempty"`
+	// Sandbox is "on" or "offline" when the solution ran in one.
+	Sandbox string `json:"sandbox,omitempty"`
 	// MergedShards counts the shards that the run was made from.
 	MergedShards int `json:"merged_shards,omitempty"`
 }

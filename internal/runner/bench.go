@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/meter"
 	"trapstreet/internal/prices"
 	"trapstreet/internal/report"
+	"trapstreet/internal/sandbox"
 	"trapstreet/internal/workspace"
 )
 
@@ -28,6 +29,9 @@ type bench struct {
 	scorer *Scorer
 	book   *prices.Book
 	proxy  *meter.Proxy
+	// box is nil, and sandboxMode empty, when the solution runs as it is.
+	box         *sandbox.Box
+	sandboxMode string
 
 	solutionSide, taskSide   *side
 	solutionPrint, taskPrint func() workspace.Fingerprint
@@ -56,9 +60,7 @@ func (p *pair) newBench(ctx context.Context, settings workspace.Settings, select
 	var ofSolution, ofTask config.Problems
 	stdin := ""
 	if solving {
-		if stdin = p.solution.Stdin; p.solution.Sandbox != "" {
-			return nil, errors.New("this build of tp has no sandbox\nremove sandbox from trap.yaml")
-		}
+		stdin = p.solution.Stdin
 		if err := p.setUp(ctx, p.solution.Setup, p.solution.Dir, p.solutionCheckout, p.req.SetupSolution, env); err != nil {
 			return nil, err
 		}
@@ -76,6 +78,9 @@ func (p *pair) newBench(ctx context.Context, settings workspace.Settings, select
 		return nil, problems
 	}
 	p.warn(warnings)
+	if solving {
+		return b, cmp.Or(b.confine(ctx), ctx.Err())
+	}
 	return b, ctx.Err()
 }
 
@@ -91,7 +96,7 @@ func (p *pair) findSolver(env Environ) (*program, config.Problems) {
 func (b *bench) header(ctx context.Context) workspace.Header {
 	header := workspace.Header{
 		Provenance: report.Provenance{Solution: b.solutionSide.standing.Origin},
-		Profile:    b.solution.Profile, Run: report.Run{Shard: b.shard},
+		Profile:    b.solution.Profile, Run: report.Run{Shard: b.shard, Sandbox: b.sandboxMode},
 	}
 	if b.req.DescribeMachine {
 		header.Environment = describeMachine(ctx)

@@ -113,6 +113,9 @@ func (p *pair) benchToResume(ctx context.Context, old earlier) (*bench, error) {
 		return nil, fmt.Errorf("cannot resume run %s: the solution has changed (%s)\n"+
 			"undo the change to go on, or start a new run without --resume", old.ID, words.Some(changed))
 	}
+	if solving && b.sandboxMode != old.header.Run.Sandbox {
+		return nil, fmt.Errorf("cannot resume run %s with another sandbox setting than it began with\nundo the change, or start a new run", old.ID)
+	}
 	b.solutionPrint = func() workspace.Fingerprint { return old.plan.Solution }
 	return b, nil
 }

@@ -119,14 +119,27 @@ func (r *Run) solve(ctx context.Context, procs *proc.Supervisor, c Case) error {
 		return err
 	}
 	given := r.hasher.Listing(c.Inputs)
-	manifest := jsonval.Of(SolutionManifest{c.inputsDir(r.task), step.Outputs()})
+	manifest := SolutionManifest{c.inputsDir(r.task), step.Outputs()}
 	limit := cmp.Or(r.settings.MaxOutput, DefaultMaxOutput)
-	result, err := r.metered(ctx, procs, c.ID, proc.Spec{
+	spec := proc.Spec{
 		Path: r.solver.path, Args: r.solver.Args, Dir: r.solver.dir,
-		Env:   append(r.solver.env, r.solver.ManifestVar+"="+string(manifest), repeatVar+"="+strconv.Itoa(max(r.Header.Run.Repeat, 1))),
 		Stdin: c.stdinPath(r.solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
 		Timeout: cmp.Or(r.settings.Timeout, r.solver.Timeout), MaxStdout: limit, MaxStderr: limit,
-	})
+	}
+	var staged stage
+	if r.box != nil {
+		var err error
+		staged, err = r.enterBox(c, &spec)
+		defer func() { _ = removeTree(string(staged)) }()
+		if manifest = (SolutionManifest{boxedInputs, boxedOutputs}); err != nil {
+			return err
+		}
+	}
+	spec.Env = append(r.solver.env, r.solver.ManifestVar+"="+string(jsonval.Of(manifest)), repeatVar+"="+strconv.Itoa(max(r.Header.Run.Repeat, 1)))
+	result, err := r.metered(ctx, procs, c.ID, spec)
+	if err == nil && staged != "" {
+		err = staged.leave(step)
+	}
 	if err != nil {
 		return err
 	}

@@ -134,6 +134,8 @@ func difference(a, b *report.Report) string {
 		return "their solutions differ"
 	case a.Provenance.Task != b.Provenance.Task || !a.Provenance.Task.Anchored() && x.Task != y.Task:
 		return "their tasks differ"
+	case a.Run.Sandbox != b.Run.Sandbox:
+		return "they were not sandboxed alike"
 	case x.Selection != y.Selection:
 		return "they selected different cases"
 	default:

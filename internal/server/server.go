@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"trapstreet/internal/server/api"
+	"trapstreet/internal/server/grading"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/site"
@@ -30,6 +31,7 @@ type Config struct {
 	BaseURL    string
 	AllowRepos []string
 	Policy     hub.Policy
+	Grading    grading.Options
 	// A provider is in use when its client has an id.
 	GitHub, OpenID web.Client
 	OpenIDLabel    string
@@ -41,6 +43,7 @@ type Server struct {
 	*site.Site
 	store   *store.Store
 	handler http.Handler
+	config  Config
 }
 
 // Open connects to the database and sets up the routes. Close the server when done.
@@ -61,7 +64,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Site: &site.Site{Hub: hub.New(db, fetcher, config.Policy), BaseURL: base}, store: db}
+	s := &Server{Site: &site.Site{Hub: hub.New(db, fetcher, config.Policy), BaseURL: base}, store: db, config: config}
 	api.Register(s.Site, config.Version)
 	if err := web.Register(s.Site, providers); err != nil {
 		s.Close()
@@ -97,6 +100,33 @@ func (c Config) providers() ([]*web.Provider, error) {
 	return providers, nil
 }
 
+// Worker returns one that grades this server's runs. Without --allow-repo of its own, it has the server's.
+func (s *Server) Worker(ctx context.Context) (*grading.Worker, error) {
+	allowed := s.config.AllowRepos
+	if len(allowed) == 0 {
+		var err error
+		if allowed, err = s.store.AllowedRepos(ctx); err != nil {
+			return nil, err
+		}
+	}
+	fetcher, err := repos.NewFetcher(allowed)
+	if err != nil {
+		return nil, err
+	}
+	return grading.NewWorker(ctx, s.config.Grading, s.Hub, s.store, fetcher, s.config.Location.Dir)
+}
+
+// work grades runs beside serving. A machine that cannot still serves.
+func (s *Server) work(ctx context.Context) {
+	worker, err := s.Worker(ctx)
+	if err == nil {
+		err = worker.Run(ctx)
+	}
+	if err != nil && ctx.Err() == nil {
+		slog.Warn("this server takes no grading jobs", "reason", err)
+	}
+}
+
 // Close closes the database.
 func (s *Server) Close() { s.store.Close() }
 
@@ -107,11 +137,17 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, WriteTimeout: 10 * time.Minute,
 		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
+	if err := s.store.Write(ctx, func(q store.Queries) error { return q.SaveAllowedRepos(ctx, s.config.AllowRepos) }); err != nil {
+		return err
+	}
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	background.Go(func() { s.Hub.KeepMarks(ctx) })
+	if s.config.Grading.Jobs > 0 {
+		background.Go(func() { s.work(ctx) })
+	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(listener) }()
 	select {

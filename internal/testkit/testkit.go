@@ -104,7 +104,7 @@ func SeedProperties(checks int) {
 
 // Eventually waits until something holds.
 func Eventually(t interface{ Fatalf(string, ...any) }, what string, holds func() bool) {
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(90 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain until %s", what)
 		}

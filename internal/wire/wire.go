@@ -57,18 +57,21 @@ type Task struct {
 
 // Version is a task's folder at a commit.
 type Version struct {
-	ID         string    `json:"revision_id"`
-	Repo       string    `json:"repo_url"`
-	Commit     string    `json:"commit_sha"`
-	Path       string    `json:"repo_path"`
-	Source     string    `json:"source" doc:"The version as a source for trap.yaml"`
-	CasesTotal int       `json:"cases_total"`
-	Created    time.Time `json:"created_at"`
+	ID            string    `json:"revision_id"`
+	Repo          string    `json:"repo_url"`
+	Commit        string    `json:"commit_sha"`
+	Path          string    `json:"repo_path"`
+	Source        string    `json:"source" doc:"The version as a source for trap.yaml"`
+	CasesTotal    int       `json:"cases_total"`
+	Admitted      bool      `json:"admitted"`
+	HiddenAnswers bool      `json:"hidden_answers"`
+	Created       time.Time `json:"created_at"`
 }
 
 // OneTask is a reply that holds a task.
 type OneTask struct {
-	Task Task `json:"task"`
+	Task       Task   `json:"task"`
+	RevisionID string `json:"revision_id" doc:"The version that the request was about"`
 }
 
 // Tasks is a page of tasks.
@@ -82,6 +85,7 @@ type Run struct {
 	ID             string      `json:"id"`
 	Score          *float64    `json:"score"`
 	Interval       *[2]float64 `json:"interval"`
+	Status         string      `json:"status" doc:"graded; before that, on site: answering, queued, grading or failed"`
 	Ranked         bool        `json:"ranked"`
 	UnrankedReason *string     `json:"unranked_reason"`
 	Duplicate      bool        `json:"duplicate"`
@@ -155,11 +159,12 @@ type RowChange struct {
 
 // Resolution answers GET /api/v2/evaluations/resolve.
 type Resolution struct {
-	RevisionID string `json:"revision_id"`
-	CasesTotal int    `json:"cases_total"`
-	Admitted   bool   `json:"admitted"`
-	TaskID     string `json:"task_id"`
-	Visibility string `json:"visibility"`
+	RevisionID    string `json:"revision_id"`
+	CasesTotal    int    `json:"cases_total"`
+	Admitted      bool   `json:"admitted"`
+	TaskID        string `json:"task_id"`
+	Visibility    string `json:"visibility"`
+	HiddenAnswers bool   `json:"hidden_answers"`
 }
 
 // Problem is the body of every error.

@@ -57,6 +57,7 @@ type Settings struct {
 	FailFast  *bool         `json:"fail_fast,omitempty"`
 	Metered   *bool         `json:"metered,omitempty"`
 	Budget    float64       `json:"budget_usd,omitempty"`
+	Sandbox   string        `json:"sandbox,omitempty"`
 	PriceFile string        `json:"price_file,omitempty"`
 }
 
@@ -70,6 +71,7 @@ func (s Settings) Overridden(flags Settings) Settings {
 		Timeout: cmp.Or(flags.Timeout, s.Timeout), MaxOutput: cmp.Or(flags.MaxOutput, s.MaxOutput),
 		EnvFile: cmp.Or(flags.EnvFile, s.EnvFile), FailFast: cmp.Or(flags.FailFast, s.FailFast),
 		Metered: cmp.Or(flags.Metered, s.Metered), Budget: cmp.Or(flags.Budget, s.Budget), PriceFile: cmp.Or(flags.PriceFile, s.PriceFile),
+		Sandbox: cmp.Or(flags.Sandbox, s.Sandbox),
 	}
 }
 

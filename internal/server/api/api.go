@@ -42,6 +42,7 @@ func Register(s *site.Site, version string) {
 	a.huma = humago.New(a, config)
 	a.addTaskRoutes()
 	a.addRunRoutes()
+	a.addGradingRoutes()
 
 	description := sync.OnceValue(func() []byte { return jsonval.Of(a.huma.OpenAPI()) })
 	a.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) {

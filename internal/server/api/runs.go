@@ -54,6 +54,9 @@ func (a *api) submit(ctx context.Context, c caller, in *upload) (wire.Receipt, e
 func (a *api) getRun(ctx context.Context, c caller, in *ByID) (wire.RunWithReport, error) {
 	view, err := a.Hub.Run(ctx, c.Account, in.ID)
 	if err != nil {
+		if e, errPending := a.Hub.Evaluation(ctx, c.Account, in.ID); errPending == nil && e.Stage != model.Graded {
+			return wire.RunWithReport{Run: c.evaluation(e).Run}, nil
+		}
 		return wire.RunWithReport{}, err
 	}
 	submitted := model.Submitted{Run: view.Run, RowID: view.Entry.ID, TaskID: view.Entry.Task.ID, GradedBy: view.Entry.GradedBy}
@@ -76,7 +79,7 @@ func (a *api) changeRow(ctx context.Context, c caller, in *struct {
 
 func run(r model.Submitted) wire.Run {
 	return wire.Run{
-		ID: r.ID, Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "", UnrankedReason: orNull(r.Unranked),
+		ID: r.ID, Status: string(model.Graded), Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "", UnrankedReason: orNull(r.Unranked),
 		CostUSD: r.CostUSD, CostSource: string(r.CostSource), LatencyMS: wire.Milliseconds(r.Seconds),
 		Submitted: r.Submitted, GradedBy: r.GradedBy, TaskID: r.TaskID, SolutionID: r.RowID,
 	}

@@ -69,7 +69,7 @@ func (a *api) leaderboard(ctx context.Context, c caller, in *struct {
 	if err != nil {
 		return wire.Leaderboard{}, err
 	}
-	board, err := a.Hub.Board(ctx, task, in.GradedBy)
+	board, err := a.Hub.Boards(ctx, task, in.GradedBy)
 	if err != nil {
 		return wire.Leaderboard{}, err
 	}
@@ -84,6 +84,7 @@ func (a *api) resolve(ctx context.Context, c caller, in *struct {
 	found, err := a.Hub.Resolve(ctx, c.Account, report.Origin{Repo: in.Repo, Commit: in.Commit, Subdirectory: in.Path})
 	return wire.Resolution{
 		RevisionID: found.Version.ID, CasesTotal: found.Version.CasesTotal, TaskID: found.Task.ID, Visibility: found.Task.Visibility(),
+		Admitted: found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
 	}, err
 }
 
@@ -95,7 +96,7 @@ func (c caller) oneTask(at hub.TaskAt, err error) (wire.OneTask, error) {
 	for _, v := range at.Versions {
 		task.Versions = append(task.Versions, version(v))
 	}
-	return wire.OneTask{Task: task}, nil
+	return wire.OneTask{Task: task, RevisionID: at.Version.ID}, nil
 }
 
 func (c caller) task(t model.Task, latest model.Version) wire.Task {
@@ -106,5 +107,8 @@ func (c caller) task(t model.Task, latest model.Version) wire.Task {
 }
 
 func version(v model.Version) wire.Version {
-	return wire.Version{ID: v.ID, Repo: v.Repo, Commit: v.Commit, Path: v.Path, Source: v.Source(), CasesTotal: v.CasesTotal, Created: v.Created}
+	return wire.Version{
+		Admitted: v.Admission == model.Admitted, HiddenAnswers: v.HasHiddenAnswers(),
+		ID: v.ID, Repo: v.Repo, Commit: v.Commit, Path: v.Path, Source: v.Source(), CasesTotal: v.CasesTotal, Created: v.Created,
+	}
 }

@@ -22,6 +22,7 @@ const (
 	Conflict     Kind = "CONFLICT"
 	TooLarge     Kind = "TOO_LARGE"
 	RateLimited  Kind = "RATE_LIMITED"
+	OverQuota    Kind = "QUOTA_EXCEEDED"
 	Unavailable  Kind = "UNAVAILABLE"
 	Internal     Kind = "INTERNAL"
 )
@@ -29,6 +30,7 @@ const (
 var statuses = map[Kind]int{
 	Invalid: http.StatusBadRequest, Unauthorized: http.StatusUnauthorized, Forbidden: http.StatusForbidden,
 	NotFound: http.StatusNotFound, Conflict: http.StatusConflict, TooLarge: http.StatusRequestEntityTooLarge,
+	OverQuota:   http.StatusTooManyRequests,
 	RateLimited: http.StatusTooManyRequests, Unavailable: http.StatusServiceUnavailable, Internal: http.StatusInternalServerError,
 }
 
@@ -38,7 +40,7 @@ func (k Kind) Status() int { return statuses[k] }
 // KindOf is the kind that an HTTP status stands for.
 func KindOf(status int) Kind {
 	for kind, its := range statuses {
-		if its == status {
+		if its == status && kind != OverQuota {
 			return kind
 		}
 	}

@@ -26,6 +26,8 @@ type Policy struct {
 	RequireSignIn bool
 	// RateLimit is submissions a minute for each account; 0 turns all limits off.
 	RateLimit int
+	// DailyQuota is how many runs an account may have graded on a task each day; 0 is any number.
+	DailyQuota int
 }
 
 // Hub is the leaderboard.

@@ -44,8 +44,11 @@ func runIDs(rows []rank.Placed) []string {
 
 // withMarks adds the marks that are known. It never waits for them: stale ones are asked for,
 // and until then those against the same leader stand.
-func (h *Hub) withMarks(board model.Board, versionID string) *model.Board {
-	key, top := boardKey{versionID, board.GradedBy}, runIDs(TopOf(&board))
+func (h *Hub) withMarks(board model.Board, version model.Version) *model.Board {
+	if version.HasHiddenAnswers() { // a mark would tell of the scores of single cases
+		return &board
+	}
+	key, top := boardKey{version.ID, board.GradedBy}, runIDs(TopOf(&board))
 	known, _ := h.marks.Get(key)
 	if len(top) > 1 && !slices.Equal(known.top, top) {
 		h.unmarked.Store(key, true)
@@ -108,7 +111,7 @@ func (h *Hub) taskOfVersion(ctx context.Context, versionID string) (task TaskAt,
 func (h *Hub) caseScores(ctx context.Context, task TaskAt, rows []rank.Placed) ([]report.Scores, error) {
 	all := make([]report.Scores, len(rows))
 	for i, row := range rows {
-		key := digest(row.Shown.ID, row.Shown.Submitted)
+		key := digest(row.Shown.ID, row.Shown.Score, task.Version.Epoch)
 		scores, cached := h.scores.Get(key)
 		if !cached {
 			r, err := h.report(ctx, row.Shown.ID, task.Task, task.Version)
@@ -124,6 +127,9 @@ func (h *Hub) caseScores(ctx context.Context, task TaskAt, rows []rank.Placed) (
 }
 
 // Grid returns the case scores of a board's top rows.
-func (h *Hub) Grid(ctx context.Context, _ model.Account, task TaskAt, board *model.Board) ([]report.Scores, error) {
+func (h *Hub) Grid(ctx context.Context, actor model.Account, task TaskAt, board *model.Board) ([]report.Scores, error) {
+	if keptFrom(actor, task.Task, task.Version) {
+		return nil, ErrOwnersOnly
+	}
 	return h.caseScores(ctx, task, TopOf(board))
 }

@@ -69,6 +69,16 @@ func (o Operator) DeleteTask(ctx context.Context, id string) error {
 	return orMissing(o.h.store.Write(ctx, func(q store.Queries) error { return q.DeleteTask(ctx, id) }), "task", id)
 }
 
+// Version finds a task's version by the start of its commit, or the latest.
+func (o Operator) Version(ctx context.Context, id, commit string) (model.Version, error) {
+	task, err := o.h.store.Task(ctx, id)
+	if err != nil {
+		return model.Version{}, orMissing(err, "task", id)
+	}
+	at, err := o.h.Task(ctx, model.Account{ID: task.OwnerID}, id, commit)
+	return at.Version, err
+}
+
 // Backup copies the database to a new file.
 func (o Operator) Backup(ctx context.Context, path string) error { return o.h.store.Backup(ctx, path) }
 

@@ -67,7 +67,7 @@ func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draf
 		return Proposal{}, Refuse(Invalid, "the task has more than the limit of 100,000 cases; split it")
 	}
 
-	p := Proposal{Draft: draft, Version: read.Version, Content: model.Content{Readme: read.Readme}}
+	p := Proposal{Draft: draft, Version: read.Version, Content: model.Content{Readme: read.Readme, Inputs: read.Config.Inputs}}
 	for _, c := range read.Config.Cases {
 		p.Content.Cases = append(p.Content.Cases, model.Case{ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags})
 	}

@@ -24,6 +24,8 @@ type RunView struct {
 	Run    rank.Run
 	Entry  model.Entry
 	Report *report.Report
+	// ScoreOnly is set when the task's answers are hidden from the actor.
+	ScoreOnly bool
 }
 
 // Run finds a submitted run.
@@ -37,6 +39,9 @@ func (h *Hub) Run(ctx context.Context, actor model.Account, id string) (RunView,
 		return RunView{}, orMissing(err, "run", id)
 	}
 	view.Report, err = h.report(ctx, id, view.Entry.Task, view.Entry.Version)
+	if view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version); view.ScoreOnly && err == nil {
+		view.Report = scoreOnly(view.Report)
+	}
 	return view, err
 }
 

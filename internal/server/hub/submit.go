@@ -63,6 +63,9 @@ func (h *Hub) Submit(ctx context.Context, actor model.Account, body io.Reader, s
 	if err != nil {
 		return Receipt{}, err
 	}
+	if target.Version.HasHiddenAnswers() {
+		return Receipt{}, Refuse(Conflict, "this task's answers are hidden, so the server grades its runs; send the answers with a current tp submit")
+	}
 	if err := h.checkCases(ctx, target.Version, r); err != nil {
 		return Receipt{}, err
 	}
@@ -163,13 +166,13 @@ func facts(r *report.Report, task model.Task) rank.Run {
 	return run
 }
 
-// settleRow saves a row as it stands with one more run.
+// settleRow saves a row as it stands with a new run, or with a run's new result.
 func settleRow(ctx context.Context, q store.Queries, target store.Candidate, revision int64, row rank.Row, run rank.Run) error {
 	runs, err := q.RunsOfRow(ctx, row.ID)
 	if err != nil {
 		return err
 	}
-	runs = append(runs, run)
+	runs = append(slices.DeleteFunc(runs, func(other rank.Run) bool { return other.ID == run.ID }), run)
 	row.Shown, row.Runs = rank.Pick(runs, target.Task.Direction)
 	row.Sent = len(runs)
 	return q.SaveRow(ctx, target.Version.ID, revision, row)

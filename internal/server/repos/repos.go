@@ -150,11 +150,7 @@ func limitSize(ctx context.Context, dir string, stop context.CancelCauseFunc) {
 			return
 		case <-time.After(250 * time.Millisecond):
 		}
-		var total int64
-		for _, file := range filehash.List(dir).Files {
-			total += file.Size
-		}
-		if total > maxFetchBytes {
+		if filehash.DiskUse(dir) > maxFetchBytes {
 			stop(Refusal("it is larger than the limit of 512 MiB"))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/riverqueue/river"
 )
 
 // The outcomes that callers act on.
@@ -25,6 +26,7 @@ type Queries struct {
 		ExecContext(context.Context, string, ...any) (sql.Result, error)
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 	}
+	queue *river.Client[*sql.Tx]
 }
 
 // portable turns arguments into values that both engines take alike.

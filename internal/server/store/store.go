@@ -49,7 +49,7 @@ func Open(ctx context.Context, location Location) (*Store, error) {
 		s.Close()
 		return nil, err
 	}
-	s.Queries = Queries{db: s.reader}
+	s.db = s.reader
 	return s, nil
 }
 
@@ -124,8 +124,10 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
 	if current > known {
 		return fmt.Errorf("the database is newer than this tp: its schema is at %d, and this build knows %d\nupgrade tp, or restore a backup", current, known)
 	}
-	_, err = provider.Up(ctx)
-	return err
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	return s.openQueue(ctx)
 }
 
 // Close ends the connections.
@@ -150,7 +152,7 @@ func (s *Store) Write(ctx context.Context, change func(Queries) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := change(Queries{db: tx}); err != nil {
+	if err := change(Queries{tx, s.queue}); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -13,7 +13,7 @@ import (
 
 const (
 	taskColumns    = `t.id, t.title, t.summary, t.tags, t.owner_id, o.name, t.private, t.metric, t.direction, t.created`
-	versionColumns = `v.id, v.task_id, v.repo, v.commit_sha, v.path, v.tree, v.cases_total, v.created, v.revision`
+	versionColumns = `v.id, v.task_id, v.repo, v.commit_sha, v.path, v.tree, v.cases_total, v.created, v.revision, v.overlay, v.admission, v.epoch`
 	tasksAndOwners = `tasks t JOIN accounts o ON o.id = t.owner_id`
 )
 
@@ -22,7 +22,7 @@ func taskFields(t *model.Task) []any {
 }
 
 func versionFields(v *model.Version) []any {
-	return []any{&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, asTime(&v.Created), &v.Revision}
+	return []any{&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, asTime(&v.Created), &v.Revision, &v.Overlay, &v.Admission, &v.Epoch}
 }
 
 // AddTask returns ErrExists when the id is taken.
@@ -45,7 +45,7 @@ type TaskFilter struct {
 	ViewerID, Search, Tag string
 }
 
-// Tasks lists tasks, newest first.
+// Tasks lists tasks, newest first. The best score is of those graded on site, where there are any.
 func (q Queries) Tasks(ctx context.Context, filter TaskFilter, w model.Window) ([]model.Listed, error) {
 	anywhere := func(parts ...string) string {
 		for i, part := range parts {
@@ -62,7 +62,8 @@ func (q Queries) Tasks(ctx context.Context, filter TaskFilter, w model.Window) (
 	}, `
 		SELECT `+taskColumns+`, `+versionColumns+`,
 			(SELECT CASE t.direction WHEN 'asc' THEN MIN(score) ELSE MAX(score) END
-			 FROM board_rows WHERE version_id = v.id AND NOT hidden AND NOT withdrawn),
+			 FROM board_rows WHERE version_id = v.id AND NOT hidden AND NOT withdrawn
+			 GROUP BY graded_by ORDER BY graded_by DESC LIMIT 1),
 			(SELECT COALESCE(SUM(sent), 0) FROM board_rows WHERE version_id = v.id AND NOT hidden AND NOT withdrawn)
 		FROM `+tasksAndOwners+`
 		JOIN versions v ON v.id = (SELECT id FROM versions WHERE task_id = t.id ORDER BY created DESC LIMIT 1)

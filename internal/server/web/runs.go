@@ -22,18 +22,25 @@ func (v *visit) runView(id string) (pages.RunView, error) {
 	run, err := v.Hub.Run(v.ctx, v.actor, id)
 	return pages.RunView{
 		ID: id, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry, Unranked: run.Run.Unranked,
+		ScoreOnly: run.ScoreOnly,
 	}, err
 }
 
 func (v *visit) run() error {
 	view, err := v.runView(v.id())
 	if err != nil {
+		if e, errPending := v.Hub.Evaluation(v.ctx, v.actor, v.id()); errPending == nil && e.Stage != model.Graded {
+			return v.show(pages.Progress(v.frame(), e))
+		}
 		return err
 	}
 	if other := v.form("compare"); other != "" {
 		base, err := v.runView(other)
 		if err != nil {
 			return err
+		}
+		if view.ScoreOnly || base.ScoreOnly {
+			return hub.ErrOwnersOnly
 		}
 		return v.show(pages.Comparison(v.frame(), base, view))
 	}
@@ -42,7 +49,7 @@ func (v *visit) run() error {
 		return err
 	}
 	for _, row := range hub.TopOf(board) {
-		if row.Shown.ID != view.ID {
+		if row.Shown.ID != view.ID && !view.ScoreOnly {
 			view.Others = append(view.Others, pages.Link{Text: fmt.Sprintf("#%d %s", row.Rank, row.Name), URL: row.Shown.ID})
 		}
 	}

@@ -47,6 +47,7 @@ func Register(s *site.Site, providers []*Provider) error {
 	w.addTaskRoutes()
 	w.addRunRoutes()
 	w.addAccountRoutes()
+	w.addAdminRoutes()
 	w.route("/", anyone, func(*visit) error { return hub.Refuse(hub.NotFound, "there is no such page") })
 	return nil
 }

@@ -1,0 +1,177 @@
+package client
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/filehash"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/model"
+	"trapstreet/internal/report"
+	"trapstreet/internal/wire"
+	"trapstreet/internal/workspace"
+)
+
+const (
+	batchBytes = 4 << 20
+	pollEvery  = 200 * time.Millisecond
+)
+
+// Upload is a stored run as the server needs it for grading.
+type Upload struct {
+	Run    workspace.Run
+	Report *report.Report
+}
+
+// answer reads what the solution left for a case. Show sees each piece, by a name for people.
+func (u Upload) answer(c report.Case, show func(where string, content []byte) error) (wire.Answer, error) {
+	step, size := u.Run.Solution(c.ID), int64(0)
+	answer := wire.Answer{CaseID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Files: map[string]string{}}
+	if usd, source, whole := c.Dollars(); whole && source != report.Unknown {
+		answer.Reported.CostUSD = &usd
+	}
+	read := func(path, name string) ([]byte, error) {
+		info, err := os.Lstat(path)
+		switch {
+		case err != nil:
+			return nil, err
+		case !info.Mode().IsRegular():
+			return nil, fmt.Errorf("%s of case %q is a link or a special file, which cannot be uploaded\nhave the solution write plain files", name, c.ID)
+		}
+		if size += info.Size(); size > wire.MaxAnswerBytes || len(answer.Files) >= wire.MaxAnswerFiles {
+			return nil, fmt.Errorf("case %q has more output than the limit of 8 MiB and 1,000 files\nhave the solution write less", c.ID)
+		}
+		content, err := os.ReadFile(path)
+		if err == nil {
+			err = show(fmt.Sprintf("%s of case %q", name, c.ID), append([]byte(name+"\n"), content...))
+		}
+		return content, err
+	}
+	stdout, err := read(step.Stdout(), "stdout")
+	if err != nil {
+		return answer, err
+	}
+	answer.Stdout = string(stdout)
+	return answer, filepath.WalkDir(step.Outputs(), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		name, _ := filepath.Rel(step.Outputs(), path)
+		content, err := read(path, name)
+		answer.Files[name] = base64.StdEncoding.EncodeToString(content)
+		return err
+	})
+}
+
+// Check reads all that would be uploaded, and returns how many output files and bytes that is.
+func (u Upload) Check(secrets Secrets, casesTotal int) (files int, bytes uint64, err error) {
+	if len(u.Report.Cases) != casesTotal {
+		return 0, 0, fmt.Errorf("run %s has %d of the task's %d cases, and the server grades only whole runs\nrun them all", u.Run.ID, len(u.Report.Cases), casesTotal)
+	}
+	for _, c := range u.Report.Cases {
+		answer, err := u.answer(c, func(where string, content []byte) error {
+			bytes += uint64(len(content))
+			return secrets.Check(where, content)
+		})
+		if err != nil {
+			return 0, 0, err
+		}
+		files += len(answer.Files)
+	}
+	return files, bytes, nil
+}
+
+// Send uploads a run's answers. Sending one again goes on where it stopped.
+func (c *Client) Send(ctx context.Context, revisionID string, u Upload) (wire.Evaluation, error) {
+	r := u.Report
+	opened, err := persist[wire.Evaluation](ctx, c, "/api/v2/evaluations", jsonval.Of(wire.NewEvaluation{
+		RevisionID: revisionID, ClientRunID: filehash.Bytes(jsonval.Of([]any{u.Run.ID, r.StartedAt, r.Provenance.Solution, r.SolutionName})), Publish: true,
+		Provenance: []byte(jsonval.Of(r.Provenance)), SolutionName: []byte(jsonval.Of(r.SolutionName)),
+		Profile: []byte(jsonval.Of(report.Profile{Model: r.Models(), Framework: r.Profile.Framework})), Sandbox: r.Run.Sandbox,
+	}))
+	if err != nil || opened.Answered == opened.CasesTotal {
+		opened.Run.Duplicate = true
+		return opened, err
+	}
+	var batch wire.Answers
+	size := 0
+	for i, result := range r.Cases {
+		answer, err := u.answer(result, func(_ string, content []byte) error { size += len(content) + 200; return nil })
+		if err != nil {
+			return opened, err
+		}
+		if batch.Cases = append(batch.Cases, answer); size < batchBytes && i < len(r.Cases)-1 {
+			continue
+		}
+		sent, err := persist[wire.AnswerResults](ctx, c, "/api/v2/runs/"+url.PathEscape(opened.Run.ID)+"/submissions", jsonval.Of(batch))
+		if err != nil {
+			return opened, err
+		}
+		if i := slices.IndexFunc(sent.Results, func(r wire.AnswerResult) bool { return r.Status == wire.Rejected }); i >= 0 {
+			return opened, fmt.Errorf("the server rejected the answer to case %q: %s", sent.Results[i].CaseID, jsonval.Of(sent.Results[i].Reason).Text())
+		}
+		batch.Cases, size = nil, 0
+	}
+	return opened, nil
+}
+
+// AwaitGrade waits until the server has graded a run.
+func (c *Client) AwaitGrade(ctx context.Context, id string) (wire.Evaluation, error) {
+	for wait := pollEvery; ; wait = min(wait+wait/10, 5*time.Second) {
+		e, err := persist[wire.Evaluation](ctx, c, "/api/v2/runs/"+url.PathEscape(id), nil)
+		switch stage := model.Stage(e.Run.Status); {
+		case err != nil || stage == model.Graded:
+			return e, err
+		case stage == model.Failed:
+			return e, fmt.Errorf("the server could not grade the run: %s\nit keeps the answers, and an administrator can try again", e.URL)
+		}
+		select {
+		case <-ctx.Done():
+			return e, ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+// ReadOverlay reads a folder of hidden answers, without its inputs or what tools leave in it.
+func ReadOverlay(dir string) (model.Overlay, error) {
+	task, err := config.OpenTask(dir)
+	if err != nil {
+		return model.Overlay{}, err
+	}
+	if task.Judge == nil {
+		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge\n--answers is the private form of the task's folder", dir, config.TaskFile)
+	}
+	overlay, size := model.Overlay{Files: map[string][]byte{}}, int64(0)
+	listing := filehash.List(task.Dir)
+	for _, file := range listing.Files {
+		path, top := listing.Path(file.Name), strings.SplitN(file.Name, "/", 2)[0]
+		if strings.HasPrefix(path, task.InputsDir()+"/") || slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
+			continue
+		}
+		if size += file.Size + int64(len(file.Name)); size > 40<<20 {
+			return overlay, fmt.Errorf("%s is larger than the limit of 40 MiB\nkeep what need not be secret in the public task", dir)
+		}
+		if overlay.Files[file.Name], err = os.ReadFile(path); err != nil {
+			return overlay, err
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode()&0o100 != 0 {
+			overlay.Executable = append(overlay.Executable, file.Name)
+		}
+	}
+	return overlay, nil
+}
+
+// SetOverlay gives a version its hidden answers.
+func (c *Client) SetOverlay(ctx context.Context, revisionID string, overlay model.Overlay) (wire.Version, error) {
+	return persist[wire.Version](ctx, c, "/api/v2/revisions/"+url.PathEscape(revisionID)+"/answers", jsonval.Of(overlay))
+}

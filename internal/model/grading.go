@@ -1,0 +1,85 @@
+package model
+
+import (
+	"time"
+
+	"trapstreet/internal/report"
+)
+
+// Admission is how far a version is on its way to being graded on site. It starts empty.
+type Admission string
+
+// The stages of admission.
+const (
+	Checking Admission = "checking"
+	Refused  Admission = "refused"
+	Admitted Admission = "admitted"
+)
+
+// HasHiddenAnswers reports whether the version's judge and expected files are its owner's secret.
+func (v Version) HasHiddenAnswers() bool { return v.Overlay != "" }
+
+// Finding is something that a check of a task found.
+type Finding struct {
+	Severity string `json:"severity"`
+	Code     string `json:"code"`
+	Message  string `json:"message"`
+	Remedy   string `json:"remedy"`
+}
+
+// Applicant is a version as an administrator's queue shows it.
+type Applicant struct {
+	Task     Task
+	Version  Version
+	Findings []Finding
+}
+
+// Stage is how far an evaluation has come.
+type Stage string
+
+// The stages of an evaluation.
+const (
+	Answering Stage = "answering"
+	Queued    Stage = "queued"
+	Grading   Stage = "grading"
+	Graded    Stage = "graded"
+	Failed    Stage = "failed"
+)
+
+// Evaluation is a run whose answers the server grades.
+type Evaluation struct {
+	ID, AccountID, Account string
+	Task                   Task
+	Version                Version
+	Header                 EvaluationHeader
+	Stage                  Stage
+	Answered, Attempts     int
+	Bytes                  int64
+	// Failure may quote the task's private code, so it is not for the submitter.
+	Failure string
+	Created time.Time
+}
+
+// EvaluationHeader is what a submitter says of a run.
+type EvaluationHeader struct {
+	Provenance   report.Provenance `json:"provenance"`
+	SolutionName report.Text       `json:"solution_name"`
+	Profile      report.Profile    `json:"profile"`
+	Sandbox      string            `json:"sandbox,omitempty"`
+}
+
+// Answer is what a solution left for one case.
+type Answer struct {
+	CaseID   string            `json:"case_id"`
+	Stdout   string            `json:"stdout"`
+	Files    map[string][]byte `json:"files,omitempty"`
+	ExitCode int               `json:"exit_code"`
+	Duration float64           `json:"duration"`
+	CostUSD  *float64          `json:"cost_usd,omitempty"`
+}
+
+// Overlay is the private files of a version, by their paths in the task's folder.
+type Overlay struct {
+	Files      map[string][]byte `json:"files" doc:"Paths to base64"`
+	Executable []string          `json:"executable,omitempty"`
+}

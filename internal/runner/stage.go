@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"cmp"
+	"crypto/rand"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/proc"
+	"trapstreet/internal/sandbox"
+	"trapstreet/internal/workspace"
+)
+
+// stage is where a sandboxed case's files are while it runs. Its name is random, because a
+// process can read the host's paths of its mounts and open files, and those would hold the case's id.
+type stage string
+
+func (s stage) step() workspace.Step { return workspace.Step(s + "/step") }
+
+// enterBox turns a solution's process into a sandboxed one.
+func (r *Run) enterBox(c Case, spec *proc.Spec) (stage, error) {
+	s := stage(r.Stored.StatePath("stage-" + rand.Text()))
+	inputs := string(s) + "/inputs"
+	if err := cmp.Or(os.MkdirAll(s.step().Outputs(), 0o777), os.Mkdir(inputs, 0o777)); err != nil {
+		return s, err
+	}
+	for _, file := range c.Inputs.Files {
+		source, dest := resolved(c.Inputs.Path(file.Name)), filepath.Join(inputs, file.Name)
+		if within(resolved(r.task.ExpectedDir()), source) && !within(resolved(r.task.InputsDir()), source) {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
+			return s, err
+		}
+		if os.Link(source, dest) != nil {
+			if err := workspace.CopyFile(source, dest); err != nil {
+				return s, err
+			}
+		}
+	}
+	if spec.Stdin != "" { // a copy, as /proc/self/fd/0 can be opened again for writing
+		if err := workspace.CopyFile(spec.Stdin, string(s)+"/stdin"); err != nil {
+			return s, err
+		}
+		spec.Stdin = string(s) + "/stdin"
+	}
+	box := r.box.Clone()
+	box.Bind(inputs, boxedInputs, false)
+	box.Bind(s.step().Outputs(), boxedOutputs, true)
+	command := slices.Clone(spec.Args)
+	if command[0] == "tp" {
+		command[0] = sandbox.ToolDir + "/tp"
+	}
+	spec.Path, spec.Args, spec.OwnSession = box.Program, box.Args(spec.Dir, command...), true
+	spec.Stdout, spec.Stderr = s.step().Stdout(), s.step().Stderr()
+	return s, nil
+}
+
+// leave moves what the solution wrote to its place. Links that lead out of the outputs go,
+// or the judge would read the expected files through them as the solution's.
+func (s stage) leave(dest workspace.Step) error {
+	if err := cmp.Or(os.RemoveAll(string(dest)), os.Rename(string(s.step()), string(dest))); err != nil {
+		return err
+	}
+	outputs := dest.Outputs()
+	return filepath.WalkDir(outputs, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || entry.Type().IsRegular():
+			return err
+		case entry.IsDir():
+			return os.Chmod(path, 0o755) // or it could hide links from this walk
+		}
+		target, _ := os.Readlink(path)
+		if real, err := filepath.EvalSymlinks(path); err == nil && target != "" && filepath.IsLocal(target) && within(outputs, real) {
+			return nil
+		}
+		return os.Remove(path)
+	})
+}
