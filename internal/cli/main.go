@@ -66,6 +66,9 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 	return exitUsage
 }
 
+// Commands returns the tree of commands, to be described and not run.
+func Commands() *cobra.Command { return (&app{}).root() }
+
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{

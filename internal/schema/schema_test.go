@@ -78,7 +78,7 @@ func TestTheYAMLSchemasKnowEveryKey(t *testing.T) {
 func TestExamplesAreValid(t *testing.T) {
 	for name, pattern := range map[string]string{
 		"trap": "../../examples/*/*/trap.yaml", "traptask": "../../examples/*/*/traptask.yaml",
-		"report": "../../cmd/tp/testdata/released/*/workspace/runs/*/*/*/report.json",
+		"report": "../../cmd/tp/testdata/released/*.json",
 	} {
 		schema, err := jsonschema.NewCompiler().Compile(name + ".json")
 		testkit.Must(t, err)

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"database/sql"
+	"flag"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"trapstreet/internal/cli"
+	"trapstreet/internal/server"
+	"trapstreet/internal/server/store"
+	"trapstreet/internal/testkit"
+)
+
+var update = flag.Bool("update", false, "add what is new to testdata/surface.txt")
+
+func surfaceOf(t *testing.T, cmd *cobra.Command) []string {
+	lines := []string{cmd.CommandPath()}
+	if !cmd.HasSubCommands() && !cmd.Hidden && cmd.Example == "" {
+		t.Errorf("the help of %s has no example", cmd.CommandPath())
+	}
+	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+		if lines = append(lines, cmd.CommandPath()+" --"+f.Name); f.Shorthand != "" {
+			lines = append(lines, cmd.CommandPath()+" -"+f.Shorthand)
+		}
+	})
+	for _, child := range cmd.Commands() {
+		lines = append(lines, surfaceOf(t, child)...)
+	}
+	return lines
+}
+
+func TestSurface(t *testing.T) {
+	const golden = "testdata/surface.txt"
+	s, err := server.Open(t.Context(), server.Config{Location: store.Location{Dir: t.TempDir()}})
+	testkit.Must(t, err)
+	defer s.Close()
+	now := append(surfaceOf(t, cli.Commands()), s.Routes...)
+	text, _ := os.ReadFile(golden)
+	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+	for _, line := range promised {
+		if !slices.Contains(now, line) {
+			t.Fatalf("%q has disappeared, and programs rely on it", line)
+		}
+	}
+	if slices.Sort(now); *update {
+		testkit.Must(t, os.WriteFile(golden, []byte(strings.Join(now, "\n")+"\n"), 0o666))
+	} else if len(now) != len(promised) {
+		t.Error("something is new; record it with: go test ./cmd/tp -run Surface -update")
+	}
+}
+
+// Each release's databases have the user "demo", with this password, and a run of each kind.
+func TestReleasedDatabasesOpen(t *testing.T) {
+	t.Parallel()
+	dumps, _ := filepath.Glob("testdata/released/*.sql")
+	if len(dumps) < 2 {
+		t.Fatal("no dumps")
+	}
+	for _, dump := range dumps {
+		t.Run(filepath.Base(dump), func(t *testing.T) {
+			data, driver, database := t.TempDir(), "sqlite", ""
+			source := filepath.Join(data, store.FileName)
+			if strings.Contains(dump, "postgres") {
+				database = testkit.Database(t)
+				driver, source = "pgx", database
+			}
+			db, err := sql.Open(driver, source)
+			testkit.Must(t, err)
+			statements, _ := os.ReadFile(dump)
+			_, err = db.Exec(string(statements))
+			testkit.Must(t, err)
+			testkit.Must(t, db.Close())
+
+			h := newHost(t, database)
+			h.serve("--data", data, "--workers=0")
+			board := testkit.Send(http.MethodGet, h.url+"/api/leaderboard?task_id=echo", "").Body
+			runs := regexp.MustCompile(`"run_id":"(\w+)","score":0.5,`).FindAllStringSubmatch(board, -1)
+			if len(runs) != 2 {
+				t.Fatalf("the board is %s", board)
+			}
+			for _, run := range runs {
+				if page := testkit.Send(http.MethodGet, h.url+"/runs/"+run[1], "").Body; !strings.Contains(page, "expected 3, got 2") {
+					t.Errorf("run %s is not whole", run[1])
+				}
+			}
+			form := []string{"Content-Type", "application/x-www-form-urlencoded"}
+			if testkit.Send(http.MethodPost, h.url+"/signin", "name=demo&password=demo-password", form...).Status != http.StatusSeeOther {
+				t.Error("the password no longer works")
+			}
+		})
+	}
+}
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+func TestTheGuidesWork(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "python3")
+	provider := httptest.NewServer(testkit.Provider())
+	defer provider.Close()
+	for _, guide := range []string{"writing-a-task.md", "writing-a-solution.md"} {
+		text, err := os.ReadFile("../../docs/" + guide)
+		testkit.Must(t, err)
+		script := ""
+		for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
+			script += block[1]
+		}
+		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
+		cmd.Dir = t.TempDir()
+		cmd.Env = append(testkit.Env(cmd.Dir), "ANTHROPIC_API_KEY=k", "OPENAI_API_KEY=k", "ANTHROPIC_BASE_URL="+provider.URL, "OPENAI_BASE_URL="+provider.URL)
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "score") || strings.Contains(string(out), "exited") {
+			t.Errorf("%s: %v\n%s", guide, err, out)
+		}
+	}
+}
