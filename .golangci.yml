@@ -119,6 +119,8 @@ linters:
       exclude-functions:
         - (*os.File).Close # only where nothing was written; writers check it themselves
         - (io.Closer).Close
+        - (net.Conn).Close
+        - (net.Listener).Close
         - (*database/sql.Rows).Close
         - os.Remove
         - os.RemoveAll

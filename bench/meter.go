@@ -47,7 +47,8 @@ func upstream() *httptest.Server {
 // firstLine returns the milliseconds until a reply's first line, and reads the rest.
 func firstLine(url string) float64 {
 	started := time.Now()
-	reply := must(http.Post(url+"/chat/completions", "application/json", strings.NewReader(`{"model":"gpt-5","content":"hello"}`)))
+	reply, err := http.Post(url+"/chat/completions", "application/json", strings.NewReader(`{"model":"gpt-5","content":"hello"}`))
+	check(err)
 	defer reply.Body.Close()
 	_, _ = bufio.NewReader(reply.Body).ReadSlice('\n')
 	took := time.Since(started).Seconds() * 1000

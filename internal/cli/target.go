@@ -72,8 +72,8 @@ func (t *target) finishedGroup() ([]render.Stored, error) {
 }
 
 func (t *target) stored(run workspace.Run, result *report.Report) render.Stored {
-	return render.Stored{Run: run, Report: result, Command: func(name string, args ...string) string {
-		if series, err := t.series(); err == nil {
+	return render.Stored{Run: run, Report: result, Argument: t.solution, Command: func(name string, args ...string) string {
+		if series, err := t.series(); err == nil && name == "report" {
 			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir {
 				args = append([]string{"--run", run.ID}, args...)
 			}
@@ -85,7 +85,7 @@ func (t *target) stored(run workspace.Run, result *report.Report) render.Stored 
 // command writes a command line about the same solution, task and workspace.
 func (t *target) command(name string, args ...string) string {
 	line := []string{"tp", name}
-	if t.solution != "" && t.solution != "." {
+	if t.solution != "" && (t.solution != "." || name == "compare") {
 		line = append(line, gitsrc.Redact(t.solution))
 	}
 	if t.task != "" {

@@ -33,7 +33,7 @@ type genaiProvider struct {
 func parseGenAI(text []byte) (*list, error) {
 	var providers []genaiProvider
 	if err := json.Unmarshal(text, &providers); err != nil {
-		return nil, fmt.Errorf("it is not a genai-prices list: %.200v", err)
+		return nil, fmt.Errorf("it is not a genai-prices list: %.200w", err)
 	}
 	l := &list{fallbacks: map[string][]string{}}
 	for _, provider := range providers {

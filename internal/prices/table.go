@@ -34,7 +34,7 @@ func parseTable(text []byte) (*list, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&table); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%.300v\n%s", err, tableExample)
+		return nil, fmt.Errorf("%.300w\n%s", err, tableExample)
 	}
 	l := &list{}
 	for _, seller := range slices.Sorted(maps.Keys(table)) {

@@ -55,7 +55,7 @@ func (p *Printer) Standings(solutions [][]Stored) {
 	if anyAlike {
 		p.line("\n  %s", p.paint(faint, alikeLegend))
 	}
-	p.line("\n  case by case: tp compare %s", Safe(first.ID+" "+solutions[1][0].ID))
+	p.line("\n  case by case: %s", Safe(first.Command("compare", solutions[1][0].Argument)))
 }
 
 const alikeLegend = "≈ cannot be told apart from the leader on these cases"

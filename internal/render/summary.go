@@ -22,6 +22,8 @@ const (
 type Stored struct {
 	workspace.Run
 	Report *report.Report
+	// Argument is the solution as the user named it.
+	Argument string
 	// Command starts a tp command about this run, with the arguments that find it from here.
 	Command func(name string, args ...string) string
 }

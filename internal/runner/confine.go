@@ -82,11 +82,32 @@ func (b *bench) showSolution(box *sandbox.Box, home string) {
 			box.Show(parent)
 		}
 	}
+	b.makeRoomForUV(box)
 	box.ShowTools(filepath.Dir(resolved(b.solver.path)))
 	box.Bind(dir, dir, true)
 	// Through these it could have a later run leave the sandbox.
 	for _, name := range []string{".git", config.SolutionFile} {
 		if path := filepath.Join(dir, name); exists(path) && resolved(path) == path {
+			box.Bind(path, path, false)
+		}
+	}
+}
+
+// makeRoomForUV lets uv put its .venv and lock file beside a pyproject.toml above the solution.
+// What is there stays read-only, and what uv adds lasts for one case.
+func (b *bench) makeRoomForUV(box *sandbox.Box) {
+	project := b.solution.Dir
+	for box.Sees(filepath.Dir(project)) && !exists(project+"/pyproject.toml") {
+		project = filepath.Dir(project)
+	}
+	ready := exists(project+"/.venv") && exists(project+"/uv.lock")
+	if ready || project == b.solution.Dir || !exists(project+"/pyproject.toml") || within(b.task.Dir, project) {
+		return
+	}
+	entries, _ := os.ReadDir(project)
+	box.Scratch(project, 0)
+	for _, entry := range entries {
+		if path := filepath.Join(project, entry.Name()); entry.IsDir() || entry.Type().IsRegular() {
 			box.Bind(path, path, false)
 		}
 	}
