@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
@@ -35,7 +36,7 @@ func readDonor(stored workspace.Run) (d donor, err error) {
 func (d donor) heir() workspace.Header {
 	header, r := d.header, d.report
 	header.Provenance, header.Profile, header.Environment = r.Provenance, r.Profile, r.Environment
-	header.SolutionName, header.Run = string(r.SolutionName), r.Run
+	header.SolutionName, header.Run, header.FirstStarted = string(r.SolutionName), r.Run, time.Time{}
 	header.Run.Source, header.Run.Origin, header.Run.ChangedFiles = d.ID, cmp.Or(r.Run.Origin, d.ID), nil
 	return header
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,7 +23,7 @@ const maxChangedFiles = 100
 func (r *Run) finish(ctx context.Context, procs *proc.Supervisor) error {
 	result := &report.Report{
 		Provenance: r.Header.Provenance, Cases: r.finishedCases(), Profile: r.Header.Profile,
-		StartedAt:    report.Timestamp(r.Header.Started),
+		StartedAt:    report.Timestamp(cmp.Or(r.Header.FirstStarted, r.Header.Started)),
 		SolutionName: report.Text(r.Header.SolutionName),
 		TrapVersion:  r.req.Version, Environment: r.Header.Environment, Run: r.Header.Run,
 	}

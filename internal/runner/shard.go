@@ -68,7 +68,6 @@ func Merge(ctx context.Context, req Request, dirs []string, ui UI) (*Batch, erro
 		return nil, errors.New("the task here is not the one that the shards ran\nmerge where it is the same, or run the shards again")
 	}
 	run, err := b.begin(ctx, header, func(run *Run) error {
-		run.Header.Started = header.Started
 		for _, shard := range shards {
 			if otherInputs, err := run.adopt(shard, true); err != nil {
 				return err
@@ -148,10 +147,10 @@ func mergedHeader(shards []donor) workspace.Header {
 	header := shards[0].heir()
 	run := &header.Run
 	run.Shard, run.Source, run.Origin, run.Retries, run.PriceLists, run.MergedShards = nil, "", "", 0, nil, len(shards)
-	header.Started = time.Now()
+	header.FirstStarted = time.Now()
 	for _, shard := range shards {
-		if started, err := report.ParseTimestamp(shard.report.StartedAt); err == nil && started.Before(header.Started) {
-			header.Started = started
+		if started, err := report.ParseTimestamp(shard.report.StartedAt); err == nil && started.Before(header.FirstStarted) {
+			header.FirstStarted = started
 		}
 		its := shard.report.Run
 		run.Retries += its.Retries

@@ -26,17 +26,19 @@ const (
 
 // Header is what is known of a run before its first case. It is small, as listings read it.
 type Header struct {
-	Format       int                 `json:"format"`
-	Started      time.Time           `json:"started"`
-	Settings     Settings            `json:"settings"`
-	Provenance   report.Provenance   `json:"provenance"`
-	Profile      report.Profile      `json:"profile"`
-	Environment  *report.Environment `json:"environment"`
-	Run          report.Run          `json:"run"`
-	Selected     int                 `json:"selected"`
-	InputsDir    string              `json:"inputs_dir"`
-	ExpectedDir  string              `json:"expected_dir"`
-	SolutionName string              `json:"solution_name,omitempty"`
+	Format      int                 `json:"format"`
+	Started     time.Time           `json:"started"`
+	Settings    Settings            `json:"settings"`
+	Provenance  report.Provenance   `json:"provenance"`
+	Profile     report.Profile      `json:"profile"`
+	Environment *report.Environment `json:"environment"`
+	Run         report.Run          `json:"run"`
+	Selected    int                 `json:"selected"`
+	InputsDir   string              `json:"inputs_dir"`
+	ExpectedDir string              `json:"expected_dir"`
+	// FirstStarted is when the first shard of a merged run began, which its report gives as its start.
+	FirstStarted time.Time `json:"first_started,omitzero"`
+	SolutionName string    `json:"solution_name,omitempty"`
 	// ScoresOnly is set when all the answers came from other runs.
 	ScoresOnly bool `json:"scores_only,omitempty"`
 	// EnvFile is the dotenv file in use, whether a flag or trap.yaml named it.
