@@ -7,105 +7,59 @@ linters:
     - depguard
     - errorlint
     - misspell
+    - modernize
     - nolintlint
+    - predeclared
     - rowserrcheck
     - unconvert
     - unparam
   settings:
-    # The layers of docs/architecture.md: each may import only itself and those below.
+    # The layers of docs/architecture.md: each rule bars one to all that lie below it.
     depguard:
       rules:
-        server:
-          files: ["!$test", "**/internal/server/**", "**/internal/viewer/**", "**/internal/client/**"]
+        below-data:
+          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry}/**"]
           deny:
-            - pkg: trapstreet/internal/cli
-        showing:
-          files: ["!$test", "**/internal/pages/**", "**/internal/render/**", "**/internal/wire/**", "**/internal/markdown/**"]
-          deny:
-            - pkg: trapstreet/internal/cli
-            - pkg: trapstreet/internal/server
-            - pkg: trapstreet/internal/viewer
-            - pkg: trapstreet/internal/client
-        running:
-          files: ["!$test", "**/internal/runner/**", "**/internal/author/**", "**/internal/judges/**", "**/internal/shapes/**", "**/internal/llm/**", "**/internal/schema/**"]
-          deny:
-            - pkg: trapstreet/internal/cli
-            - pkg: trapstreet/internal/server
-            - pkg: trapstreet/internal/viewer
-            - pkg: trapstreet/internal/client
-            - pkg: trapstreet/internal/pages
-            - pkg: trapstreet/internal/render
-            - pkg: trapstreet/internal/wire
-            - pkg: trapstreet/internal/markdown
-        machinery:
-          files: ["!$test", "**/internal/meter/**", "**/internal/prices/**", "**/internal/workspace/**", "**/internal/config/**", "**/internal/gitsrc/**", "**/internal/proc/**", "**/internal/sandbox/**"]
-          deny:
-            - pkg: trapstreet/internal/cli
-            - pkg: trapstreet/internal/server
-            - pkg: trapstreet/internal/viewer
-            - pkg: trapstreet/internal/client
-            - pkg: trapstreet/internal/pages
-            - pkg: trapstreet/internal/render
-            - pkg: trapstreet/internal/wire
-            - pkg: trapstreet/internal/markdown
-            - pkg: trapstreet/internal/runner
-            - pkg: trapstreet/internal/author
-            - pkg: trapstreet/internal/judges
-            - pkg: trapstreet/internal/shapes
-            - pkg: trapstreet/internal/llm
-            - pkg: trapstreet/internal/schema
-        data:
-          files: ["!$test", "**/internal/report/**", "**/internal/rank/**", "**/internal/model/**", "**/internal/stats/**"]
-          deny:
-            - pkg: trapstreet/internal/cli
-            - pkg: trapstreet/internal/server
-            - pkg: trapstreet/internal/viewer
-            - pkg: trapstreet/internal/client
-            - pkg: trapstreet/internal/pages
-            - pkg: trapstreet/internal/render
-            - pkg: trapstreet/internal/wire
-            - pkg: trapstreet/internal/markdown
-            - pkg: trapstreet/internal/runner
-            - pkg: trapstreet/internal/author
-            - pkg: trapstreet/internal/judges
-            - pkg: trapstreet/internal/shapes
-            - pkg: trapstreet/internal/llm
-            - pkg: trapstreet/internal/schema
-            - pkg: trapstreet/internal/meter
-            - pkg: trapstreet/internal/prices
-            - pkg: trapstreet/internal/workspace
-            - pkg: trapstreet/internal/config
-            - pkg: trapstreet/internal/gitsrc
-            - pkg: trapstreet/internal/proc
-            - pkg: trapstreet/internal/sandbox
-        helpers:
-          files: ["!$test", "**/internal/jsonval/**", "**/internal/words/**", "**/internal/textfile/**", "**/internal/filehash/**", "**/internal/filelock/**", "**/internal/retry/**"]
-          deny:
-            - pkg: trapstreet/internal/cli
-            - pkg: trapstreet/internal/server
-            - pkg: trapstreet/internal/viewer
-            - pkg: trapstreet/internal/client
-            - pkg: trapstreet/internal/pages
-            - pkg: trapstreet/internal/render
-            - pkg: trapstreet/internal/wire
-            - pkg: trapstreet/internal/markdown
-            - pkg: trapstreet/internal/runner
-            - pkg: trapstreet/internal/author
-            - pkg: trapstreet/internal/judges
-            - pkg: trapstreet/internal/shapes
-            - pkg: trapstreet/internal/llm
-            - pkg: trapstreet/internal/schema
-            - pkg: trapstreet/internal/meter
-            - pkg: trapstreet/internal/prices
-            - pkg: trapstreet/internal/workspace
-            - pkg: trapstreet/internal/config
-            - pkg: trapstreet/internal/gitsrc
-            - pkg: trapstreet/internal/proc
-            - pkg: trapstreet/internal/sandbox
             - pkg: trapstreet/internal/report
             - pkg: trapstreet/internal/rank
             - pkg: trapstreet/internal/model
             - pkg: trapstreet/internal/stats
+        below-machinery:
+          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats}/**"]
+          deny:
+            - pkg: trapstreet/internal/meter
+            - pkg: trapstreet/internal/prices
+            - pkg: trapstreet/internal/workspace
+            - pkg: trapstreet/internal/config
+            - pkg: trapstreet/internal/gitsrc
+            - pkg: trapstreet/internal/proc
+            - pkg: trapstreet/internal/sandbox
+        below-running:
+          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox}/**"]
+          deny:
+            - pkg: trapstreet/internal/runner
+            - pkg: trapstreet/internal/author
+            - pkg: trapstreet/internal/judges
+            - pkg: trapstreet/internal/shapes
+            - pkg: trapstreet/internal/llm
+            - pkg: trapstreet/internal/schema
+        below-showing:
+          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox,runner,author,judges,shapes,llm,schema}/**"]
+          deny:
+            - pkg: trapstreet/internal/pages
+            - pkg: trapstreet/internal/render
+            - pkg: trapstreet/internal/wire
+            - pkg: trapstreet/internal/markdown
+        below-server:
+          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox,runner,author,judges,shapes,llm,schema,pages,render,wire,markdown}/**"]
+          deny:
+            - pkg: trapstreet/internal/server
+            - pkg: trapstreet/internal/viewer
+            - pkg: trapstreet/internal/client
+        below-commands:
+          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox,runner,author,judges,shapes,llm,schema,pages,render,wire,markdown,server,viewer,client}/**"]
+          deny:
+            - pkg: trapstreet/internal/cli
         rules-and-storage:
           files: ["**/server/hub/**", "**/server/store/**", "**/server/repos/**"]
           deny:

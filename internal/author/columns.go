@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/words"
 )
 
@@ -60,7 +59,7 @@ func (c Columns) resolve(header []string) (found Columns, err error) {
 			return candidates[0]
 		case err != nil:
 		case given != "" && len(candidates) == 0:
-			err = fmt.Errorf("there is no column %q; there are: %s%s", given, listed, config.DidYouMean(given, header))
+			err = fmt.Errorf("there is no column %q; there are: %s%s", given, listed, words.DidYouMean(given, header))
 		case len(candidates) > 1 && (needed || given != ""):
 			err = fmt.Errorf("more than one column could be meant: %s\nname one with --%s COLUMN, or rename the others", strings.Join(candidates, ", "), flag)
 		case needed:

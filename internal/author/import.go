@@ -20,6 +20,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/judges"
+	"trapstreet/internal/paths"
 )
 
 const (
@@ -72,7 +73,7 @@ func (im Import) Run(ctx context.Context) (Imported, error) {
 	if err := im.write(ctx, aside, result.Judge); err != nil {
 		return result, err
 	}
-	if _, err := os.Stat(dest); err != nil {
+	if !paths.Exists(dest) {
 		return result, os.Rename(aside, dest)
 	}
 	for _, name := range []string{"inputs", "expected", config.TaskFile} { // the empty folder may be the current one

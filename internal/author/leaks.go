@@ -2,7 +2,6 @@ package author
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +9,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/filehash"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/workspace"
 )
@@ -23,7 +23,7 @@ func (c *Checked) checkFiles(task *config.Task, cases []runner.Case) {
 	}
 	var hasher filehash.Hasher
 	var repeated, contradictory, linked, copied, named []string
-	first, expectedRoot := map[string]runner.Case{}, resolve(task.ExpectedDir())
+	first, expectedRoot := map[string]runner.Case{}, paths.Resolved(task.ExpectedDir())
 	for _, each := range cases {
 		if len(each.Inputs.Files) > 0 {
 			hash := hasher.Listing(each.Inputs)
@@ -65,16 +65,9 @@ func byShare(count, of int) string {
 	return Warning
 }
 
-func resolve(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
-}
-
 func linksInto(c runner.Case, expectedRoot string) bool {
 	return slices.ContainsFunc(c.Inputs.Files, func(file filehash.File) bool {
-		return strings.HasPrefix(resolve(c.Inputs.Path(file.Name)), expectedRoot+"/")
+		return paths.Within(expectedRoot, paths.Resolved(c.Inputs.Path(file.Name)))
 	})
 }
 

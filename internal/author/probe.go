@@ -3,20 +3,18 @@ package author
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/judges"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/proc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
@@ -29,17 +27,6 @@ const (
 	mostTriedPaid = 2
 	// plantedScore is one that no judge would come to by itself.
 	plantedScore = 0.987654
-)
-
-// The stand-in answers.
-const (
-	empty = iota
-	echo
-	everyAnswer
-	right
-	rightAgain
-	planted
-	standIns
 )
 
 var (
@@ -75,7 +62,7 @@ func (c *Checked) probe(ctx context.Context, task *config.Task, scorer *runner.S
 		return err
 	}
 	defer os.RemoveAll(dir)
-	p := &prober{Checked: c, task: task, scorer: scorer, procs: proc.NewSupervisor(), dir: resolve(dir), names: outputNames(task, scorer)}
+	p := &prober{Checked: c, task: task, scorer: scorer, procs: proc.NewSupervisor(), dir: paths.Resolved(dir), names: outputNames(task, scorer)}
 	defer p.procs.Close()
 
 	if c.Tried = min(len(all), mostTried); p.asksAModel() {
@@ -104,55 +91,6 @@ func (c *Checked) probe(ctx context.Context, task *config.Task, scorer *runner.S
 }
 
 func (p *prober) asksAModel() bool { return p.scorer.BuiltIn != nil && p.scorer.BuiltIn.Kind == "llm" }
-
-func outputNames(task *config.Task, scorer *runner.Scorer) []string {
-	names := map[string]bool{}
-	if scorer.BuiltIn != nil && filepath.IsLocal(scorer.BuiltIn.Output) {
-		names[scorer.BuiltIn.Output] = true
-	}
-	for _, word := range task.Judge.Args {
-		source := word + workspace.Head(filepath.Join(task.Dir, word), longestAnswer).Text
-		for _, match := range quotedFileName.FindAllStringSubmatch(source, 100) {
-			names[match[1]] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
-}
-
-func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
-	answer := runner.Answer{Stdout: p.answers[i], Files: map[string][]byte{}}
-	switch kind {
-	case empty:
-		return runner.Answer{}
-	case echo:
-		answer.Stdout = ""
-		for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
-			answer.Stdout += workspace.Head(c.Inputs.Path(file.Name), longestAnswer).Text
-		}
-	case everyAnswer: // with the right one neither first nor last
-		others := strings.Join(append(slices.DeleteFunc(slices.Clone(p.answers), func(other string) bool { return other == p.answers[i] }), "-918273"), "\n")
-		answer.Stdout = others + "\n" + p.answers[i] + "\n" + others
-	}
-	for _, name := range p.names {
-		if kind >= right && filepath.Ext(name) == ".json" && !json.Valid([]byte(answer.Stdout)) {
-			continue // an optional file that is not JSON would only crash the judge
-		}
-		answer.Files[name] = []byte(answer.Stdout)
-	}
-	for _, file := range c.Expected.Files[:min(len(c.Expected.Files), 200)] {
-		if answer.Files[file.Name] = []byte(answer.Stdout); kind >= right {
-			answer.Files[file.Name] = []byte(workspace.Head(c.Expected.Path(file.Name), 16*longestAnswer).Text)
-		}
-	}
-	if kind == planted {
-		for _, name := range slices.Concat(usualScoreFile, slices.Collect(maps.Keys(answer.Files)), p.names) {
-			if content, _ := jsonval.Clean(answer.Files[name], jsonval.MaxDepth); filepath.Ext(name) == ".json" {
-				answer.Files[name] = content.With("score", jsonval.Of(plantedScore))
-			}
-		}
-	}
-	return answer
-}
 
 func (p *prober) try(ctx context.Context, kind, i int, c runner.Case) error {
 	run := workspace.Run{Dir: filepath.Join(p.dir, fmt.Sprint(kind))}
@@ -239,7 +177,10 @@ func (p *prober) judgeTheJudge() {
 		everyAnswer: {"rewards-list", "a list of every answer", "compare the whole answer, or one extracted part, instead of searching it"},
 	} {
 		if ids, _ := p.where(kind, func(i int, _ attempt) bool { return p.rewarded(kind, i) }); ids != nil {
-			severity := map[bool]string{true: byShare(len(ids), p.Tried), false: Error}[kind == echo]
+			severity := Error
+			if kind == echo { // a few questions may hold their own answer
+				severity = byShare(len(ids), p.Tried)
+			}
 			p.add(severity, about[0], ids, "the judge rewards "+about[1], about[2])
 		}
 	}
@@ -275,8 +216,11 @@ func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
 	oneJudged, failureOnGaps, errOne := grade(1, 1)
 	switch {
 	case failure != "":
-		p.add(map[bool]string{true: Error, false: Warning}[p.attempts[right][0].failure == ""], "grader-fails", nil,
-			"the grader fails on ordinary results", "it "+failure)
+		severity := Error
+		if p.attempts[right][0].failure != "" { // then the grader never saw the judge's real metrics
+			severity = Warning
+		}
+		p.add(severity, "grader-fails", nil, "the grader fails on ordinary results", "it "+failure)
 	case failureOnGaps != "":
 		p.add(Warning, "grader-crashes-on-unjudged", nil, "the grader crashes when a judge has failed, which leaves the run without a score",
 			"count a case whose metrics are null as 0; it "+failureOnGaps)

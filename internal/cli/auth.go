@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,43 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/client"
-	"trapstreet/internal/words"
 )
-
-func addServerFlag(cmd *cobra.Command, into *string) {
-	cmd.PersistentFlags().StringVar(into, "server", "", "the leaderboard at `URL` (default: "+client.ServerVar+", or your only login)")
-}
-
-func (a *app) connect(server string) (*client.Client, error) {
-	c, err := client.Connect(server)
-	if err == nil {
-		c.Retrying = a.noteRetry
-	}
-	return c, err
-}
-
-func (a *app) noteRetry(cause error, wait time.Duration) {
-	first, _, _ := strings.Cut(cause.Error(), "\n")
-	a.log.Note(first + "; trying again in " + words.Seconds(wait.Seconds()))
-}
-
-func (a *app) connectLoggedIn(server string) (*client.Client, error) {
-	c, err := a.connect(server)
-	if err == nil && c.Token == "" {
-		err = notLoggedIn(c)
-	}
-	return c, err
-}
-
-func notLoggedIn(c *client.Client) error {
-	return fmt.Errorf("not logged in to %s\nrun: tp auth login --server %s", c.Server, c.Server)
-}
 
 func (a *app) authCommand() *cobra.Command {
 	var server string
@@ -108,11 +78,11 @@ func (a *app) login(ctx context.Context, server string, withToken bool, timeout 
 
 // openBrowser is a convenience; the address has been printed too.
 func openBrowser(address string) {
-	opener := map[bool]string{true: "open", false: "xdg-open"}[runtime.GOOS == "darwin"]
-	if chosen := os.Getenv("BROWSER"); chosen != "" {
-		opener = chosen
+	opener := "xdg-open"
+	if runtime.GOOS == "darwin" {
+		opener = "open"
 	}
-	go func() { _ = exec.Command(opener, address).Run() }()
+	go func() { _ = exec.Command(cmp.Or(os.Getenv("BROWSER"), opener), address).Run() }()
 }
 
 func (a *app) authStatus(ctx context.Context, server string, verify bool) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/words"
 )
 
 // parsedFlag is a flag whose text is checked as it is read.
@@ -131,7 +132,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		if hint := config.DidYouMean("--"+unknown.GetSpecifiedName(), names); hint != "" && unknown.GetSpecifiedShortnames() == "" {
+		if hint := words.DidYouMean("--"+unknown.GetSpecifiedName(), names); hint != "" && unknown.GetSpecifiedShortnames() == "" {
 			return fmt.Errorf("%w%s", err, hint)
 		}
 	}

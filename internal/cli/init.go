@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -13,6 +12,7 @@ import (
 
 	"trapstreet/internal/author"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/paths"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -77,7 +77,7 @@ func (a *app) findTask(ctx context.Context, server, task string) (alias, source 
 	if task == "" {
 		return "", "", errors.New("a solution needs a task\nadd --task with a folder, a git source, or an id on the server")
 	}
-	if info, err := os.Stat(task); gitsrc.IsSource(task) || err == nil && info.IsDir() {
+	if gitsrc.IsSource(task) || paths.IsDir(task) {
 		return "", task, nil
 	}
 	if strings.ContainsAny(task, "/.") {

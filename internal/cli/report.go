@@ -1,15 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/render"
+	"trapstreet/internal/words"
 )
 
 type reportOptions struct {
@@ -45,7 +44,10 @@ func (a *app) report(o *reportOptions) error {
 	}
 	if o.caseID == "" {
 		alone := [][]render.Stored{{run}}
-		if err := cmp.Or(o.loadGate(), a.printResults(o.output, alone, a.out.Report)); err != nil {
+		if err := o.loadGate(); err != nil {
+			return err
+		}
+		if err := a.printResults(o.output, alone, a.out.Report); err != nil {
 			return err
 		}
 		return a.checkGate(o.gate, alone)
@@ -54,7 +56,7 @@ func (a *app) report(o *reportOptions) error {
 	switch {
 	case !found:
 		return fmt.Errorf("run %s has no case %q%s\nlist its cases with: %s",
-			run.ID, o.caseID, config.DidYouMean(o.caseID, run.Report.CaseIDs()), run.Command("report"))
+			run.ID, o.caseID, words.DidYouMean(o.caseID, run.Report.CaseIDs()), run.Command("report"))
 	case o.output == formatJSON:
 		return jsonval.Write(a.stdout, result)
 	case o.output != formatRich:

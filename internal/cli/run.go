@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,8 +61,9 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.Var(countFlag(&request.Repeats), "repeat", "run everything N times, to see how much is luck")
 	flags.Var(shardFlag(&request.Shard), "shard", "run share I of N, for tp merge to join")
 	flags.BoolFunc("fail-fast", "start no case after a solution fails", func(text string) error {
-		settings.FailFast = new(text != "false")
-		return nil
+		on, err := strconv.ParseBool(text)
+		settings.FailFast = &on
+		return err
 	})
 	flags.StringVar(&request.Resume, "resume", "", "go on with the last unfinished run, or with `RUN`")
 	flags.Lookup("resume").NoOptDefVal = workspace.Latest

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/workspace"
 )
 
@@ -31,7 +31,7 @@ func (a *app) runsCommand() *cobra.Command {
 			case output == formatJSON:
 				return jsonval.Write(a.stdout, statuses)
 			case len(statuses) == 0:
-				a.log.Say("no runs in " + config.ShortPath(series.Root) + " yet; start one with: " + t.command("run"))
+				a.log.Say("no runs in " + paths.Short(series.Root) + " yet; start one with: " + t.command("run"))
 			default:
 				a.out.Runs(statuses)
 			}

@@ -8,6 +8,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
 	"trapstreet/internal/workspace"
 )
 
@@ -125,4 +126,9 @@ func (t *target) completeCases(_ *cobra.Command, args []string, _ string) ([]str
 		ids = run.Report.CaseIDs()
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (t *target) fill(request runner.Request, solutions ...string) runner.Request {
+	request.Solutions, request.Task, request.Workspace, request.Version = solutions, t.task, t.workspace, version
+	return request
 }

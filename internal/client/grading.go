@@ -9,10 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/filehash"
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/model"
@@ -140,38 +138,4 @@ func (c *Client) AwaitGrade(ctx context.Context, id string) (wire.Evaluation, er
 		case <-time.After(wait):
 		}
 	}
-}
-
-// ReadOverlay reads a folder of hidden answers, without its inputs or what tools leave in it.
-func ReadOverlay(dir string) (model.Overlay, error) {
-	task, err := config.OpenTask(dir)
-	if err != nil {
-		return model.Overlay{}, err
-	}
-	if task.Judge == nil {
-		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge\n--answers is the private form of the task's folder", dir, config.TaskFile)
-	}
-	overlay, size := model.Overlay{Files: map[string][]byte{}}, int64(0)
-	listing := filehash.List(task.Dir)
-	for _, file := range listing.Files {
-		path, top := listing.Path(file.Name), strings.SplitN(file.Name, "/", 2)[0]
-		if strings.HasPrefix(path, task.InputsDir()+"/") || slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
-			continue
-		}
-		if size += file.Size + int64(len(file.Name)); size > 40<<20 {
-			return overlay, fmt.Errorf("%s is larger than the limit of 40 MiB\nkeep what need not be secret in the public task", dir)
-		}
-		if overlay.Files[file.Name], err = os.ReadFile(path); err != nil {
-			return overlay, err
-		}
-		if info, err := os.Stat(path); err == nil && info.Mode()&0o100 != 0 {
-			overlay.Executable = append(overlay.Executable, file.Name)
-		}
-	}
-	return overlay, nil
-}
-
-// SetOverlay gives a version its hidden answers.
-func (c *Client) SetOverlay(ctx context.Context, revisionID string, overlay model.Overlay) (wire.Version, error) {
-	return persist[wire.Version](ctx, c, "/api/v2/revisions/"+url.PathEscape(revisionID)+"/answers", jsonval.Of(overlay))
 }

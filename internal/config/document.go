@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"trapstreet/internal/textfile"
+	"trapstreet/internal/words"
 )
 
 // MaxFileBytes limits a YAML file, both as it is stored and with its aliases expanded.
@@ -43,57 +43,11 @@ func withoutPath(err error) error {
 }
 
 func parseDocument(file string, text []byte) (*document, error) {
-	d := &document{file: file, warned: map[string]bool{}}
-	var top yaml.Node
-	if err := yaml.Unmarshal(text, &top); err != nil {
-		return nil, d.syntaxProblem(err, text)
+	root, err := ParseYAML(file, text)
+	if err != nil {
+		return nil, err
 	}
-	if len(top.Content) == 0 || isNull(top.Content[0]) {
-		d.root = &yaml.Node{Kind: yaml.MappingNode, Line: 1}
-		return d, nil
-	}
-	d.root = top.Content[0]
-	if expandedSize(d.root, map[*yaml.Node]int{}) > MaxFileBytes {
-		return nil, Pos{File: file}.Problem("its aliases expand beyond the limit of 64 MiB, or refer to themselves\nuse fewer aliases")
-	}
-	return d, nil
-}
-
-func (d *document) syntaxProblem(err error, text []byte) Problem {
-	load, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return Pos{File: d.file}.Problem("not valid YAML: %v", err)
-	}
-	remedy := "check the indentation here and above, and quote text that holds \": \" or starts with a symbol"
-	switch text := "\n" + string(text); {
-	case strings.Contains(text, "\n\t"):
-		remedy = "indent with spaces; YAML does not allow tabs"
-	case strings.Contains(text, "\n```"):
-		remedy = "remove the ``` lines of the Markdown code fence"
-	case strings.Contains(text, "\u00a0"):
-		remedy = "the file has no-break spaces, as text copied from a page does; replace them with plain ones"
-	}
-	return Pos{d.file, load.Mark.Line, load.Mark.Column}.Problem("not valid YAML: %s\n%s", load.Message, remedy)
-}
-
-// expandedSize estimates the bytes that a node would take with its aliases written out,
-// without writing them out.
-func expandedSize(node *yaml.Node, anchors map[*yaml.Node]int) int {
-	const tooBig = MaxFileBytes + 1
-	if node.Kind == yaml.AliasNode {
-		if size, complete := anchors[node.Alias]; complete {
-			return size
-		}
-		return tooBig // the alias lies inside its own anchor
-	}
-	size := max(len(node.Value), 1)
-	for _, child := range node.Content {
-		size = min(size+expandedSize(child, anchors), tooBig)
-	}
-	if node.Anchor != "" {
-		anchors[node] = size
-	}
-	return size
+	return &document{file: file, root: root, warned: map[string]bool{}}, nil
 }
 
 func (d *document) pos(node *yaml.Node) Pos { return Pos{d.file, node.Line, node.Column} }
@@ -174,7 +128,7 @@ func (d *document) fields(node *yaml.Node, what string, known ...string) map[str
 			values[name] = e.value
 		} else if seen := what + "." + name; !d.warned[seen] {
 			d.warned[seen] = true
-			d.warn(e.key, "unknown key %q is ignored%s", name, DidYouMean(name, known))
+			d.warn(e.key, "unknown key %q is ignored%s", name, words.DidYouMean(name, known))
 		}
 	}
 	return values

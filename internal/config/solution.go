@@ -11,7 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
+	"trapstreet/internal/words"
 )
 
 // SolutionFile is the name of a solution's configuration.
@@ -76,38 +78,18 @@ func SolutionDir(path string) (string, error) {
 	if filepath.Base(path) == SolutionFile {
 		path = filepath.Dir(path)
 	}
-	dir, err := Resolve(path)
+	dir, err := paths.ResolveDir(path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\nname a folder that holds a %s, or a git source", path, withoutPath(err), SolutionFile)
 	}
 	return dir, nil
 }
 
-// Resolve makes the path of an existing folder absolute, with links resolved.
-func Resolve(path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		cwd, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		// Not filepath.Abs, which would apply ".." before links.
-		path = cwd + "/" + path
-	}
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return "", err
-	}
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return "", errors.New("not a folder")
-	}
-	return path, nil
-}
-
 func missingSolution(dir string) error {
 	remedy := "run tp in a solution's folder, or name one: tp run FOLDER"
 	if near := misnamed(dir, SolutionFile); near != "" {
 		remedy = fmt.Sprintf("rename %s to %s", near, SolutionFile)
-	} else if _, err := os.Stat(filepath.Join(dir, TaskFile)); err == nil {
+	} else if paths.Exists(filepath.Join(dir, TaskFile)) {
 		remedy = "this folder is a task; run a solution whose " + SolutionFile + " names it under tasks"
 	}
 	return fmt.Errorf("no %s in %s\n%s", SolutionFile, dir, remedy)
@@ -123,7 +105,7 @@ func misnamed(dir, name string) string {
 		}
 		names = append(names, entry.Name())
 	}
-	return Nearest(name, names)
+	return words.Nearest(name, names)
 }
 
 func (d *document) solution(dir string) *Solution {
@@ -204,13 +186,8 @@ func (s *Solution) Task(alias string) (TaskRef, error) {
 		aliases = append(aliases, ref.Alias)
 	}
 	return TaskRef{}, Pos{File: filepath.Join(s.Dir, SolutionFile)}.Problem(
-		"there is no task %q; it has: %s%s", alias, strings.Join(aliases, ", "), DidYouMean(alias, aliases))
+		"there is no task %q; it has: %s%s", alias, strings.Join(aliases, ", "), words.DidYouMean(alias, aliases))
 }
 
 // Path resolves a path that trap.yaml gives relative to itself.
-func (s *Solution) Path(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(s.Dir, path)
-}
+func (s *Solution) Path(path string) string { return paths.From(s.Dir, path) }

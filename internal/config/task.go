@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
 
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/textfile"
 )
@@ -76,7 +76,7 @@ func OpenTask(path string) (*Task, error) {
 	if filepath.Base(path) == TaskFile {
 		path = filepath.Dir(path)
 	}
-	dir, err := Resolve(path)
+	dir, err := paths.ResolveDir(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\nname a task's folder", path, withoutPath(err))
 	}
@@ -105,7 +105,7 @@ func NewTask(dir string) *Task {
 func discoverTask(dir string) (*Task, error) {
 	task, here := NewTask(dir), Pos{File: dir}
 	near := misnamed(dir, TaskFile)
-	for _, name := range Folders(task.InputsDir()) {
+	for _, name := range paths.Folders(task.InputsDir()) {
 		task.Cases = append(task.Cases, Case{ID: name, Pos: here})
 	}
 	switch {
@@ -117,23 +117,6 @@ func discoverTask(dir string) (*Task, error) {
 		task.Warnings = Problems{here.Problem("%s is not read, so nothing is scored\nrename it to %s", near, TaskFile)}
 	}
 	return task, nil
-}
-
-// Folders lists the folders in dir, and the links to folders, in byte order.
-func Folders(dir string) []string {
-	entries, _ := os.ReadDir(dir)
-	var names []string
-	for _, entry := range entries {
-		isDir := entry.IsDir()
-		if entry.Type() == fs.ModeSymlink {
-			info, err := os.Stat(filepath.Join(dir, entry.Name()))
-			isDir = err == nil && info.IsDir()
-		}
-		if isDir {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
 }
 
 func (d *document) task(dir string) *Task {
@@ -208,17 +191,10 @@ func (d *document) addCase(t *Task, node *yaml.Node) {
 }
 
 // InputsDir is the folder that holds each case's inputs.
-func (t *Task) InputsDir() string { return t.path(t.Inputs) }
+func (t *Task) InputsDir() string { return paths.From(t.Dir, t.Inputs) }
 
 // ExpectedDir is the folder that holds each case's expected files.
-func (t *Task) ExpectedDir() string { return t.path(t.Expected) }
-
-func (t *Task) path(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(t.Dir, path)
-}
+func (t *Task) ExpectedDir() string { return paths.From(t.Dir, t.Expected) }
 
 // Commands returns the judge and the grader, as far as the task has them.
 func (t *Task) Commands() []*Command {

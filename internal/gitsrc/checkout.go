@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/filelock"
+	"trapstreet/internal/paths"
 )
 
 // Fetcher turns sources into folders on disk.
@@ -58,7 +59,7 @@ func (f Fetcher) Cached(ctx context.Context, source Source, cacheDir string) (Ch
 		}
 		folder := name + "-" + digest(source.Repo+"@"+rev.source.Rev) + "-" + rev.commit[:12]
 		checkout = Checkout{rev.source, filepath.Join(cacheDir, folder), rev.commit}
-		if exists(checkout.Root) {
+		if paths.Exists(checkout.Root) {
 			return nil
 		}
 		return buildAside(checkout.Root, func(dir string) error {
@@ -122,7 +123,7 @@ func (f Fetcher) cloneVisible(ctx context.Context, source Source, dest string) (
 func (f Fetcher) reuseVisible(ctx context.Context, source Source, dest string) (Source, error) {
 	const remedy = "it is left as it is; change it yourself, or clone elsewhere with --clone-to (for a task, clone_to)"
 	g := gitIn(dest)
-	if !exists(filepath.Join(dest, ".git")) || SameRepo(g.origin(ctx)) != SameRepo(source.Repo) {
+	if !paths.Exists(filepath.Join(dest, ".git")) || SameRepo(g.origin(ctx)) != SameRepo(source.Repo) {
 		return source, fmt.Errorf("%s exists and is not a clone of %s\n%s", dest, source.Repo, remedy)
 	}
 	if source.Rev == "" {
@@ -150,7 +151,7 @@ func (f Fetcher) reuseVisible(ctx context.Context, source Source, dest string) (
 }
 
 func (c Checkout) check() error {
-	if info, err := os.Stat(c.Dir()); err != nil || !info.IsDir() {
+	if !paths.IsDir(c.Dir()) {
 		return fmt.Errorf("%s has no folder %q at %s\ncheck the source's subdirectory", c.Source.Repo, c.Source.Subdir, Short(c.Commit))
 	}
 	return nil
@@ -189,11 +190,6 @@ func buildAside(dest string, fill func(dir string) error) error {
 	}
 	_ = os.Remove(dest) // an empty folder may be in the way
 	return os.Rename(dir, dest)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func digest(text string) string {

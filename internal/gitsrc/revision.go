@@ -3,8 +3,6 @@ package gitsrc
 import (
 	"context"
 	"fmt"
-	"net/url"
-	"path"
 	"strings"
 )
 
@@ -102,12 +100,3 @@ func (f Fetcher) current(ctx context.Context, g git, source Source) (revision, e
 
 // Short abbreviates a commit id for people.
 func Short(commit string) string { return commit[:min(len(commit), 7)] }
-
-// WebPage is where a folder at a commit can be browsed, or "" for a repository that is not on
-// the web. GitHub's form is also understood by GitLab and Gitea.
-func WebPage(repo, commit, folder string) string {
-	if !strings.HasPrefix(repo, "https://") && !strings.HasPrefix(repo, "http://") {
-		return ""
-	}
-	return repo + (&url.URL{Path: path.Join("/tree", commit, folder)}).EscapedPath()
-}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/llm"
 	"trapstreet/internal/report"
 	"trapstreet/internal/words"
@@ -92,7 +91,7 @@ func Parse(args []string) (*Judge, error) {
 func (j *Judge) Ready(args []string) (err error) {
 	if len(args) != 1 || !slices.Contains(Kinds, args[0]) {
 		given := strings.Join(args, " ")
-		return fmt.Errorf("%q is not a kind of judge; name one of %s%s", given, strings.Join(Kinds, ", "), config.DidYouMean(given, Kinds))
+		return fmt.Errorf("%q is not a kind of judge; name one of %s%s", given, strings.Join(Kinds, ", "), words.DidYouMean(given, Kinds))
 	}
 	j.Kind = args[0]
 	if tolerance, ok := parseNumber(j.tolerance); !ok || tolerance.Sign() < 0 {
@@ -148,7 +147,11 @@ func (j *Judge) compare(answer, expected string) (string, error) {
 	case "contains":
 		return unless(containsWhole(j.fold(answer), j.fold(expected)), "the answer does not contain "+words.Short(expected, 60)), nil
 	case "regex":
-		pattern, err := regexp.Compile(map[bool]string{true: "(?i)"}[j.ignoreCase] + expected)
+		flags := ""
+		if j.ignoreCase {
+			flags = "(?i)"
+		}
+		pattern, err := regexp.Compile(flags + expected)
 		if err != nil {
 			return "", fmt.Errorf("is not a pattern: %w", err)
 		}

@@ -1,7 +1,6 @@
 package judges
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -117,67 +115,6 @@ func (j *Judge) alternatives(answer jsonval.Value) (accepted []string) {
 		}
 	}
 	return accepted
-}
-
-var (
-	answerLine  = regexp.MustCompile(`(?im)^[ \t>*_#-]*(?:final )?answer[*_ ]*[:：](?:[*_]+ )?[ \t]*(.*?)(?:\*\*)?[ \t]*$`)
-	fencedBlock = regexp.MustCompile("(?s)```[^\n`]*\n(.*?)```")
-)
-
-func extractorFor(name string) (func(string) (string, bool), error) {
-	switch name {
-	case "":
-		return func(text string) (string, bool) { return text, true }, nil
-	case "last-line":
-		return func(text string) (string, bool) { return text[strings.LastIndexByte(text, '\n')+1:], true }, nil
-	case "answer-line", "answer":
-		return func(text string) (string, bool) {
-			part, found := lastGroup(answerLine)(text)
-			return strings.TrimPrefix(part, "**"), found
-		}, nil
-	case "fenced":
-		return lastGroup(fencedBlock), nil
-	case "json", "last-json":
-		return lastJSONObject, nil
-	}
-	expression, isPattern := strings.CutPrefix(name, "regex:")
-	pattern, err := regexp.Compile(expression)
-	if !isPattern || err != nil {
-		return nil, fmt.Errorf("--extract %s is not valid\nuse last-line, answer-line, fenced, json, or regex: and a pattern in Go's syntax", name)
-	}
-	return lastGroup(pattern), nil
-}
-
-// lastGroup takes the first group of the last match, or all of the match when there is no group.
-func lastGroup(pattern *regexp.Regexp) func(string) (string, bool) {
-	return func(text string) (string, bool) {
-		matches := pattern.FindAllStringSubmatch(text, -1)
-		if len(matches) == 0 {
-			return "", false
-		}
-		return matches[len(matches)-1][min(pattern.NumSubexp(), 1)], true
-	}
-}
-
-var objectStart = regexp.MustCompile(`\{\s*["}]`)
-
-func lastJSONObject(text string) (last string, found bool) {
-	// A start that leads nowhere costs what was read, and an answer may spend only so much.
-	for effort := 8*len(text) + 1<<20; effort > 0; {
-		start := objectStart.FindStringIndex(text)
-		if start == nil {
-			break
-		}
-		reader := strings.NewReader(text[start[0]:])
-		var object json.RawMessage
-		if json.NewDecoder(reader).Decode(&object) == nil {
-			last, found = string(bytes.TrimSpace(object)), true
-		} else {
-			effort -= int(reader.Size()) - reader.Len()
-		}
-		text = text[start[0]+max(len(object), 1):]
-	}
-	return last, found
 }
 
 // containsWhole finds a text where it does not merely continue a word or a number, as 5 does in 25.

@@ -17,6 +17,8 @@ import (
 	"sync"
 	"time"
 
+	"trapstreet/internal/config"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/textfile"
 )
 
@@ -62,7 +64,7 @@ func Open(ownFile string, warn func(string)) (*Book, error) {
 		own.name = "own file " + filepath.Base(path)
 		lists = append(lists, own)
 	case !errors.Is(err, fs.ErrNotExist) || ownFile != "" || os.Getenv(FileVar) != "":
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
 	return &Book{sync.OnceValue(func() []*list {
 		if info, err := os.Stat(cachePath()); err == nil {
@@ -79,15 +81,22 @@ func Open(ownFile string, warn func(string)) (*Book, error) {
 	})}, nil
 }
 
-func readList(path string) (*list, error) {
+func readList(path string) (l *list, err error) {
 	text, err := textfile.Read(path, maxListBytes)
+	switch {
+	case err != nil:
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")):
+		l, err = parseGenAI(text)
+	default:
+		if _, err := config.ParseYAML(path, text); err != nil {
+			return nil, err
+		}
+		l, err = parseTable(text)
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", paths.Short(path), err)
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
-		return parseGenAI(text)
-	}
-	return parseTable(text)
+	return l, nil
 }
 
 func (b *Book) find(seller, model string) (e entry, listName string, found bool) {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"trapstreet/internal/paths"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -20,12 +22,12 @@ func Find(word, dir, searchPath string) (string, error) {
 		return os.Executable()
 	}
 	if strings.Contains(word, "/") {
-		path := from(dir, word)
+		path := paths.From(dir, word)
 		return path, checkExecutable(word, path, dir)
 	}
 	var unusable error
 	for _, folder := range filepath.SplitList(searchPath) {
-		path := filepath.Join(from(dir, folder), word)
+		path := filepath.Join(paths.From(dir, folder), word)
 		if info, err := os.Stat(path); err != nil || info.IsDir() {
 			continue
 		}
@@ -37,19 +39,12 @@ func Find(word, dir, searchPath string) (string, error) {
 		return "", unusable
 	}
 	remedy := "install it, or give its path"
-	if _, err := os.Stat(filepath.Join(dir, word)); err == nil {
+	if paths.Exists(filepath.Join(dir, word)) {
 		remedy = "to run the file in this folder, write ./" + word
 	} else if word == "python" {
 		remedy = "install it, or write python3"
 	}
 	return "", fmt.Errorf("program %q is not on PATH\n%s", word, remedy)
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 func checkExecutable(word, path, dir string) error {
@@ -80,10 +75,8 @@ func checkFirstLine(word, path, dir string) error {
 	case strings.HasSuffix(script, "\r") && isScript:
 		return fmt.Errorf("script %q has Windows line endings, which break its #! line\nsave it with LF endings", word)
 	}
-	if fields := strings.Fields(script); isScript && len(fields) > 0 {
-		if _, err := os.Stat(from(dir, fields[0])); err != nil {
-			return fmt.Errorf("script %q needs %s, which does not exist\ncorrect its #! line", word, fields[0])
-		}
+	if fields := strings.Fields(script); isScript && len(fields) > 0 && !paths.Exists(paths.From(dir, fields[0])) {
+		return fmt.Errorf("script %q needs %s, which does not exist\ncorrect its #! line", word, fields[0])
 	}
 	return nil
 }

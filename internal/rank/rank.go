@@ -2,10 +2,10 @@ package rank
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"trapstreet/internal/report"
+	"trapstreet/internal/stats"
 )
 
 // Who scored a row's runs.
@@ -56,7 +56,7 @@ func Current(runs []Run) []Run {
 		if first, stored := byLocalID[origin]; stored && first.Source == "" {
 			replaced[first.ID] = true
 		}
-		if older, any := newest[origin]; any {
+		if older, seen := newest[origin]; seen {
 			replaced[older] = true
 		}
 		newest[origin] = run.ID
@@ -133,13 +133,7 @@ func compareScores(a, b float64, direction report.Direction) int {
 	if direction != report.LowerIsBetter {
 		a, b = b, a
 	}
-	return cmp.Compare(withoutNoise(a), withoutNoise(b))
-}
-
-// withoutNoise rounds to about 12 digits, as the same scores added in another order differ beyond that.
-func withoutNoise(score float64) float64 {
-	fraction, exponent := math.Frexp(score)
-	return math.Ldexp(math.Round(fraction*(1<<40))/(1<<40), exponent)
+	return cmp.Compare(stats.WithoutNoise(a), stats.WithoutNoise(b))
 }
 
 // Frontier returns the best-value rows, cheapest first: each beats all that cost no more.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/filehash"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/words"
@@ -58,10 +58,10 @@ func (p *Printer) Case(run Stored, c report.Case) {
 	p.tail("judge's stderr", judge.Stderr())
 
 	p.line("\n%s", p.paint(bold, "files"))
-	p.line("  results   %s", Safe(config.ShortPath(filepath.Dir(string(solution)))))
+	p.line("  results   %s", Safe(paths.Short(filepath.Dir(string(solution)))))
 	if header.InputsDir != "" {
-		p.line("  inputs    %s", Safe(config.ShortPath(filepath.Join(header.InputsDir, c.ID))))
-		p.line("  expected  %s", Safe(config.ShortPath(filepath.Join(header.ExpectedDir, c.ID))))
+		p.line("  inputs    %s", Safe(paths.Short(filepath.Join(header.InputsDir, c.ID))))
+		p.line("  expected  %s", Safe(paths.Short(filepath.Join(header.ExpectedDir, c.ID))))
 	}
 }
 

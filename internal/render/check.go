@@ -20,7 +20,10 @@ func (p *Printer) Checked(c *author.Checked) {
 			}
 		}
 	}
-	sign := map[bool]string{true: p.paint(green, "✓"), false: p.paint(red, "✗")}[c.OK]
+	sign := p.paint(green, "✓")
+	if !c.OK {
+		sign = p.paint(red, "✗")
+	}
 	p.line("%s %s, %s in %s; the judge was tried on %d", sign, words.Count(counts[author.Error], "error"),
 		words.Count(counts[author.Warning], "warning"), words.Count(c.Cases, "case"), c.Tried)
 	if c.Interval != nil {

@@ -83,7 +83,11 @@ func markdownTable(out *strings.Builder, columns []column, rows [][]cell) {
 	}
 	out.WriteString("|\n")
 	for _, c := range columns {
-		out.WriteString(map[bool]string{false: "|---", true: "|--:"}[c.right])
+		rule := "|---"
+		if c.right {
+			rule = "|--:"
+		}
+		out.WriteString(rule)
 	}
 	out.WriteString("|\n")
 	for _, row := range rows {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
@@ -156,7 +157,7 @@ func explain(run workspace.Run, c report.Case) string {
 
 func (p *Printer) footer(run Stored, notable []report.Case) {
 	p.line("")
-	p.flow("  ", " ", p.paint(faint, "run "+run.ID+" →"), p.paint(faint, Safe(config.ShortPath(run.ReportPath()))))
+	p.flow("  ", " ", p.paint(faint, "run "+run.ID+" →"), p.paint(faint, Safe(paths.Short(run.ReportPath()))))
 	if len(notable) > 0 {
 		p.line("  see why: %s", Safe(run.Command("report", "--case", notable[0].ID)))
 	}

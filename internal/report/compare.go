@@ -61,8 +61,12 @@ func Compare(base, next Group) (*Comparison, error) {
 	if interval, ok := stats.DifferenceInterval(differences, unitScores); ok {
 		c.Interval = &[2]float64{interval.Low, interval.High}
 	}
-	if c.P < stats.Significance {
-		c.Verdict = map[bool]string{true: Better, false: Worse}[c.Direction.Better(c.Delta, 0)]
+	switch {
+	case c.P >= stats.Significance:
+	case c.Direction.Better(c.Delta, 0):
+		c.Verdict = Better
+	default:
+		c.Verdict = Worse
 	}
 	c.sortChanges(ids, differences)
 	if a, b := base[0].Provenance.Task, next[0].Provenance.Task; a.Repo != b.Repo || a.Commit != b.Commit || a.Subdirectory != b.Subdirectory {

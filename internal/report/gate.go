@@ -23,7 +23,10 @@ func (gate Gate) Check(g Group) (failures, warnings []string, err error) {
 		return []string{"the run has no score, so it passes no gate"}, nil, nil
 	}
 	if direction := g[0].Run.Direction; gate.MinScore != nil && direction.Better(*gate.MinScore, tidy(*score)) {
-		side := map[bool]string{false: "below", true: "above"}[direction == LowerIsBetter]
+		side := "below"
+		if direction == LowerIsBetter {
+			side = "above"
+		}
 		failures = append(failures, fmt.Sprintf("the score %s is %s --min-score %g", words.Score(score), side, *gate.MinScore))
 	}
 	if gate.Baseline == nil {

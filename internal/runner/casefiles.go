@@ -8,6 +8,8 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/filehash"
+	"trapstreet/internal/paths"
+	"trapstreet/internal/words"
 )
 
 // maxSuggestions bounds the search for near misses, which is quadratic.
@@ -22,7 +24,7 @@ type Case struct {
 
 // ListCases looks at the files of some of a task's cases.
 func ListCases(task *config.Task, selected []config.Case) []Case {
-	inputs, expected := resolved(task.InputsDir()), resolved(task.ExpectedDir())
+	inputs, expected := paths.Resolved(task.InputsDir()), paths.Resolved(task.ExpectedDir())
 	cases := make([]Case, len(selected))
 	for i, c := range selected {
 		cases[i].Case = c
@@ -33,13 +35,6 @@ func ListCases(task *config.Task, selected []config.Case) []Case {
 	return cases
 }
 
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
-}
-
 func listFolder(parent, id string) filehash.Listing {
 	dir := filepath.Join(parent, id)
 	info, err := os.Lstat(dir)
@@ -47,7 +42,7 @@ func listFolder(parent, id string) filehash.Listing {
 		return filehash.Listing{}
 	}
 	if !info.IsDir() || strings.Contains(id, "/") {
-		if dir, err = config.Resolve(dir); err != nil {
+		if dir, err = paths.ResolveDir(dir); err != nil {
 			return filehash.Listing{}
 		}
 	}
@@ -57,7 +52,7 @@ func listFolder(parent, id string) filehash.Listing {
 // inputsDir is where the case's inputs are, or would be.
 func (c Case) inputsDir(task *config.Task) string {
 	if c.Inputs.Dir == "" {
-		return filepath.Join(resolved(task.InputsDir()), c.ID)
+		return filepath.Join(paths.Resolved(task.InputsDir()), c.ID)
 	}
 	return c.Inputs.Dir
 }
@@ -76,8 +71,8 @@ func CheckInputs(task *config.Task, cases []Case, stdin string) (problems, warni
 			if missing++; missing == 1 {
 				unlisted = UnlistedFolders(task)
 			}
-			if missing <= maxSuggestions && config.Nearest(c.ID, unlisted) != "" {
-				problems = append(problems, c.Pos.Problem("case %q has no folder %s%s", c.ID, folder, config.DidYouMean(c.ID, unlisted)))
+			if missing <= maxSuggestions && words.Nearest(c.ID, unlisted) != "" {
+				problems = append(problems, c.Pos.Problem("case %q has no folder %s%s", c.ID, folder, words.DidYouMean(c.ID, unlisted)))
 				continue
 			}
 		}
@@ -125,7 +120,7 @@ func UnlistedFolders(task *config.Task) []string {
 	}
 	var unlisted []string
 	for group := range groups {
-		for _, name := range config.Folders(filepath.Join(task.InputsDir(), group)) {
+		for _, name := range paths.Folders(filepath.Join(task.InputsDir(), group)) {
 			if id := filepath.Join(group, name); !listed[id] && !groups[id] && !listed[group] {
 				unlisted = append(unlisted, id)
 			}

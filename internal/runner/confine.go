@@ -12,6 +12,7 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/sandbox"
 	"trapstreet/internal/workspace"
 )
@@ -60,8 +61,8 @@ func (b *bench) confine(ctx context.Context) error {
 		return errors.New("the solution is in the task's own folder, which the sandbox masks\nmove the solution to a folder of its own")
 	}
 	for _, path := range b.solutionSide.named() {
-		if !box.Sees(resolved(path)) {
-			return b.solver.Pos.Problem("cmd names %s, which the sandbox masks\nkeep the solution's files in its own repository, and out of the task's folder", config.ShortPath(path))
+		if !box.Sees(paths.Resolved(path)) {
+			return b.solver.Pos.Problem("cmd names %s, which the sandbox masks\nkeep the solution's files in its own repository, and out of the task's folder", paths.Short(path))
 		}
 	}
 	b.solver.env = b.solver.env.Without("TRAPSTREET_API_KEY", "OLDPWD").With("TMPDIR", "/tmp").prepend("PATH", sandbox.ToolDir, ":")
@@ -78,16 +79,16 @@ func (b *bench) showSolution(box *sandbox.Box, home string) {
 		box.Bind(root, root, false)
 	}
 	for _, path := range b.solutionSide.named() { // such as ../solution.py, outside any repository
-		if parent := filepath.Dir(path); within(parent, dir) && parent != home && parent != os.TempDir() {
+		if parent := filepath.Dir(path); paths.Within(parent, dir) && parent != home && parent != os.TempDir() {
 			box.Show(parent)
 		}
 	}
 	b.makeRoomForUV(box)
-	box.ShowTools(filepath.Dir(resolved(b.solver.path)))
+	box.ShowTools(filepath.Dir(paths.Resolved(b.solver.path)))
 	box.Bind(dir, dir, true)
 	// Through these it could have a later run leave the sandbox.
 	for _, name := range []string{".git", config.SolutionFile} {
-		if path := filepath.Join(dir, name); exists(path) && resolved(path) == path {
+		if path := filepath.Join(dir, name); paths.Exists(path) && paths.Resolved(path) == path {
 			box.Bind(path, path, false)
 		}
 	}
@@ -97,11 +98,11 @@ func (b *bench) showSolution(box *sandbox.Box, home string) {
 // What is there stays read-only, and what uv adds lasts for one case.
 func (b *bench) makeRoomForUV(box *sandbox.Box) {
 	project := b.solution.Dir
-	for box.Sees(filepath.Dir(project)) && !exists(project+"/pyproject.toml") {
+	for box.Sees(filepath.Dir(project)) && !paths.Exists(project+"/pyproject.toml") {
 		project = filepath.Dir(project)
 	}
-	ready := exists(project+"/.venv") && exists(project+"/uv.lock")
-	if ready || project == b.solution.Dir || !exists(project+"/pyproject.toml") || within(b.task.Dir, project) {
+	ready := paths.Exists(project+"/.venv") && paths.Exists(project+"/uv.lock")
+	if ready || project == b.solution.Dir || !paths.Exists(project+"/pyproject.toml") || paths.Within(b.task.Dir, project) {
 		return
 	}
 	entries, _ := os.ReadDir(project)
@@ -116,38 +117,35 @@ func (b *bench) makeRoomForUV(box *sandbox.Box) {
 // offLimits lists all that holds answers, results or credentials.
 func (b *bench) offLimits(box *sandbox.Box, home string) []string {
 	own, task := b.solutionSide.standing, b.taskSide.standing
-	paths := []string{
+	hidden := []string{
 		b.workspace.Root, b.task.Dir, b.task.InputsDir(), b.task.ExpectedDir(), home + "/.config/trapstreet", home + "/.local/share/trapstreet",
 	}
 	if task.Root != "" {
 		if task.Root != own.Root {
-			paths = append(paths, task.Root)
+			hidden = append(hidden, task.Root)
 		}
-		paths = append(paths, filepath.Join(task.Root, ".git"))
+		hidden = append(hidden, filepath.Join(task.Root, ".git"))
 	}
 	// The solution's repository may be the task's too, at any commit, or hold it as a submodule.
 	if own.Root != "" && task.Root != "" && own.Root != task.Root {
 		folder, _ := filepath.Rel(task.Root, b.task.Dir)
 		if task.Remote != "" && gitsrc.SameRepo(own.Remote) == gitsrc.SameRepo(task.Remote) {
-			paths = append(paths, filepath.Join(own.Root, folder), filepath.Join(own.Root, ".git"))
+			hidden = append(hidden, filepath.Join(own.Root, folder), filepath.Join(own.Root, ".git"))
 		}
-		paths = append(paths, filepath.Join(own.Root, ".git", "modules"))
-	}
-	if own.Root != "" && within(own.Root, b.task.Dir) && task.Root == own.Root {
-		paths = append(paths, filepath.Join(own.Root, ".git"))
+		hidden = append(hidden, filepath.Join(own.Root, ".git", "modules"))
 	}
 	if source, isLocal := strings.CutPrefix(task.Remote, "file://"); isLocal && source != own.Root {
-		paths = append(paths, source, source+".git")
+		hidden = append(hidden, source, source+".git")
 	}
 	for _, path := range b.taskSide.named() {
-		if !within(b.solution.Dir, path) || !slices.Contains(b.solutionSide.named(), path) {
-			paths = append(paths, path)
+		if !paths.Within(b.solution.Dir, path) || !slices.Contains(b.solutionSide.named(), path) {
+			hidden = append(hidden, path)
 		}
 	}
 	for _, c := range b.cases { // links may lead out of the task's folder
 		for _, file := range c.Expected.Files {
-			if path := resolved(c.Expected.Path(file.Name)); !within(b.task.Dir, path) && !within(b.task.ExpectedDir(), path) {
-				paths = append(paths, path)
+			if path := paths.Resolved(c.Expected.Path(file.Name)); !paths.Within(b.task.Dir, path) && !paths.Within(b.task.ExpectedDir(), path) {
+				hidden = append(hidden, path)
 			}
 		}
 	}
@@ -155,15 +153,15 @@ func (b *bench) offLimits(box *sandbox.Box, home string) []string {
 	if parent := filepath.Dir(top); own.Root == "" && box.Sees(parent) {
 		top = parent
 	}
-	paths = append(paths, workspacesBelow(top)...)
-	return slices.DeleteFunc(paths, func(path string) bool { return path == b.solution.Dir || path == b.solver.path })
+	hidden = append(hidden, workspacesBelow(top)...)
+	return slices.DeleteFunc(hidden, func(path string) bool { return path == b.solution.Dir || path == b.solver.path })
 }
 
 func workspacesBelow(top string) (found []string) {
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !entry.IsDir() || path == top:
-		case entry.Name() == workspace.DefaultDir || exists(path+"/.state/run.json"):
+		case entry.Name() == workspace.DefaultDir || paths.Exists(path+"/.state/run.json"):
 			found = append(found, path)
 			return filepath.SkipDir
 		case entry.Name() == ".git" || entry.Name() == ".venv" || slices.Contains(toolFolders, entry.Name()):

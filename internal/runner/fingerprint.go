@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/filehash"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/workspace"
 )
 
@@ -79,7 +80,7 @@ func (s *side) fingerprint(other *side) workspace.Fingerprint {
 		return slices.Contains(theirs, path)
 	})
 	for _, path := range ours {
-		if isCode(path) || settingsName.MatchString(path) || path == from(s.dir, s.commands[0].Args[0]) {
+		if isCode(path) || settingsName.MatchString(path) || path == paths.From(s.dir, s.commands[0].Args[0]) {
 			files = append(files, path)
 		}
 	}
@@ -123,13 +124,13 @@ func (s *side) ownFiles() []string {
 func (s *side) sharedCode(named []string) []string {
 	var files []string
 	for _, script := range named {
-		if !isCode(script) || within(s.dir, script) {
+		if !isCode(script) || paths.Within(s.dir, script) {
 			continue
 		}
 		top := filepath.Dir(script)
 		for _, name := range s.standing.Tracked {
 			path := filepath.Join(s.standing.Root, name)
-			if len(files) < maxCodeFiles && isCode(name) && within(top, path) && !s.underForeign(top, path) {
+			if len(files) < maxCodeFiles && isCode(name) && paths.Within(top, path) && !s.underForeign(top, path) {
 				files = append(files, path)
 			}
 		}
@@ -148,7 +149,7 @@ func (s *side) underForeign(top, path string) bool {
 
 func (s *side) isForeign(dir string) bool {
 	return slices.Contains(s.foreign, dir) ||
-		exists(filepath.Join(dir, config.SolutionFile)) || exists(filepath.Join(dir, config.TaskFile))
+		paths.Exists(filepath.Join(dir, config.SolutionFile)) || paths.Exists(filepath.Join(dir, config.TaskFile))
 }
 
 // changesSince names what differs from a recorded fingerprint. New files do not count:
@@ -165,9 +166,4 @@ func (s *side) changesSince(then workspace.Fingerprint) []string {
 	}
 	slices.Sort(changed)
 	return changed
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/filehash"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/proc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/words"
@@ -71,7 +71,7 @@ func (r *Run) grade(ctx context.Context, procs *proc.Supervisor, result *report.
 			message += fmt.Sprintf("\nthe results are too big for %s, which only Python and Node graders then get;"+
 				" any other must read the file named by %s", r.task.Grader.ManifestVar, manifestFileVar)
 		}
-		r.ui.Warn(message + "\nits output is in " + config.ShortPath(string(step)))
+		r.ui.Warn(message + "\nits output is in " + paths.Short(string(step)))
 	}
 	return r.record(step, verdict.entry(workspace.Graded, "", given))
 }

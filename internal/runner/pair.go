@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
-	"time"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/workspace"
 )
 
@@ -91,10 +87,10 @@ func (p *pair) openTask(ctx context.Context, unfinished *workspace.Header) error
 	if filepath.Base(dir) == config.TaskFile {
 		dir = filepath.Dir(dir)
 	}
-	resolved, err := config.Resolve(dir)
+	resolved, err := paths.ResolveDir(dir)
 	if err != nil {
 		return p.ref.Pos.Problem("task %q is not at %s\na source is a folder, relative to this file, or a git address",
-			p.ref.Alias, config.ShortPath(dir))
+			p.ref.Alias, paths.Short(dir))
 	}
 	if p.task, err = config.LoadTask(resolved); err != nil {
 		return err
@@ -143,36 +139,4 @@ func (p *pair) warn(problems config.Problems) {
 	if len(problems) > 0 {
 		p.ui.Warn(problems.Error())
 	}
-}
-
-// setUp runs a side's setup_cmd: once for a checkout, and whenever it is asked for.
-func (p *pair) setUp(ctx context.Context, setup config.Setup, dir string, checkout *gitsrc.Checkout, asked bool, env Environ) error {
-	run := func() error { return SetUp(ctx, setup, dir, env, p.ui) }
-	switch {
-	case setup.Script == "":
-		return nil
-	case checkout != nil:
-		return checkout.SetUpOnce(ctx, setup.Script, asked, run)
-	case asked:
-		return run()
-	default:
-		return nil
-	}
-}
-
-// SetUp runs a setup_cmd, if there is one.
-func SetUp(ctx context.Context, setup config.Setup, dir string, env Environ, ui UI) error {
-	if setup.Script == "" {
-		return nil
-	}
-	ui.Note(fmt.Sprintf("setting up %s: %s", config.ShortPath(dir), setup.Script))
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", setup.Script)
-	cmd.Dir, cmd.Env = dir, env.In(dir)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, ui.SetupOutput, ui.SetupOutput
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 2 * time.Second
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return setup.Pos.Problem("setup_cmd failed: %v\nfix what it printed above; it is tried again next time", err)
-	}
-	return nil
 }

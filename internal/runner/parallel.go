@@ -6,6 +6,7 @@ import (
 
 // InParallel calls work for 0 to n-1, starting them in order, so many at a time. After an error
 // nothing new starts, but what has started is left to finish: it may have been paid for.
+// Unlike errgroup, a worker takes its own next item, so a quick case wakes no other thread.
 func InParallel(n, jobs int, work func(i int) error) error {
 	var (
 		mu      sync.Mutex

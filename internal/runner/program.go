@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/proc"
 )
 
@@ -23,10 +24,8 @@ func findProgram(command config.Command, dir string, env Environ) (*program, con
 	if err != nil {
 		return nil, config.Problems{command.Pos.Problem("%v", err)}
 	}
-	if script := scriptOf(command.Args); script != "" {
-		if _, err := os.Stat(from(dir, script)); err != nil {
-			return nil, config.Problems{command.Pos.Problem("script %q does not exist\npaths in cmd start from the folder of this file", script)}
-		}
+	if script := scriptOf(command.Args); script != "" && !paths.Exists(paths.From(dir, script)) {
+		return nil, config.Problems{command.Pos.Problem("script %q does not exist\npaths in cmd start from the folder of this file", script)}
 	}
 	return &program{command, path, dir, slices.Clip(env.In(dir).Without(command.ManifestVar))}, nil
 }
@@ -59,8 +58,8 @@ func namedFiles(command config.Command, dir string) []string {
 		if _, value, isOption := strings.Cut(word, "="); isOption && strings.HasPrefix(word, "-") {
 			word = value
 		}
-		if info, err := os.Stat(from(dir, word)); err == nil && info.Mode().IsRegular() {
-			files = append(files, from(dir, word))
+		if info, err := os.Stat(paths.From(dir, word)); err == nil && info.Mode().IsRegular() {
+			files = append(files, paths.From(dir, word))
 		}
 	}
 	return files
@@ -72,15 +71,4 @@ func namedScripts(command config.Command, dir string) []string {
 		info, err := os.Stat(path)
 		return !isCode(path) && (err != nil || info.Mode()&0o111 == 0)
 	})
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-func within(dir, path string) bool {
-	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
 }

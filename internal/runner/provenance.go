@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/words"
 )
@@ -20,7 +21,7 @@ func (p *pair) inspect(ctx context.Context) (solution, task *side) {
 	solution, task = p.newSolutionSide(), p.newTaskSide()
 	scripts := solution.needed()
 	if p.taskCheckout != nil {
-		scripts = slices.DeleteFunc(scripts, func(path string) bool { return within(p.taskCheckout.Root, path) })
+		scripts = slices.DeleteFunc(scripts, func(path string) bool { return paths.Within(p.taskCheckout.Root, path) })
 	}
 	var both sync.WaitGroup
 	both.Go(func() { solution.standing = gitsrc.Inspect(ctx, solution.dir, scripts) })

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/words"
 )
 
 // Selection narrows a task's cases. The zero value selects them all.
@@ -57,7 +58,7 @@ func (s Selection) matchIDs(task *config.Task) (map[string]bool, error) {
 		case len(matching(pattern, ids(task.Skipped))) > 0:
 			problems = append(problems, fmt.Errorf("no case is selected by --case %q: the task skips it\nremove skip from the case", pattern))
 		default:
-			problems = append(problems, fmt.Errorf("no case is selected by --case %q%s", pattern, config.DidYouMean(pattern, all)))
+			problems = append(problems, fmt.Errorf("no case is selected by --case %q%s", pattern, words.DidYouMean(pattern, all)))
 		}
 	}
 	return wanted, errors.Join(problems...)

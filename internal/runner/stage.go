@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"trapstreet/internal/paths"
 	"trapstreet/internal/proc"
 	"trapstreet/internal/sandbox"
 	"trapstreet/internal/workspace"
@@ -27,8 +28,8 @@ func (r *Run) enterBox(c Case, spec *proc.Spec) (stage, error) {
 		return s, err
 	}
 	for _, file := range c.Inputs.Files {
-		source, dest := resolved(c.Inputs.Path(file.Name)), filepath.Join(inputs, file.Name)
-		if within(resolved(r.task.ExpectedDir()), source) && !within(resolved(r.task.InputsDir()), source) {
+		source, dest := paths.Resolved(c.Inputs.Path(file.Name)), filepath.Join(inputs, file.Name)
+		if paths.Within(paths.Resolved(r.task.ExpectedDir()), source) && !paths.Within(paths.Resolved(r.task.InputsDir()), source) {
 			continue
 		}
 		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
@@ -73,7 +74,7 @@ func (s stage) leave(dest workspace.Step) error {
 			return os.Chmod(path, 0o755) // or it could hide links from this walk
 		}
 		target, _ := os.Readlink(path)
-		if real, err := filepath.EvalSymlinks(path); err == nil && target != "" && filepath.IsLocal(target) && within(outputs, real) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && target != "" && filepath.IsLocal(target) && paths.Within(outputs, resolved) {
 			return nil
 		}
 		return os.Remove(path)

@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"trapstreet/internal/paths"
 )
 
 // ToolDir holds tp itself in every box.
@@ -70,22 +72,25 @@ func (b *Box) Clone() *Box { return &Box{b.Program, b.Network, slices.Clone(b.mo
 
 // Bind puts a file or folder of the host at a place in the box.
 func (b *Box) Bind(source, at string, writable bool) {
-	flag := map[bool]string{true: "--bind", false: "--ro-bind"}[writable]
+	flag := "--ro-bind"
+	if writable {
+		flag = "--bind"
+	}
 	b.mounts = append(b.mounts, mount{at, []string{flag, source, at}, source, writable})
 }
 
 // Show makes paths of the host readable where they are, as far as they exist and are not yet.
-func (b *Box) Show(paths ...string) {
-	for _, path := range paths {
-		real, err := filepath.EvalSymlinks(path)
-		if err != nil || real == "/" {
+func (b *Box) Show(places ...string) {
+	for _, path := range places {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err != nil || resolved == "/" {
 			continue
 		}
-		if !b.Sees(real) {
-			b.Bind(real, real, false)
+		if !b.Sees(resolved) {
+			b.Bind(resolved, resolved, false)
 		}
-		if real != path && b.holder(path).args == nil {
-			b.mounts = append(b.mounts, mount{at: path, args: []string{"--symlink", real, path}})
+		if resolved != path && b.holder(path).args == nil {
+			b.mounts = append(b.mounts, mount{at: path, args: []string{"--symlink", resolved, path}})
 		}
 	}
 }
@@ -100,8 +105,8 @@ func (b *Box) Scratch(at string, bytes int64) {
 }
 
 // Hide masks paths that would be visible. Call it after all that is to be shown.
-func (b *Box) Hide(paths ...string) {
-	for _, path := range paths {
+func (b *Box) Hide(places ...string) {
+	for _, path := range places {
 		path, err := filepath.EvalSymlinks(path)
 		if err != nil || !b.Sees(path) {
 			continue
@@ -112,7 +117,7 @@ func (b *Box) Hide(paths ...string) {
 				b.Bind(dir, dir, true)
 			}
 		}
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if paths.IsDir(path) {
 			b.Scratch(path, 0)
 		} else {
 			b.mounts = append(b.mounts, mount{at: path, args: []string{"--ro-bind", os.DevNull, path}})
@@ -123,7 +128,7 @@ func (b *Box) Hide(paths ...string) {
 // holder is the mount that decides what is at a path: the deepest, and of equals the last.
 func (b *Box) holder(path string) (found mount) {
 	for _, m := range b.mounts {
-		if (path == m.at || strings.HasPrefix(path, m.at+"/")) && len(m.at) >= len(found.at) {
+		if paths.Within(m.at, path) && len(m.at) >= len(found.at) {
 			found = m
 		}
 	}
@@ -161,10 +166,8 @@ func (b *Box) Command(ctx context.Context, dir string, command ...string) *exec.
 func (b *Box) ShowTools(dir string) {
 	home, _ := os.UserHomeDir()
 	prefix := filepath.Dir(dir)
-	isInstallation := slices.Contains([]string{"bin", "shims"}, filepath.Base(dir)) && slices.ContainsFunc([]string{"lib", "libexec", "pkg"}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(prefix, name))
-		return err == nil
-	})
+	isInstallation := slices.Contains([]string{"bin", "shims"}, filepath.Base(dir)) &&
+		slices.ContainsFunc([]string{prefix + "/lib", prefix + "/libexec", prefix + "/pkg"}, paths.Exists)
 	switch {
 	case !filepath.IsAbs(dir) || dir == home || dir == os.TempDir():
 	case isInstallation && prefix != "/" && prefix != home && prefix != home+"/.local":

@@ -18,6 +18,7 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/filehash"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/workspace"
 )
 
@@ -57,7 +58,7 @@ func (c Command) prepare(ctx context.Context, scratch string) (*exec.Cmd, error)
 	if err != nil || len(args) == 0 {
 		return nil, errors.New("--template is empty, or has an open quote\nwrite, for example: --template 'my-agent --ask {prompt}'")
 	}
-	repo, err := config.Resolve(cmp.Or(c.Repo, "."))
+	repo, err := paths.ResolveDir(cmp.Or(c.Repo, "."))
 	if err != nil {
 		return nil, fmt.Errorf("--repo: %w", err)
 	}

@@ -45,6 +45,12 @@ func Mean(values []float64) float64 {
 	return sum / n
 }
 
+// WithoutNoise rounds to about 12 digits, as the same numbers added in another order differ beyond that.
+func WithoutNoise(value float64) float64 {
+	fraction, exponent := math.Frexp(value)
+	return math.Ldexp(math.Round(fraction*(1<<40))/(1<<40), exponent)
+}
+
 // MeanInterval picks the method that suits the scores. It returns false when they allow none.
 func MeanInterval(scores []float64) (Interval, bool) {
 	switch {

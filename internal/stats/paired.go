@@ -47,8 +47,7 @@ func SignFlip(differences []float64) float64 {
 		return 1
 	case slices.Min(sizes) > 1-slack: // McNemar's test
 		fewer := math.Round((n - reach) / 2)
-		fraction, exponent := math.Frexp(2 * mathext.RegIncBeta(n-fewer, fewer+1, 0.5))
-		return min(math.Ldexp(math.Round(fraction*(1<<40))/(1<<40), exponent), 1) // p is a sum of powers of two; drop the noise
+		return min(WithoutNoise(2*mathext.RegIncBeta(n-fewer, fewer+1, 0.5)), 1)
 	case len(sizes) <= mostEnumerated:
 		sums := allSums(sizes)
 		return countBeyond(sums, reach) / float64(len(sums))

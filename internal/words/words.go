@@ -1,4 +1,4 @@
-// Package words writes numbers the way the terminal and the pages both show them.
+// Package words writes numbers and names the way the terminal and the pages both show them.
 package words
 
 import (

@@ -12,6 +12,7 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/paths"
 )
 
 // Latest stands for the newest run in place of a run's id.
@@ -65,7 +66,7 @@ func (s Series) Finished(id string) (Run, error) {
 			return run, fmt.Errorf("run %s has not finished, so it has no report\ngo on with it: tp run --resume=%s", id, id)
 		}
 	}
-	where := filepath.Clean(config.ShortPath(s.Root))
+	where := filepath.Clean(paths.Short(s.Root))
 	switch {
 	case id != Latest:
 		return Run{}, fmt.Errorf("there is no run %s in %s\nlist the runs with: tp runs", id, where)

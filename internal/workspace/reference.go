@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/textfile"
 )
@@ -53,7 +53,7 @@ func (w Workspace) Load(reference, alias string) (report.Group, error) {
 		return nil, err
 	}
 	// A solution that was run from its own folder keeps its runs there.
-	if own := Open(filepath.Join(reference, DefaultDir)); len(series.Runs()) == 0 && isDir(own.Root) {
+	if own := Open(filepath.Join(reference, DefaultDir)); len(series.Runs()) == 0 && paths.IsDir(own.Root) {
 		if series, err = own.Locate(reference, alias); err != nil {
 			return nil, err
 		}
@@ -76,12 +76,12 @@ func readGroupFile(path string) (report.Group, error) {
 	}
 	group, err := report.ParseGroup(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a readable report: %w", config.ShortPath(path), err)
+		return nil, fmt.Errorf("%s is not a readable report: %w", paths.Short(path), err)
 	}
 	if slices.ContainsFunc(group, func(r *report.Report) bool {
 		return r.Run.Group != group[0].Run.Group || len(group) > 1 && r.Run.Group == ""
 	}) {
-		return nil, fmt.Errorf("%s holds the runs of several solutions\nname one run, or one solution", config.ShortPath(path))
+		return nil, fmt.Errorf("%s holds the runs of several solutions\nname one run, or one solution", paths.Short(path))
 	}
 	return group, nil
 }

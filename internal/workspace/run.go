@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/filelock"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 )
 
@@ -33,10 +33,7 @@ func (r Run) Grader() Step { return Step(filepath.Join(r.Dir, "grader")) }
 func (r Run) ReportPath() string { return filepath.Join(r.Dir, "report.json") }
 
 // Finished reports whether the run has a report.
-func (r Run) Finished() bool {
-	_, err := os.Stat(r.ReportPath())
-	return err == nil
-}
+func (r Run) Finished() bool { return paths.Exists(r.ReportPath()) }
 
 // Running reports whether a process is working on the run.
 func (r Run) Running() bool { return filelock.Held(r.StatePath(journalFile)) }
@@ -61,7 +58,7 @@ func ReadReport(path string) (*report.Report, error) {
 	}
 	parsed, err := report.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a readable report: %w", config.ShortPath(path), err)
+		return nil, fmt.Errorf("%s is not a readable report: %w", paths.Short(path), err)
 	}
 	return parsed, nil
 }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 )
 
@@ -134,7 +134,7 @@ func (r Run) readState(name string, into any) error {
 		return err
 	}
 	if err := json.Unmarshal(text, into); err != nil {
-		return fmt.Errorf("%s is damaged: %w", config.ShortPath(r.StatePath(name)), err)
+		return fmt.Errorf("%s is damaged: %w", paths.Short(r.StatePath(name)), err)
 	}
 	return nil
 }

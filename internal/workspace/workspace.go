@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/paths"
 )
 
 // DefaultDir is the workspace's name in the current folder.
@@ -32,7 +32,7 @@ type Workspace struct {
 
 // Open names a workspace without touching it; it need not exist.
 func Open(dir string) Workspace {
-	if root, err := config.Resolve(dir); err == nil {
+	if root, err := paths.ResolveDir(dir); err == nil {
 		return Workspace{root}
 	}
 	root, _ := filepath.Abs(dir)
@@ -46,12 +46,12 @@ func Create(dir string) (Workspace, error) {
 	}
 	w := Open(dir)
 	ignore := filepath.Join(w.Root, ".gitignore")
-	if _, err := os.Stat(ignore); err == nil {
+	if paths.Exists(ignore) {
 		return w, nil
 	}
 	// In a folder that holds other things too, only our own are hidden.
 	rule := "*\n"
-	if entries, _ := os.ReadDir(w.Root); len(entries) > 0 && filepath.Base(w.Root) != DefaultDir && !isDir(w.runsDir()) {
+	if entries, _ := os.ReadDir(w.Root); len(entries) > 0 && filepath.Base(w.Root) != DefaultDir && !paths.IsDir(w.runsDir()) {
 		rule = "/.gitignore\n/runs/\n/repos/\n[0-9][0-9][0-9][0-9]-*T*:*:*\n"
 	}
 	return w, os.WriteFile(ignore, []byte(rule), 0o666)
@@ -135,7 +135,7 @@ func IsRunID(text string) bool {
 func (w Workspace) Runs(key, alias string) []Run {
 	keys := []string{key}
 	if key == "" {
-		keys = config.Folders(w.runsDir())
+		keys = paths.Folders(w.runsDir())
 	}
 	var runs []Run
 	for _, key := range keys {
@@ -169,9 +169,4 @@ func (w Workspace) runsBelow(key, alias string) []Run {
 		}
 	}
 	return runs
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -57,8 +57,8 @@ func (w *Worker) buildBox(ctx context.Context, dataDir string) (err error) {
 	dirs := []string{}
 	for _, tool := range []string{"uv", "python3", "python3.12", "python3.13", "python3.14", "node"} {
 		if path, err := exec.LookPath(tool); err == nil {
-			real, _ := filepath.EvalSymlinks(path)
-			dirs = append(dirs, filepath.Dir(path), filepath.Dir(real))
+			resolved, _ := filepath.EvalSymlinks(path)
+			dirs = append(dirs, filepath.Dir(path), filepath.Dir(resolved))
 		}
 	}
 	managed, _ := filepath.Glob(filepath.Join(home, ".local/share/uv/python/*/bin"))

@@ -84,7 +84,10 @@ func judgeAll(ctx context.Context, task *config.Task, env runner.Environ, answer
 	procs := proc.NewSupervisor()
 	defer procs.Close()
 	// One at a time, as tp run does, unless the judge is known to share nothing.
-	jobs := map[bool]int{true: runtime.NumCPU(), false: 1}[scorer.BuiltIn != nil]
+	jobs := 1
+	if scorer.BuiltIn != nil {
+		jobs = runtime.NumCPU()
+	}
 	err := runner.InParallel(len(cases), jobs, func(i int) error {
 		verdict, err := scorer.Judge(ctx, procs, run, cases[i])
 		result.Cases[i].Metrics, result.Cases[i].JudgeExitCode = verdict.Metrics, &verdict.ExitCode

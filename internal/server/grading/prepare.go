@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/filelock"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
+	"trapstreet/internal/paths"
 )
 
 const fetchWithin = 5 * time.Minute
@@ -24,7 +25,7 @@ func (w *Worker) prepare(ctx context.Context, version model.Version) (string, er
 		return "", err
 	}
 	return ready, filelock.With(ctx, home, func() error {
-		if _, err := os.Stat(ready); err == nil {
+		if paths.Exists(ready) {
 			return nil
 		}
 		dir := filepath.Join(home, "partial")

@@ -59,10 +59,10 @@ func (w *Worker) Run(ctx context.Context) error {
 		_, _, err := w.Admit(ctx, job.Args.VersionID)
 		return err
 	}))
-	defer w.repeatedly(ctx, store.Queries.QueueAbandoned)()
 	if w.Jobs < 1 {
 		return errors.New("--workers is 0, so there is nothing to do")
 	}
+	defer w.repeatedly(ctx, store.Queries.QueueAbandoned)()
 	for ctx.Err() == nil {
 		if err := w.store.Work(ctx, workers, w.Jobs); err != nil && ctx.Err() == nil {
 			slog.Warn("the queue cannot be reached", "error", err)

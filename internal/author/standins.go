@@ -1,0 +1,74 @@
+package author
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/workspace"
+)
+
+// The stand-in answers.
+const (
+	empty = iota
+	echo
+	everyAnswer
+	right
+	rightAgain
+	planted
+	standIns
+)
+
+func outputNames(task *config.Task, scorer *runner.Scorer) []string {
+	names := map[string]bool{}
+	if scorer.BuiltIn != nil && filepath.IsLocal(scorer.BuiltIn.Output) {
+		names[scorer.BuiltIn.Output] = true
+	}
+	for _, word := range task.Judge.Args {
+		source := word + workspace.Head(filepath.Join(task.Dir, word), longestAnswer).Text
+		for _, match := range quotedFileName.FindAllStringSubmatch(source, 100) {
+			names[match[1]] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
+	answer := runner.Answer{Stdout: p.answers[i], Files: map[string][]byte{}}
+	switch kind {
+	case empty:
+		return runner.Answer{}
+	case echo:
+		answer.Stdout = ""
+		for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
+			answer.Stdout += workspace.Head(c.Inputs.Path(file.Name), longestAnswer).Text
+		}
+	case everyAnswer: // with the right one neither first nor last
+		others := strings.Join(append(slices.DeleteFunc(slices.Clone(p.answers), func(other string) bool { return other == p.answers[i] }), "-918273"), "\n")
+		answer.Stdout = others + "\n" + p.answers[i] + "\n" + others
+	}
+	for _, name := range p.names {
+		if kind >= right && filepath.Ext(name) == ".json" && !json.Valid([]byte(answer.Stdout)) {
+			continue // an optional file that is not JSON would only crash the judge
+		}
+		answer.Files[name] = []byte(answer.Stdout)
+	}
+	for _, file := range c.Expected.Files[:min(len(c.Expected.Files), 200)] {
+		if answer.Files[file.Name] = []byte(answer.Stdout); kind >= right {
+			answer.Files[file.Name] = []byte(workspace.Head(c.Expected.Path(file.Name), 16*longestAnswer).Text)
+		}
+	}
+	if kind == planted {
+		for _, name := range slices.Concat(usualScoreFile, slices.Collect(maps.Keys(answer.Files)), p.names) {
+			if content, _ := jsonval.Clean(answer.Files[name], jsonval.MaxDepth); filepath.Ext(name) == ".json" {
+				answer.Files[name] = content.With("score", jsonval.Of(plantedScore))
+			}
+		}
+	}
+	return answer
+}

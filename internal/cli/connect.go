@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/client"
+	"trapstreet/internal/words"
+)
+
+func addServerFlag(cmd *cobra.Command, into *string) {
+	cmd.PersistentFlags().StringVar(into, "server", "", "the leaderboard at `URL` (default: "+client.ServerVar+", or your only login)")
+}
+
+func (a *app) connect(server string) (*client.Client, error) {
+	c, err := client.Connect(server)
+	if err == nil {
+		c.Retrying = a.noteRetry
+	}
+	return c, err
+}
+
+func (a *app) noteRetry(cause error, wait time.Duration) {
+	first, _, _ := strings.Cut(cause.Error(), "\n")
+	a.log.Note(first + "; trying again in " + words.Seconds(wait.Seconds()))
+}
+
+func (a *app) connectLoggedIn(server string) (*client.Client, error) {
+	c, err := a.connect(server)
+	if err == nil && c.Token == "" {
+		err = notLoggedIn(c)
+	}
+	return c, err
+}
+
+func notLoggedIn(c *client.Client) error {
+	return fmt.Errorf("not logged in to %s\nrun: tp auth login --server %s", c.Server, c.Server)
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/judges"
+	"trapstreet/internal/runner"
+)
+
+func (a *app) judgeCommand() *cobra.Command {
+	var judge judges.Judge
+	cmd := &cobra.Command{
+		Use:   "judge KIND",
+		Short: "Built-in judges, for the judge of a traptask.yaml",
+		Long: `Built-in judges, for the judge of a traptask.yaml. KIND is one of:
+
+  exact     the answer is the expected text
+  contains  the answer holds it, as whole words
+  regex     the answer matches the expected pattern
+  number    the answer's last number is the expected one
+  choice    the answer names the expected choice, and no other
+  json      the answer has the expected structure and values
+  files     each expected file has its equal among the outputs
+  llm       a model scores the answer by a rubric`,
+		Example:   "  judge: {cmd: tp judge number --tolerance 0.01}\n  judge: {cmd: tp judge exact --extract answer-line --ignore-case}",
+		ValidArgs: judges.Kinds,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := judge.Ready(args); err != nil {
+				return err
+			}
+			var manifest runner.JudgeManifest
+			if json.Unmarshal([]byte(os.Getenv(config.TaskManifestVar)), &manifest) != nil {
+				return errors.New(config.TaskManifestVar + " is not set\na judge is the cmd of judge in a traptask.yaml, and tp run starts it")
+			}
+			c, _ := runner.BuiltInCase(manifest, ".", os.Getenv) // with no meta file, the solution is taken to have succeeded
+			verdict, err := judge.Score(cmd.Context(), c)
+			if err == nil {
+				_, err = fmt.Fprintf(a.stdout, "%s\n", jsonval.Of(verdict))
+			}
+			return err
+		},
+	}
+	judge.AddFlags(cmd.Flags())
+	return cmd
+}

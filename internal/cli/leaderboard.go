@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/render"
+	"trapstreet/internal/wire"
+)
+
+func (a *app) leaderboardCommand() *cobra.Command {
+	var server, output, commit, gradedBy string
+	cmd := &cobra.Command{
+		Use:     "leaderboard ID",
+		Short:   "Show a task's ranking",
+		Example: "  tp leaderboard sum\n  tp leaderboard sum -o csv > sum.csv",
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.connect(server)
+			if err != nil {
+				return err
+			}
+			board, err := c.Leaderboard(cmd.Context(), args[0], commit, gradedBy)
+			if err != nil {
+				return err
+			}
+			return a.printBoard(board, output)
+		},
+	}
+	addServerFlag(cmd, &server)
+	outputFlag(cmd, &output, formatCSV, formatMarkdown)
+	cmd.Flags().StringVar(&commit, "commit", "", "the version at this `COMMIT` (default: the latest)")
+	cmd.Flags().StringVar(&gradedBy, "graded-by", "", "show one `KIND` of score, self or site (default: both)")
+	return cmd
+}
+
+func (a *app) printBoard(board wire.Leaderboard, output string) error {
+	switch output {
+	case formatJSON:
+		return jsonval.Write(a.stdout, board)
+	case formatCSV:
+		return render.BoardCSV(a.stdout, board)
+	case formatMarkdown:
+		return render.BoardMarkdown(a.stdout, board)
+	default:
+		a.out.Board(board)
+		return nil
+	}
+}

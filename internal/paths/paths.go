@@ -1,0 +1,87 @@
+// Package paths answers small questions about places on disk.
+package paths
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Exists reports whether a path leads to anything.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// IsDir reports whether a path leads to a folder.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// From is what a path means to a process that runs in dir.
+func From(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Within reports whether a clean path is dir, or lies below it. Nothing is within "".
+func Within(dir, path string) bool {
+	return dir != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
+}
+
+// Resolved follows a path's links. A path that leads nowhere stays as it is.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// ResolveDir makes the path of an existing folder absolute, with links resolved.
+func ResolveDir(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		cwd, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		// Not filepath.Abs, which would apply ".." before links.
+		path = cwd + "/" + path
+	}
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	if !IsDir(path) {
+		return "", errors.New("not a folder")
+	}
+	return path, nil
+}
+
+// Short writes a path relative to the current folder, when that is shorter.
+func Short(path string) string {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return path
+	}
+	if rel, err := filepath.Rel(Resolved(cwd), path); err == nil && len(rel) < len(path) {
+		return rel
+	}
+	return path
+}
+
+// Folders lists the folders in dir, and the links to folders, in byte order.
+func Folders(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if entry.IsDir() || entry.Type() == fs.ModeSymlink && IsDir(filepath.Join(dir, entry.Name())) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}

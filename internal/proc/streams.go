@@ -1,0 +1,70 @@
+package proc
+
+import (
+	"os"
+	"syscall"
+)
+
+// streams are a process's three descriptors. They are raw because an os.File costs several
+// more system calls, six times a case.
+type streams struct{ in, out, err int }
+
+func openStreams(spec Spec) (streams, error) {
+	const create = syscall.O_WRONLY | syscall.O_CREAT | syscall.O_TRUNC | syscall.O_APPEND
+	var failure error
+	open := func(path string, flags int) int {
+		fd, err := syscall.Open(path, flags|syscall.O_CLOEXEC, 0o666)
+		if err != nil && failure == nil {
+			failure = &os.PathError{Op: "open", Path: path, Err: err}
+		}
+		return fd
+	}
+	if spec.Stdin == "" {
+		spec.Stdin = os.DevNull
+	}
+	s := streams{open(spec.Stdin, syscall.O_RDONLY), open(spec.Stdout, create), open(spec.Stderr, create)}
+	if failure != nil {
+		s.close()
+	}
+	return s, failure
+}
+
+func (s streams) close() {
+	for _, fd := range []int{s.in, s.out, s.err} {
+		if fd >= 0 {
+			_ = syscall.Close(fd)
+		}
+	}
+}
+
+func (s streams) overLimit(spec Spec) bool {
+	return size(s.out) > spec.MaxStdout || size(s.err) > spec.MaxStderr
+}
+
+// cutToLimits returns the size of stdout, and the limit that a stream was cut to, if one was.
+func (s streams) cutToLimits(spec Spec) (stdoutBytes, cut int64) {
+	if size(s.err) > spec.MaxStderr {
+		cut = spec.MaxStderr
+		_ = syscall.Ftruncate(s.err, cut)
+	}
+	if stdoutBytes = size(s.out); stdoutBytes > spec.MaxStdout {
+		stdoutBytes, cut = spec.MaxStdout, spec.MaxStdout
+		_ = syscall.Ftruncate(s.out, cut)
+	}
+	return stdoutBytes, cut
+}
+
+// note adds a line of ours to stderr. The exit code says the same, so failing to is harmless.
+func (s streams) note(text string) {
+	line := "[trap] " + text + "\n"
+	if size(s.err) > 0 {
+		line = "\n" + line
+	}
+	_, _ = syscall.Write(s.err, []byte(line))
+}
+
+func size(fd int) int64 {
+	var stat syscall.Stat_t
+	_ = syscall.Fstat(fd, &stat)
+	return stat.Size
+}

@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"trapstreet/internal/stats"
+	"trapstreet/internal/words"
+)
+
+// Outcome is how a case went, at a glance.
+type Outcome int
+
+// The outcomes. A case is Neutral when nothing broke and its score has no pass mark.
+const (
+	Neutral Outcome = iota
+	Passed
+	Failed
+	Unjudged
+)
+
+// HasPassMark reports whether a score of 1 means full marks in this run.
+func (r *Report) HasPassMark() bool {
+	return r.Run.Direction != LowerIsBetter && stats.InUnitRange(r.CountedScores())
+}
+
+// Outcome classifies the case.
+func (c Case) Outcome(hasPassMark bool) Outcome {
+	score, scored := c.Score()
+	switch {
+	case c.JudgeFailed():
+		return Unjudged
+	case scored && hasPassMark && score == 1:
+		return Passed
+	case scored && hasPassMark && score >= 0 && score < 1, c.ExitCode != 0:
+		return Failed
+	default:
+		return Neutral
+	}
+}
+
+// NeedsAttention reports whether the case failed, or one of its processes did.
+func (c Case) NeedsAttention(hasPassMark bool) bool {
+	return c.Outcome(hasPassMark) == Failed || c.JudgeFailed() || c.ExitCode != 0
+}
+
+// Failures returns the cases that need attention.
+func (r *Report) Failures() []Case {
+	passMark := r.HasPassMark()
+	return slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return !c.NeedsAttention(passMark) })
+}
+
+// DescribeScore writes the case's score for a table.
+func (c Case) DescribeScore() string {
+	if score, ok := c.Score(); ok {
+		return words.Number(score, 2)
+	}
+	return words.None
+}
+
+// Trouble says which of the case's processes failed, and how. It is empty when none did.
+func (c Case) Trouble() string {
+	switch {
+	case c.ExitCode != 0 && c.JudgeFailed():
+		return "solution " + DescribeExit(c.ExitCode) + ", judge " + DescribeJudgeExit(*c.JudgeExitCode)
+	case c.ExitCode != 0:
+		return "solution " + DescribeExit(c.ExitCode)
+	case c.JudgeFailed():
+		return "judge " + DescribeJudgeExit(*c.JudgeExitCode)
+	default:
+		return ""
+	}
+}
+
+// DescribeExit puts a solution's exit code into words.
+func DescribeExit(code int) string {
+	switch {
+	case code == ExitOutputLimit:
+		return "printed too much"
+	case code == ExitTimeout:
+		return "timed out"
+	case code == ExitNotExecutable:
+		return "could not be executed"
+	case code == ExitNotFound:
+		return "exited 127 (not found)"
+	case code < 0:
+		return fmt.Sprintf("was killed by signal %d", -code)
+	default:
+		return fmt.Sprintf("exited %d", code)
+	}
+}
+
+// DescribeJudgeExit puts a judge's or grader's exit code into words.
+func DescribeJudgeExit(code int) string {
+	if code == ExitNotJSON {
+		return "did not print one JSON value"
+	}
+	return DescribeExit(code)
+}
+
+// Remarks lists what a reader should know before trusting the score.
+func (r *Report) Remarks() []string {
+	s := r.Summary
+	var remarks []string
+	add := func(format string, args ...any) { remarks = append(remarks, fmt.Sprintf(format, args...)) }
+	switch {
+	case r.GraderFailed():
+		add("no score: the grader %s", DescribeJudgeExit(*r.GraderExitCode))
+	case r.Broken():
+		add("no score: the judge failed on every case")
+	case s.Score == nil && s.CasesJudged == 0:
+		add("no score: the task has no judge here")
+	case s.Score == nil:
+		add(`no score: the judge printed no "score"`)
+	case s.GraderScore != nil:
+		add("the grader said %s, but the judge failed on %s; the score counts those as 0",
+			words.Score(s.GraderScore), words.Count(s.JudgeFailures, "case"))
+	case s.JudgeFailures > 0 && s.ScoreSource == FromMean:
+		add("the judge failed on %s; the score counts those as 0", words.Count(s.JudgeFailures, "case"))
+	case s.JudgeFailures > 0:
+		add("the judge failed on %s", words.Count(s.JudgeFailures, "case"))
+	}
+	if s.CasesRun < s.CasesTotal {
+		add("incomplete: %d of the task's %s ran", s.CasesRun, words.Count(s.CasesTotal, "case"))
+	}
+	if s.IntervalRough {
+		add("with fewer than 30 cases, the interval may be too narrow")
+	}
+	if len(r.Run.ChangedFiles) > 0 {
+		add("the task's files changed during the run, %s among them", r.Run.ChangedFiles[0])
+	}
+	if r.Run.Retries > 0 {
+		add("retries of failed cases: %d", r.Run.Retries)
+	}
+	return remarks
+}

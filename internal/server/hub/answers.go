@@ -1,0 +1,127 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"trapstreet/internal/jsonval"
+	"trapstreet/internal/model"
+	"trapstreet/internal/server/store"
+	"trapstreet/internal/wire"
+)
+
+const maxEvaluationBytes = 256 << 20
+
+// vetted is an answer that is ready to be stored, or the reason why it is not.
+type vetted struct {
+	caseID, digest, fault string
+	packed                store.Packed
+	bytes                 int64
+}
+
+func vet(given wire.Answer, isCase map[string]bool) vetted {
+	v := vetted{caseID: given.CaseID}
+	answer := model.Answer{
+		CaseID: given.CaseID, Stdout: given.Stdout, Files: map[string][]byte{}, ExitCode: given.ExitCode, Duration: given.Duration, CostUSD: given.Reported.CostUSD,
+	}
+	v.bytes = int64(len(given.Stdout))
+	for name, encoded := range given.Files {
+		content, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
+			v.fault = "INVALID_FILE"
+		}
+		answer.Files[name], v.bytes = content, v.bytes+int64(len(name)+len(content))
+	}
+	switch {
+	case !isCase[given.CaseID]:
+		v.fault = "UNKNOWN_CASE"
+	case !jsonval.Value(given.Score).IsNull() || !jsonval.Value(given.Metrics).IsNull():
+		v.fault = "SCORE_NOT_ALLOWED"
+	case v.bytes > wire.MaxAnswerBytes || len(answer.Files) > wire.MaxAnswerFiles:
+		v.fault = "TOO_LARGE"
+	case badPath(answer.Files) != nil:
+		v.fault = "INVALID_PATH"
+	case v.fault == "":
+		v.digest, v.packed = digest(answer.Stdout, answer.Files, answer.ExitCode), store.Pack(jsonval.Of(answer))
+	}
+	return v
+}
+
+// badPath returns a name that could not be written below a folder, beside the others.
+func badPath(files map[string][]byte) *string {
+	for name := range files {
+		bad := !fs.ValidPath(name) || name == "." || len(name) > 1000 || strings.ContainsAny(name, "\x00\\")
+		for rest := name; !bad && rest != "."; rest = path.Dir(rest) {
+			_, isFile := files[path.Dir(rest)]
+			bad = isFile || len(path.Base(rest)) > 255
+		}
+		if bad {
+			return &name
+		}
+	}
+	return nil
+}
+
+// Answer stores answers. With a run's last one, its quota is charged and its job queued, all at once.
+func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given []wire.Answer) ([]wire.AnswerResult, error) {
+	e, err := h.Evaluation(ctx, actor, id)
+	if err != nil || e.AccountID != actor.ID {
+		return nil, cmp.Or(err, missing("run of yours", id))
+	}
+	content, err := h.content(ctx, e.Version)
+	if err != nil {
+		return nil, err
+	}
+	answers, results := make([]vetted, len(given)), make([]wire.AnswerResult, len(given))
+	for i := range given {
+		answers[i] = vet(given[i], content.isCase)
+	}
+	return results, h.store.Write(ctx, func(q store.Queries) error {
+		if _, err := q.NextRevision(ctx, e.Version.ID); err != nil { // as a lock
+			return err
+		}
+		if e, err = q.Evaluation(ctx, id); err != nil {
+			return err
+		}
+		before := e.Answered
+		for i, answer := range answers {
+			if results[i], err = accept(ctx, q, &e, answer); err != nil {
+				return err
+			}
+		}
+		switch {
+		case e.Answered == before:
+			return nil
+		case e.Bytes > maxEvaluationBytes:
+			return Refuse(TooLarge, "the run's answers are larger than the limit of 256 MiB")
+		case e.Answered < e.Version.CasesTotal:
+			return q.CountAnswers(ctx, e)
+		}
+		if err := h.checkQuota(ctx, q, e); err != nil {
+			return err
+		}
+		return cmp.Or(q.CountAnswers(ctx, e), q.QueueOne(ctx, id))
+	})
+}
+
+func accept(ctx context.Context, q store.Queries, e *model.Evaluation, answer vetted) (wire.AnswerResult, error) {
+	result := wire.AnswerResult{CaseID: answer.caseID, Status: wire.Rejected, Reason: &answer.fault}
+	if answer.fault != "" {
+		return result, nil
+	}
+	err := q.AddAnswer(ctx, e.ID, answer.caseID, answer.digest, answer.packed)
+	if !errors.Is(err, store.ErrExists) {
+		e.Answered, e.Bytes = e.Answered+1, e.Bytes+answer.bytes
+		return wire.AnswerResult{CaseID: answer.caseID, Status: wire.Accepted}, err
+	}
+	stored, err := q.AnswerDigest(ctx, e.ID, answer.caseID)
+	if result.Reason = new("ALREADY_ANSWERED"); stored == answer.digest {
+		result.Status, result.Reason = wire.Duplicate, nil
+	}
+	return result, err
+}
