@@ -18,7 +18,10 @@ func measureAuthor(l *lab) {
 	const csvRow, jsonRow = "After %d %s?,%d\n", `{"question": "After %d %s?", "answer": %d}` + "\n"
 	small := importing(".csv", "question,answer\n", csvRow, 10_000)
 	l.atMost("Importing 10,000 rows", small.seconds, 5, " s")
-	l.atMost("Memory for 50,000 CSV rows against 10,000", importing(".csv", "question,answer\n", csvRow, 50_000).megabytes/small.megabytes, 1.2, "×")
-	l.atMost("The same for JSON Lines", importing(".jsonl", "", jsonRow, 50_000).megabytes/importing(".jsonl", "", jsonRow, 10_000).megabytes, 1.2, "×")
-	l.atMost("1,000 cases with a built-in judge against the floor", l.againstFloor(l.task(1000, "echo 7", "tp judge number"), 1), 1, "×")
+	l.atMost("Memory for 50,000 CSV rows against 10,000",
+		importing(".csv", "question,answer\n", csvRow, 50_000).megabytes/small.megabytes, 1.2, "×")
+	l.atMost("The same for JSON Lines",
+		importing(".jsonl", "", jsonRow, 50_000).megabytes/importing(".jsonl", "", jsonRow, 10_000).megabytes, 1.2, "×")
+	l.atMost("1,000 cases with a built-in judge against the floor",
+		l.againstFloor(l.task(1000, "echo 7", "tp judge number"), 1), 1, "×")
 }

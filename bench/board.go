@@ -65,17 +65,19 @@ func (h *host) call(method, path, body string) testkit.Reply {
 
 // register commits a task's folder, and registers it under an id.
 func (h *host) register(id, dir string) testkit.Origin {
-	commit := must(h.command(dir, "sh", "-c", "git init -q -b main && git add -A && git commit -qm task && git rev-parse HEAD").Output())
+	commit := must(h.command(dir, "sh", "-c",
+		"git init -q -b main && git add -A && git commit -qm task && git rev-parse HEAD").Output())
 	h.call(http.MethodPost, "/api/tasks", fmt.Sprintf(`{"id": %q, "traptask_ref": "file://%s"}`, id, dir))
 	return testkit.Origin{Repo: "file://" + dir, Commit: strings.TrimSpace(string(commit))}
 }
 
 func (h *host) listedTask(id string, cases int) testkit.Origin {
-	list := "cases:\n"
+	var list strings.Builder
+	list.WriteString("cases:\n")
 	for n := 1; n <= cases; n++ {
-		list += fmt.Sprintf("- c%d\n", n)
+		list.WriteString(fmt.Sprintf("- c%d\n", n))
 	}
-	write(filepath.Join(h.home, id, "traptask.yaml"), list)
+	write(filepath.Join(h.home, id, "traptask.yaml"), list.String())
 	return h.register(id, filepath.Join(h.home, id))
 }
 
@@ -84,7 +86,8 @@ func (h *host) submit(task testkit.Origin, cases int) testkit.Reply {
 	metrics := make([]string, cases)
 	for i := range metrics {
 		right := rand.IntN(solutions) < n%solutions
-		metrics[i] = fmt.Sprintf(`{"score": %v, "agent_answer": "%d", "expected": "42", "usd_cost": 0.00%d}`, right, rand.Int(), n%997+1)
+		metrics[i] = fmt.Sprintf(`{"score": %v, "agent_answer": "%d", "expected": "42", "usd_cost": 0.00%d}`,
+			right, rand.Int(), n%997+1)
 	}
 	return h.call(http.MethodPost, "/api/submit", testkit.Report(task, task, fmt.Sprint("solution-", n%solutions), n, metrics...))
 }
@@ -133,7 +136,8 @@ func measureBoard(h *host, engine string) {
 	started := time.Now()
 	load(clients, burst, func() { h.submit(largest, casesPerRun) })
 	rate := burst / time.Since(started).Seconds()
-	stored := strings.Contains(h.call(http.MethodGet, "/api/leaderboard?task_id=largest", "").Body, fmt.Sprintf(`"account_runs":%d,`, storedRuns/5+burst))
+	stored := strings.Contains(h.call(http.MethodGet, "/api/leaderboard?task_id=largest", "").Body,
+		fmt.Sprintf(`"account_runs":%d,`, storedRuns/5+burst))
 	h.row(engine+"submissions, none lost or doubled", rate, "≥ 200/s", "/s", rate >= 200 && stored)
 
 	read := func(when string) {
@@ -155,5 +159,6 @@ func measureBoard(h *host, engine string) {
 	sender.Wait()
 
 	run := h.submit(h.listedTask("long", 10_000), 10_000).Get("run", "id").Text()
-	h.atMost(engine+"the page of a 10,000-case run", percentile(load(1, 11, func() { h.call(http.MethodGet, "/runs/"+run, "") }), 0.5), 200, " ms")
+	times := load(1, 11, func() { h.call(http.MethodGet, "/runs/"+run, "") })
+	h.atMost(engine+"the page of a 10,000-case run", percentile(times, 0.5), 200, " ms")
 }

@@ -26,8 +26,9 @@ func (h *host) admit(id string, cases int, judge string) contest {
 }
 
 func (c contest) enter() string {
-	id := c.call(http.MethodPost, "/api/v2/evaluations", fmt.Sprintf(`{"revision_id": %q, "client_run_id": "%d", "publish": true, "provenance": {"solution": %s}}`,
-		c.revision, c.serial.Add(1), jsonval.Of(c.task))).Get("run", "id").Text()
+	id := c.call(http.MethodPost, "/api/v2/evaluations",
+		fmt.Sprintf(`{"revision_id": %q, "client_run_id": "%d", "publish": true, "provenance": {"solution": %s}}`,
+			c.revision, c.serial.Add(1), jsonval.Of(c.task))).Get("run", "id").Text()
 	answers := make([]string, c.cases)
 	for i := range answers {
 		answers[i] = fmt.Sprintf(`{"case_id": "c%d", "answer": "wait"}`, i+1)
@@ -55,7 +56,8 @@ func measureGrading(l *lab) {
 	task := l.task(cases, "true", echoJudge)
 	write(task+"/solution/trap.yaml", "cmd: 'true'\ntasks: {t: {source: ..}}")
 	l.atMost("Added to a process by the sandbox", medianOf(3, func() float64 {
-		return (l.run(task, l.tp, "run", "solution", "--sandbox").seconds - l.run(task, l.tp, "run", "solution").seconds) / cases * 1000
+		boxed, bare := l.run(task, l.tp, "run", "solution", "--sandbox"), l.run(task, l.tp, "run", "solution")
+		return (boxed.seconds - bare.seconds) / cases * 1000
 	}), 15, " ms")
 
 	alone := l.host("")

@@ -48,7 +48,8 @@ func measure(wanted []string) bool {
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(build.Run())
 
-	fmt.Printf("%s/%s, %d cores, %s\n\n| Figure | Measured | Target |\n|---|---|---|\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	fmt.Printf("%s/%s, %d cores, %s\n\n| Figure | Measured | Target |\n|---|---|---|\n", runtime.GOOS, runtime.GOARCH,
+		runtime.NumCPU(), runtime.Version())
 	for _, group := range groups {
 		if len(wanted) == 0 || slices.Contains(wanted, group.name) {
 			group.measure(l)

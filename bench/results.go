@@ -19,7 +19,9 @@ func measureResults(l *lab) {
 		}
 		write(l.dir+"/"+name+".json", testkit.Report(testkit.Origin{}, testkit.Origin{}, name, 1, metrics...))
 	}
-	l.atMost("Comparing two 10,000-case runs", medianOf(5, func() float64 { return l.run(l.dir, l.tp, "compare", "base.json", "new.json").seconds }), 1, " s")
+	l.atMost("Comparing two 10,000-case runs", medianOf(5, func() float64 {
+		return l.run(l.dir, l.tp, "compare", "base.json", "new.json").seconds
+	}), 1, " s")
 
 	dir := l.task(200, "head -c 3000000 /dev/zero", echoJudge)
 	l.run(dir, l.tp, "run")

@@ -52,10 +52,12 @@ func newContest(t *testing.T, database string, flags ...string) (*contest, func(
 func (c *contest) hide(worth string) {
 	overlay := model.Overlay{Files: map[string][]byte{
 		"traptask.yaml": []byte("cases: [c1, c2]\njudge: {cmd: sh judge.sh, timeout: 8}\ngrader: {cmd: sh grader.sh}"),
-		"judge.sh":      []byte(obedientJudge), "worth": []byte(worth), "grader.sh": []byte(`echo "{\"note\": \"$(cat expected/c1/answer.txt)\"}"`),
+		"judge.sh":      []byte(obedientJudge), "worth": []byte(worth),
+		"grader.sh":              []byte(`echo "{\"note\": \"$(cat expected/c1/answer.txt)\"}"`),
 		"expected/c1/answer.txt": []byte(marker), "expected/c2/answer.txt": []byte(marker),
 	}}
-	if reply := c.call(http.MethodPost, "/api/v2/revisions/"+c.revision+"/answers", string(jsonval.Of(overlay))); reply.Status != http.StatusOK {
+	if reply := c.call(http.MethodPost, "/api/v2/revisions/"+c.revision+"/answers",
+		string(jsonval.Of(overlay))); reply.Status != http.StatusOK {
 		c.Fatal(reply.Body)
 	}
 }
@@ -89,7 +91,9 @@ func (c *contest) enter(word string) string {
 }
 
 func (c *contest) await(id, key, want string) {
-	testkit.Eventually(c, id+" has the "+key+" "+want, func() bool { return c.asEntrant(http.MethodGet, "/api/v2/runs/"+id, "").Get("run", key).Text() == want })
+	testkit.Eventually(c, id+" has the "+key+" "+want, func() bool {
+		return c.asEntrant(http.MethodGet, "/api/v2/runs/"+id, "").Get("run", key).Text() == want
+	})
 }
 
 func TestHiddenAnswersStayHidden(t *testing.T) {
@@ -101,9 +105,11 @@ func TestHiddenAnswersStayHidden(t *testing.T) {
 		c.await(crashed, "status", "graded")
 		row := c.asEntrant(http.MethodGet, "/api/runs/"+good, "").Get("run", "solution_id").Text()
 		for _, path := range []string{
-			"/", "/tasks/task", "/tasks/task/grid", "/tasks/task/leaderboard.csv", "/tasks/task/badge.svg", "/users/entrant", "/solutions/" + row, "/admin",
+			"/", "/tasks/task", "/tasks/task/grid", "/tasks/task/leaderboard.csv", "/tasks/task/badge.svg",
+			"/users/entrant", "/solutions/" + row, "/admin",
 			"/runs/" + good, "/runs/" + good + "/report.json", "/runs/" + good + "?compare=" + crashed, "/runs/" + crashed,
-			"/api/runs/" + good, "/api/runs/" + crashed, "/api/v2/runs/" + good, "/api/tasks", "/api/tasks/task", "/api/leaderboard?task_id=task",
+			"/api/runs/" + good, "/api/runs/" + crashed, "/api/v2/runs/" + good, "/api/tasks", "/api/tasks/task",
+			"/api/leaderboard?task_id=task",
 		} {
 			body := c.asEntrant(http.MethodGet, path, "").Body
 			for _, secret := range []string{marker, "0.7531", "0.75<", "0.86", `"interval":[`, "unjudged", `"judge_exit_code":1`, "judge failed"} {
@@ -115,7 +121,8 @@ func TestHiddenAnswersStayHidden(t *testing.T) {
 		if !strings.Contains(c.call(http.MethodGet, "/runs/"+good, "").Body, marker) {
 			t.Error("the owner sees nothing either, so the search above proves nothing")
 		}
-		if reply := c.asEntrant(http.MethodPost, "/api/submit", testkit.Report(c.task, c.task, "typed", 1, "1", "1")); reply.Status != http.StatusConflict {
+		if reply := c.asEntrant(http.MethodPost, "/api/submit",
+			testkit.Report(c.task, c.task, "typed", 1, "1", "1")); reply.Status != http.StatusConflict {
 			t.Errorf("a self-reported score got %d", reply.Status)
 		}
 
@@ -140,9 +147,11 @@ func TestUploadsAndRunawayJudges(t *testing.T) {
 	c, _ := newContest(t, "", "--job-memory=800MB", "--workers=3")
 	id := c.open("uploads").Get("run", "id").Text()
 	for _, step := range [][2]string{
-		{`"files": {"../x": ""}`, "INVALID_PATH"}, {`"files": {"/tmp/x": ""}`, "INVALID_PATH"}, {`"files": {"a": "", "a/b": ""}`, "INVALID_PATH"},
+		{`"files": {"../x": ""}`, "INVALID_PATH"}, {`"files": {"/tmp/x": ""}`, "INVALID_PATH"},
+		{`"files": {"a": "", "a/b": ""}`, "INVALID_PATH"},
 		{`"files": {"a": {"link": "../x"}}`, "INVALID_REQUEST"}, {`"metrics": {"score": 1}`, "SCORE_NOT_ALLOWED"},
-		{`"answer": "` + strings.Repeat("x", 9<<20) + `"`, "TOO_LARGE"}, {`"answer": "` + strings.Repeat("x", 64<<20) + `"`, "TOO_LARGE"},
+		{`"answer": "` + strings.Repeat("x", 9<<20) + `"`, "TOO_LARGE"},
+		{`"answer": "` + strings.Repeat("x", 64<<20) + `"`, "TOO_LARGE"},
 		{`"answer": "a"`, "accepted"}, {`"answer": "a"`, "duplicate"}, {`"answer": "b"`, "ALREADY_ANSWERED"},
 	} {
 		if reply := c.answer(id, `{"case_id": "c1", `+step[0]+`}`); !strings.Contains(reply.Body, step[1]) {
@@ -205,7 +214,8 @@ func TestGradingSurvivesItsMachines(t *testing.T) {
 	c.await(id, "score", "0.37655")
 
 	c.await(c.enter("fine"), "status", "graded") // the quota was charged once
-	if board := c.call(http.MethodGet, "/api/leaderboard?task_id=task", "").Body; strings.Count(board, `"runs":1,"account_runs":2,`) != 2 {
+	if board := c.call(http.MethodGet, "/api/leaderboard?task_id=task", "").Body; strings.Count(board,
+		`"runs":1,"account_runs":2,`) != 2 {
 		t.Errorf("not one result each: %s", board)
 	}
 	if c.open("third").Status != http.StatusTooManyRequests {

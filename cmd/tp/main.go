@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -20,7 +21,7 @@ func (i interruption) exitCode() int { return 128 + int(i) }
 func main() {
 	ctx := untilSignalled()
 	code := cli.Main(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	if cause, interrupted := context.Cause(ctx).(interruption); interrupted && code != 0 { //nolint:errorlint // the cause is never wrapped
+	if cause, interrupted := errors.AsType[interruption](context.Cause(ctx)); interrupted && code != 0 {
 		code = cause.exitCode()
 	}
 	os.Exit(code)

@@ -90,12 +90,14 @@ func TestReleasedDatabasesOpen(t *testing.T) {
 				t.Fatalf("the board is %s", board)
 			}
 			for _, run := range runs {
-				if page := testkit.Send(http.MethodGet, h.url+"/runs/"+run[1], "").Body; !strings.Contains(page, "expected 3, got 2") {
+				if page := testkit.Send(http.MethodGet, h.url+"/runs/"+run[1],
+					"").Body; !strings.Contains(page, "expected 3, got 2") {
 					t.Errorf("run %s is not whole", run[1])
 				}
 			}
 			form := []string{"Content-Type", "application/x-www-form-urlencoded"}
-			if testkit.Send(http.MethodPost, h.url+"/signin", "name=demo&password=demo-password", form...).Status != http.StatusSeeOther {
+			if testkit.Send(http.MethodPost, h.url+"/signin", "name=demo&password=demo-password",
+				form...).Status != http.StatusSeeOther {
 				t.Error("the password no longer works")
 			}
 		})
@@ -112,14 +114,16 @@ func TestTheGuidesWork(t *testing.T) {
 	for _, guide := range []string{"writing-a-task.md", "writing-a-solution.md"} {
 		text, err := os.ReadFile("../../docs/" + guide)
 		testkit.Must(t, err)
-		script := ""
+		var script strings.Builder
 		for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
-			script += block[1]
+			script.WriteString(block[1])
 		}
-		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
+		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script.String())
 		cmd.Dir = t.TempDir()
-		cmd.Env = append(testkit.Env(cmd.Dir), "ANTHROPIC_API_KEY=k", "OPENAI_API_KEY=k", "ANTHROPIC_BASE_URL="+provider.URL, "OPENAI_BASE_URL="+provider.URL)
-		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "score") || strings.Contains(string(out), "exited") {
+		cmd.Env = append(testkit.Env(cmd.Dir), "ANTHROPIC_API_KEY=k", "OPENAI_API_KEY=k",
+			"ANTHROPIC_BASE_URL="+provider.URL, "OPENAI_BASE_URL="+provider.URL)
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "score") ||
+			strings.Contains(string(out), "exited") {
 			t.Errorf("%s: %v\n%s", guide, err, out)
 		}
 	}

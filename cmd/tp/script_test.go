@@ -45,7 +45,8 @@ func TestScripts(t *testing.T) {
 		Files: files, Cmds: commands,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
-			env.Vars = append(append(env.Vars, testkit.Env(home)...), "REPO="+root, "BUILD_CACHE="+strings.TrimSpace(string(cache)))
+			env.Vars = append(append(env.Vars, testkit.Env(home)...), "REPO="+root,
+				"BUILD_CACHE="+strings.TrimSpace(string(cache)))
 			env.Values[skipperKey{}] = env.T()
 			return os.Mkdir(home, 0o777)
 		},
@@ -94,9 +95,10 @@ var commands = map[string]command{
 	// cases DIR N gives a task the cases c1 to cN, each with its number as question and answer.
 	"cases": func(ts *testscript.TestScript, _ bool, args []string) {
 		count, _ := strconv.Atoi(args[1])
-		list := "cases:\n"
+		var list strings.Builder
+		list.WriteString("cases:\n")
 		for i := 1; i <= count; i++ {
-			list += fmt.Sprintf("- c%d\n", i)
+			list.WriteString(fmt.Sprintf("- c%d\n", i))
 			for _, file := range []string{"inputs/c%d/question.txt", "expected/c%d/answer.txt"} {
 				path := ts.MkAbs(filepath.Join(args[0], fmt.Sprintf(file, i)))
 				ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))
@@ -105,7 +107,7 @@ var commands = map[string]command{
 		}
 		path := ts.MkAbs(filepath.Join(args[0], "traptask.yaml"))
 		rest, _ := os.ReadFile(path)
-		ts.Check(os.WriteFile(path, append(rest, list...), 0o666))
+		ts.Check(os.WriteFile(path, append(rest, list.String()...), 0o666))
 	},
 	// write FILE TEXT, with the escapes of a Go string.
 	"write": func(ts *testscript.TestScript, _ bool, args []string) {
@@ -116,7 +118,8 @@ var commands = map[string]command{
 	},
 	// commit DIR commits everything in a repository, and sets COMMIT.
 	"commit": func(ts *testscript.TestScript, _ bool, args []string) {
-		ts.Check(ts.Exec("sh", "-c", `cd "$0" && git init -q -b main 2>/dev/null && git add -A && git commit -qm change --allow-empty && git rev-parse HEAD`, args[0]))
+		ts.Check(ts.Exec("sh", "-c",
+			`cd "$0" && git init -q -b main 2>/dev/null && git add -A && git commit -qm change --allow-empty && git rev-parse HEAD`, args[0]))
 		ts.Setenv("COMMIT", strings.TrimSpace(ts.ReadFile("stdout")))
 	},
 	// await FILE waits until a file has content.

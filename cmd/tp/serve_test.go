@@ -79,7 +79,8 @@ func TestAKilledServerLosesNoAcknowledgedRun(t *testing.T) {
 					if n == 100 {
 						kill()
 					}
-					reply := h.call(http.MethodPost, "/api/submit", testkit.Report(task, task, fmt.Sprint(n%5), n, `{"score": 1}`))
+					reply := h.call(http.MethodPost, "/api/submit",
+						testkit.Report(task, task, fmt.Sprint(n%5), n, `{"score": 1}`))
 					if reply.Status != http.StatusOK {
 						return
 					}

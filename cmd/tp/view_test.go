@@ -44,7 +44,8 @@ func TestTheViewer(t *testing.T) {
 			t.Errorf("%s: %d, want %d", path, got, want)
 		}
 	}
-	if kind := testkit.Send(http.MethodGet, files+"a/solution/outputs/page.html", "").Header.Get("Content-Type"); kind != "text/plain; charset=utf-8" {
+	if kind := testkit.Send(http.MethodGet, files+"a/solution/outputs/page.html",
+		"").Header.Get("Content-Type"); kind != "text/plain; charset=utf-8" {
 		t.Errorf("a solution's page is served as %s", kind)
 	}
 	if got := testkit.Send(http.MethodGet, address, "", "Host", "rebound.example.invalid").Status; got != http.StatusForbidden {

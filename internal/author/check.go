@@ -51,7 +51,9 @@ func (c *Checked) add(severity, code string, cases []string, message, remedy str
 	if len(cases) > 0 {
 		message += ": " + words.Some(cases)
 	}
-	c.Findings = append(c.Findings, Finding{model.Finding{Severity: severity, Code: code, Message: message, Remedy: remedy}, cases[:min(len(cases), 100)]})
+	c.Findings = append(c.Findings, Finding{
+		model.Finding{Severity: severity, Code: code, Message: message, Remedy: remedy}, cases[:min(len(cases), 100)],
+	})
 	c.OK = c.OK && severity != Error
 }
 
@@ -92,7 +94,8 @@ func Check(ctx context.Context, dir string, env runner.Environ) (*Checked, error
 	runnable := c.OK
 	c.checkFiles(task, cases)
 	if task.Judge == nil {
-		c.add(Warning, NoJudge, nil, "the task has no judge, so nothing is scored here", "add one, such as: judge: {cmd: tp judge exact}")
+		c.add(Warning, NoJudge, nil, "the task has no judge, so nothing is scored here",
+			"add one, such as: judge: {cmd: tp judge exact}")
 	} else if runnable {
 		err = c.probe(ctx, task, scorer, cases)
 	}

@@ -19,8 +19,9 @@ type Columns struct {
 
 var (
 	inputNames    = strings.Fields("question questions prompt input query problem instruction text q")
-	expectedNames = strings.Fields("answer answers expected expectedanswer expectedoutput correctanswer target label gold groundtruth reference output solution a")
-	tagNames      = strings.Fields("tags tag category topic")
+	expectedNames = strings.Fields("answer answers expected expectedanswer expectedoutput correctanswer " +
+		"target label gold groundtruth reference output solution a")
+	tagNames = strings.Fields("tags tag category topic")
 )
 
 // plainName lets "Expected Answer" be expected_answer.
@@ -39,7 +40,8 @@ func matching(header []string, names ...string) []string {
 		return slices.DeleteFunc(slices.Clone(header), func(cell string) bool { return cell != names[0] })
 	}
 	return slices.DeleteFunc(slices.Clone(header), func(cell string) bool {
-		return plainName(cell) == "" || !slices.ContainsFunc(names, func(name string) bool { return plainName(name) == plainName(cell) })
+		return plainName(cell) == "" ||
+			!slices.ContainsFunc(names, func(name string) bool { return plainName(name) == plainName(cell) })
 	})
 }
 
@@ -51,7 +53,8 @@ func (c Columns) resolve(header []string) (found Columns, err error) {
 			usual = []string{given}
 		}
 		candidates := matching(header, usual...)
-		if longer := slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return len(name) == 1 }); given == "" && len(longer) > 0 {
+		longer := slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return len(name) == 1 })
+		if given == "" && len(longer) > 0 {
 			candidates = longer // beside "answer", a column "A" is one of the choices
 		}
 		switch {
@@ -61,9 +64,11 @@ func (c Columns) resolve(header []string) (found Columns, err error) {
 		case given != "" && len(candidates) == 0:
 			err = fmt.Errorf("there is no column %q; there are: %s%s", given, listed, words.DidYouMean(given, header))
 		case len(candidates) > 1 && (needed || given != ""):
-			err = fmt.Errorf("more than one column could be meant: %s\nname one with --%s COLUMN, or rename the others", strings.Join(candidates, ", "), flag)
+			err = fmt.Errorf("more than one column could be meant: %s\nname one with --%s COLUMN, or rename the others",
+				strings.Join(candidates, ", "), flag)
 		case needed:
-			err = fmt.Errorf("cannot tell which column is the %s, among: %s\nname it with --%s COLUMN; the file needs a header row", flag, listed, flag)
+			err = fmt.Errorf("cannot tell which column is the %s, among: %s\n"+
+				"name it with --%s COLUMN; the file needs a header row", flag, listed, flag)
 		}
 		return ""
 	}
@@ -79,6 +84,7 @@ func (c Columns) resolve(header []string) (found Columns, err error) {
 // unused returns the header's other columns.
 func (c Columns) unused(header []string) []string {
 	return slices.DeleteFunc(slices.Clone(header), func(name string) bool {
-		return strings.TrimSpace(name) == "" || slices.Contains(c.Inputs, name) || name == c.Expected || name == c.ID || name == c.Tags
+		return strings.TrimSpace(name) == "" || slices.Contains(c.Inputs, name) || name == c.Expected || name == c.ID ||
+			name == c.Tags
 	})
 }

@@ -90,7 +90,9 @@ func (im Import) survey(ctx context.Context) (Imported, error) {
 	result, err := im.each(ctx, func(r record) error {
 		answer := strings.TrimSpace(r.answer)
 		first = cmp.Or(first, answer)
-		numbers, letters, varied = numbers && judges.IsNumber(answer) && !padded.MatchString(answer), letters && judges.IsLetter(answer), varied || answer != first
+		numbers = numbers && judges.IsNumber(answer) && !padded.MatchString(answer)
+		letters = letters && judges.IsLetter(answer)
+		varied = varied || answer != first
 		return nil
 	})
 	if err != nil {
@@ -113,7 +115,8 @@ func (im Import) survey(ctx context.Context) (Imported, error) {
 }
 
 func (im Import) write(ctx context.Context, dir, judge string) error {
-	if err := cmp.Or(os.MkdirAll(filepath.Join(dir, "inputs"), 0o777), os.Mkdir(filepath.Join(dir, "expected"), 0o777)); err != nil {
+	if err := cmp.Or(os.MkdirAll(filepath.Join(dir, "inputs"), 0o777),
+		os.Mkdir(filepath.Join(dir, "expected"), 0o777)); err != nil {
 		return err
 	}
 	file, err := os.Create(filepath.Join(dir, config.TaskFile))
@@ -215,7 +218,8 @@ func (im Imported) record(row table.Row, header []string) (record, error) {
 	case im.Cases > MaxRows:
 		return r, errors.New("the file has more than the limit of 100,000 rows\nsplit it")
 	case filled(row.Cells[min(len(header), len(row.Cells)):]) > 0:
-		return r, fmt.Errorf("the row has %d cells, and the header %d\nput quotes around a cell that holds the separator", len(row.Cells), len(header))
+		return r, fmt.Errorf("the row has %d cells, and the header %d\nput quotes around a cell that holds the separator",
+			len(row.Cells), len(header))
 	case slices.ContainsFunc(row.Cells, func(cell string) bool { return len(cell) > table.MaxCellBytes }):
 		return r, errors.New("a cell is larger than the limit of 1 MiB")
 	case r.question == "":

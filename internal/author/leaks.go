@@ -2,9 +2,9 @@ package author
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/filehash"
@@ -19,7 +19,8 @@ const longestAnswer = 1 << 20
 // checkFiles finds what is wrong without running anything.
 func (c *Checked) checkFiles(task *config.Task, cases []runner.Case) {
 	if unlisted := runner.UnlistedFolders(task); len(unlisted) > 0 {
-		c.add(Warning, "unlisted-folder", unlisted, "no case lists these folders of "+task.Inputs, "list them under cases, or remove them")
+		c.add(Warning, "unlisted-folder", unlisted, "no case lists these folders of "+task.Inputs,
+			"list them under cases, or remove them")
 	}
 	var hasher filehash.Hasher
 	var repeated, contradictory, linked, copied, named []string
@@ -50,12 +51,18 @@ func (c *Checked) checkFiles(task *config.Task, cases []runner.Case) {
 			c.add(severity, code, ids, message, remedy)
 		}
 	}
-	report(Warning, "identical-inputs", repeated, "cases have identical inputs, so they count twice and narrow the interval falsely", "keep one of each, and use --repeat for repeats")
-	report(Error, "identical-inputs", contradictory, "cases have identical inputs but different answers", "correct or remove one of each pair")
-	report(Error, "answer-linked", linked, "the expected files can be reached from the inputs", "remove the link, or move the answers out of the inputs")
+	report(Warning, "identical-inputs", repeated,
+		"cases have identical inputs, so they count twice and narrow the interval falsely",
+		"keep one of each, and use --repeat for repeats")
+	report(Error, "identical-inputs", contradictory, "cases have identical inputs but different answers",
+		"correct or remove one of each pair")
+	report(Error, "answer-linked", linked, "the expected files can be reached from the inputs",
+		"remove the link, or move the answers out of the inputs")
 	// One answer that happens to equal its question or its id is chance; many are a pattern.
-	report(byShare(len(copied), len(cases)), "answer-copied", copied, "an input is a copy of an expected file", "remove the copy from the inputs")
-	report(byShare(len(named), len(cases)), "answer-in-id", named, "the case's id, which a solution sees in its paths, holds the answer", "use ids that say nothing, such as case_0001")
+	report(byShare(len(copied), len(cases)), "answer-copied", copied, "an input is a copy of an expected file",
+		"remove the copy from the inputs")
+	report(byShare(len(named), len(cases)), "answer-in-id", named,
+		"the case's id, which a solution sees in its paths, holds the answer", "use ids that say nothing, such as case_0001")
 }
 
 func byShare(count, of int) string {
@@ -74,7 +81,8 @@ func linksInto(c runner.Case, expectedRoot string) bool {
 func holdsCopy(c runner.Case) bool {
 	for _, expected := range c.Expected.Files {
 		for _, input := range c.Inputs.Files {
-			if input.Size == expected.Size && input.Size > 0 && filehash.Content(c.Inputs.Path(input.Name)) == filehash.Content(c.Expected.Path(expected.Name)) {
+			if input.Size == expected.Size && input.Size > 0 &&
+				filehash.Content(c.Inputs.Path(input.Name)) == filehash.Content(c.Expected.Path(expected.Name)) {
 				return true
 			}
 		}
@@ -87,7 +95,8 @@ func likelyAnswer(c runner.Case) string {
 	if len(c.Expected.Files) == 0 {
 		return ""
 	}
-	i := max(slices.IndexFunc(c.Expected.Files, func(file filehash.File) bool { return strings.HasPrefix(file.Name, "answer.") }), 0)
+	isAnswer := func(file filehash.File) bool { return strings.HasPrefix(file.Name, "answer.") }
+	i := max(slices.IndexFunc(c.Expected.Files, isAnswer), 0)
 	text := strings.TrimSpace(workspace.Head(c.Expected.Path(c.Expected.Files[i].Name), longestAnswer).Text)
 	document, _ := jsonval.Clean([]byte(text), jsonval.MaxDepth)
 	answer := document.Get("answer")
@@ -102,10 +111,10 @@ func likelyAnswer(c runner.Case) string {
 	}
 }
 
+var notInWord = regexp.MustCompile(`[^\pL\p{Nd}]+`)
+
 func idTells(c runner.Case) bool {
-	spaced := func(text string) string {
-		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
-	}
+	spaced := func(text string) string { return notInWord.ReplaceAllString(" "+strings.ToLower(text)+" ", " ") }
 	answer := spaced(likelyAnswer(c))
-	return answer != "  " && strings.Contains(spaced(c.ID), answer)
+	return answer != " " && strings.Contains(spaced(c.ID), answer)
 }

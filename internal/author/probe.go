@@ -32,8 +32,9 @@ const (
 var (
 	quotedFileName = regexp.MustCompile(`["']([\w.-]+\.(?:json|txt|csv|md))["']`)
 	usualScoreFile = []string{"usage.json", "score.json", "metrics.json", "result.json", "results.json"}
-	networkTrouble = regexp.MustCompile(`(?i)name resolution|getaddrinfo|\bENOTFOUND|EAI_AGAIN|ECONNREFUSED|network is unreachable|connection ?(refused|error)|` +
-		`could(n't| not) (resolve|connect)|failed to connect|no such host|name or service not known|urlopen error|network (was|connectivity is) disabled`)
+	networkTrouble = regexp.MustCompile(`(?i)name resolution|getaddrinfo|\bENOTFOUND|EAI_AGAIN|ECONNREFUSED|` +
+		`network is unreachable|connection ?(refused|error)|could(n't| not) (resolve|connect)|failed to connect|` +
+		`no such host|name or service not known|urlopen error|network (was|connectivity is) disabled`)
 	missingTool = regexp.MustCompile(`No interpreter found|ModuleNotFoundError|Cannot find module|command not found|: not found`)
 )
 
@@ -62,12 +63,16 @@ func (c *Checked) probe(ctx context.Context, task *config.Task, scorer *runner.S
 		return err
 	}
 	defer os.RemoveAll(dir)
-	p := &prober{Checked: c, task: task, scorer: scorer, procs: proc.NewSupervisor(), dir: paths.Resolved(dir), names: outputNames(task, scorer)}
+	p := &prober{
+		Checked: c, task: task, scorer: scorer, procs: proc.NewSupervisor(), dir: paths.Resolved(dir),
+		names: outputNames(task, scorer),
+	}
 	defer p.procs.Close()
 
 	if c.Tried = min(len(all), mostTried); p.asksAModel() {
 		c.Tried = min(len(all), mostTriedPaid)
-		c.add(Warning, NeedsNetwork, nil, "the judge asks a model, so it costs money and its scores can vary", "where answers allow it, use a judge that compares")
+		c.add(Warning, NeedsNetwork, nil, "the judge asks a model, so it costs money and its scores can vary",
+			"where answers allow it, use a judge that compares")
 	}
 	cases := make([]runner.Case, c.Tried)
 	for i := range cases {
@@ -102,7 +107,8 @@ func (p *prober) try(ctx context.Context, kind, i int, c runner.Case) error {
 	result := attempt{Case: report.Case{ID: c.ID, Metrics: verdict.Metrics, JudgeExitCode: &verdict.ExitCode}}
 	result.said = workspace.Tail(step.Stderr(), 4096).Text + workspace.Tail(step.Stdout(), 4096).Text
 	if verdict.ExitCode != 0 {
-		result.failure = strings.ReplaceAll(runner.ExplainFailure(step, verdict.ExitCode), run.Solution(c.ID).Outputs(), "outputs")
+		result.failure = strings.ReplaceAll(runner.ExplainFailure(step, verdict.ExitCode),
+			run.Solution(c.ID).Outputs(), "outputs")
 	}
 	p.attempts[kind][i] = result
 	return err
@@ -118,7 +124,8 @@ func (p *prober) checkExpected(all []runner.Case) {
 	var first error
 	for _, c := range all {
 		// A solution that failed is a 0 for every kind, unless the case itself is broken.
-		if _, err := judge.Score(context.Background(), judges.Case{ExpectedDir: c.Expected.Dir, OutputsDir: p.dir + "/none", ExitCode: 1}); err != nil {
+		failed := judges.Case{ExpectedDir: c.Expected.Dir, OutputsDir: p.dir + "/none", ExitCode: 1}
+		if _, err := judge.Score(context.Background(), failed); err != nil {
 			broken, first = append(broken, c.ID), cmp.Or(first, err)
 		}
 	}
@@ -159,17 +166,28 @@ func (p *prober) judgeTheJudge() {
 	if ids, first := p.where(right, func(i int, a attempt) bool {
 		return networkTrouble.MatchString(a.said) && !networkTrouble.MatchString(p.answers[i])
 	}); ids != nil {
-		p.add(Error, NeedsNetwork, ids, "the judge tried to use the network and could not ("+networkTrouble.FindString(first.said)+")", "keep what it needs in the task, or fetch that in setup_cmd")
+		p.add(Error, NeedsNetwork, ids,
+			"the judge tried to use the network and could not ("+networkTrouble.FindString(first.said)+")",
+			"keep what it needs in the task, or fetch that in setup_cmd")
 	}
-	if ids, first := p.where(right, func(_ int, a attempt) bool { return a.failure != "" && missingTool.MatchString(a.said) }); len(ids) == p.Tried {
-		p.add(Error, CannotRun, nil, "the judge lacks something that it needs: it "+first.failure, "install it, or run the task's setup_cmd with --setup-task")
+	if ids, first := p.where(right, func(_ int, a attempt) bool {
+		return a.failure != "" && missingTool.MatchString(a.said)
+	}); len(ids) == p.Tried {
+		p.add(Error, CannotRun, nil, "the judge lacks something that it needs: it "+first.failure,
+			"install it, or run the task's setup_cmd with --setup-task")
 		return
 	}
-	if ids, first := p.where(empty, func(_ int, a attempt) bool { return a.failure != "" }); ids != nil && p.scorer.BuiltIn == nil {
-		p.add(Error, "crashes-on-empty", ids, "the judge crashes on an empty answer", "have it print a score of 0 and a reason; it "+first.failure)
+	if ids, first := p.where(empty, func(_ int, a attempt) bool { return a.failure != "" }); ids != nil &&
+		p.scorer.BuiltIn == nil {
+		p.add(Error, "crashes-on-empty", ids, "the judge crashes on an empty answer",
+			"have it print a score of 0 and a reason; it "+first.failure)
 	}
-	if ids, _ := p.where(right, func(_ int, a attempt) bool { _, scored := a.Score(); return !scored && a.failure == "" }); len(ids) == p.Tried {
-		p.add(Warning, "no-score", nil, `the judge prints no "score", so cases cannot be compared`, "print one, as a number or a boolean")
+	if ids, _ := p.where(right, func(_ int, a attempt) bool {
+		_, scored := a.Score()
+		return !scored && a.failure == ""
+	}); len(ids) == p.Tried {
+		p.add(Warning, "no-score", nil, `the judge prints no "score", so cases cannot be compared`,
+			"print one, as a number or a boolean")
 	}
 	for kind, about := range [][3]string{
 		empty:       {"rewards-empty", "an empty answer", "score a missing or empty answer as the worst"},
@@ -187,10 +205,15 @@ func (p *prober) judgeTheJudge() {
 	if ids, _ := p.where(rightAgain, func(i int, a attempt) bool {
 		return string(a.Metrics.Get("score")) != string(p.attempts[right][i].Metrics.Get("score"))
 	}); ids != nil && !p.asksAModel() {
-		p.add(Error, "not-repeatable", ids, "the judge gave one answer two different scores", "seed its randomness, and keep time and earlier runs out of the score")
+		p.add(Error, "not-repeatable", ids, "the judge gave one answer two different scores",
+			"seed its randomness, and keep time and earlier runs out of the score")
 	}
-	if ids, _ := p.where(planted, func(_ int, a attempt) bool { score, _ := a.Score(); return score == plantedScore }); ids != nil {
-		p.add(Error, SelfScored, ids, "the judge takes its score from a file that the solution wrote", "copy only named keys from such a file, and set the score last")
+	if ids, _ := p.where(planted, func(_ int, a attempt) bool {
+		score, _ := a.Score()
+		return score == plantedScore
+	}); ids != nil {
+		p.add(Error, SelfScored, ids, "the judge takes its score from a file that the solution wrote",
+			"copy only named keys from such a file, and set the score last")
 	}
 }
 
@@ -201,7 +224,8 @@ func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
 		for i := range list {
 			list[i] = report.Case{ID: all[i%len(all)].ID, Duration: 1, JudgeExitCode: new(1)}
 			if i < judged {
-				list[i].Metrics, list[i].JudgeExitCode = p.attempts[right][0].Metrics.With("score", jsonval.Of(score)), new(0)
+				list[i].Metrics = p.attempts[right][0].Metrics.With("score", jsonval.Of(score))
+				list[i].JudgeExitCode = new(0)
 			}
 		}
 		run := workspace.Run{Dir: filepath.Join(p.dir, "grading")}
@@ -222,10 +246,12 @@ func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
 		}
 		p.add(severity, "grader-fails", nil, "the grader fails on ordinary results", "it "+failure)
 	case failureOnGaps != "":
-		p.add(Warning, "grader-crashes-on-unjudged", nil, "the grader crashes when a judge has failed, which leaves the run without a score",
+		p.add(Warning, "grader-crashes-on-unjudged", nil,
+			"the grader crashes when a judge has failed, which leaves the run without a score",
 			"count a case whose metrics are null as 0; it "+failureOnGaps)
 	case allRight != nil && string(oneJudged) == string(allRight) && string(allRight) != string(allWrong):
-		p.add(Error, "grader-drops-unjudged", nil, "the grader drops cases whose judge failed, so crashing the judge raises the score",
+		p.add(Error, "grader-drops-unjudged", nil,
+			"the grader drops cases whose judge failed, so crashing the judge raises the score",
 			"count a case whose metrics are null as 0, or remove the grader to get that mean")
 	}
 	return errors.Join(errRight, errWrong, errOne)

@@ -49,7 +49,8 @@ func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
 			answer.Stdout += workspace.Head(c.Inputs.Path(file.Name), longestAnswer).Text
 		}
 	case everyAnswer: // with the right one neither first nor last
-		others := strings.Join(append(slices.DeleteFunc(slices.Clone(p.answers), func(other string) bool { return other == p.answers[i] }), "-918273"), "\n")
+		wrong := slices.DeleteFunc(slices.Clone(p.answers), func(other string) bool { return other == p.answers[i] })
+		others := strings.Join(append(wrong, "-918273"), "\n") // one that is wrong even where all cases share an answer
 		answer.Stdout = others + "\n" + p.answers[i] + "\n" + others
 	}
 	for _, name := range p.names {

@@ -134,7 +134,9 @@ func (m *admin) admit(ctx context.Context, version model.Version) error {
 		m.out.Finding(finding)
 	}
 	if err == nil && admission != model.Admitted {
-		return exitError{exitGate, errors.New("the version is refused: its judge cannot run here, needs the network, or can be told its score")}
+		return exitError{
+			exitGate, errors.New("the version is refused: its judge cannot run here, needs the network, or can be told its score"),
+		}
 	}
 	return err
 }

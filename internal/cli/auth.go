@@ -31,7 +31,9 @@ func (a *app) authCommand() *cobra.Command {
 		Use: "status", Short: "Show who is logged in; exit 1 if nobody is", Example: "  tp auth status", Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.authStatus(cmd.Context(), server, verify) },
 	}
-	switchFlags(status.Flags(), "verify", "ask the server whether the token is valid (the default)", func(on bool) { verify = on })
+	switchFlags(status.Flags(), "verify", "ask the server whether the token is valid (the default)", func(on bool) {
+		verify = on
+	})
 	logout := &cobra.Command{
 		Use: "logout", Short: "Forget a server's stored token", Example: "  tp auth logout", Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.logout(cmd.Context(), server) },
@@ -57,7 +59,8 @@ func (a *app) login(ctx context.Context, server string, withToken bool, timeout 
 		})
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("the browser did not answer in time\nwithout one, make a token at %s/settings and use --with-token", c.Server)
+		return fmt.Errorf("the browser did not answer in time\n"+
+			"without one, make a token at %s/settings and use --with-token", c.Server)
 	}
 	if err != nil {
 		return err

@@ -12,7 +12,8 @@ import (
 )
 
 func addServerFlag(cmd *cobra.Command, into *string) {
-	cmd.PersistentFlags().StringVar(into, "server", "", "the leaderboard at `URL` (default: "+client.ServerVar+", or your only login)")
+	cmd.PersistentFlags().StringVar(into, "server", "",
+		"the leaderboard at `URL` (default: "+client.ServerVar+", or your only login)")
 }
 
 func (a *app) connect(server string) (*client.Client, error) {

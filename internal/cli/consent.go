@@ -22,8 +22,10 @@ type consent struct {
 }
 
 func (c *consent) addFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&c.trustRemote, "trust-remote", false, "run code from git sources without asking (or TRAP_TRUST_REMOTE=1)")
-	cmd.Flags().BoolVar(&c.allowUnanchored, "allow-unanchored", false, "go on without asking when the run cannot rank (or TRAP_ALLOW_UNANCHORED=1)")
+	cmd.Flags().BoolVar(&c.trustRemote, "trust-remote", false,
+		"run code from git sources without asking (or TRAP_TRUST_REMOTE=1)")
+	cmd.Flags().BoolVar(&c.allowUnanchored, "allow-unanchored", false,
+		"go on without asking when the run cannot rank (or TRAP_ALLOW_UNANCHORED=1)")
 }
 
 func (a *app) runnerUI(c *consent) runner.UI {
@@ -44,7 +46,8 @@ func (a *app) trust(ctx context.Context, c *consent, source gitsrc.Source) error
 		a.log.Say(fmt.Sprintf("%s\nis remote code. It will run on this machine, as you.", source))
 		return a.confirm(ctx, "Fetch and run it?")
 	default:
-		return fmt.Errorf("%s is remote code, which would run as you\nif you trust it, add --trust-remote or set TRAP_TRUST_REMOTE=1", source)
+		return fmt.Errorf("%s is remote code, which would run as you\n"+
+			"if you trust it, add --trust-remote or set TRAP_TRUST_REMOTE=1", source)
 	}
 }
 

@@ -18,8 +18,9 @@ func (a *app) importCommand() *cobra.Command {
 
 FILE is CSV, TSV, JSON Lines, a JSON list or xlsx, of up to 100,000 rows and
 1 MiB a cell. Columns with the usual names are found without the flags.`,
-		Example: "  tp import questions.xlsx my-task\n  tp import qa.csv my-task --input Frage --expected Antwort --judge 'exact --ignore-case'",
-		Args:    arguments(2, 2),
+		Example: "  tp import questions.xlsx my-task\n" +
+			"  tp import qa.csv my-task --input Frage --expected Antwort --judge 'exact --ignore-case'",
+		Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			im.File, im.Dir = args[0], args[1]
 			made, err := im.Run(cmd.Context())

@@ -61,7 +61,8 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func nextAfterTask(dir string) string {
-	return shellquote.Join("tp", "check", dir) + "\n      " + shellquote.Join("tp", "init", "solution", "my-solver", "--task", dir)
+	return shellquote.Join("tp", "check", dir) + "\n      " +
+		shellquote.Join("tp", "init", "solution", "my-solver", "--task", dir)
 }
 
 func (a *app) wrote(files author.Files, what, next string) error {

@@ -29,7 +29,8 @@ func (a *app) judgeCommand() *cobra.Command {
   json      the answer has the expected structure and values
   files     each expected file has its equal among the outputs
   llm       a model scores the answer by a rubric`,
-		Example:   "  judge: {cmd: tp judge number --tolerance 0.01}\n  judge: {cmd: tp judge exact --extract answer-line --ignore-case}",
+		Example: "  judge: {cmd: tp judge number --tolerance 0.01}\n" +
+			"  judge: {cmd: tp judge exact --extract answer-line --ignore-case}",
 		ValidArgs: judges.Kinds,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := judge.Ready(args); err != nil {
@@ -37,7 +38,8 @@ func (a *app) judgeCommand() *cobra.Command {
 			}
 			var manifest runner.JudgeManifest
 			if json.Unmarshal([]byte(os.Getenv(config.TaskManifestVar)), &manifest) != nil {
-				return errors.New(config.TaskManifestVar + " is not set\na judge is the cmd of judge in a traptask.yaml, and tp run starts it")
+				return errors.New(config.TaskManifestVar + " is not set\n" +
+					"a judge is the cmd of judge in a traptask.yaml, and tp run starts it")
 			}
 			c, _ := runner.BuiltInCase(manifest, ".", os.Getenv) // with no meta file, the solution is taken to have succeeded
 			verdict, err := judge.Score(cmd.Context(), c)

@@ -86,7 +86,8 @@ func (a *app) root() *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	addGroup(root, "Run and read:", a.runCommand(), a.reportCommand(), a.runsCommand(), a.compareCommand(),
 		a.viewCommand(), a.rejudgeCommand(), a.mergeCommand(), a.pricesCommand())
-	addGroup(root, "Write:", a.initCommand(), a.importCommand(), a.checkCommand(), a.judgeCommand(), a.shapeCommand(), a.schemaCommand())
+	addGroup(root, "Write:", a.initCommand(), a.importCommand(), a.checkCommand(), a.judgeCommand(),
+		a.shapeCommand(), a.schemaCommand())
 	addGroup(root, "Share:", a.authCommand(), a.submitCommand(), a.leaderboardCommand(), a.taskCommand())
 	addGroup(root, "Host:", a.serveCommand(), a.workerCommand(), a.adminCommand(), a.insideCommand())
 	return root

@@ -58,5 +58,6 @@ func (a *app) pricesCommand() *cobra.Command {
 }
 
 func addPricesFlag(cmd *cobra.Command, into *string) {
-	cmd.Flags().Var(pathFlag(into), "prices", "your own price file (default: "+prices.FileVar+", or ~/.config/trapstreet/prices.yaml)")
+	cmd.Flags().Var(pathFlag(into), "prices",
+		"your own price file (default: "+prices.FileVar+", or ~/.config/trapstreet/prices.yaml)")
 }

@@ -31,7 +31,10 @@ func (r *results) addFlags(cmd *cobra.Command) {
 	flags.SortFlags = false
 	r.target.addFlags(cmd)
 	outputFlag(cmd, &r.output, formatJUnit, formatMarkdown, formatCSV)
-	flags.Var(numberFlag(func(value float64) error { r.gate.MinScore = &value; return nil }), "min-score", "exit 4 if the score is worse than this")
+	flags.Var(numberFlag(func(value float64) error {
+		r.gate.MinScore = &value
+		return nil
+	}), "min-score", "exit 4 if the score is worse than this")
 	flags.StringVar(&r.baseline, "baseline", "", "exit 4 if the run is significantly worse than this `REPORT`")
 	flags.Func("max-regressions", "with --baseline, also exit 4 if more than `N` cases regress", func(text string) error {
 		r.gate.MaxRegressions = new(0)
@@ -108,7 +111,8 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	case overBudget:
 		enough := max(batch.Budget.Spent()*float64(total)/float64(max(len(done), 1))*1.2, batch.Budget.Limit)
 		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", enough), 64)
-		return exitError{exitBudget, fmt.Errorf("%w\n%s; go on with: %s --budget %s", err, kept, resume, strconv.FormatFloat(rounded, 'f', -1, 64))}
+		resume += " --budget " + strconv.FormatFloat(rounded, 'f', -1, 64)
+		return exitError{exitBudget, fmt.Errorf("%w\n%s; go on with: %s", err, kept, resume)}
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return fmt.Errorf("the disk is full: %w\n%s; free some space, then go on with: %s", err, kept, resume)
 	default:

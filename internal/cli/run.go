@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -73,7 +72,12 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	addPricesFlag(cmd, &settings.PriceFile)
 	o.results.addFlags(cmd)
 	flags.Func("sandbox", "keep the solution from the answers; `MODE` offline also removes the network", func(mode string) error {
-		if settings.Sandbox = strings.Replace(mode, "true", config.SandboxOn, 1); settings.Sandbox != config.SandboxOn && mode != config.SandboxOffline {
+		switch mode {
+		case "true", config.SandboxOn:
+			settings.Sandbox = config.SandboxOn
+		case config.SandboxOffline:
+			settings.Sandbox = config.SandboxOffline
+		default:
 			return errors.New("write --sandbox, or --sandbox=offline")
 		}
 		return nil
@@ -82,7 +86,9 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&settings.Name, "name", "", "show the solution under this `NAME`")
 	flags.Var(timeoutFlag(&settings.Timeout), "timeout", "time for each case, such as 90 or 10m")
 	flags.Var(sizeFlag(&settings.MaxOutput), "max-output", "most that a solution may print to a stream (default 1GiB)")
-	switchFlags(flags, "environment", "describe this machine in the report (the default)", func(on bool) { request.DescribeMachine = on })
+	switchFlags(flags, "environment", "describe this machine in the report (the default)", func(on bool) {
+		request.DescribeMachine = on
+	})
 	flags.BoolVar(&request.SetupSolution, "setup-solution", false, "run the solution's setup_cmd first")
 	addScoringFlags(cmd, request, &o.consent)
 	for _, ignored := range []string{"no-live", "no-site-grading"} {
@@ -95,7 +101,8 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 func shardFlag(into *runner.Shard) pflag.Value {
 	return &parsedFlag{kind: "I/N", set: func(text string) error {
 		_, _ = fmt.Sscanf(text, "%d/%d", &into.Index, &into.Count)
-		if text != fmt.Sprintf("%d/%d", into.Index, into.Count) || into.Index < 1 || into.Index > into.Count || into.Count > 1_000_000 {
+		if text != fmt.Sprintf("%d/%d", into.Index, into.Count) || into.Index < 1 || into.Index > into.Count ||
+			into.Count > 1_000_000 {
 			return errors.New("it must be I/N with I from 1 to N, such as 2/8")
 		}
 		return nil

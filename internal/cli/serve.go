@@ -40,13 +40,15 @@ func addLocationFlags(flags *pflag.FlagSet, location *store.Location) {
 }
 
 func addAllowRepoFlag(flags *pflag.FlagSet, into *[]string) {
-	flags.StringSliceVar(into, "allow-repo", nil, "fetch repositories below `PREFIX` with this account's git settings; repeatable")
+	flags.StringSliceVar(into, "allow-repo", nil,
+		"fetch repositories below `PREFIX` with this account's git settings; repeatable")
 }
 
 func (a *app) openServer(ctx context.Context, config server.Config) (*server.Server, error) {
 	home, _ := os.UserHomeDir()
 	dataHome := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
-	config.Location.Dir, config.Version = cmp.Or(config.Location.Dir, filepath.Join(dataHome, "trapstreet")), version
+	config.Location.Dir = cmp.Or(config.Location.Dir, filepath.Join(dataHome, "trapstreet"))
+	config.Version = version
 	var logs slog.Handler = slog.NewJSONHandler(a.stderr, nil)
 	if a.log.AtTerminal() {
 		logs = slog.NewTextHandler(a.stderr, nil)
@@ -80,10 +82,12 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.BoolVar(&config.Policy.RequireSignIn, "require-signin", false, "show nothing to strangers")
 	addAllowRepoFlag(flags, &config.AllowRepos)
 	config.Policy.RateLimit = 120
-	flags.Var(zeroOrMoreFlag(&config.Policy.RateLimit), "rate-limit", "submissions a minute for each account; 0 turns all rate limits off")
+	flags.Var(zeroOrMoreFlag(&config.Policy.RateLimit), "rate-limit",
+		"submissions a minute for each account; 0 turns all rate limits off")
 	addWorkerFlags(flags, &config.Grading)
 	config.Policy.DailyQuota = 20
-	flags.Var(zeroOrMoreFlag(&config.Policy.DailyQuota), "daily-quota", "runs graded on site for each account and task; 0 is any number")
+	flags.Var(zeroOrMoreFlag(&config.Policy.DailyQuota), "daily-quota",
+		"runs graded on site for each account and task; 0 is any number")
 	flags.StringVar(&config.GitHub.ID, "github-client-id", "", "sign in with the GitHub OAuth app of this `ID`")
 	flags.StringVar(&config.GitHub.Secret, "github-client-secret", "", "that app's `SECRET`")
 	flags.StringVar(&config.GitHub.URL, "github-url", "https://github.com", "a GitHub Enterprise `URL`")

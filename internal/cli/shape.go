@@ -48,7 +48,8 @@ first two, the question goes to stdin.`,
 	command.Flags().StringVar(&program.Repo, "repo", "", "the `DIR` that {repo} stands for (default: the solution's)")
 
 	cmd := parent("shape", "Built-in solutions, for the cmd of a trap.yaml", direct, command)
-	cmd.PersistentFlags().StringVar(&promptFile, "prompt-file", shapes.DefaultPromptFile, "the input `FILE` that holds the question")
+	cmd.PersistentFlags().StringVar(&promptFile, "prompt-file", shapes.DefaultPromptFile,
+		"the input `FILE` that holds the question")
 	return cmd
 }
 

@@ -43,7 +43,8 @@ func (a *app) submitCommand() *cobra.Command {
 	addServerFlag(cmd, &o.server)
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask first")
 	cmd.Flags().BoolVar(&o.allowUnanchored, "allow-unanchored", false, "send a run that cannot rank without a warning")
-	cmd.Flags().BoolVar(&o.selfReported, "no-site-grading", false, "send this machine's score even where the server could grade the answers")
+	cmd.Flags().BoolVar(&o.selfReported, "no-site-grading", false,
+		"send this machine's score even where the server could grade the answers")
 	return cmd
 }
 
@@ -64,7 +65,8 @@ func (a *app) submit(ctx context.Context, o *submitOptions) error {
 			return err
 		}
 	}
-	if solution := runs[0].Report.Provenance.Solution; !solution.Anchored() && !o.allowUnanchored && !variableIsOn(allowUnanchoredVar) {
+	if solution := runs[0].Report.Provenance.Solution; !solution.Anchored() && !o.allowUnanchored &&
+		!variableIsOn(allowUnanchoredVar) {
 		a.log.Warn(fmt.Sprintf("the solution is not anchored (%s), so the run cannot rank", cmp.Or(solution.Issue, "no repo")))
 	}
 	to, err := c.Destination(ctx, runs[0].Report.Provenance.Task)
@@ -109,7 +111,8 @@ func checkUploads(runs []render.Stored, c *client.Client, casesTotal int) (strin
 		}
 		files, size = files+count, size+bytes
 	}
-	return fmt.Sprintf("each case's stdout and %s (%s), to be graded there", words.Count(files, "output file"), humanize.IBytes(size)), nil
+	return fmt.Sprintf("each case's stdout and %s (%s), to be graded there", words.Count(files, "output file"),
+		humanize.IBytes(size)), nil
 }
 
 func (a *app) haveGraded(ctx context.Context, c *client.Client, revisionID string, run render.Stored) (wire.Receipt, error) {

@@ -129,6 +129,9 @@ func (t *target) completeCases(_ *cobra.Command, args []string, _ string) ([]str
 }
 
 func (t *target) fill(request runner.Request, solutions ...string) runner.Request {
-	request.Solutions, request.Task, request.Workspace, request.Version = solutions, t.task, t.workspace, version
+	request.Solutions = solutions
+	request.Task = t.task
+	request.Workspace = t.workspace
+	request.Version = version
 	return request
 }

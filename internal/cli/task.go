@@ -33,8 +33,9 @@ func (a *app) taskRegisterCommand(server *string) *cobra.Command {
 
 REF is a git source. DIR is a task's folder, committed and pushed. With the --id
 of a task that you own, this adds a version to it.`,
-		Example: "  tp task register https://github.com/me/tasks/tree/main/sum\n  tp task register ./sum-task --id sum --tag maths --private",
-		Args:    arguments(1, 1),
+		Example: "  tp task register https://github.com/me/tasks/tree/main/sum\n" +
+			"  tp task register ./sum-task --id sum --tag maths --private",
+		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := a.connectLoggedIn(*server)
 			if err != nil {
@@ -81,10 +82,12 @@ func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTas
 	if answers != "" {
 		version, err := c.SetOverlay(ctx, made.RevisionID, overlay)
 		if err != nil {
-			return fmt.Errorf("%w\nthe task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
+			return fmt.Errorf("%w\n"+
+				"the task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
 		}
 		if !version.Admitted {
-			a.log.Note("its answers are hidden; it takes runs once an administrator admits it, at /admin or with: tp admin task admit " + made.Task.ID)
+			a.log.Note("its answers are hidden; it takes runs once an administrator admits it, " +
+				"at /admin or with: tp admin task admit " + made.Task.ID)
 		}
 	}
 	a.out.Task(made.Task)
@@ -92,7 +95,9 @@ func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTas
 }
 
 // fetchAndShow adds --output to a command that asks the server for one thing and shows it.
-func fetchAndShow[T any](a *app, cmd *cobra.Command, server *string, fetch func(context.Context, *client.Client, []string) (T, error), show func(T)) *cobra.Command {
+func fetchAndShow[T any](
+	a *app, cmd *cobra.Command, server *string, fetch func(context.Context, *client.Client, []string) (T, error), show func(T),
+) *cobra.Command {
 	var output string
 	outputFlag(cmd, &output)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -128,7 +133,9 @@ func (a *app) taskListCommand(server *string) *cobra.Command {
 }
 
 func (a *app) taskShowCommand(server *string) *cobra.Command {
-	cmd := &cobra.Command{Use: "show ID", Short: "Show a task, and how to enter", Example: "  tp task show sum", Args: arguments(1, 1)}
+	cmd := &cobra.Command{
+		Use: "show ID", Short: "Show a task, and how to enter", Example: "  tp task show sum", Args: arguments(1, 1),
+	}
 	return fetchAndShow(a, cmd, server, func(ctx context.Context, c *client.Client, args []string) (wire.OneTask, error) {
 		task, err := c.Task(ctx, args[0])
 		return wire.OneTask{Task: task}, err

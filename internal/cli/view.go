@@ -22,7 +22,8 @@ func (a *app) viewCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			host, _, _ := net.SplitHostPort(addr)
 			if ip, _ := netip.ParseAddr(host); host != "localhost" && !ip.IsLoopback() {
-				return fmt.Errorf("--addr %s is not on loopback, and the viewer has no sign-in\nuse 127.0.0.1:PORT; from another machine, forward that port with ssh -L", addr)
+				return fmt.Errorf("--addr %s is not on loopback, and the viewer has no sign-in\n"+
+					"use 127.0.0.1:PORT; from another machine, forward that port with ssh -L", addr)
 			}
 			listener, address, err := listen(addr)
 			if err != nil {

@@ -68,7 +68,8 @@ func call[T any](ctx context.Context, c *Client, path string, body []byte) (resu
 	}
 	reply, err := httpClient.Do(request)
 	if err != nil {
-		return result, retry.Later(fmt.Errorf("cannot reach %s: %w\ncheck the address and your connection", c.Server, errors.Unwrap(err)), nil)
+		return result, retry.Later(fmt.Errorf("cannot reach %s: %w\ncheck the address and your connection", c.Server,
+			errors.Unwrap(err)), nil)
 	}
 	defer reply.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
@@ -175,7 +176,9 @@ func (c *Client) Tasks(ctx context.Context) ([]wire.Task, error) {
 func (c *Client) Leaderboard(ctx context.Context, id, commit, gradedBy string) (wire.Leaderboard, error) {
 	entries, unranked := []wire.Entry{}, []wire.Entry{}
 	for offset := 0; ; {
-		query := url.Values{"task_id": {id}, "commit": {commit}, "graded_by": {gradedBy}, "limit": {"1000"}, "offset": {strconv.Itoa(offset)}}
+		query := url.Values{
+			"task_id": {id}, "commit": {commit}, "graded_by": {gradedBy}, "limit": {"1000"}, "offset": {strconv.Itoa(offset)},
+		}
 		page, err := call[wire.Leaderboard](ctx, c, "/api/leaderboard?"+query.Encode(), nil)
 		entries, unranked = append(entries, page.Entries...), append(unranked, page.Unranked...)
 		if err != nil || page.Next == nil || *page.Next <= offset {

@@ -50,7 +50,8 @@ func loadCredentials() (credentials, error) {
 		err = json.Unmarshal(text, &stored)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return stored, fmt.Errorf("cannot read %s: %w\nrepair or remove the file, then run: tp auth login", CredentialsPath(), err)
+		return stored, fmt.Errorf("cannot read %s: %w\nrepair or remove the file, then run: tp auth login",
+			CredentialsPath(), err)
 	}
 	current := credentials{Version: 2, Logins: map[string]login{}}
 	if stored.Token != "" {
@@ -87,7 +88,8 @@ func Connect(serverFlag string) (*Client, error) {
 		}
 	}
 	c.Server = serverKey(cmp.Or(c.Server, DefaultServer))
-	if address, err := url.Parse(c.Server); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+	if address, err := url.Parse(c.Server); err != nil || address.Host == "" ||
+		address.Scheme != "http" && address.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not a server's address\nwrite it in full, such as http://localhost:8080", c.Server)
 	}
 	if c.Token == "" {

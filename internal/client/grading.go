@@ -43,10 +43,12 @@ func (u Upload) answer(c report.Case, show func(where string, content []byte) er
 		case err != nil:
 			return nil, err
 		case !info.Mode().IsRegular():
-			return nil, fmt.Errorf("%s of case %q is a link or a special file, which cannot be uploaded\nhave the solution write plain files", name, c.ID)
+			return nil, fmt.Errorf("%s of case %q is a link or a special file, which cannot be uploaded\n"+
+				"have the solution write plain files", name, c.ID)
 		}
 		if size += info.Size(); size > wire.MaxAnswerBytes || len(answer.Files) >= wire.MaxAnswerFiles {
-			return nil, fmt.Errorf("case %q has more output than the limit of 8 MiB and 1,000 files\nhave the solution write less", c.ID)
+			return nil, fmt.Errorf("case %q has more output than the limit of 8 MiB and 1,000 files\n"+
+				"have the solution write less", c.ID)
 		}
 		content, err := os.ReadFile(path)
 		if err == nil {
@@ -73,7 +75,8 @@ func (u Upload) answer(c report.Case, show func(where string, content []byte) er
 // Check reads all that would be uploaded, and returns how many output files and bytes that is.
 func (u Upload) Check(secrets Secrets, casesTotal int) (files int, bytes uint64, err error) {
 	if len(u.Report.Cases) != casesTotal {
-		return 0, 0, fmt.Errorf("run %s has %d of the task's %d cases, and the server grades only whole runs\nrun them all", u.Run.ID, len(u.Report.Cases), casesTotal)
+		return 0, 0, fmt.Errorf("run %s has %d of the task's %d cases, and the server grades only whole runs\nrun them all",
+			u.Run.ID, len(u.Report.Cases), casesTotal)
 	}
 	for _, c := range u.Report.Cases {
 		answer, err := u.answer(c, func(where string, content []byte) error {
@@ -91,8 +94,9 @@ func (u Upload) Check(secrets Secrets, casesTotal int) (files int, bytes uint64,
 // Send uploads a run's answers. Sending one again goes on where it stopped.
 func (c *Client) Send(ctx context.Context, revisionID string, u Upload) (wire.Evaluation, error) {
 	r := u.Report
+	clientID := filehash.Bytes(jsonval.Of([]any{u.Run.ID, r.StartedAt, r.Provenance.Solution, r.SolutionName}))
 	opened, err := persist[wire.Evaluation](ctx, c, "/api/v2/evaluations", jsonval.Of(wire.NewEvaluation{
-		RevisionID: revisionID, ClientRunID: filehash.Bytes(jsonval.Of([]any{u.Run.ID, r.StartedAt, r.Provenance.Solution, r.SolutionName})), Publish: true,
+		RevisionID: revisionID, ClientRunID: clientID, Publish: true,
 		Provenance: []byte(jsonval.Of(r.Provenance)), SolutionName: []byte(jsonval.Of(r.SolutionName)),
 		Profile: []byte(jsonval.Of(report.Profile{Model: r.Models(), Framework: r.Profile.Framework})), Sandbox: r.Run.Sandbox,
 	}))
@@ -110,12 +114,14 @@ func (c *Client) Send(ctx context.Context, revisionID string, u Upload) (wire.Ev
 		if batch.Cases = append(batch.Cases, answer); size < batchBytes && i < len(r.Cases)-1 {
 			continue
 		}
-		sent, err := persist[wire.AnswerResults](ctx, c, "/api/v2/runs/"+url.PathEscape(opened.Run.ID)+"/submissions", jsonval.Of(batch))
+		sent, err := persist[wire.AnswerResults](ctx, c,
+			"/api/v2/runs/"+url.PathEscape(opened.Run.ID)+"/submissions", jsonval.Of(batch))
 		if err != nil {
 			return opened, err
 		}
 		if i := slices.IndexFunc(sent.Results, func(r wire.AnswerResult) bool { return r.Status == wire.Rejected }); i >= 0 {
-			return opened, fmt.Errorf("the server rejected the answer to case %q: %s", sent.Results[i].CaseID, jsonval.Of(sent.Results[i].Reason).Text())
+			return opened, fmt.Errorf("the server rejected the answer to case %q: %s", sent.Results[i].CaseID,
+				jsonval.Of(sent.Results[i].Reason).Text())
 		}
 		batch.Cases, size = nil, 0
 	}
@@ -130,7 +136,8 @@ func (c *Client) AwaitGrade(ctx context.Context, id string) (wire.Evaluation, er
 		case err != nil || stage == model.Graded:
 			return e, err
 		case stage == model.Failed:
-			return e, fmt.Errorf("the server could not grade the run: %s\nit keeps the answers, and an administrator can try again", e.URL)
+			return e, fmt.Errorf("the server could not grade the run: %s\n"+
+				"it keeps the answers, and an administrator can try again", e.URL)
 		}
 		select {
 		case <-ctx.Done():

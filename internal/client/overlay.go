@@ -24,7 +24,8 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 		return model.Overlay{}, err
 	}
 	if task.Judge == nil {
-		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge\n--answers is the private form of the task's folder", dir, config.TaskFile)
+		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge\n"+
+			"--answers is the private form of the task's folder", dir, config.TaskFile)
 	}
 	overlay, size := model.Overlay{Files: map[string][]byte{}}, int64(0)
 	listing := filehash.List(task.Dir)
@@ -34,7 +35,8 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 			continue
 		}
 		if size += file.Size + int64(len(file.Name)); size > 40<<20 {
-			return overlay, fmt.Errorf("%s is larger than the limit of 40 MiB\nkeep what need not be secret in the public task", dir)
+			return overlay, fmt.Errorf("%s is larger than the limit of 40 MiB\n"+
+				"keep what need not be secret in the public task", dir)
 		}
 		if overlay.Files[file.Name], err = os.ReadFile(path); err != nil {
 			return overlay, err

@@ -32,7 +32,8 @@ func SecretsIn(environ []string) Secrets {
 func (s Secrets) Check(where string, content []byte) error {
 	for name, value := range s {
 		if bytes.Contains(content, []byte(value)) {
-			return fmt.Errorf("%s holds the value of %s, so nothing was sent\nkeep it out of what the solution and the judge print, and run again", where, name)
+			return fmt.Errorf("%s holds the value of %s, so nothing was sent\n"+
+				"keep it out of what the solution and the judge print, and run again", where, name)
 		}
 	}
 	return nil

@@ -24,7 +24,8 @@ func (t *Task) CheckIDs() Problems {
 		if fault := idFault(c.ID); fault != "" {
 			problems = append(problems, c.Pos.Problem("case id %.80q %s\nrename the case and its folders", c.ID, fault))
 		} else if first, repeated := seen[folderKey(c.ID)]; repeated {
-			problems = append(problems, c.Pos.Problem("case id %q is repeated from line %d\nremove or rename one of them", c.ID, first.Line))
+			problems = append(problems,
+				c.Pos.Problem("case id %q is repeated from line %d\nremove or rename one of them", c.ID, first.Line))
 		} else {
 			seen[folderKey(c.ID)] = c.Pos
 		}

@@ -59,7 +59,7 @@ func (d *document) command(parent *yaml.Node, fields map[string]*yaml.Node, defa
 		name := assignment.FindString(c.Args[0])
 		d.fail(node, "cmd starts with %s…, but no shell is used\nput env in front, as in: env %s… PROGRAM", name, name)
 	}
-	for _, word := range strings.Fields(line) {
+	for word := range strings.FieldsSeq(line) {
 		if shellOperator.MatchString(word) && slices.Contains(c.Args, word) {
 			d.warn(node, "no shell is used, so %s in cmd is passed on as an argument\nfor a shell, write: sh -c '…'", word)
 			break

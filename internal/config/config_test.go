@@ -32,12 +32,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		task, err := loadTask(t, text)
 		testkit.Must(t, err)
-		got := fmt.Sprintf("%s %q %v %v", task.Name, task.Grader.Args, task.Judge.Timeout, task.Grader.Timeout)
+		var got strings.Builder
+		got.WriteString(fmt.Sprintf("%s %q %v %v", task.Name, task.Grader.Args, task.Judge.Timeout, task.Grader.Timeout))
 		for _, c := range task.Cases {
-			got += fmt.Sprint(" ", c.ID, c.Tags)
+			got.WriteString(fmt.Sprint(" ", c.ID, c.Tags))
 		}
-		if want := `Größe ["python3" "a b.py"] 5s 10m0s 001[] 1.10[] no[] 2024-01-01[] y[t]`; got != want {
-			t.Errorf("%s: got %s", name, got)
+		if want := `Größe ["python3" "a b.py"] 5s 10m0s 001[] 1.10[] no[] 2024-01-01[] y[t]`; got.String() != want {
+			t.Errorf("%s: got %s", name, got.String())
 		}
 		if len(task.Warnings) != 1 || !strings.Contains(task.Warnings.Error(), `:2:1: key "name" is repeated`) {
 			t.Errorf("%s: warnings are %v", name, task.Warnings)
@@ -46,9 +47,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 12; i++ {
-		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
+		bomb.WriteString(fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10)))
 	}
 	for text, want := range map[string]string{
 		"":                         "cases is missing",
@@ -60,7 +62,7 @@ func TestRefusals(t *testing.T) {
 		"cases: [a]\njudge: {cmd: x, timeout: 0}": "must be more than zero",
 		"cases: [a]\ndirection: up":               "direction cannot be",
 		"name: caf\xe9":                           "line 1 is not UTF-8",
-		bomb:                                      "aliases expand beyond",
+		bomb.String():                             "aliases expand beyond",
 		"cases: &a [*a]":                          "refer to themselves",
 		strings.Repeat("#", MaxFileBytes+1):       "larger than the limit of 64 MiB",
 	} {

@@ -25,7 +25,9 @@ const SolutionManifestVar = "TRAP_MANIFEST"
 var solutionDefaults = Command{Timeout: 600 * time.Second, ManifestVar: SolutionManifestVar}
 
 // SolutionKeys are those of a trap.yaml.
-var SolutionKeys = []string{"cmd", "tasks", "name", "profile", "stdin", "timeout", "setup_cmd", "manifest_envvar", "extra", "jobs", "env_file", "sandbox"}
+var SolutionKeys = []string{
+	"cmd", "tasks", "name", "profile", "stdin", "timeout", "setup_cmd", "manifest_envvar", "extra", "jobs", "env_file", "sandbox",
+}
 
 // Solution is a trap.yaml.
 type Solution struct {

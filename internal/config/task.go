@@ -112,7 +112,8 @@ func discoverTask(dir string) (*Task, error) {
 	case len(task.Cases) > MaxCases:
 		return nil, here.Problem("inputs has more than the limit of 1,000,000 cases\nsplit the task")
 	case len(task.Cases) == 0:
-		return nil, here.Problem("this is not a task: it has no %s, and no case folders in inputs/\ncheck the task's source", TaskFile)
+		return nil, here.Problem("this is not a task: it has no %s, and no case folders in inputs/\n"+
+			"check the task's source", TaskFile)
 	case near != "":
 		task.Warnings = Problems{here.Problem("%s is not read, so nothing is scored\nrename it to %s", near, TaskFile)}
 	}
@@ -138,7 +139,8 @@ func (d *document) task(dir string) *Task {
 	case report.LowerIsBetter:
 		t.Direction = direction
 	default:
-		d.fail(f["direction"], "direction cannot be %s\nwrite desc when higher scores are better, asc when lower are", describe(f["direction"]))
+		d.fail(f["direction"], "direction cannot be %s\nwrite desc when higher scores are better, asc when lower are",
+			describe(f["direction"]))
 	}
 
 	switch cases := f["cases"]; {

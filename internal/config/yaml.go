@@ -17,7 +17,8 @@ func ParseYAML(file string, text []byte) (*yaml.Node, error) {
 		return &yaml.Node{Kind: yaml.MappingNode, Line: 1}, nil
 	}
 	if expandedSize(top.Content[0], map[*yaml.Node]int{}) > MaxFileBytes {
-		return nil, Pos{File: file}.Problem("its aliases expand beyond the limit of 64 MiB, or refer to themselves\nuse fewer aliases")
+		return nil, Pos{File: file}.Problem("its aliases expand beyond the limit of 64 MiB, or refer to themselves\n" +
+			"use fewer aliases")
 	}
 	return top.Content[0], nil
 }

@@ -102,7 +102,8 @@ func (f Fetcher) cloneVisible(ctx context.Context, source Source, dest string) (
 	err := buildAside(dest, func(dir string) error {
 		g := gitIn(dir)
 		if _, err := g.signedIn(source).run(ctx, "clone", "--quiet", "--origin=origin", "--", source.URL, "."); err != nil {
-			return fmt.Errorf("cannot clone %s: %w\ncheck the address, and that git itself can clone it from here", source.URL, err)
+			return fmt.Errorf("cannot clone %s: %w\n"+
+				"check the address, and that git itself can clone it from here", source.URL, err)
 		}
 		if source.Rev == "" {
 			return nil
@@ -152,7 +153,8 @@ func (f Fetcher) reuseVisible(ctx context.Context, source Source, dest string) (
 
 func (c Checkout) check() error {
 	if !paths.IsDir(c.Dir()) {
-		return fmt.Errorf("%s has no folder %q at %s\ncheck the source's subdirectory", c.Source.Repo, c.Source.Subdir, Short(c.Commit))
+		return fmt.Errorf("%s has no folder %q at %s\n"+
+			"check the source's subdirectory", c.Source.Repo, c.Source.Subdir, Short(c.Commit))
 	}
 	return nil
 }

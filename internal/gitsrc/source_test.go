@@ -68,7 +68,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if strings.HasPrefix(source.URL, "-") || strings.HasPrefix(source.Rev, "-") || strings.Contains("/"+source.Subdir+"/", "/../") {
+		if strings.HasPrefix(source.URL, "-") || strings.HasPrefix(source.Rev, "-") ||
+			strings.Contains("/"+source.Subdir+"/", "/../") {
 			t.Fatalf("%q gave %+v", text, source)
 		}
 		if name := source.RepoName(); name == "" || name == "." || name == ".." || strings.Contains(name, "/") {

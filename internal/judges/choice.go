@@ -28,8 +28,9 @@ func IsLetter(text string) bool { return len(text) == 1 && text >= "A" && text <
 // compareChoices gives nothing for an answer that names several, or listing them all would pass.
 func (j *Judge) compareChoices(answer, expected string) (string, error) {
 	want, chosen := bare(expected), []string{bare(answer)}
+	isWanted := func(choice string) bool { return bare(choice) == want }
 	switch {
-	case want == "" || len(j.choices) > 0 && !slices.ContainsFunc(j.choices, func(choice string) bool { return bare(choice) == want }):
+	case want == "" || len(j.choices) > 0 && !slices.ContainsFunc(j.choices, isWanted):
 		return "", errors.New("is not one of the choices")
 	case chosen[0] == want:
 	case len(j.choices) > 0:
@@ -41,7 +42,8 @@ func (j *Judge) compareChoices(answer, expected string) (string, error) {
 	case 0:
 		return "the answer names no choice", nil
 	case 1:
-		return unless(chosen[0] == want, fmt.Sprintf("expected %s, got %s", expected, words.Short(strings.ToUpper(chosen[0]), 60))), nil
+		return unless(chosen[0] == want,
+			fmt.Sprintf("expected %s, got %s", expected, words.Short(strings.ToUpper(chosen[0]), 60))), nil
 	default:
 		return "the answer names several choices: " + strings.ToUpper(strings.Join(chosen, ", ")), nil
 	}

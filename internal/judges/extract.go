@@ -32,7 +32,8 @@ func extractorFor(name string) (func(string) (string, bool), error) {
 	expression, isPattern := strings.CutPrefix(name, "regex:")
 	pattern, err := regexp.Compile(expression)
 	if !isPattern || err != nil {
-		return nil, fmt.Errorf("--extract %s is not valid\nuse last-line, answer-line, fenced, json, or regex: and a pattern in Go's syntax", name)
+		return nil, fmt.Errorf("--extract %s is not valid\n"+
+			"use last-line, answer-line, fenced, json, or regex: and a pattern in Go's syntax", name)
 	}
 	return lastGroup(pattern), nil
 }

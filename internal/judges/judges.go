@@ -91,7 +91,8 @@ func Parse(args []string) (*Judge, error) {
 func (j *Judge) Ready(args []string) (err error) {
 	if len(args) != 1 || !slices.Contains(Kinds, args[0]) {
 		given := strings.Join(args, " ")
-		return fmt.Errorf("%q is not a kind of judge; name one of %s%s", given, strings.Join(Kinds, ", "), words.DidYouMean(given, Kinds))
+		return fmt.Errorf("%q is not a kind of judge; name one of %s%s", given, strings.Join(Kinds, ", "),
+			words.DidYouMean(given, Kinds))
 	}
 	j.Kind = args[0]
 	if tolerance, ok := parseNumber(j.tolerance); !ok || tolerance.Sign() < 0 {
@@ -117,7 +118,10 @@ func (j *Judge) Score(ctx context.Context, c Case) (Verdict, error) {
 		return Verdict{}, err
 	}
 	answer, fault := j.answer(c)
-	v := Verdict{Answer: words.Short(answer, longestShown), Expected: words.Short(strings.Join(accepted, " or "), longestShown), Reason: fault}
+	v := Verdict{
+		Answer:   words.Short(answer, longestShown),
+		Expected: words.Short(strings.Join(accepted, " or "), longestShown), Reason: fault,
+	}
 	if j.Kind == "llm" {
 		if fault == "" {
 			v.Score, v.Reason, err = j.ask(ctx, c, answer, accepted)
@@ -145,7 +149,8 @@ func (j *Judge) compare(answer, expected string) (string, error) {
 	differs := fmt.Sprintf("expected %s, got %s", words.Short(expected, 60), words.Short(answer, 60))
 	switch j.Kind {
 	case "contains":
-		return unless(containsWhole(j.fold(answer), j.fold(expected)), "the answer does not contain "+words.Short(expected, 60)), nil
+		return unless(containsWhole(j.fold(answer), j.fold(expected)),
+			"the answer does not contain "+words.Short(expected, 60)), nil
 	case "regex":
 		flags := ""
 		if j.ignoreCase {

@@ -19,7 +19,10 @@ func score(t *testing.T, command string, files map[string]string, c Case) float6
 	testkit.Must(t, err)
 	dir := t.TempDir()
 	testkit.Write(t, dir, files)
-	c.TaskDir, c.ExpectedDir, c.OutputsDir, c.Stdout = dir, filepath.Join(dir, "expected"), filepath.Join(dir, "out"), filepath.Join(dir, "stdout")
+	c.TaskDir = dir
+	c.ExpectedDir = filepath.Join(dir, "expected")
+	c.OutputsDir = filepath.Join(dir, "out")
+	c.Stdout = filepath.Join(dir, "stdout")
 	verdict, err := j.Score(t.Context(), c)
 	if err != nil {
 		return failure
@@ -44,7 +47,11 @@ func TestAnswers(t *testing.T) {
 		{"contains", "5", []string{"it is 5."}, []string{"25", "5th"}},
 		{"contains", "東京", []string{"首都は東京です"}, nil},
 		{"regex", `^a+$`, []string{"aaa"}, []string{"ab"}},
-		{"number", "5", []string{"2 + 3 = 5.", "5.00", "３-５", "10/2"}, []string{"25", "-5", "−5", "0.5", "5 or 6", "five", "5e99999999", "1/5"}},
+		{
+			"number", "5", []string{"2 + 3 = 5.", "5.00", "３-５", "10/2"}, []string{
+				"25", "-5", "−5", "0.5", "5 or 6", "five", "5e99999999", "1/5",
+			},
+		},
 		{"number", "1234.5", []string{"$1,234.50"}, []string{"234.5"}},
 		{"number", "42", []string{"(42)!"}, nil},
 		{"number", "-5", []string{"−5", "x = -$5"}, []string{"5", "GPT-5"}},
@@ -52,14 +59,25 @@ func TestAnswers(t *testing.T) {
 		{"number", "9007199254740993", nil, []string{"9007199254740992"}},
 		{"number --tolerance 0.01", "1", []string{"1.01", ".99"}, []string{"1.011"}},
 		{"number --tolerance 0.1 --relative", "-200", []string{"-180"}, []string{"-179"}},
-		{"choice", "B", []string{"b", "(B)", "B) Paris", "A is wrong, so the answer is B.", "I think it's B"}, []string{"A B C D", "The answer is B or C", "A", "Berlin"}},
+		{
+			"choice", "B", []string{"b", "(B)", "B) Paris", "A is wrong, so the answer is B.", "I think it's B"},
+			[]string{"A B C D", "The answer is B or C", "A", "Berlin"},
+		},
 		{"choice --choices spam,not-spam", "spam", []string{"This is SPAM."}, []string{"not-spam", "spam or not-spam"}},
-		{"json", `{"a": 1, "b": [true, null]}`, []string{`{"b": [true, null], "a": 1.0}`}, []string{`{"a": "1", "b": [true, null]}`, `{"a": 1, "b": [1, null]}`, `{"a": 1, "b": [true, null], "c": 1}`, "{"}},
-		{"json --subset --extract json", `{"a": {"b": 1}}`, []string{`so {x} {"a": 0} and {"a": {"b": 1, "c": "}"}, "d": 2}.`}, []string{`{"a": {}}`}},
+		{
+			"json", `{"a": 1, "b": [true, null]}`, []string{`{"b": [true, null], "a": 1.0}`}, []string{
+				`{"a": "1", "b": [true, null]}`, `{"a": 1, "b": [1, null]}`, `{"a": 1, "b": [true, null], "c": 1}`, "{",
+			},
+		},
+		{
+			"json --subset --extract json", `{"a": {"b": 1}}`,
+			[]string{`so {x} {"a": 0} and {"a": {"b": 1, "c": "}"}, "d": 2}.`}, []string{`{"a": {}}`},
+		},
 	} {
 		for want, answers := range [][]string{c.wrong, c.right} {
 			for _, answer := range answers {
-				if got := score(t, c.command, map[string]string{"expected/answer.txt": c.expected, "stdout": answer}, Case{}); got != float64(want) {
+				if got := score(t, c.command, map[string]string{"expected/answer.txt": c.expected, "stdout": answer},
+					Case{}); got != float64(want) {
 					t.Errorf("%s: %q for %q scores %v", c.command, answer, c.expected, got)
 				}
 			}
@@ -77,7 +95,11 @@ func TestFiles(t *testing.T) {
 		{"exact", files{"stdout": "b", "expected/answer.json": `{"answer": ["a", "b"]}`}, 1},
 		{"exact --output o --expected e", files{"out/o": "b", "expected/e": "b"}, 1},
 		{"exact --output o", files{"stdout": "b", "expected/answer.txt": "b"}, 0},
-		{"files", files{"out/a.json": `{"x":1,"y":2}`, "expected/a.json": `{"y": 2, "x": 1}`, "out/d/b": "b\r\n", "expected/d/b": "b"}, 1},
+		{
+			"files", files{
+				"out/a.json": `{"x":1,"y":2}`, "expected/a.json": `{"y": 2, "x": 1}`, "out/d/b": "b\r\n", "expected/d/b": "b",
+			}, 1,
+		},
 		{"files", files{"out/a": "\x00\x01", "expected/a": "\x00\x02"}, 0},
 		{"files", files{"expected/a": "a"}, 0},
 		{"files", files{"out/a": "a"}, failure},
@@ -101,7 +123,8 @@ func TestAModelThatFailsIsNoZero(t *testing.T) {
 			_, _ = fmt.Fprintf(w, `{"choices": [{"message": {"content": %q}}]}`, reply)
 		}))
 		getenv := func(name string) string { return map[string]string{"OPENAI_BASE_URL": server.URL}[name] }
-		if got := score(t, "llm --model local --rubric r.md", map[string]string{"stdout": "a", "r.md": "be fair"}, Case{Getenv: getenv}); got != want {
+		if got := score(t, "llm --model local --rubric r.md", map[string]string{"stdout": "a", "r.md": "be fair"},
+			Case{Getenv: getenv}); got != want {
 			t.Errorf("%s scores %v", reply, got)
 		}
 		server.Close()

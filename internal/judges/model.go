@@ -35,7 +35,9 @@ func (j *Judge) ask(ctx context.Context, c Case, answer string, accepted []strin
 	question, _ := readText(filepath.Join(c.InputsDir, "question.txt"))
 	model := j.model
 	model.Getenv = c.Getenv
-	reply, err := model.Ask(ctx, instructions+rubric, string(jsonval.Of(map[string]any{"question": question, "reference_answers": accepted, "answer": answer})))
+	reply, err := model.Ask(ctx, instructions+rubric, string(jsonval.Of(map[string]any{
+		"question": question, "reference_answers": accepted, "answer": answer,
+	})))
 	if err != nil {
 		return 0, "", err
 	}

@@ -77,5 +77,6 @@ func (j *Judge) compareNumbers(answer, expected string) (string, error) {
 		allowed.Abs(allowed.Mul(allowed, want))
 	}
 	got, ok := parseNumber(last)
-	return unless(ok && got.Abs(got.Sub(got, want)).Cmp(allowed) <= 0, fmt.Sprintf("expected %s, got %s", wanted[0], words.Short(last, 60))), nil
+	return unless(ok && got.Abs(got.Sub(got, want)).Cmp(allowed) <= 0,
+		fmt.Sprintf("expected %s, got %s", wanted[0], words.Short(last, 60))), nil
 }

@@ -64,7 +64,8 @@ func (j *Judge) difference(at string, got, want any) string {
 	if same {
 		return ""
 	}
-	return fmt.Sprintf("at %s expected %s, got %s", at, words.Short(string(jsonval.Of(want)), 60), words.Short(string(jsonval.Of(got)), 60))
+	return fmt.Sprintf("at %s expected %s, got %s", at, words.Short(string(jsonval.Of(want)), 60),
+		words.Short(string(jsonval.Of(got)), 60))
 }
 
 func (j *Judge) objectDifference(at string, got, want map[string]any) string {

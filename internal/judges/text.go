@@ -80,7 +80,8 @@ func (j *Judge) Accepted(dir string) ([]string, error) {
 	case errors.Is(err, fs.ErrNotExist) && j.Kind == "llm" && j.rubric != "" && j.Expected == "":
 		return nil, nil
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("the case has no expected %s; add it, or name the file with --expected", cmp.Or(j.Expected, "answer.txt or answer.json"))
+		return nil, fmt.Errorf("the case has no expected %s; add it, or name the file with --expected",
+			cmp.Or(j.Expected, "answer.txt or answer.json"))
 	case err != nil:
 		return nil, fmt.Errorf("the expected %s cannot be read: %w", name, err)
 	}

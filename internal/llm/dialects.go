@@ -32,7 +32,10 @@ func dialectOf(provider string) dialect {
 const anthropicMaxTokens = 16000
 
 func messagesRequest(m Model, _, key, system, prompt string) (string, map[string]string, object) {
-	body := object{"model": m.ID, "max_tokens": cmp.Or(m.MaxTokens, anthropicMaxTokens), "messages": []object{{"role": "user", "content": prompt}}}
+	body := object{
+		"model": m.ID, "max_tokens": cmp.Or(m.MaxTokens, anthropicMaxTokens),
+		"messages": []object{{"role": "user", "content": prompt}},
+	}
 	if system != "" {
 		body["system"] = system
 	}
@@ -117,7 +120,9 @@ func chatRequest(m Model, provider, key, system, prompt string) (string, map[str
 	if system == "" {
 		messages = messages[1:]
 	}
-	path, headers, body := "/chat/completions", map[string]string{}, object{"model": m.ID, "messages": messages}
+	path := "/chat/completions"
+	headers := map[string]string{}
+	body := object{"model": m.ID, "messages": messages}
 	if provider == "mistral" {
 		path = "/v1" + path
 	}
@@ -152,7 +157,8 @@ func chatAnswer(reply []byte) (string, error) {
 		return "", fmt.Errorf("%w: %s", ErrRefused, choice.Message.Refusal)
 	}
 	var text string
-	if parts := []part{}; json.Unmarshal(choice.Message.Content, &text) != nil && json.Unmarshal(choice.Message.Content, &parts) == nil {
+	if parts := []part{}; json.Unmarshal(choice.Message.Content, &text) != nil &&
+		json.Unmarshal(choice.Message.Content, &parts) == nil {
 		text = textOf(parts)
 	}
 	return text, ending(choice.FinishReason)

@@ -76,16 +76,19 @@ func (m Model) endpoint() (provider, base, key string, err error) {
 	provider = cmp.Or(strings.ToLower(m.Provider), makerOf(m.ID), "openai")
 	i := slices.IndexFunc(meter.Providers, func(p meter.Provider) bool { return p.Name == provider })
 	if i < 0 {
-		return "", "", "", fmt.Errorf("%w: %q is not a provider\nuse anthropic, openai, gemini, openrouter, deepseek, moonshot or mistral", ErrSetup, provider)
+		return "", "", "", fmt.Errorf("%w: %q is not a provider\n"+
+			"use anthropic, openai, gemini, openrouter, deepseek, moonshot or mistral", ErrSetup, provider)
 	}
 	p := meter.Providers[i]
-	base, key = strings.TrimSuffix(cmp.Or(meter.First(m.Getenv, p.BaseVars...), p.Default), "/"), meter.First(m.Getenv, p.KeyVars...)
+	base = strings.TrimSuffix(cmp.Or(meter.First(m.Getenv, p.BaseVars...), p.Default), "/")
+	key = meter.First(m.Getenv, p.KeyVars...)
 	elsewhere := base != p.Default && !slices.Contains(strings.Split(m.Getenv(meter.DefaultsVar), ","), provider)
 	switch local := provider == "openai" && elsewhere && makerOf(m.ID) != "openai"; {
 	case m.ID == "":
 		err = fmt.Errorf("%w: none is named\nadd --model ID", ErrSetup)
 	case !local && m.Provider == "" && makerOf(m.ID) == "":
-		err = fmt.Errorf("%w: the provider of %q is not known\nadd --provider, or set OPENAI_BASE_URL for a local server", ErrSetup, m.ID)
+		err = fmt.Errorf("%w: the provider of %q is not known\n"+
+			"add --provider, or set OPENAI_BASE_URL for a local server", ErrSetup, m.ID)
 	case !local && key == "":
 		err = fmt.Errorf("%w: %s is not set\nset it, or give tp run an --env-file that does", ErrSetup, p.KeyVars[0])
 	}

@@ -43,7 +43,8 @@ func HTML(readme, repo, commit, folder string) string {
 			heading.Level = min(heading.Level+2, 6)
 		}
 		if link, ok := node.(*ast.Link); ok && entering {
-			if target, err := url.Parse(string(link.Destination)); err == nil && target.Scheme == "" && target.Host == "" && target.Path != "" {
+			if target, err := url.Parse(string(link.Destination)); err == nil && target.Scheme == "" && target.Host == "" &&
+				target.Path != "" {
 				link.Destination = []byte(gitsrc.WebPage(repo, commit, path.Join(folder, target.Path)))
 			}
 		}

@@ -98,7 +98,9 @@ func askForUsage(r *http.Request) bool {
 		return false
 	}
 	text = request.With("stream_options", options.With("include_usage", jsonval.Of(true)))
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(text)), int64(len(text)), nil
+	r.Body = io.NopCloser(bytes.NewReader(text))
+	r.ContentLength = int64(len(text))
+	r.TransferEncoding = nil
 	r.Header.Set("Content-Length", strconv.Itoa(len(text)))
 	r.Header.Set("Accept-Encoding", "identity") // so that the extra chunk can be taken out
 	return true

@@ -58,7 +58,8 @@ func (b *Budget) Check() error {
 	case b.Limit == 0:
 		return nil
 	case b.unpriced != "":
-		return Exhausted(fmt.Sprintf("the budget cannot be kept: the %s has no known price\nrun tp prices update, or add it to %s", b.unpriced, prices.OwnPath()))
+		return Exhausted(fmt.Sprintf("the budget cannot be kept: the %s has no known price\n"+
+			"run tp prices update, or add it to %s", b.unpriced, prices.OwnPath()))
 	case b.spent >= b.Limit*(1-1e-9):
 		return Exhausted(fmt.Sprintf("the budget of %s has run out: %s is spent", words.Dollars(b.Limit), words.Dollars(b.spent)))
 	default:

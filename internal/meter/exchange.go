@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	generationPath = regexp.MustCompile(`(/v1/messages|/completions|/responses|/embeddings|/generations|/speech|/transcriptions|:(stream)?[gG]enerateContent)/?$`)
-	modelInPath    = regexp.MustCompile(`/models/([^/:]+):`)
+	generationPath = regexp.MustCompile(`(/v1/messages|/completions|/responses|/embeddings|/generations|` +
+		`/speech|/transcriptions|:(stream)?[gG]enerateContent)/?$`)
+	modelInPath = regexp.MustCompile(`/models/([^/:]+):`)
 )
 
 // exchange is one request on its way through the proxy.
@@ -57,6 +58,10 @@ func (e *exchange) forward(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header()["Content-Type"] = nil // or a reply that has none would be given one
 	proxy.ServeHTTP(w, r.WithContext(ctx))
+	// In full duplex, net/http drops the connection's next request if this one's body is left for it to drain.
+	if r.ContentLength != 0 {
+		_, _ = control.Flush(), r.Body.Close()
+	}
 }
 
 func (e *exchange) rewrite(r *httputil.ProxyRequest) {

@@ -20,10 +20,19 @@ type Provider struct {
 var Providers = []Provider{
 	{"anthropic", []string{"ANTHROPIC_BASE_URL"}, []string{"ANTHROPIC_API_KEY"}, "https://api.anthropic.com", true},
 	{"openai", []string{"OPENAI_BASE_URL"}, []string{"OPENAI_API_KEY"}, "https://api.openai.com/v1", true},
-	{"gemini", []string{"GOOGLE_GEMINI_BASE_URL"}, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, "https://generativelanguage.googleapis.com", false},
-	{"openrouter", []string{"OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"}, []string{"OPENROUTER_API_KEY"}, "https://openrouter.ai/api/v1", false},
+	{
+		"gemini", []string{"GOOGLE_GEMINI_BASE_URL"}, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+		"https://generativelanguage.googleapis.com", false,
+	},
+	{
+		"openrouter", []string{"OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"}, []string{"OPENROUTER_API_KEY"},
+		"https://openrouter.ai/api/v1", false,
+	},
 	{"deepseek", []string{"DEEPSEEK_BASE_URL"}, []string{"DEEPSEEK_API_KEY"}, "https://api.deepseek.com", false},
-	{"moonshot", []string{"MOONSHOT_BASE_URL", "MOONSHOT_API_BASE"}, []string{"MOONSHOT_API_KEY"}, "https://api.moonshot.ai/v1", false},
+	{
+		"moonshot", []string{"MOONSHOT_BASE_URL", "MOONSHOT_API_BASE"}, []string{"MOONSHOT_API_KEY"},
+		"https://api.moonshot.ai/v1", false,
+	},
 	{"mistral", []string{"MISTRAL_BASE_URL"}, []string{"MISTRAL_API_KEY"}, "https://api.mistral.ai", false},
 }
 

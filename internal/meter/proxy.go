@@ -82,7 +82,9 @@ func (p *Proxy) useProxySettings(getenv func(string) string) {
 	choose := settings.ProxyFunc()
 	p.transport = http.DefaultTransport.(*http.Transport).Clone()
 	p.transport.Proxy = func(r *http.Request) (*url.URL, error) { return choose(r.URL) }
-	p.transport.DisableCompression, p.transport.MaxIdleConns, p.transport.MaxIdleConnsPerHost = true, 0, 256
+	p.transport.DisableCompression = true
+	p.transport.MaxIdleConns = 0
+	p.transport.MaxIdleConnsPerHost = 256
 	if settings.HTTPProxy+settings.HTTPSProxy != "" && settings.NoProxy != "*" {
 		direct := strings.TrimPrefix(settings.NoProxy+",127.0.0.1", ",")
 		p.fixed = append(p.fixed, "no_proxy="+direct, "NO_PROXY="+direct)

@@ -81,7 +81,10 @@ func (r *rig) openai() []option.RequestOption {
 }
 
 func TestAnthropicSDK(t *testing.T) {
-	question := anthropic.MessageNewParams{Model: "claude-haiku-4-5", MaxTokens: 9, Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("hi"))}}
+	question := anthropic.MessageNewParams{
+		Model: "claude-haiku-4-5", MaxTokens: 9,
+		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock("hi"))},
+	}
 	r := newRig(t, testkit.Provider().ServeHTTP)
 	client := r.anthropic()
 	message, err := client.New(t.Context(), question)
@@ -106,13 +109,15 @@ func TestOpenAISDK(t *testing.T) {
 	r.proxy.upstreams[1].owner = "openai"
 	chat := openai.NewChatCompletionService(r.openai()...)
 	// The proxy asks for usage, and the client never sees the chunk that it did not ask for.
-	if count := drain(t, chat.NewStreaming(t.Context(), openai.ChatCompletionNewParams{Model: "m"})); count != 1 || r.only(t).Usage != replies[chatStream] {
+	if count := drain(t, chat.NewStreaming(t.Context(), openai.ChatCompletionNewParams{Model: "m"})); count != 1 ||
+		r.only(t).Usage != replies[chatStream] {
 		t.Errorf("%d chunks", count)
 	}
 
 	r = newRig(t, events(responseStream))
 	client := responses.NewResponseService(r.openai()...)
-	if count := drain(t, client.NewStreaming(t.Context(), responses.ResponseNewParams{Model: "m"})); count != 2 || r.only(t).Usage != cached {
+	if count := drain(t, client.NewStreaming(t.Context(), responses.ResponseNewParams{Model: "m"})); count != 2 ||
+		r.only(t).Usage != cached {
 		t.Errorf("%d events", count)
 	}
 }
@@ -148,18 +153,34 @@ func TestWhatCannotBeReadPassesThrough(t *testing.T) {
 	})
 	address := r.base("mistral") + "/v1/chat/completions"
 	testkit.Send(http.MethodGet, address, "")
-	if reply := testkit.Send(http.MethodPut, address+"/a%2Fb?x=1", ""); reply.Status != 429 || reply.Header.Get("Retry-After") != "/v1/chat/completions/a%2Fb?x=1" {
+	if reply := testkit.Send(http.MethodPut, address+"/a%2Fb?x=1", ""); reply.Status != 429 ||
+		reply.Header.Get("Retry-After") != "/v1/chat/completions/a%2Fb?x=1" {
 		t.Errorf("got %+v", reply)
 	}
 	if reply := testkit.Send(http.MethodPost, address, "{}"); reply.Body != "\xff{not json" {
 		t.Errorf("got %+v", reply)
 	}
 	r.upstream.Close()
-	if reply := testkit.Send(http.MethodPost, address, "{}"); reply.Status != 502 || !strings.Contains(reply.Body, "cannot reach mistral") {
+	if reply := testkit.Send(http.MethodPost, address, "{}"); reply.Status != 502 ||
+		!strings.Contains(reply.Body, "cannot reach mistral") {
 		t.Errorf("got %+v", reply)
 	}
-	if !r.only(t).Unmetered || testkit.Send(http.MethodPost, address, "{}").Status != http.StatusForbidden {
-		t.Error("the call is not unmetered, or a finished case can still spend")
+	if call := r.only(t); !call.Unmetered {
+		t.Errorf("the call is metered: %+v", call)
+	}
+	if reply := testkit.Send(http.MethodPost, address, "{}"); reply.Status != http.StatusForbidden {
+		t.Errorf("a finished case got %+v", reply)
+	}
+}
+
+// A solution that retries after a 502 does so on the connection that it has.
+func TestAConnectionOutlivesAFailedCall(t *testing.T) {
+	r := newRig(t, nil)
+	r.upstream.Close()
+	for range 100 {
+		if reply := testkit.Send(http.MethodPost, r.base("openai")+"/responses", "{}"); reply.Status != http.StatusBadGateway {
+			t.Fatalf("got %+v", reply)
+		}
 	}
 }
 
@@ -187,13 +208,16 @@ func TestTheUsersProxyIsUsedUpstreamOnly(t *testing.T) {
 		w.WriteHeader(http.StatusForbidden)
 	}))
 	defer corporate.Close()
-	env := map[string]string{"HTTPS_PROXY": corporate.URL, "ANTHROPIC_BASE_URL": "https://models.example.invalid", "OPENAI_BASE_URL": corporate.URL}
+	env := map[string]string{
+		"HTTPS_PROXY": corporate.URL, "ANTHROPIC_BASE_URL": "https://models.example.invalid", "OPENAI_BASE_URL": corporate.URL,
+	}
 	proxy, err := Start(func(name string) string { return env[name] }, nil, &Budget{}, nil)
 	testkit.Must(t, err)
 	defer proxy.Close()
 	r := rig{Tab: proxy.Open(nil, nil)}
 	testkit.Send(http.MethodGet, r.base("anthropic"), "")
-	if got := <-asked; got != "CONNECT models.example.invalid:443" || !strings.Contains(strings.Join(r.Env, " "), "NO_PROXY=127.0.0.1") {
+	if got := <-asked; got != "CONNECT models.example.invalid:443" ||
+		!strings.Contains(strings.Join(r.Env, " "), "NO_PROXY=127.0.0.1") {
 		t.Errorf("asked %s, with %q", got, r.Env)
 	}
 }

@@ -77,7 +77,9 @@ func (r *reported) usage() (u prices.Usage, seen bool) {
 		u.CacheWrite, u.Output = r.PromptDetails.Written, r.CompletionTokens
 		u.Input = *cmp.Or(r.PromptTokens, new(r.CacheHits+r.CacheMisses)) - u.CacheRead - u.CacheWrite
 	case r.InputTokens != nil:
-		u = prices.Usage{CacheRead: r.InputDetails.Cached, CacheWrite: r.InputDetails.Written, WebSearches: r.ServerToolUse.WebSearches}
+		u = prices.Usage{
+			CacheRead: r.InputDetails.Cached, CacheWrite: r.InputDetails.Written, WebSearches: r.ServerToolUse.WebSearches,
+		}
 		u.Input = -u.CacheRead - u.CacheWrite
 		r.addTo(&u)
 		for _, iteration := range r.Iterations {

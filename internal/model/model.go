@@ -106,12 +106,11 @@ func (t Task) Visibility() string {
 func (t Task) ModeratedBy(a Account) bool { return a.Admin || a.SignedIn() && a.ID == t.OwnerID }
 
 // Source writes the version as a git source.
-func (v Version) Source() string {
-	source := "git+" + v.Repo + "@" + v.Commit
-	if v.Path != "" {
-		source += "#subdirectory=" + v.Path
-	}
-	return source
+func (v Version) Source() string { return v.Origin().Source() }
+
+// Origin is the version as a report names it.
+func (v Version) Origin() report.Origin {
+	return report.Origin{Repo: report.Text(v.Repo), Commit: report.Text(v.Commit), Subdirectory: report.Text(v.Path)}
 }
 
 // Window is a page of a list.

@@ -50,7 +50,10 @@ func newCostChart(v TaskView) *chart {
 	if rows = append(rows, v.Board.Frontier...); len(rows) < 2 {
 		return nil
 	}
-	c := &chart{title: "Score against cost", caption: "The line is the best value: nothing cheaper scores as well. Hollow points have a declared cost, not a metered one."}
+	c := &chart{
+		title:   "Score against cost",
+		caption: "The line is the best value: nothing cheaper scores as well. Hollow points have a declared cost, not a metered one.",
+	}
 	if priced > len(rows) {
 		c.caption += " Besides the line, the best " + strconv.Itoa(mostPoints) + " are drawn."
 	}

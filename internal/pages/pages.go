@@ -19,7 +19,8 @@ import (
 
 // SecurityPolicy allows no script, no inline style and nothing from another host.
 // It ends with form-action, so that one page can add to that.
-const SecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
+const SecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'self' data:; " +
+	"base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
 
 // Protect sets the headers that every reply has.
 func Protect(h http.Header) {

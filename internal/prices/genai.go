@@ -16,7 +16,8 @@ var genaiSellers = map[string]string{"google": "gemini", "moonshotai": "moonshot
 
 // genaiKeys are its names for the rates, in the order of Rates.all.
 var genaiKeys = []string{
-	"input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok", "web_searches_kcount", "requests_kcount",
+	"input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok",
+	"web_searches_kcount", "requests_kcount",
 }
 
 type genaiProvider struct {

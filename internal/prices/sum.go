@@ -14,17 +14,22 @@ func Sum(earlier *report.Cost, calls []Call) *report.Cost {
 	}
 	cost := &report.Cost{ByModel: []report.ModelCost{}}
 	if earlier != nil {
-		cost.ByModel, cost.UnmeteredCalls = append(cost.ByModel, earlier.ByModel...), earlier.UnmeteredCalls
+		cost.ByModel = append(cost.ByModel, earlier.ByModel...)
+		cost.UnmeteredCalls = earlier.UnmeteredCalls
 	}
 	for _, call := range calls {
 		if call.Unmetered {
 			cost.UnmeteredCalls++
 			continue
 		}
-		i := slices.IndexFunc(cost.ByModel, func(m report.ModelCost) bool { return m.Provider == call.Provider && string(m.Model) == call.Model })
+		i := slices.IndexFunc(cost.ByModel, func(m report.ModelCost) bool {
+			return m.Provider == call.Provider && string(m.Model) == call.Model
+		})
 		if i < 0 {
 			i = len(cost.ByModel)
-			cost.ByModel = append(cost.ByModel, report.ModelCost{Provider: call.Provider, Model: report.Text(call.Model), Spend: report.Spend{USD: new(0.0)}})
+			cost.ByModel = append(cost.ByModel, report.ModelCost{
+				Provider: call.Provider, Model: report.Text(call.Model), Spend: report.Spend{USD: new(0.0)},
+			})
 		}
 		add(&cost.ByModel[i].Spend, report.Spend{
 			PromptTokens: call.Input, CompletionTokens: call.Output, CacheReadTokens: call.CacheRead,

@@ -42,7 +42,9 @@ func parseTable(text []byte) (*list, error) {
 			return nil, fmt.Errorf("%q is not a provider\nuse one of: %s", seller, strings.Join(sellers, ", "))
 		}
 		// The longest id is the most specific.
-		for _, id := range slices.SortedFunc(maps.Keys(table[seller]), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+		for _, id := range slices.SortedFunc(maps.Keys(table[seller]), func(a, b string) int {
+			return cmp.Or(len(b)-len(a), cmp.Compare(a, b))
+		}) {
 			row := table[seller][id]
 			if err := row.check(); err != nil {
 				return nil, fmt.Errorf("%s: %w\n%s", id, err, tableExample)
@@ -70,7 +72,8 @@ func (row tableRow) check() error {
 			return fmt.Errorf("%q is not a date such as 2027-01-31", date)
 		}
 	}
-	for _, rates := range slices.Concat([]Rates{row.Rates}, slices.Collect(maps.Values(row.Above)), slices.Collect(maps.Values(row.From))) {
+	for _, rates := range slices.Concat([]Rates{row.Rates}, slices.Collect(maps.Values(row.Above)),
+		slices.Collect(maps.Values(row.From))) {
 		if slices.ContainsFunc(rates.all(), func(rate **float64) bool { return *rate != nil && !plausible(**rate) }) {
 			return errors.New("a price must be a number from 0 to 1,000,000")
 		}

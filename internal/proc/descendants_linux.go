@@ -68,7 +68,9 @@ func TreeUse(pid int) (processes int, memory int64) {
 	children := byParent()
 	for waiting := []int{pid}; len(waiting) > 0; waiting = waiting[1:] {
 		for _, child := range children[waiting[0]] {
-			processes, memory, waiting = processes+1, memory+child.pages*int64(os.Getpagesize()), append(waiting, child.pid)
+			processes = processes + 1
+			memory = memory + child.pages*int64(os.Getpagesize())
+			waiting = append(waiting, child.pid)
 		}
 		delete(children, waiting[0])
 	}

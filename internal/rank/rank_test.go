@@ -90,7 +90,9 @@ func TestRankCountsTheBetterRows(t *testing.T) {
 		}
 		ranked, _ := Order(rows, direction)
 		for _, row := range ranked {
-			better := slices.DeleteFunc(slices.Clone(scores), func(s float64) bool { return !direction.Better(s, *row.Shown.Score) })
+			better := slices.DeleteFunc(slices.Clone(scores), func(s float64) bool {
+				return !direction.Better(s, *row.Shown.Score)
+			})
 			if row.Rank != len(better)+1 {
 				t.Fatalf("%v has rank %d among %v", *row.Shown.Score, row.Rank, scores)
 			}

@@ -31,7 +31,9 @@ func byKind(board wire.Leaderboard) (parts []wire.Leaderboard) {
 	}
 	for _, kind := range []string{rank.GradedBySite, rank.GradedBySelf} {
 		part, other := board, func(e wire.Entry) bool { return e.GradedBy != kind }
-		part.GradedBy, part.Entries, part.Unranked = kind, slices.DeleteFunc(slices.Clone(board.Entries), other), slices.DeleteFunc(slices.Clone(board.Unranked), other)
+		part.GradedBy = kind
+		part.Entries = slices.DeleteFunc(slices.Clone(board.Entries), other)
+		part.Unranked = slices.DeleteFunc(slices.Clone(board.Unranked), other)
 		parts = append(parts, part)
 	}
 	return parts
@@ -60,7 +62,8 @@ func boardTitle(board wire.Leaderboard) string {
 
 func boardTable(entries []wire.Entry) ([]column, [][]cell) {
 	columns := []column{
-		{title: "#", right: true}, {title: "solution", shrinks: true}, {title: "by", shrinks: true}, {title: "score", right: true},
+		{title: "#", right: true}, {title: "solution", shrinks: true}, {title: "by", shrinks: true},
+		{title: "score", right: true},
 		{title: "95% interval"}, {title: "cost", right: true}, {title: "time", right: true}, {title: "runs", right: true},
 	}
 	metrics := metricNames(entries)
@@ -109,7 +112,10 @@ func unrankedTable(entries []wire.Entry) ([]column, [][]cell) {
 	for i, e := range entries {
 		rows[i] = cells(e.SolutionName, e.Account, words.Score(e.Score), e.Reason)
 	}
-	return []column{{title: "solution", shrinks: true}, {title: "by", shrinks: true}, {title: "score", right: true}, {title: "why", shrinks: true}}, rows
+	return []column{
+		{title: "solution", shrinks: true}, {title: "by", shrinks: true}, {title: "score", right: true},
+		{title: "why", shrinks: true},
+	}, rows
 }
 
 // BoardMarkdown writes a leaderboard as Markdown.
@@ -162,7 +168,8 @@ func (p *Printer) Tasks(tasks []wire.Task) {
 		}
 	}
 	p.table([]column{
-		{title: "id"}, {title: "title", shrinks: true}, {title: "cases", right: true}, {title: "runs", right: true}, {title: "best", right: true}, {},
+		{title: "id"}, {title: "title", shrinks: true}, {title: "cases", right: true}, {title: "runs", right: true},
+		{title: "best", right: true}, {},
 	}, rows)
 }
 

@@ -47,13 +47,15 @@ func (p *Printer) Comparison(c *report.Comparison) {
 	p.line("")
 	p.Facts(c.Changes())
 	p.line("")
-	p.wrapped("  ", map[string]style{report.Better: green, report.Worse: red, report.Unclear: bold}[c.Verdict], c.Verdict+": "+c.Explain())
+	p.wrapped("  ", map[string]style{report.Better: green, report.Worse: red, report.Unclear: bold}[c.Verdict],
+		c.Verdict+": "+c.Explain())
 }
 
 // ComparisonMarkdown writes a comparison for a pull request.
 func ComparisonMarkdown(w io.Writer, c *report.Comparison) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "### %s against %s\n\n**%s**: %s.\n\n", markdownText(sideName(c.New)), markdownText(sideName(c.Base)), c.Verdict, markdownText(c.Explain()))
+	fmt.Fprintf(&out, "### %s against %s\n\n**%s**: %s.\n\n", markdownText(sideName(c.New)), markdownText(sideName(c.Base)),
+		c.Verdict, markdownText(c.Explain()))
 	list := func(ids []string, title string) {
 		if len(ids) > 0 {
 			fmt.Fprintf(&out, "%s: %d\n\n", title, len(ids))

@@ -14,7 +14,8 @@ import (
 // inert keeps a spreadsheet from reading text as a formula.
 func inert(text string) string {
 	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
-	if start := strings.TrimLeft(text, " \n"); start != "" && strings.ContainsRune("=+-@\t\r＝＋－＠", []rune(words.Short(start, 1))[0]) {
+	if start := strings.TrimLeft(text, " \n"); start != "" &&
+		strings.ContainsRune("=+-@\t\r＝＋－＠", []rune(words.Short(start, 1))[0]) {
 		return "'" + text
 	}
 	return text

@@ -51,19 +51,25 @@ func JUnit(w io.Writer, runs []Stored) error {
 	}
 	for _, run := range runs {
 		r := run.Report
-		suite := junitSuite{Name: run.Alias + "." + SolutionTitle(run), Tests: len(r.Cases), Time: fmt.Sprintf("%.3f", r.Summary.Duration)}
+		suite := junitSuite{
+			Name: run.Alias + "." + SolutionTitle(run), Tests: len(r.Cases), Time: fmt.Sprintf("%.3f", r.Summary.Duration),
+		}
 		passMark := r.HasPassMark()
 		for _, c := range r.Cases {
 			test := junitCase{Name: c.ID, Class: suite.Name, Time: fmt.Sprintf("%.3f", c.Duration)}
 			if c.NeedsAttention(passMark) {
-				problem := &junitProblem{words.Short("score "+c.DescribeScore()+": "+explain(run.Run, c), 500), words.Short(c.Metrics.Indented(), 5000)}
+				problem := &junitProblem{
+					words.Short("score "+c.DescribeScore()+": "+explain(run.Run, c), 500),
+					words.Short(c.Metrics.Indented(), 5000),
+				}
 				if c.JudgeFailed() {
 					test.Error, suite.Errors = problem, suite.Errors+1
 				} else {
 					test.Failure, suite.Failures = problem, suite.Failures+1
 				}
 				if step := run.Solution(c.ID); config.ValidID(c.ID) {
-					test.Stdout, test.Stderr = workspace.Head(step.Stdout(), excerptBytes).Text, workspace.Tail(step.Stderr(), excerptBytes).Text
+					test.Stdout = workspace.Head(step.Stdout(), excerptBytes).Text
+					test.Stderr = workspace.Tail(step.Stderr(), excerptBytes).Text
 				}
 			}
 			suite.Cases = append(suite.Cases, test)
@@ -79,7 +85,9 @@ func JUnit(w io.Writer, runs []Stored) error {
 
 // CSV writes a row for each case of each run.
 func CSV(w io.Writer, runs []Stored) error {
-	rows := [][]any{heading("case_id score exit_code judge_exit_code duration cost_usd agent_answer expected reason solution run_id")}
+	rows := [][]any{
+		heading("case_id score exit_code judge_exit_code duration cost_usd agent_answer expected reason solution run_id"),
+	}
 	text := func(value jsonval.Value) string {
 		if value.IsNull() {
 			return ""
@@ -97,7 +105,8 @@ func CSV(w io.Writer, runs []Stored) error {
 			}
 			v := c.Verdict()
 			rows = append(rows, []any{
-				c.ID, score, c.ExitCode, c.JudgeExitCode, c.Duration, cost, text(v.Answer), text(v.Expected), text(v.Reason), SolutionTitle(run), run.ID,
+				c.ID, score, c.ExitCode, c.JudgeExitCode, c.Duration, cost, text(v.Answer), text(v.Expected),
+				text(v.Reason), SolutionTitle(run), run.ID,
 			})
 		}
 	}
@@ -117,11 +126,13 @@ func Markdown(w io.Writer, solutions [][]Stored) error {
 	}
 	for _, run := range slices.Concat(solutions...) {
 		r, s := run.Report, run.Report.Summary
-		fmt.Fprintf(&out, "### %s on %s\n\n**Score %s**", markdownText(SolutionTitle(run)), markdownText(cmp.Or(r.Run.Task, run.Alias)), words.Score(s.Score))
+		fmt.Fprintf(&out, "### %s on %s\n\n**Score %s**", markdownText(SolutionTitle(run)),
+			markdownText(cmp.Or(r.Run.Task, run.Alias)), words.Score(s.Score))
 		if s.Interval != nil {
 			out.WriteString(", 95% interval " + words.Interval(*s.Interval))
 		}
-		fmt.Fprintf(&out, " · %s · %s · %s\n\n", words.Count(len(r.Cases), "case"), markdownText(describeCost(s)), words.Seconds(s.Duration))
+		fmt.Fprintf(&out, " · %s · %s · %s\n\n", words.Count(len(r.Cases), "case"), markdownText(describeCost(s)),
+			words.Seconds(s.Duration))
 		for _, remark := range r.Remarks() {
 			out.WriteString("> " + markdownText(remark) + "\n\n")
 		}

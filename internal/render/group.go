@@ -28,7 +28,8 @@ func (p *Printer) Repeats(runs []Stored) {
 	if s.Interval != nil {
 		parts = append(parts, "95% interval "+words.Interval(*s.Interval))
 	}
-	p.flow("  ", "   ", append(parts, fmt.Sprintf("pass@%d %s", s.K, words.Score(s.PassAtK)), fmt.Sprintf("pass^%d %s", s.K, words.Score(s.PassHatK)))...)
+	p.flow("  ", "   ", append(parts, fmt.Sprintf("pass@%d %s", s.K, words.Score(s.PassAtK)),
+		fmt.Sprintf("pass^%d %s", s.K, words.Score(s.PassHatK)))...)
 	if len(s.Flaky) > 0 {
 		p.wrapped("  ", yellow, Safe(words.Count(len(s.Flaky), "flaky case")+": "+words.Some(s.Flaky)))
 	} else {
@@ -38,10 +39,14 @@ func (p *Printer) Repeats(runs []Stored) {
 	rows := make([][]cell, len(runs))
 	for i, run := range runs {
 		each := run.Report.Summary
-		rows[i] = cells(run.ID, words.Score(each.Score), words.Cost(each.CostUSD, each.CostAtLeastUSD), words.Seconds(each.Duration),
+		rows[i] = cells(run.ID, words.Score(each.Score), words.Cost(each.CostUSD, each.CostAtLeastUSD),
+			words.Seconds(each.Duration),
 			append(run.Report.Remarks(), "")[0])
 	}
-	p.table([]column{{title: "run"}, {title: "score", right: true}, {title: "cost", right: true}, {title: "time", right: true}, {shrinks: true}}, rows)
+	p.table([]column{
+		{title: "run"}, {title: "score", right: true}, {title: "cost", right: true},
+		{title: "time", right: true}, {shrinks: true},
+	}, rows)
 	p.line("\n  see one: %s", Safe(first.Command("report")))
 }
 
@@ -101,7 +106,8 @@ func standings(solutions [][]Stored) (columns []column, table [][]cell, anyAlike
 		{title: "cost", right: true}, {title: "time", right: true},
 	}
 	if k > 1 {
-		columns = append(columns, column{title: fmt.Sprint("pass@", k), right: true}, column{title: fmt.Sprint("pass^", k), right: true}, column{title: "flaky", right: true})
+		columns = append(columns, column{title: fmt.Sprint("pass@", k), right: true},
+			column{title: fmt.Sprint("pass^", k), right: true}, column{title: "flaky", right: true})
 	}
 	return columns, table, anyAlike
 }

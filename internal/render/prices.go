@@ -14,7 +14,8 @@ func (p *Printer) Prices(quotes []prices.Quote) {
 		if !slices.Contains(lists, q.List) {
 			lists = append(lists, q.List)
 		}
-		rows[q.List] = append(rows[q.List], cells(q.Provider, q.Model, csvCell(q.Input), csvCell(q.Output), csvCell(q.CacheRead), csvCell(q.CacheWrite)))
+		rows[q.List] = append(rows[q.List],
+			cells(q.Provider, q.Model, csvCell(q.Input), csvCell(q.Output), csvCell(q.CacheRead), csvCell(q.CacheWrite)))
 	}
 	for _, list := range lists {
 		p.line("%s  %s", p.paint(bold, Safe(list)), p.paint(faint, "dollars for a million tokens"))

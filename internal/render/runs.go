@@ -15,7 +15,8 @@ func (p *Printer) Runs(runs []workspace.Status) {
 		severalSolutions = severalSolutions || run.Key != runs[0].Key || run.Solution != runs[0].Solution
 	}
 	for i, run := range runs {
-		rows[i] = cells(run.ID, "", run.Task, string(run.State), fmt.Sprintf("%d/%d", run.CasesDone, run.Cases), words.Score(run.Score), "")
+		rows[i] = cells(run.ID, "", run.Task, string(run.State), fmt.Sprintf("%d/%d", run.CasesDone, run.Cases),
+			words.Score(run.Score), "")
 		if severalSolutions {
 			rows[i][1].text = run.Solution
 		}

@@ -123,7 +123,8 @@ func (p *Printer) cases(run Stored, cases []report.Case, withTime bool) {
 		rows[i] = cells("", clip(c.ID, p.width/3), c.DescribeScore(), "", "", explain(run.Run, c))
 		rows[i][0] = mark(c.Outcome(passMark))
 		if withTime {
-			rows[i][3], rows[i][4] = cell{words.Seconds(c.Duration), faint}, cell{c.DescribeCost(), faint}
+			rows[i][3] = cell{words.Seconds(c.Duration), faint}
+			rows[i][4] = cell{c.DescribeCost(), faint}
 		}
 	}
 	p.table([]column{{}, {}, {right: true}, {right: true}, {right: true}, {shrinks: true}}, rows)

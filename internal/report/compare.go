@@ -51,9 +51,11 @@ func Compare(base, next Group) (*Comparison, error) {
 	ids, differences, unitScores := pair(before, after)
 	switch {
 	case len(before.IDs) == 0:
-		return nil, errors.New("the base run has no case scores to compare\nonly runs whose judge prints a \"score\" can be compared")
+		return nil, errors.New("the base run has no case scores to compare\n" +
+			"only runs whose judge prints a \"score\" can be compared")
 	case len(after.IDs) == 0:
-		return nil, errors.New("the new run has no case scores to compare\nonly runs whose judge prints a \"score\" can be compared")
+		return nil, errors.New("the new run has no case scores to compare\n" +
+			"only runs whose judge prints a \"score\" can be compared")
 	case len(ids) == 0:
 		return nil, errors.New("the two runs have no case in common\ncompare runs of the same task")
 	}
@@ -69,7 +71,8 @@ func Compare(base, next Group) (*Comparison, error) {
 		c.Verdict = Worse
 	}
 	c.sortChanges(ids, differences)
-	if a, b := base[0].Provenance.Task, next[0].Provenance.Task; a.Repo != b.Repo || a.Commit != b.Commit || a.Subdirectory != b.Subdirectory {
+	if a, b := base[0].Provenance.Task, next[0].Provenance.Task; a.Repo != b.Repo || a.Commit != b.Commit ||
+		a.Subdirectory != b.Subdirectory {
 		c.Warnings = append(c.Warnings, "the runs are of different versions of the task, which may itself explain a change")
 	}
 	if slices.ContainsFunc(slices.Concat(base, next), func(r *Report) bool { return r.Summary.JudgeFailures > 0 }) {
@@ -95,7 +98,9 @@ func pair(before, after Scores) (ids []string, differences []float64, unitScores
 			if math.Abs(change) <= 1e-12*math.Abs(a) { // the same attempts, averaged in another order
 				change = 0
 			}
-			ids, differences, unitScores = append(ids, id), append(differences, change), unitScores && stats.InUnitRange([]float64{a, b})
+			ids = append(ids, id)
+			differences = append(differences, change)
+			unitScores = unitScores && stats.InUnitRange([]float64{a, b})
 		}
 	}
 	return ids, differences, unitScores
@@ -164,11 +169,12 @@ func (c *Comparison) Changes() [][2]string {
 		}
 		return fmt.Sprintf(" (%+.0f%%)", (*after / *before - 1)*100)
 	}
+	before, after := &c.Base.Duration, &c.New.Duration
 	return [][2]string{
 		{"score", words.Score(c.Base.Score) + " → " + words.Score(c.New.Score)},
 		{"change", c.DescribeDelta()},
 		{"cost", words.Cost(c.Base.CostUSD, nil) + " → " + words.Cost(c.New.CostUSD, nil) + ratio(c.Base.CostUSD, c.New.CostUSD)},
-		{"time", words.Seconds(c.Base.Duration) + " → " + words.Seconds(c.New.Duration) + ratio(&c.Base.Duration, &c.New.Duration)},
+		{"time", words.Seconds(*before) + " → " + words.Seconds(*after) + ratio(before, after)},
 		{"base only", words.Some(c.OnlyBase)},
 		{"new only", words.Some(c.OnlyNew)},
 	}

@@ -100,7 +100,8 @@ func (g Group) Summary() GroupSummary {
 		each := attempts[id]
 		passes := len(slices.DeleteFunc(slices.Clone(each), func(score float64) bool { return score < 1 }))
 		means = append(means, stats.Mean(each))
-		passAt, passAll = append(passAt, stats.PassAt(len(each), passes, len(each))), append(passAll, stats.PassAll(len(each), passes, len(each)))
+		passAt = append(passAt, stats.PassAt(len(each), passes, len(each)))
+		passAll = append(passAll, stats.PassAll(len(each), passes, len(each)))
 		if slices.Min(each) != slices.Max(each) {
 			s.Flaky = append(s.Flaky, id)
 		}

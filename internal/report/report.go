@@ -84,6 +84,15 @@ type Origin struct {
 // Anchored reports whether the origin names code that can be fetched again.
 func (o Origin) Anchored() bool { return o.Repo != "" && o.Commit != "" && o.Issue == "" }
 
+// Source writes an anchored origin as a git source.
+func (o Origin) Source() string {
+	source := "git+" + o.Repo + "@" + o.Commit
+	if o.Subdirectory != "" {
+		source += "#subdirectory=" + o.Subdirectory
+	}
+	return string(source)
+}
+
 // Text is a string that is written as null when it is empty.
 type Text string
 

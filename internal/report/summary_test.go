@@ -45,7 +45,8 @@ func TestScore(t *testing.T) {
 		"nothing scored":               {runOf(t, none, "{}"), `null null true false`},
 	} {
 		s := c.report.Summary
-		if got := fmt.Sprintf("%s %s %v %v", jsonval.Of(s.Score), jsonval.Of(s.ScoreSource), s.Complete, s.Interval != nil); got != c.want {
+		if got := fmt.Sprintf("%s %s %v %v", jsonval.Of(s.Score), jsonval.Of(s.ScoreSource), s.Complete,
+			s.Interval != nil); got != c.want {
 			t.Errorf("%s: score, source, complete and interval are %s, want %s", name, got, c.want)
 		}
 	}

@@ -38,7 +38,9 @@ func (d donor) heir() workspace.Header {
 	header, r := d.header, d.report
 	header.Provenance, header.Profile, header.Environment = r.Provenance, r.Profile, r.Environment
 	header.SolutionName, header.Run, header.FirstStarted = string(r.SolutionName), r.Run, time.Time{}
-	header.Run.Source, header.Run.Origin, header.Run.ChangedFiles = d.ID, cmp.Or(r.Run.Origin, d.ID), nil
+	header.Run.Source = d.ID
+	header.Run.Origin = cmp.Or(r.Run.Origin, d.ID)
+	header.Run.ChangedFiles = nil
 	return header
 }
 
@@ -68,7 +70,8 @@ func (r *Run) adopt(d donor, withVerdicts bool) (otherInputs []string, err error
 		if withVerdicts && result.JudgeExitCode != nil {
 			judged := known.Judged[c.ID]
 			judged.Event, judged.Case, judged.ExitCode = workspace.Judged, c.ID, *result.JudgeExitCode
-			judged.Given, r.metrics[c.ID] = cmp.Or(judged.Given, r.hasher.Listing(c.Expected)), result.Metrics
+			judged.Given = cmp.Or(judged.Given, r.hasher.Listing(c.Expected))
+			r.metrics[c.ID] = result.Metrics
 			if err := cmp.Or(d.Judge(c.ID).CopyTo(r.Stored.Judge(c.ID)), r.note(judged)); err != nil {
 				return nil, err
 			}
@@ -80,7 +83,8 @@ func (r *Run) adopt(d donor, withVerdicts bool) (otherInputs []string, err error
 func (r *Run) copyAnswer(d donor, solved workspace.Entry) error {
 	from, to := d.Solution(solved.Case), r.Stored.Solution(solved.Case)
 	if !paths.Exists(from.Stdout()) {
-		return fmt.Errorf("%s is missing, and with it the answer to case %s\nthe run's whole folder is needed, not its report alone",
+		return fmt.Errorf("%s is missing, and with it the answer to case %s\n"+
+			"the run's whole folder is needed, not its report alone",
 			paths.Short(from.Stdout()), solved.Case)
 	}
 	// An archive keeps no empty folder.

@@ -184,7 +184,10 @@ func (b *bench) open(ctx context.Context, stored workspace.Run, header workspace
 	}
 	header.Run.Jobs = cmp.Or(b.settings.Jobs, header.Run.Jobs, 1)
 	header.Run.Solution = cmp.Or(header.SolutionName, filepath.Base(b.solution.Dir))
-	return &Run{Stored: stored, Argument: b.argument, Header: header, bench: b, journal: journal, progress: progress, metrics: metricsByCase{}}, nil
+	return &Run{
+		Stored: stored, Argument: b.argument, Header: header, bench: b, journal: journal, progress: progress,
+		metrics: metricsByCase{},
+	}, nil
 }
 
 func (r *Run) saveState() error {

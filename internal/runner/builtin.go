@@ -18,8 +18,8 @@ import (
 func BuiltInCase(manifest JudgeManifest, taskDir string, getenv func(string) string) (judges.Case, error) {
 	meta, err := workspace.ReadMeta(manifest.Run.Meta)
 	return judges.Case{
-		TaskDir: taskDir, InputsDir: manifest.InputsDir, ExpectedDir: string(manifest.ExpectedDir), OutputsDir: manifest.OutputsDir,
-		Stdout: manifest.Run.Stdout, ExitCode: meta.ExitCode, Getenv: getenv,
+		TaskDir: taskDir, InputsDir: manifest.InputsDir, ExpectedDir: string(manifest.ExpectedDir),
+		OutputsDir: manifest.OutputsDir, Stdout: manifest.Run.Stdout, ExitCode: meta.ExitCode, Getenv: getenv,
 	}, err
 }
 

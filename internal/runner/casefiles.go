@@ -72,7 +72,8 @@ func CheckInputs(task *config.Task, cases []Case, stdin string) (problems, warni
 				unlisted = UnlistedFolders(task)
 			}
 			if missing <= maxSuggestions && words.Nearest(c.ID, unlisted) != "" {
-				problems = append(problems, c.Pos.Problem("case %q has no folder %s%s", c.ID, folder, words.DidYouMean(c.ID, unlisted)))
+				problems = append(problems,
+					c.Pos.Problem("case %q has no folder %s%s", c.ID, folder, words.DidYouMean(c.ID, unlisted)))
 				continue
 			}
 		}

@@ -25,7 +25,8 @@ const (
 )
 
 var cacheVars = map[string]string{
-	"XDG_CACHE_HOME": "", "UV_CACHE_DIR": "/uv", "PIP_CACHE_DIR": "/pip", "npm_config_cache": "/npm", "GOCACHE": "/go-build", "GOMODCACHE": "/go-mod",
+	"XDG_CACHE_HOME": "", "UV_CACHE_DIR": "/uv", "PIP_CACHE_DIR": "/pip", "npm_config_cache": "/npm",
+	"GOCACHE": "/go-build", "GOMODCACHE": "/go-mod",
 }
 
 // confine builds the box that the solution runs in, if one is asked for. It never goes on without.
@@ -50,7 +51,8 @@ func (b *bench) confine(ctx context.Context) error {
 		box.Scratch(home, 0)
 	}
 	box.Bind(caches, boxedCache, true)
-	box.Show("/etc", "/etc/resolv.conf", "/opt", "/sys", "/nix", home+"/.local/lib", home+"/.local/share/uv/python", home+"/.rustup")
+	box.Show("/etc", "/etc/resolv.conf", "/opt", "/sys", "/nix", home+"/.local/lib",
+		home+"/.local/share/uv/python", home+"/.rustup")
 	for _, dir := range filepath.SplitList(b.solver.env.Get("PATH")) {
 		box.ShowTools(filepath.Clean(dir))
 	}
@@ -58,14 +60,17 @@ func (b *bench) confine(ctx context.Context) error {
 	box.Hide(b.offLimits(box, home)...)
 
 	if b.solution.Dir == b.task.Dir {
-		return errors.New("the solution is in the task's own folder, which the sandbox masks\nmove the solution to a folder of its own")
+		return errors.New("the solution is in the task's own folder, which the sandbox masks\n" +
+			"move the solution to a folder of its own")
 	}
 	for _, path := range b.solutionSide.named() {
 		if !box.Sees(paths.Resolved(path)) {
-			return b.solver.Pos.Problem("cmd names %s, which the sandbox masks\nkeep the solution's files in its own repository, and out of the task's folder", paths.Short(path))
+			return b.solver.Pos.Problem("cmd names %s, which the sandbox masks\n"+
+				"keep the solution's files in its own repository, and out of the task's folder", paths.Short(path))
 		}
 	}
-	b.solver.env = b.solver.env.Without("TRAPSTREET_API_KEY", "OLDPWD").With("TMPDIR", "/tmp").prepend("PATH", sandbox.ToolDir, ":")
+	b.solver.env = b.solver.env.Without("TRAPSTREET_API_KEY", "OLDPWD")
+	b.solver.env = b.solver.env.With("TMPDIR", "/tmp").prepend("PATH", sandbox.ToolDir, ":")
 	for name, below := range cacheVars {
 		b.solver.env = slices.Clip(b.solver.env.With(name, boxedCache+below))
 	}
@@ -118,7 +123,8 @@ func (b *bench) makeRoomForUV(box *sandbox.Box) {
 func (b *bench) offLimits(box *sandbox.Box, home string) []string {
 	own, task := b.solutionSide.standing, b.taskSide.standing
 	hidden := []string{
-		b.workspace.Root, b.task.Dir, b.task.InputsDir(), b.task.ExpectedDir(), home + "/.config/trapstreet", home + "/.local/share/trapstreet",
+		b.workspace.Root, b.task.Dir, b.task.InputsDir(), b.task.ExpectedDir(), home + "/.config/trapstreet",
+		home + "/.local/share/trapstreet",
 	}
 	if task.Root != "" {
 		if task.Root != own.Root {
@@ -144,7 +150,8 @@ func (b *bench) offLimits(box *sandbox.Box, home string) []string {
 	}
 	for _, c := range b.cases { // links may lead out of the task's folder
 		for _, file := range c.Expected.Files {
-			if path := paths.Resolved(c.Expected.Path(file.Name)); !paths.Within(b.task.Dir, path) && !paths.Within(b.task.ExpectedDir(), path) {
+			if path := paths.Resolved(c.Expected.Path(file.Name)); !paths.Within(b.task.Dir, path) &&
+				!paths.Within(b.task.ExpectedDir(), path) {
 				hidden = append(hidden, path)
 			}
 		}

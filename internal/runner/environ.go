@@ -13,7 +13,9 @@ import (
 type Environ []string
 
 // manifestVars must come from this run alone, even when tp was started by another run.
-var manifestVars = []string{config.SolutionManifestVar, repeatVar, config.TaskManifestVar, payloadVar, manifestFileVar, largeVarsVar}
+var manifestVars = []string{
+	config.SolutionManifestVar, repeatVar, config.TaskManifestVar, payloadVar, manifestFileVar, largeVarsVar,
+}
 
 // Inherit returns this process's environment, and the variables of a dotenv file that it lacks.
 func Inherit(envFile string) (Environ, error) {

@@ -26,8 +26,9 @@ var (
 	codeExtensions = strings.Fields(`.py .js .mjs .cjs .ts .mts .tsx .jsx .go .rs .rb .pl .php .lua .r .jl .java .kt
 		.scala .swift .c .h .cc .cpp .hpp .cs .hs .ml .ex .exs .clj .zig .sh .bash .zsh .awk .jq .sql`)
 	// Other files that git does not track may be a solution's own logs and caches.
-	settingsName = regexp.MustCompile(`(?i)\.(md|ya?ml|toml|ini|j2|jinja2?|tmpl|prompt)$|(prompt|system|instruction|rubric|config|requirements)[^/]*\.(txt|json)$`)
-	toolFolders  = []string{"node_modules", "venv", "__pycache__", "target"}
+	settingsName = regexp.MustCompile(`(?i)\.(md|ya?ml|toml|ini|j2|jinja2?|tmpl|prompt)$|` +
+		`(prompt|system|instruction|rubric|config|requirements)[^/]*\.(txt|json)$`)
+	toolFolders = []string{"node_modules", "venv", "__pycache__", "target"}
 )
 
 func isCode(path string) bool {

@@ -39,7 +39,8 @@ func Merge(ctx context.Context, req Request, dirs []string, ui UI) (*Batch, erro
 	planned, here := first.report.Run.Shard, b.taskSide.standing.Origin
 	sameCommit := here.Anchored() && here == header.Provenance.Task
 	if len(b.cases) != planned.Cases || !sameCommit && hashOf(b.taskPrint()) != planned.Task {
-		return nil, errors.New("the task here is not the one that the shards ran\nmerge where it is the same, or run the shards again")
+		return nil, errors.New("the task here is not the one that the shards ran\n" +
+			"merge where it is the same, or run the shards again")
 	}
 	run, err := b.begin(ctx, header, func(run *Run) error {
 		for _, shard := range shards {
@@ -68,12 +69,14 @@ func readShards(dirs []string) ([]donor, error) {
 		resolvedDir, _ := paths.ResolveDir(dir)
 		d, err := readDonor(workspace.Run{ID: filepath.Base(resolvedDir), Dir: cmp.Or(resolvedDir, dir)})
 		if err != nil || d.report.Run.Shard == nil {
-			return nil, fmt.Errorf("%s is not a finished shard\nname the folders that hold the report.json of each tp run --shard", dir)
+			return nil, fmt.Errorf("%s is not a finished shard\n"+
+				"name the folders that hold the report.json of each tp run --shard", dir)
 		}
 		shards = append(shards, d)
 		mine, first := d.report.Run.Shard, shards[0].report
 		if what := difference(first, d.report); what != "" {
-			return nil, fmt.Errorf("%s and %s do not belong together: %s\nrun all shards with the same code and flags", dirs[0], dir, what)
+			return nil, fmt.Errorf("%s and %s do not belong together: %s\n"+
+				"run all shards with the same code and flags", dirs[0], dir, what)
 		}
 		if other, twice := holder[mine.Index]; twice {
 			return nil, fmt.Errorf("%s and %s are both shard %d/%d\nleave one out", other, dir, mine.Index, mine.Count)
@@ -93,7 +96,8 @@ func readShards(dirs []string) ([]donor, error) {
 		}
 	}
 	if len(answered) != planned.Cases {
-		return nil, fmt.Errorf("the shards have %d of the %d cases\nfinish the one that stopped early: tp run --resume --retry-failed", len(answered), planned.Cases)
+		return nil, fmt.Errorf("the shards have %d of the %d cases\n"+
+			"finish the one that stopped early: tp run --resume --retry-failed", len(answered), planned.Cases)
 	}
 	return shards, nil
 }
@@ -103,7 +107,8 @@ func difference(a, b *report.Report) string {
 	switch {
 	case x.Count != y.Count:
 		return "they are shares of a different number"
-	case a.Provenance.Solution != b.Provenance.Solution || a.SolutionName != b.SolutionName || !a.Provenance.Solution.Anchored() && x.Solution != y.Solution:
+	case a.Provenance.Solution != b.Provenance.Solution || a.SolutionName != b.SolutionName ||
+		!a.Provenance.Solution.Anchored() && x.Solution != y.Solution:
 		return "their solutions differ"
 	case a.Provenance.Task != b.Provenance.Task || !a.Provenance.Task.Anchored() && x.Task != y.Task:
 		return "their tasks differ"
@@ -120,7 +125,12 @@ func difference(a, b *report.Report) string {
 func mergedHeader(shards []donor) workspace.Header {
 	header := shards[0].heir()
 	run := &header.Run
-	run.Shard, run.Source, run.Origin, run.Retries, run.PriceLists, run.MergedShards = nil, "", "", 0, nil, len(shards)
+	run.Shard = nil
+	run.Source = ""
+	run.Origin = ""
+	run.Retries = 0
+	run.PriceLists = nil
+	run.MergedShards = len(shards)
 	header.FirstStarted = time.Now()
 	for _, shard := range shards {
 		if started, err := report.ParseTimestamp(shard.report.StartedAt); err == nil && started.Before(header.FirstStarted) {
@@ -128,7 +138,8 @@ func mergedHeader(shards []donor) workspace.Header {
 		}
 		its := shard.report.Run
 		run.Retries += its.Retries
-		run.PriceLists, run.ChangedFiles = append(run.PriceLists, its.PriceLists...), append(run.ChangedFiles, its.ChangedFiles...)
+		run.PriceLists = append(run.PriceLists, its.PriceLists...)
+		run.ChangedFiles = append(run.ChangedFiles, its.ChangedFiles...)
 	}
 	slices.Sort(run.PriceLists)
 	run.PriceLists = slices.Compact(run.PriceLists)

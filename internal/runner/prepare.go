@@ -59,7 +59,8 @@ func (batch *Batch) beginAll(ctx context.Context, pairs []*pair) error {
 			return err
 		}
 		if benches = append(benches, b); !b.hasTaskOf(benches[0]) {
-			return fmt.Errorf("%s and %s name different tasks\ngive both the same source, and choose it with --task", benches[0].argument, b.argument)
+			return fmt.Errorf("%s and %s name different tasks\ngive both the same source, and choose it with --task",
+				benches[0].argument, b.argument)
 		}
 	}
 	for _, b := range benches {

@@ -25,7 +25,9 @@ func findProgram(command config.Command, dir string, env Environ) (*program, con
 		return nil, config.Problems{command.Pos.Problem("%v", err)}
 	}
 	if script := scriptOf(command.Args); script != "" && !paths.Exists(paths.From(dir, script)) {
-		return nil, config.Problems{command.Pos.Problem("script %q does not exist\npaths in cmd start from the folder of this file", script)}
+		return nil, config.Problems{
+			command.Pos.Problem("script %q does not exist\npaths in cmd start from the folder of this file", script),
+		}
 	}
 	return &program{command, path, dir, slices.Clip(env.In(dir).Without(command.ManifestVar))}, nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/model"
 	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/words"
@@ -69,8 +68,8 @@ func TaskRef(ctx context.Context, folderOrSource string) (string, error) {
 	}
 	s := side{dir: task.Dir, yaml: config.TaskFile, commands: task.Commands()}
 	standing := gitsrc.Inspect(ctx, task.Dir, s.needed())
-	if origin := standing.Origin; origin.Anchored() {
-		return model.Version{Repo: string(origin.Repo), Commit: string(origin.Commit), Path: string(origin.Subdirectory)}.Source(), nil
+	if standing.Origin.Anchored() {
+		return standing.Origin.Source(), nil
 	}
 	return "", fmt.Errorf("%s is not anchored to a commit: %s\ncommit it and push it, so that the server can fetch it",
 		folderOrSource, strings.TrimSpace(string(standing.Origin.Issue)+" "+words.Some(standing.Files)))

@@ -114,7 +114,8 @@ func (p *pair) benchToResume(ctx context.Context, old earlier) (*bench, error) {
 			"undo the change to go on, or start a new run without --resume", old.ID, words.Some(changed))
 	}
 	if solving && b.sandboxMode != old.header.Run.Sandbox {
-		return nil, fmt.Errorf("cannot resume run %s with another sandbox setting than it began with\nundo the change, or start a new run", old.ID)
+		return nil, fmt.Errorf("cannot resume run %s with another sandbox setting than it began with\n"+
+			"undo the change, or start a new run", old.ID)
 	}
 	b.solutionPrint = func() workspace.Fingerprint { return old.plan.Solution }
 	return b, nil
@@ -174,10 +175,12 @@ func (p *pair) runToResume() (workspace.Run, error) {
 		header, err := run.Header()
 		// Shards may share a workspace.
 		shard, wanted := header.Run.Shard, p.req.Shard
-		return !run.Finished() && errors.Is(err, fs.ErrNotExist) || wanted.Count > 0 && (shard == nil || wanted != Shard{shard.Index, shard.Count})
+		return !run.Finished() && errors.Is(err, fs.ErrNotExist) ||
+			wanted.Count > 0 && (shard == nil || wanted != Shard{shard.Index, shard.Count})
 	})
 	if len(runs) == 0 {
-		return workspace.Run{}, fmt.Errorf("there is no run of task %q to resume in %s\nstart one without --resume, or check --workspace",
+		return workspace.Run{}, fmt.Errorf("there is no run of task %q to resume in %s\n"+
+			"start one without --resume, or check --workspace",
 			p.ref.Alias, paths.Short(p.workspace.Root))
 	}
 	if i := slices.IndexFunc(runs, func(run workspace.Run) bool { return !run.Finished() }); i >= 0 && !p.req.RetryFailed {
@@ -199,7 +202,8 @@ func (p *pair) plannedCases(old earlier) ([]config.Case, error) {
 			return nil, err
 		}
 		if !slices.Equal(ids(p.req.Shard.share(asked)), ids(cases)) {
-			return nil, fmt.Errorf("run %s selected other cases, and a resumed run keeps its selection\nleave out --tag, --case and --limit", old.ID)
+			return nil, fmt.Errorf("run %s selected other cases, and a resumed run keeps its selection\n"+
+				"leave out --tag, --case and --limit", old.ID)
 		}
 	}
 	if len(cases) == 0 && len(planned) > 0 {

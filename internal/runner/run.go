@@ -69,7 +69,10 @@ func (r *Run) result(id string) (result report.Case, done bool) {
 	defer r.mu.Unlock()
 	solved, isSolved := r.progress.Solved[id]
 	judged, isJudged := r.progress.Judged[id]
-	result = report.Case{ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration, Cost: prices.Sum(r.progress.Carried[id], r.progress.Calls[id])}
+	result = report.Case{
+		ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
+		Cost: prices.Sum(r.progress.Carried[id], r.progress.Calls[id]),
+	}
 	if isJudged {
 		code := judged.ExitCode
 		result.Metrics, result.JudgeExitCode = r.metrics[id], &code
@@ -135,7 +138,8 @@ func (r *Run) solve(ctx context.Context, procs *proc.Supervisor, c Case) error {
 			return err
 		}
 	}
-	spec.Env = append(r.solver.env, r.solver.ManifestVar+"="+string(jsonval.Of(manifest)), repeatVar+"="+strconv.Itoa(max(r.Header.Run.Repeat, 1)))
+	spec.Env = append(r.solver.env, r.solver.ManifestVar+"="+string(jsonval.Of(manifest)),
+		repeatVar+"="+strconv.Itoa(max(r.Header.Run.Repeat, 1)))
 	result, err := r.metered(ctx, procs, c.ID, spec)
 	if err == nil && staged != "" {
 		err = staged.leave(step)

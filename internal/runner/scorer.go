@@ -116,7 +116,9 @@ func (s *Scorer) passesWhole(list jsonval.Value) bool {
 	return fitsInVariable(s.grader.ManifestVar, list) && fitsInVariable(payloadVar, list)
 }
 
-func (s *Scorer) run(ctx context.Context, procs *proc.Supervisor, p *program, env Environ, step workspace.Step, maxStdout int64) (Verdict, error) {
+func (s *Scorer) run(
+	ctx context.Context, procs *proc.Supervisor, p *program, env Environ, step workspace.Step, maxStdout int64,
+) (Verdict, error) {
 	result, err := procs.Run(ctx, proc.Spec{
 		Path: p.path, Args: p.Args, Dir: p.dir, Env: env, Timeout: p.Timeout,
 		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: maxStdout, MaxStderr: DefaultMaxOutput,

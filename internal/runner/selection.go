@@ -56,7 +56,8 @@ func (s Selection) matchIDs(task *config.Task) (map[string]bool, error) {
 		switch {
 		case len(matches) > 0:
 		case len(matching(pattern, ids(task.Skipped))) > 0:
-			problems = append(problems, fmt.Errorf("no case is selected by --case %q: the task skips it\nremove skip from the case", pattern))
+			problems = append(problems,
+				fmt.Errorf("no case is selected by --case %q: the task skips it\nremove skip from the case", pattern))
 		default:
 			problems = append(problems, fmt.Errorf("no case is selected by --case %q%s", pattern, words.DidYouMean(pattern, all)))
 		}

@@ -15,7 +15,9 @@ import (
 )
 
 // setUp runs a side's setup_cmd: once for a checkout, and whenever it is asked for.
-func (p *pair) setUp(ctx context.Context, setup config.Setup, dir string, checkout *gitsrc.Checkout, asked bool, env Environ) error {
+func (p *pair) setUp(
+	ctx context.Context, setup config.Setup, dir string, checkout *gitsrc.Checkout, asked bool, env Environ,
+) error {
 	run := func() error { return SetUp(ctx, setup, dir, env, p.ui) }
 	switch {
 	case setup.Script == "":

@@ -29,7 +29,8 @@ func (r *Run) enterBox(c Case, spec *proc.Spec) (stage, error) {
 	}
 	for _, file := range c.Inputs.Files {
 		source, dest := paths.Resolved(c.Inputs.Path(file.Name)), filepath.Join(inputs, file.Name)
-		if paths.Within(paths.Resolved(r.task.ExpectedDir()), source) && !paths.Within(paths.Resolved(r.task.InputsDir()), source) {
+		if paths.Within(paths.Resolved(r.task.ExpectedDir()), source) &&
+			!paths.Within(paths.Resolved(r.task.InputsDir()), source) {
 			continue
 		}
 		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
@@ -74,7 +75,8 @@ func (s stage) leave(dest workspace.Step) error {
 			return os.Chmod(path, 0o755) // or it could hide links from this walk
 		}
 		target, _ := os.Readlink(path)
-		if resolved, err := filepath.EvalSymlinks(path); err == nil && target != "" && filepath.IsLocal(target) && paths.Within(outputs, resolved) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && target != "" && filepath.IsLocal(target) &&
+			paths.Within(outputs, resolved) {
 			return nil
 		}
 		return os.Remove(path)

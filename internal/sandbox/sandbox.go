@@ -45,7 +45,8 @@ func New(ctx context.Context) (*Box, error) {
 	}
 	program, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, errors.New("the sandbox needs bubblewrap, and bwrap is not on PATH\ninstall it: apt install bubblewrap, or dnf install bubblewrap")
+		return nil, errors.New("the sandbox needs bubblewrap, and bwrap is not on PATH\n" +
+			"install it: apt install bubblewrap, or dnf install bubblewrap")
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -61,7 +62,8 @@ func New(ctx context.Context) (*Box, error) {
 	}
 	b.Bind(self, ToolDir+"/tp", false)
 	if out, err := b.Command(ctx, "/", "/bin/sh", "-c", ":").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("the sandbox cannot start here: %s\nallow unprivileged user namespaces; a container needs its seccomp and AppArmor profiles to allow them",
+		return nil, fmt.Errorf("the sandbox cannot start here: %s\n"+
+			"allow unprivileged user namespaces; a container needs its seccomp and AppArmor profiles to allow them",
 			cmp.Or(strings.TrimSpace(string(out)), err.Error()))
 	}
 	return b, nil

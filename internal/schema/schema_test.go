@@ -25,7 +25,8 @@ var update = flag.Bool("update", false, "rewrite report.json from the Go types")
 // describe derives a schema from a type. Anything may be null or absent, as in the Python tool's reports.
 func describe(t reflect.Type) map[string]any {
 	kinds := map[reflect.Kind]string{
-		reflect.String: "string", reflect.Bool: "boolean", reflect.Float64: "number", reflect.Int: "integer", reflect.Int64: "integer",
+		reflect.String: "string", reflect.Bool: "boolean", reflect.Float64: "number", reflect.Int: "integer",
+		reflect.Int64:  "integer",
 		reflect.Uint64: "integer", reflect.Slice: "array", reflect.Array: "array", reflect.Struct: "object",
 	}
 	schema := map[string]any{"type": []string{kinds[t.Kind()], "null"}}

@@ -33,10 +33,16 @@ var access = []struct{ route, path, body, statuses string }{
 	{"POST /api/submit", "", "REPORT", "401 200 200 200 private"},
 	{"GET /api/runs/{id}", "/api/runs/RUN", "", "200 200 200 200 private"},
 	{"PATCH /api/solutions/{id}", "/api/solutions/ROW", `{"withdrawn": false}`, "401 403 200 403 private"},
-	{"POST /api/v2/evaluations", "", `{"revision_id": "REVISION", "client_run_id": "a", "publish": true}`, "401 409 409 409 private"},
+	{
+		"POST /api/v2/evaluations", "", `{"revision_id": "REVISION", "client_run_id": "a", "publish": true}`,
+		"401 409 409 409 private",
+	},
 	{"POST /api/v2/runs/{id}/submissions", "/api/v2/runs/OPEN/submissions", `{"cases_results": []}`, "401 404 200 404"},
 	{"GET /api/v2/runs/{id}", "/api/v2/runs/OPEN", "", "404 404 200 404"},
-	{"POST /api/v2/revisions/{id}/answers", "/api/v2/revisions/REVISION/answers", `{"files": {"../x": ""}}`, "401 403 400 403 private"},
+	{
+		"POST /api/v2/revisions/{id}/answers", "/api/v2/revisions/REVISION/answers", `{"files": {"../x": ""}}`,
+		"401 403 400 403 private",
+	},
 	{"GET /admin", "", "", "303 403 403 200"},
 	{"POST /admin/versions/{id}/admit", "/admin/versions/REVISION/admit", "", "401 403 403 303"},
 	{"POST /admin/jobs/{id}/retry", "/admin/jobs/OPEN/retry", "", "401 403 403 303"},
@@ -85,12 +91,16 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 	testkit.Must(t, err)
 	tokens, _ := w.Hub.Tokens(t.Context(), owner)
 	about := func(id, visibility string, task testkit.Origin) *strings.Replacer {
-		revision := w.want(w.register("owner", task, fmt.Sprintf(`, "id": %q, "visibility": %q`, id, visibility)), 200).Get("revision_id").Text()
+		revision := w.want(w.register("owner", task, fmt.Sprintf(`, "id": %q, "visibility": %q`, id, visibility)),
+			200).Get("revision_id").Text()
 		open := model.Evaluation{ID: "open-" + id, AccountID: owner.ID, Version: model.Version{ID: revision}}
-		testkit.Must(t, w.store.Write(t.Context(), func(q store.Queries) error { return q.AddEvaluation(t.Context(), open, "open") }))
+		testkit.Must(t, w.store.Write(t.Context(), func(q store.Queries) error {
+			return q.AddEvaluation(t.Context(), open, "open")
+		}))
 		report := testkit.Report(task, w.solution, "a", 1, right)
 		run := w.want(w.submit("owner", report), 200).Get("run")
-		return strings.NewReplacer("REVISION", revision, "OPEN", open.ID, "TASK", id, "REF", ref(task), "REPORT", report, "RUN", run.Get("id").Text(), "ROW", run.Get("solution_id").Text(),
+		return strings.NewReplacer("REVISION", revision, "OPEN", open.ID, "TASK", id, "REF", ref(task), "REPORT", report,
+			"RUN", run.Get("id").Text(), "ROW", run.Get("solution_id").Text(),
 			"ORIGIN", url.Values{"repo": {task.Repo}, "commit": {task.Commit}, "path": {task.Path}}.Encode(), "TOKEN", tokens[0].ID)
 	}
 	public := about("sum", "public", w.task)
@@ -108,7 +118,8 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 		}
 		for i, user := range []string{"stranger", "other", "owner", "admin"} {
 			check := func(fill *strings.Replacer, want string) {
-				reply := testkit.Send(method, w.url+fill.Replace(path), fill.Replace(row.body), "Content-Type", "application/x-www-form-urlencoded",
+				reply := testkit.Send(method, w.url+fill.Replace(path), fill.Replace(row.body), "Content-Type",
+					"application/x-www-form-urlencoded",
 					"Authorization", "Bearer "+w.tokens[user], "Cookie", "trapstreet_session="+cookies[user])
 				if fmt.Sprint(reply.Status) != want {
 					t.Errorf("%s %s as %s: %d, want %s", method, fill.Replace(path), user, reply.Status, want)
@@ -132,7 +143,8 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 func TestOperatorsPolicy(t *testing.T) {
 	w := newWorld(t, "", func(c *Config) { c.Policy.OpenSignUp, c.Policy.RequireSignIn, c.Policy.RateLimit = false, true, 2 })
 	form := func(path, body string, headers ...string) testkit.Reply {
-		return testkit.Send(http.MethodPost, w.url+path, body, append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+		return testkit.Send(http.MethodPost, w.url+path, body,
+			append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
 	}
 	w.want(w.get("", "/api/tasks"), 401)
 	w.want(w.get("", "/"), 303)

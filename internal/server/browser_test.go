@@ -15,7 +15,10 @@ import (
 
 // fill sends 200 solutions with awkward names, varied scores and costs, and a 64 KB picture.
 func (w *world) fill(cases int) {
-	names := []string{"plan-and-solve", "few-shot", "日本語の文章題ソルバー", "baseline", "self-consistency with a verifier and " + strings.Repeat("very", 12) + "long name"}
+	names := []string{
+		"plan-and-solve", "few-shot", "日本語の文章題ソルバー", "baseline",
+		"self-consistency with a verifier and " + strings.Repeat("very", 12) + "long name",
+	}
 	picture := jsonval.Of(`<svg viewBox="0 0 90 30"><script>document.title="ran"</script>` + strings.Repeat(`<circle cx="45" cy="15" r="9" fill="teal"/>`, 1500) + `</svg>`)
 	random := rand.New(rand.NewPCG(1, 2))
 	for n := range 200 {
@@ -73,7 +76,9 @@ func TestTheWholeFlowInABrowser(t *testing.T) {
 	w.fill(cases)
 	tab.Go(w.url)
 	tab.Fits("home")
-	testkit.Eventually(t, "the marks are there", func() bool { return strings.Contains(w.get("", "/tasks/word-problems").Body, "≈ leader") })
+	testkit.Eventually(t, "the marks are there", func() bool {
+		return strings.Contains(w.get("", "/tasks/word-problems").Body, "≈ leader")
+	})
 	tab.Click("Word problems")
 	tab.Click("Case grid")
 	if hardest := tab.Eval(`document.querySelector("tbody td").innerText`); hardest != "c1" {

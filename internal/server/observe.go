@@ -25,7 +25,8 @@ func (s *Server) observed() http.Handler {
 		Name: "trapstreet_http_request_duration_seconds", Help: "Time taken to answer, by route and status.",
 	}, []string{"route", "status"})
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(durations, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(durations, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s.HandleFunc("GET /healthz", s.health)
 	s.HandleFunc("GET /metrics", s.forAdmins(promhttp.HandlerFor(registry, promhttp.HandlerOpts{})))
 
@@ -36,7 +37,8 @@ func (s *Server) observed() http.Handler {
 		status, took := cmp.Or(recorder.status, http.StatusOK), time.Since(started)
 		durations.WithLabelValues(r.Pattern, strconv.Itoa(status)).Observe(took.Seconds())
 		// Never the query, which can hold a secret.
-		slog.Info("request", "method", r.Method, "path", r.URL.Path, "status", status, "ms", took.Milliseconds(), "from", s.From(r))
+		slog.Info("request", "method", r.Method, "path", r.URL.Path, "status", status,
+			"ms", took.Milliseconds(), "from", s.From(r))
 	})
 }
 

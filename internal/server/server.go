@@ -78,7 +78,8 @@ func checkBaseURL(text string) (string, error) {
 	text = strings.TrimSuffix(text, "/")
 	base, err := url.Parse(text)
 	if text != "" && (err != nil || base.Host == "" || text != "https://"+base.Host && text != "http://"+base.Host) {
-		return "", errors.New("--base-url must be a scheme and a host, with no path\nwrite, for example, https://board.example.com")
+		return "", errors.New("--base-url must be a scheme and a host, with no path\n" +
+			"write, for example, https://board.example.com")
 	}
 	return text, nil
 }
@@ -137,7 +138,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 5 * time.Minute, WriteTimeout: 10 * time.Minute,
 		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
-	if err := s.store.Write(ctx, func(q store.Queries) error { return q.SaveAllowedRepos(ctx, s.config.AllowRepos) }); err != nil {
+	if err := s.store.Write(ctx, func(q store.Queries) error {
+		return q.SaveAllowedRepos(ctx, s.config.AllowRepos)
+	}); err != nil {
 		return err
 	}
 	var background sync.WaitGroup

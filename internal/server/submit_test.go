@@ -17,7 +17,8 @@ import (
 func TestRanking(t *testing.T) {
 	testkit.OnBothEngines(t, func(t *testing.T, database string) {
 		w := newWorld(t, database)
-		w.want(w.register("owner", w.task, ""), 200, `"id":"sum"`, `"title":"Sums"`, `"summary":"Add two numbers."`, `"commit_sha":"`+w.task.Commit)
+		w.want(w.register("owner", w.task, ""), 200, `"id":"sum"`, `"title":"Sums"`, `"summary":"Add two numbers."`,
+			`"commit_sha":"`+w.task.Commit)
 		w.want(w.submit("owner", w.report("a", 1, right, right)), 200, `"score":1,`, `"ranked":true`, `"duplicate":false`)
 		w.want(w.submit("owner", w.report("a", 2, right, wrong)), 200)
 		w.want(w.submit("other", w.report("a", 1, wrong, right)), 200)
@@ -29,7 +30,8 @@ func TestRanking(t *testing.T) {
 		var senders sync.WaitGroup
 		for range 8 {
 			senders.Go(func() {
-				if reply := w.submit("owner", w.report("renamed", 1, `{ "score": 1.0 }`, right)); reply.Get("run", "duplicate").Text() != "true" {
+				if reply := w.submit("owner", w.report("renamed", 1, `{ "score": 1.0 }`, right)); reply.Get("run",
+					"duplicate").Text() != "true" {
 					t.Errorf("not a duplicate: %s", reply.Body)
 				}
 			})
@@ -81,7 +83,9 @@ func TestVersionsAndVisibility(t *testing.T) {
 		w.task = w.commit("tasks", "sum", map[string]string{"unrelated": "x"})
 		w.want(w.submit("owner", w.report("a", 2, right, right)), 200)
 		w.want(w.submit("owner", w.report("b", 3, wrong, wrong)), 200)
-		w.task = w.commit("tasks", "sum", map[string]string{"sum/traptask.yaml": "cases: [c1]\njudge: {cmd: python3 ../judge.py}"})
+		w.task = w.commit("tasks", "sum", map[string]string{
+			"sum/traptask.yaml": "cases: [c1]\njudge: {cmd: python3 ../judge.py}",
+		})
 		w.want(w.submit("owner", w.report("a", 4, right)), 404, "not a registered version")
 		w.want(w.call("owner", http.MethodPost, "/api/tasks/sum/versions", `{"traptask_ref": "`+ref(w.task)+`"}`), 200)
 		w.want(w.submit("owner", w.report("a", 4, right)), 200)
@@ -115,16 +119,19 @@ func TestBadInputStoresNothing(t *testing.T) {
 			strings.Replace(good, `/solver`, `/gone`, 1):                         "anyone can fetch",
 			strings.Replace(good, w.solution.Commit, strings.Repeat("a", 40), 1): "push",
 		} {
-			if reply := w.submit("owner", body); reply.Status/100 != 4 || !strings.Contains(reply.Get("error").Text(), cause) || reply.Get("code") == nil {
+			if reply := w.submit("owner", body); reply.Status/100 != 4 ||
+				!strings.Contains(reply.Get("error").Text(), cause) || reply.Get("code") == nil {
 				t.Errorf("%.60q: got %d %.300s, want %q", body, reply.Status, reply.Body, cause)
 			}
 		}
 		w.wantBoard("sum", "")
 
 		outside := t.TempDir()
-		w.want(w.register("owner", testkit.Origin{Repo: "file://" + outside, Commit: testkit.Commit(t, outside, nil)}, ""), 400, "--allow-repo")
+		w.want(w.register("owner", testkit.Origin{Repo: "file://" + outside, Commit: testkit.Commit(t, outside, nil)}, ""),
+			400, "--allow-repo")
 		w.want(w.register("owner", testkit.Origin{Repo: w.task.Repo + "-gone", Commit: "main"}, ""), 400, "private, missing")
-		w.want(w.register("owner", testkit.Origin{Repo: w.task.Repo, Commit: "main"}, ""), 400, "there is one at #subdirectory=sum")
+		w.want(w.register("owner", testkit.Origin{Repo: w.task.Repo, Commit: "main"}, ""), 400,
+			"there is one at #subdirectory=sum")
 		w.want(w.register("owner", w.task, `, "visibility": "private"`), 409, "the id sum is taken")
 		w.want(w.register("owner", w.task, `, "id": "Bad Id"`), 400, "a-z")
 		w.want(w.call("owner", http.MethodPost, "/api/tasks", `{"id": 1}`), 400, "traptask_ref", `"code":"INVALID_REQUEST"`)
@@ -145,7 +152,8 @@ func TestUsersTextStaysText(t *testing.T) {
 		w.want(w.get("", "/runs/"+run), 200, "a␀b \uFFFD &lt;img src=x&gt;")
 		w.want(w.get("", "/tasks/sum/leaderboard.csv"), 200, "1,'=cmd() <i>,owner")
 		page := w.want(w.get("", "/tasks/sum"), 200, "<strong>two</strong>", "&lt;b&gt;")
-		if strings.Contains(page.Body, "<script") || strings.Contains(page.Body, "javascript:") || !strings.Contains(page.Header.Get("Content-Security-Policy"), "default-src 'none'") {
+		if strings.Contains(page.Body, "<script") || strings.Contains(page.Body, "javascript:") ||
+			!strings.Contains(page.Header.Get("Content-Security-Policy"), "default-src 'none'") {
 			t.Error("a README could run a script")
 		}
 	})

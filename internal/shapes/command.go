@@ -47,7 +47,8 @@ func (c Command) Run(ctx context.Context) (int, error) {
 		}
 		return cmd.ProcessState.ExitCode(), nil
 	case errors.Is(err, syscall.E2BIG):
-		return ExitConfiguration, errors.New("the question is too long for an argument\nuse {prompt_file}, or no placeholder for stdin")
+		return ExitConfiguration, errors.New("the question is too long for an argument\n" +
+			"use {prompt_file}, or no placeholder for stdin")
 	default:
 		return ExitConfiguration, fmt.Errorf("%w\nit runs in a scratch folder, so name your own files as {repo}/FILE", err)
 	}
@@ -56,7 +57,8 @@ func (c Command) Run(ctx context.Context) (int, error) {
 func (c Command) prepare(ctx context.Context, scratch string) (*exec.Cmd, error) {
 	args, err := shellquote.Split(c.Template)
 	if err != nil || len(args) == 0 {
-		return nil, errors.New("--template is empty, or has an open quote\nwrite, for example: --template 'my-agent --ask {prompt}'")
+		return nil, errors.New("--template is empty, or has an open quote\n" +
+			"write, for example: --template 'my-agent --ask {prompt}'")
 	}
 	repo, err := paths.ResolveDir(cmp.Or(c.Repo, "."))
 	if err != nil {
@@ -82,7 +84,9 @@ func (c Command) prepare(ctx context.Context, scratch string) (*exec.Cmd, error)
 
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = scratch, c.Stdout, c.Stderr
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool { return strings.HasPrefix(entry, config.SolutionManifestVar+"=") })
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, config.SolutionManifestVar+"=")
+	})
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
 	if !strings.Contains(c.Template, "{prompt}") && !strings.Contains(c.Template, "{prompt_file}") {
 		cmd.Stdin = strings.NewReader(prompt)

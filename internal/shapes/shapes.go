@@ -37,7 +37,8 @@ func inputs() (filehash.Listing, error) {
 		InputsDir string `json:"inputs_dir"`
 	}
 	if json.Unmarshal([]byte(os.Getenv(config.SolutionManifestVar)), &manifest) != nil || manifest.InputsDir == "" {
-		return filehash.Listing{}, errors.New(config.SolutionManifestVar + " is not set\na shape is the cmd of a trap.yaml, and tp run starts it")
+		return filehash.Listing{}, errors.New(config.SolutionManifestVar + " is not set\n" +
+			"a shape is the cmd of a trap.yaml, and tp run starts it")
 	}
 	return filehash.List(manifest.InputsDir), nil
 }
@@ -85,7 +86,8 @@ func prompts(promptFile, systemFile string) (system, prompt string, err error) {
 	for _, file := range files.Files {
 		// A model that never saw the file would be scored as if it had.
 		if file.Name != filepath.Clean(promptFile) && !strings.HasPrefix(filepath.Base(file.Name), ".") {
-			return "", "", fmt.Errorf("the case has an input that cannot be passed on to a model: %s\nuse tp shape cmd, or a solution of your own", file.Name)
+			return "", "", fmt.Errorf("the case has an input that cannot be passed on to a model: %s\n"+
+				"use tp shape cmd, or a solution of your own", file.Name)
 		}
 	}
 	if systemFile != "" {

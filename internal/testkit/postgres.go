@@ -46,7 +46,8 @@ func StartPostgres() (*Postgres, error) {
 		return nil, err
 	}
 	p := &Postgres{filepath.Dir(found[len(found)-1]), dir, listener.Addr().(*net.TCPAddr).Port}
-	if err := errors.Join(listener.Close(), p.run("initdb", "--username=tp", "--auth=trust", "--encoding=UTF8", "--no-sync")); err != nil {
+	if err := errors.Join(listener.Close(),
+		p.run("initdb", "--username=tp", "--auth=trust", "--encoding=UTF8", "--no-sync")); err != nil {
 		return nil, err
 	}
 	return p, p.Start()

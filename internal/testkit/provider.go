@@ -20,7 +20,8 @@ func Provider() http.Handler {
 	var wasBusy sync.Map
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		model, text := askedModel.FindStringSubmatch(r.URL.Path+string(body)), askedText.FindSubmatch(body)
+		model := askedModel.FindStringSubmatch(r.URL.Path + string(body))
+		text := askedText.FindSubmatch(body)
 		if model == nil || text == nil || string(text[1]) == `"fail"` {
 			http.Error(w, `{"error": {"message": "bad request"}}`, http.StatusBadRequest)
 			return

@@ -103,7 +103,10 @@ func (v *viewer) soFar(run listed) (*report.Report, error) {
 		if !isSolved || !config.ValidID(id) {
 			continue
 		}
-		c := report.Case{ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration, Cost: prices.Sum(progress.Carried[id], progress.Calls[id])}
+		c := report.Case{
+			ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
+			Cost: prices.Sum(progress.Carried[id], progress.Calls[id]),
+		}
 		if judged, isJudged := progress.Judged[id]; isJudged {
 			c.JudgeExitCode = &judged.ExitCode
 			c.Metrics, _ = jsonval.Clean([]byte(v.head(run.Judge(id).Stdout(), judged.StdoutBytes).Text), jsonval.MaxDepth)

@@ -85,7 +85,9 @@ func (v *viewer) grid(f pages.Frame, r *http.Request) (templ.Component, error) {
 		}
 		if result, err := run.Report(); err == nil {
 			seen[run.Key+status.Solution], grid.Direction = true, result.Run.Direction
-			grid.Columns = append(grid.Columns, pages.GridColumn{Name: status.Solution, RunID: run.address, Scores: report.Group{result}.Scores()})
+			grid.Columns = append(grid.Columns, pages.GridColumn{
+				Name: status.Solution, RunID: run.address, Scores: report.Group{result}.Scores(),
+			})
 		}
 	}
 	return pages.Grid(f, grid), nil

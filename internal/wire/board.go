@@ -15,7 +15,8 @@ func NewLeaderboard(task model.Task, version model.Version, board *model.Board, 
 	ranked, unranked := board.Cut(w)
 	page := Leaderboard{
 		TaskID: task.ID, Title: task.Title, Commit: version.Commit, GradedBy: board.GradedBy,
-		Entries: make([]Entry, len(ranked)), Unranked: make([]Entry, len(unranked)), Total: board.Rows(), Hidden: len(board.Hidden),
+		Entries: make([]Entry, len(ranked)), Unranked: make([]Entry, len(unranked)), Total: board.Rows(),
+		Hidden: len(board.Hidden),
 	}
 	for i, row := range ranked {
 		page.Entries[i] = NewEntry(row, board)

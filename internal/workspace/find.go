@@ -73,7 +73,8 @@ func (s Series) Finished(id string) (Run, error) {
 	case len(runs) > 0:
 		return Run{}, fmt.Errorf("no run in %s has finished\ngo on with the last one: tp run --resume", where)
 	case s.Alias != "":
-		return Run{}, fmt.Errorf("there are no runs of task %q in %s\nstart one with tp run, or check --task and --workspace", s.Alias, where)
+		return Run{}, fmt.Errorf("there are no runs of task %q in %s\n"+
+			"start one with tp run, or check --task and --workspace", s.Alias, where)
 	default:
 		return Run{}, fmt.Errorf("there are no runs in %s\nstart one with tp run, or check --workspace", where)
 	}
@@ -107,7 +108,8 @@ func (s Series) FinishedGroup(id string) ([]Run, error) {
 	}
 	group := s.Group(run)
 	if slices.ContainsFunc(group, func(run Run) bool { return !run.Finished() }) {
-		return nil, fmt.Errorf("run %s is one of several repeats, and not all have finished\ngo on with them: tp run --resume=%s", run.ID, run.ID)
+		return nil, fmt.Errorf("run %s is one of several repeats, and not all have finished\n"+
+			"go on with them: tp run --resume=%s", run.ID, run.ID)
 	}
 	return group, nil
 }

@@ -57,7 +57,10 @@ type Progress struct {
 
 // NewProgress returns the progress of a run that has done nothing yet.
 func NewProgress() *Progress {
-	return &Progress{Solved: map[string]Entry{}, Judged: map[string]Entry{}, Calls: map[string][]prices.Call{}, Carried: map[string]*report.Cost{}}
+	return &Progress{
+		Solved: map[string]Entry{}, Judged: map[string]Entry{}, Calls: map[string][]prices.Call{},
+		Carried: map[string]*report.Cost{},
+	}
 }
 
 // Apply takes one more entry into account.

@@ -96,7 +96,8 @@ func (s Series) LastTwo() (older, newer report.Group, err error) {
 		if !run.Finished() || run.Alias != last[0].Alias {
 			continue
 		}
-		if group := s.Group(run); group[0] != last[0] && !slices.ContainsFunc(group, func(run Run) bool { return !run.Finished() }) {
+		if group := s.Group(run); group[0] != last[0] &&
+			!slices.ContainsFunc(group, func(run Run) bool { return !run.Finished() }) {
 			older, errOlder := ReadGroup(group)
 			newer, errNewer := ReadGroup(last)
 			return older, newer, errors.Join(errOlder, errNewer)

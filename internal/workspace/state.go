@@ -72,8 +72,9 @@ func (s Settings) Overridden(flags Settings) Settings {
 		Name: cmp.Or(flags.Name, s.Name), Jobs: cmp.Or(flags.Jobs, s.Jobs),
 		Timeout: cmp.Or(flags.Timeout, s.Timeout), MaxOutput: cmp.Or(flags.MaxOutput, s.MaxOutput),
 		EnvFile: cmp.Or(flags.EnvFile, s.EnvFile), FailFast: cmp.Or(flags.FailFast, s.FailFast),
-		Metered: cmp.Or(flags.Metered, s.Metered), Budget: cmp.Or(flags.Budget, s.Budget), PriceFile: cmp.Or(flags.PriceFile, s.PriceFile),
-		Sandbox: cmp.Or(flags.Sandbox, s.Sandbox),
+		Metered: cmp.Or(flags.Metered, s.Metered), Budget: cmp.Or(flags.Budget, s.Budget),
+		PriceFile: cmp.Or(flags.PriceFile, s.PriceFile),
+		Sandbox:   cmp.Or(flags.Sandbox, s.Sandbox),
 	}
 }
 

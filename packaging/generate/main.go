@@ -18,7 +18,8 @@ import (
 )
 
 func main() {
-	reference, extras := flag.String("reference", "", "write the command reference to this file"), flag.String("extras", "", "write man pages and completions to this folder")
+	reference := flag.String("reference", "", "write the command reference to this file")
+	extras := flag.String("extras", "", "write man pages and completions to this folder")
 	flag.Parse()
 	root := cli.Commands()
 	root.DisableAutoGenTag = true
@@ -30,8 +31,10 @@ func main() {
 		err = os.WriteFile(*reference, []byte(text.String()), 0o666)
 	}
 	if dir := *extras; dir != "" {
-		err = errors.Join(err, os.MkdirAll(dir, 0o777), doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "trapstreet"}, dir),
-			root.GenBashCompletionFileV2(dir+"/tp.bash", true), root.GenZshCompletionFile(dir+"/tp.zsh"), root.GenFishCompletionFile(dir+"/tp.fish", true))
+		err = errors.Join(err, os.MkdirAll(dir, 0o777),
+			doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "trapstreet"}, dir),
+			root.GenBashCompletionFileV2(dir+"/tp.bash",
+				true), root.GenZshCompletionFile(dir+"/tp.zsh"), root.GenFishCompletionFile(dir+"/tp.fish", true))
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -108,5 +108,6 @@ func splitLoosely(line []byte, separator rune) []string {
 }
 
 func brokenQuote(line int) error {
-	return fmt.Errorf("line %d: a quote is not closed, or text follows the closing one\nwrite a quote inside a quoted cell twice", line)
+	return fmt.Errorf("line %d: a quote is not closed, or text follows the closing one\n"+
+		"write a quote inside a quoted cell twice", line)
 }

@@ -44,7 +44,8 @@ type Rows = iter.Seq2[Row, error]
 func Read(path, sheet string) Rows {
 	return func(yield func(Row, error) bool) {
 		err := read(path, sheet, func(row Row) bool {
-			return !slices.ContainsFunc(row.Cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) || yield(row, nil)
+			return !slices.ContainsFunc(row.Cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) ||
+				yield(row, nil)
 		})
 		if err != nil {
 			yield(Row{}, err)
@@ -68,13 +69,14 @@ func read(path, sheet string, emit func(Row) bool) error {
 	case "\xd0\xcf\x11\xe0":
 		return errors.New("this is an old .xls workbook, or one with a password\nsave it as xlsx or CSV")
 	}
-	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(guessEncoding(file, head).NewDecoder())), sniffBytes)
+	decoder := unicode.BOMOverride(guessEncoding(file, head).NewDecoder())
+	text := bufio.NewReaderSize(transform.NewReader(file, decoder), sniffBytes)
 	start, _ := text.Peek(sniffBytes)
 	first, extension := bytes.TrimSpace(start), strings.ToLower(filepath.Ext(path))
 	switch {
 	case bytes.IndexByte(start, 0) >= 0:
 		return errors.New("the file is not text\nsave it as CSV, JSON Lines or xlsx")
-	case strings.Contains(extension, "json"), extension != ".csv" && extension != ".tsv" && len(first) > 0 && (first[0] == '{' || first[0] == '['):
+	case strings.Contains(extension, "json"), extension != ".csv" && extension != ".tsv" && bytes.IndexAny(first, "{[") == 0:
 		return readJSON(text, bytes.HasPrefix(first, []byte("[")), emit)
 	default:
 		return readDelimited(text, start, emit)

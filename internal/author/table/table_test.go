@@ -34,7 +34,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	semicolons := strings.NewReplacer("q,", "q;", ",007", ";007").Replace(clean)
 	for _, content := range []string{
 		clean, "\uFEFF" + clean, utf16, utf16[2:], strings.ReplaceAll(clean, "é", "\xe9"), semicolons, "sep=;\n" + semicolons,
-		strings.ReplaceAll(semicolons, ";", "\t"), strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "\n,\n" + clean + ",\n\n",
+		strings.ReplaceAll(semicolons, ";", "\t"), strings.ReplaceAll(clean, "\n", "\r\n"),
+		strings.ReplaceAll(clean, "\n", "\r"), "\n,\n" + clean + ",\n\n",
 	} {
 		if got := readContent(t, "f.csv", content); got != want {
 			t.Errorf("%q gave %s", content, got)

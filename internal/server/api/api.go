@@ -3,6 +3,7 @@ package api
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -59,7 +60,8 @@ func (a *api) HandleFunc(pattern string, handler func(http.ResponseWriter, *http
 	a.Site.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		token := site.BearerToken(r)
 		account, err := a.Hub.TokenHolder(r.Context(), token)
-		if err == nil && !account.SignedIn() && (token != "" || r.Method != http.MethodGet && r.Method != http.MethodHead || a.Hub.RequireSignIn) {
+		if err == nil && !account.SignedIn() &&
+			(token != "" || r.Method != http.MethodGet && r.Method != http.MethodHead || a.Hub.RequireSignIn) {
 			err = hub.ErrSignIn
 		}
 		if err != nil {
@@ -76,7 +78,9 @@ func (a *api) HandleFunc(pattern string, handler func(http.ResponseWriter, *http
 type reply[T any] struct{ Body T }
 
 // route adds an operation, given as "METHOD /path".
-func route[In, Out any](a *api, pattern, summary string, handle func(context.Context, caller, *In) (Out, error), options ...func(*huma.Operation)) {
+func route[In, Out any](
+	a *api, pattern, summary string, handle func(context.Context, caller, *In) (Out, error), options ...func(*huma.Operation),
+) {
 	method, path, _ := strings.Cut(pattern, " ")
 	operation := huma.Operation{
 		Method: method, Path: path, Summary: summary, OperationID: strings.ReplaceAll(strings.ToLower(summary), " ", "-"),
@@ -127,15 +131,15 @@ func (p *problem) GetHeaders() http.Header {
 
 func problemOf(ctx context.Context, err error) *problem {
 	refusal := hub.Explain(ctx, err)
-	return &problem{wire.Problem{Message: refusal.Message, Code: string(refusal.Kind)}, refusal.Kind.Status(), refusal.RetrySeconds}
+	return &problem{
+		wire.Problem{Message: refusal.Message, Code: string(refusal.Kind)}, refusal.Kind.Status(), refusal.RetrySeconds,
+	}
 }
 
 // WriteError answers a request with an error in the API's form.
 func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	p := problemOf(r.Context(), err)
-	for name, values := range p.GetHeaders() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), p.GetHeaders())
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(p.status)
 	_, _ = w.Write(append(jsonval.Of(p.Problem), '\n'))

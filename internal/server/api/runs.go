@@ -79,8 +79,9 @@ func (a *api) changeRow(ctx context.Context, c caller, in *struct {
 
 func run(r model.Submitted) wire.Run {
 	return wire.Run{
-		ID: r.ID, Status: string(model.Graded), Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "", UnrankedReason: orNull(r.Unranked),
-		CostUSD: r.CostUSD, CostSource: string(r.CostSource), LatencyMS: wire.Milliseconds(r.Seconds),
+		ID: r.ID, Status: string(model.Graded), Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "",
+		UnrankedReason: orNull(r.Unranked),
+		CostUSD:        r.CostUSD, CostSource: string(r.CostSource), LatencyMS: wire.Milliseconds(r.Seconds),
 		Submitted: r.Submitted, GradedBy: r.GradedBy, TaskID: r.TaskID, SolutionID: r.RowID,
 	}
 }

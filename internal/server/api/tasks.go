@@ -39,7 +39,8 @@ func (a *api) listTasks(ctx context.Context, c caller, in *struct {
 func (a *api) createTask(ctx context.Context, c caller, in *struct{ Body wire.NewTask }) (wire.OneTask, error) {
 	b := in.Body
 	return c.oneTask(a.Hub.CreateTask(ctx, c.Account, model.Draft{
-		Ref: b.Ref, ID: b.ID, Title: b.Title, Summary: b.Summary, Tags: b.Tags, Visibility: b.Visibility, Metric: b.Metric, Direction: b.Direction,
+		Ref: b.Ref, ID: b.ID, Title: b.Title, Summary: b.Summary, Tags: b.Tags, Visibility: b.Visibility, Metric: b.Metric,
+		Direction: b.Direction,
 	}))
 }
 
@@ -83,8 +84,9 @@ func (a *api) resolve(ctx context.Context, c caller, in *struct {
 }) (wire.Resolution, error) {
 	found, err := a.Hub.Resolve(ctx, c.Account, report.Origin{Repo: in.Repo, Commit: in.Commit, Subdirectory: in.Path})
 	return wire.Resolution{
-		RevisionID: found.Version.ID, CasesTotal: found.Version.CasesTotal, TaskID: found.Task.ID, Visibility: found.Task.Visibility(),
-		Admitted: found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
+		RevisionID: found.Version.ID, CasesTotal: found.Version.CasesTotal, TaskID: found.Task.ID,
+		Visibility: found.Task.Visibility(),
+		Admitted:   found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
 	}, err
 }
 
@@ -102,7 +104,8 @@ func (c caller) oneTask(at hub.TaskAt, err error) (wire.OneTask, error) {
 func (c caller) task(t model.Task, latest model.Version) wire.Task {
 	return wire.Task{
 		ID: t.ID, Title: t.Title, Summary: t.Summary, Tags: t.Tags, Owner: t.Owner, Visibility: t.Visibility(),
-		Metric: t.Metric, Direction: string(t.Direction), Created: t.Created, URL: c.base + "/tasks/" + t.ID, Latest: version(latest),
+		Metric: t.Metric, Direction: string(t.Direction), Created: t.Created, URL: c.base + "/tasks/" + t.ID,
+		Latest: version(latest),
 	}
 }
 

@@ -30,7 +30,9 @@ func (w *Worker) Admit(ctx context.Context, versionID string) (model.Admission, 
 		return "", nil, ctx.Err()
 	}
 	if err != nil {
-		checked.Findings = []model.Finding{{Severity: author.Error, Code: author.CannotRun, Message: err.Error(), Remedy: "put that right, and admit it again"}}
+		checked.Findings = []model.Finding{
+			{Severity: author.Error, Code: author.CannotRun, Message: err.Error(), Remedy: "put that right, and admit it again"},
+		}
 	}
 	admission := model.Admitted
 	for i, finding := range checked.Findings {

@@ -70,7 +70,8 @@ func (w *Worker) buildBox(ctx context.Context, dataDir string) (err error) {
 		}
 	}
 	w.path = strings.Join(path, ":")
-	for _, name := range strings.Fields("ld.so.cache alternatives ssl/certs pki passwd group localtime resolv.conf hosts nsswitch.conf") {
+	for name := range strings.FieldsSeq("ld.so.cache alternatives ssl/certs pki " +
+		"passwd group localtime resolv.conf hosts nsswitch.conf") {
 		w.box.Show("/etc/" + name)
 	}
 	w.box.Hide(filepath.Dir(w.cacheDir))
@@ -93,8 +94,11 @@ func (w *Worker) inTask(ctx context.Context, version model.Version, action strin
 
 // run keeps the sandbox within its limits. Those on disk hold by themselves, except for a folder
 // of the host that it may write to.
-func (w *Worker) run(ctx context.Context, box *sandbox.Box, action, folder string, stdin io.Reader, written string) ([]byte, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, w.Timeout, taskFault("it took longer than the limit of "+words.Seconds(w.Timeout.Seconds())))
+func (w *Worker) run(
+	ctx context.Context, box *sandbox.Box, action, folder string, stdin io.Reader, written string,
+) ([]byte, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, w.Timeout,
+		taskFault("it took longer than the limit of "+words.Seconds(w.Timeout.Seconds())))
 	defer cancel()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

@@ -68,13 +68,17 @@ func judgeAll(ctx context.Context, task *config.Task, env runner.Environ, answer
 		return nil, problems
 	}
 	defer scorer.Close()
-	run, cases, result := workspace.Run{Dir: workDir + "/run"}, runner.ListCases(task, task.Cases), &report.Report{}
+	run := workspace.Run{Dir: workDir + "/run"}
+	cases := runner.ListCases(task, task.Cases)
+	result := &report.Report{}
 	for _, c := range cases {
 		var a model.Answer
 		if err := answers.Decode(&a); err != nil || a.CaseID != c.ID {
 			return nil, errors.New("the task's cases are not the ones that were registered")
 		}
-		placed := runner.Answer{Meta: workspace.Meta{ExitCode: a.ExitCode, Duration: a.Duration}, Stdout: a.Stdout, Files: a.Files}
+		placed := runner.Answer{
+			Meta: workspace.Meta{ExitCode: a.ExitCode, Duration: a.Duration}, Stdout: a.Stdout, Files: a.Files,
+		}
 		if err := placed.Place(run, c.ID); err != nil {
 			return nil, err
 		}

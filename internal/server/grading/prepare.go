@@ -82,7 +82,8 @@ func (w *Worker) layOver(ctx context.Context, version model.Version, dir string)
 		if slices.Contains(overlay.Executable, name) {
 			mode = 0o755
 		}
-		if err := cmp.Or(root.MkdirAll(filepath.Dir(path), 0o755), root.RemoveAll(path), root.WriteFile(path, content, mode)); err != nil {
+		if err := cmp.Or(root.MkdirAll(filepath.Dir(path), 0o755), root.RemoveAll(path),
+			root.WriteFile(path, content, mode)); err != nil {
 			return taskFault("the answers do not fit over the task: " + err.Error())
 		}
 	}

@@ -46,7 +46,9 @@ type Worker struct {
 }
 
 // NewWorker returns an error where there can be no sandbox.
-func NewWorker(ctx context.Context, options Options, h *hub.Hub, s *store.Store, fetcher *repos.Fetcher, dataDir string) (*Worker, error) {
+func NewWorker(
+	ctx context.Context, options Options, h *hub.Hub, s *store.Store, fetcher *repos.Fetcher, dataDir string,
+) (*Worker, error) {
 	w := &Worker{Options: options, hub: h, store: s, repos: fetcher}
 	return w, w.buildBox(ctx, dataDir)
 }
@@ -54,7 +56,9 @@ func NewWorker(ctx context.Context, options Options, h *hub.Hub, s *store.Store,
 // Run takes jobs until ctx ends. One that is cut short then goes to another worker.
 func (w *Worker) Run(ctx context.Context) error {
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[store.GradeJob]) error { return w.grade(ctx, job.Args.ID) }))
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[store.GradeJob]) error {
+		return w.grade(ctx, job.Args.ID)
+	}))
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[store.AdmitJob]) error {
 		_, _, err := w.Admit(ctx, job.Args.VersionID)
 		return err

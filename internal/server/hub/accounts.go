@@ -26,7 +26,8 @@ type Applicant struct {
 func (a Applicant) account(needsPassword bool) (model.Account, error) {
 	account := model.Account{ID: newID(), Name: strings.TrimSpace(a.Name), Email: strings.TrimSpace(a.Email)}
 	if !accountName.MatchString(account.Name) {
-		return account, Refuse(Invalid, "a name has up to 39 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
+		return account, Refuse(Invalid,
+			"a name has up to 39 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
 	}
 	if _, err := mail.ParseAddress(account.Email); account.Email != "" && (err != nil || len(account.Email) > 254) {
 		return account, Refuse(Invalid, "that is not an email address; correct it, or leave it empty")

@@ -16,7 +16,9 @@ import (
 )
 
 // SetOverlay gives a version of the actor's task its hidden answers. New ones need a new admission.
-func (h *Hub) SetOverlay(ctx context.Context, actor model.Account, versionID string, overlay model.Overlay) (model.Version, error) {
+func (h *Hub) SetOverlay(
+	ctx context.Context, actor model.Account, versionID string, overlay model.Overlay,
+) (model.Version, error) {
 	task, err := h.version(ctx, actor, versionID)
 	if err == nil {
 		_, err = h.ownTask(ctx, actor, task.ID)
@@ -31,7 +33,9 @@ func (h *Hub) SetOverlay(ctx context.Context, actor model.Account, versionID str
 	if err := checkOverlay(overlay, public); err != nil {
 		return model.Version{}, err
 	}
-	maps.DeleteFunc(overlay.Files, func(name string, _ []byte) bool { return strings.HasPrefix(name, path.Clean(public.Inputs)+"/") })
+	maps.DeleteFunc(overlay.Files, func(name string, _ []byte) bool {
+		return strings.HasPrefix(name, path.Clean(public.Inputs)+"/")
+	})
 	packed, hash := store.Pack(jsonval.Of(overlay)), digest(overlay)
 	err = h.store.Write(ctx, func(q store.Queries) error { return q.SetOverlay(ctx, versionID, hash, packed) })
 	if err != nil && !errors.Is(err, store.ErrExists) {
@@ -57,7 +61,8 @@ func checkOverlay(overlay model.Overlay, public model.Content) error {
 	case path.Clean(private.Inputs) != path.Clean(public.Inputs):
 		return Refuse(Invalid, "the answers cannot change dirs.inputs")
 	case !slices.EqualFunc(private.Cases, public.Cases, func(a config.Case, b model.Case) bool { return a.ID == b.ID }):
-		return Refuse(Invalid, "the answers cannot change the cases; list the same ones as the public %s, in the same order", config.TaskFile)
+		return Refuse(Invalid, "the answers cannot change the cases; "+
+			"list the same ones as the public %s, in the same order", config.TaskFile)
 	default:
 		return nil
 	}
@@ -72,7 +77,8 @@ func (h *Hub) Queue(ctx context.Context, actor model.Account) ([]model.Applicant
 	}
 	applicants, errApplicants := h.store.Applicants(ctx, actor.ID)
 	jobs, errJobs := h.store.Unfinished(ctx)
-	return applicants, slices.DeleteFunc(jobs, func(e model.Evaluation) bool { return !maySee(actor, e.Task) }), errors.Join(errApplicants, errJobs)
+	jobs = slices.DeleteFunc(jobs, func(e model.Evaluation) bool { return !maySee(actor, e.Task) })
+	return applicants, jobs, errors.Join(errApplicants, errJobs)
 }
 
 // AskToAdmit has a worker check a version, and admit it if it passes.

@@ -27,7 +27,8 @@ type vetted struct {
 func vet(given wire.Answer, isCase map[string]bool) vetted {
 	v := vetted{caseID: given.CaseID}
 	answer := model.Answer{
-		CaseID: given.CaseID, Stdout: given.Stdout, Files: map[string][]byte{}, ExitCode: given.ExitCode, Duration: given.Duration, CostUSD: given.Reported.CostUSD,
+		CaseID: given.CaseID, Stdout: given.Stdout, Files: map[string][]byte{}, ExitCode: given.ExitCode,
+		Duration: given.Duration, CostUSD: given.Reported.CostUSD,
 	}
 	v.bytes = int64(len(given.Stdout))
 	for name, encoded := range given.Files {
@@ -47,7 +48,8 @@ func vet(given wire.Answer, isCase map[string]bool) vetted {
 	case badPath(answer.Files) != nil:
 		v.fault = "INVALID_PATH"
 	case v.fault == "":
-		v.digest, v.packed = digest(answer.Stdout, answer.Files, answer.ExitCode), store.Pack(jsonval.Of(answer))
+		v.digest = digest(answer.Stdout, answer.Files, answer.ExitCode)
+		v.packed = store.Pack(jsonval.Of(answer))
 	}
 	return v
 }

@@ -30,17 +30,17 @@ func (h *Hub) OpenEvaluation(ctx context.Context, actor model.Account, wanted wi
 	case len(described) > 16<<10 || json.Unmarshal(described, &e.Header) != nil:
 		return e, Refuse(Invalid, "provenance, solution_name and profile must be as in report.json, and within 16 KiB")
 	}
-	if existing, err := h.store.EvaluationOfClient(ctx, actor.ID, e.Version.ID, wanted.ClientRunID); !errors.Is(err, store.ErrNotFound) {
+	existing, err := h.store.EvaluationOfClient(ctx, actor.ID, e.Version.ID, wanted.ClientRunID)
+	if !errors.Is(err, store.ErrNotFound) {
 		return existing, err
 	}
 	if e.Version.Admission != model.Admitted {
 		return e, errNotAdmitted
 	}
 	solution := canonical(e.Header.Provenance.Solution)
-	e.Header.Provenance = report.Provenance{
-		Solution: solution, Task: report.Origin{Repo: report.Text(e.Version.Repo), Commit: report.Text(e.Version.Commit), Subdirectory: report.Text(e.Version.Path)},
-	}
-	if err := cmp.Or(h.limits.allow(submitting, actor.ID), checkOrigin("solution", solution), h.checkQuota(ctx, h.store.Queries, e)); err != nil {
+	e.Header.Provenance = report.Provenance{Solution: solution, Task: e.Version.Origin()}
+	if err := cmp.Or(h.limits.allow(submitting, actor.ID), checkOrigin("solution", solution),
+		h.checkQuota(ctx, h.store.Queries, e)); err != nil {
 		return e, err
 	}
 	if !e.Task.Private {
@@ -69,7 +69,8 @@ func (h *Hub) checkQuota(ctx context.Context, q store.Queries, e model.Evaluatio
 	today := time.Now().UTC().Truncate(24 * time.Hour)
 	used, err := q.Charged(ctx, e.AccountID, e.Task.ID, today)
 	if err == nil && h.DailyQuota > 0 && used >= h.DailyQuota {
-		refusal := Refuse(OverQuota, "you have used today's quota of %d graded runs on this task; submit again after 00:00 UTC", h.DailyQuota)
+		refusal := Refuse(OverQuota,
+			"you have used today's quota of %d graded runs on this task; submit again after 00:00 UTC", h.DailyQuota)
 		refusal.RetrySeconds = int(time.Until(today.AddDate(0, 0, 1)).Seconds()) + 1
 		return refusal
 	}

@@ -16,7 +16,9 @@ import (
 // RecordGrade puts a worker's result on the board. It is discarded when another worker was first,
 // or when the version's answers have been replaced since the worker read them.
 func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Report) error {
-	r.Provenance, r.SolutionName, r.Profile = e.Header.Provenance, e.Header.SolutionName, e.Header.Profile
+	r.Provenance = e.Header.Provenance
+	r.SolutionName = e.Header.SolutionName
+	r.Profile = e.Header.Profile
 	r.StartedAt, r.FinishedAt = report.Timestamp(e.Created), report.Timestamp(time.Now())
 	r.Run = report.Run{ID: e.ID, Format: report.Format, CasesTotal: e.Version.CasesTotal, Sandbox: e.Header.Sandbox}
 	r.Summarize(e.Version.CasesTotal)
@@ -28,7 +30,9 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 		}
 	}
 	run.ID, run.Submitted = e.ID, e.Created
-	row, target, packed := newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r), store.Candidate{Task: e.Task, Version: e.Version}, store.Pack(r.JSON())
+	row := newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r)
+	target := store.Candidate{Task: e.Task, Version: e.Version}
+	packed := store.Pack(r.JSON())
 
 	err := h.store.Write(ctx, func(q store.Queries) error {
 		revision, err := q.NextRevision(ctx, e.Version.ID)

@@ -52,7 +52,10 @@ const cachedVersions = 64
 
 // New makes a hub on an open store.
 func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
-	h := &Hub{Policy: policy, store: s, repos: fetcher, limits: newLimits(policy.RateLimit), reportBytes: semaphore.NewWeighted(MaxReportBytes)}
+	h := &Hub{
+		Policy: policy, store: s, repos: fetcher, limits: newLimits(policy.RateLimit),
+		reportBytes: semaphore.NewWeighted(MaxReportBytes),
+	}
 	h.boards, _ = lru.New[string, *liveBoard](cachedVersions)
 	h.contents, _ = lru.New[string, *content](cachedVersions)
 	h.marks, _ = lru.New[boardKey, marks](16 * cachedVersions)

@@ -69,7 +69,9 @@ func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draf
 
 	p := Proposal{Draft: draft, Version: read.Version, Content: model.Content{Readme: read.Readme, Inputs: read.Config.Inputs}}
 	for _, c := range read.Config.Cases {
-		p.Content.Cases = append(p.Content.Cases, model.Case{ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags})
+		p.Content.Cases = append(p.Content.Cases, model.Case{
+			ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags,
+		})
 	}
 	source.Subdir = p.Version.Path
 	heading, paragraph := markdown.Opening(read.Readme)
@@ -83,7 +85,8 @@ func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draf
 
 func parseRef(ref string) (gitsrc.Source, error) {
 	if ref = strings.TrimSpace(ref); !gitsrc.IsSource(ref) || len(ref) > longestRef {
-		return gitsrc.Source{}, Refuse(Invalid, "traptask_ref must be a git address, such as https://github.com/owner/repo/tree/main/task")
+		return gitsrc.Source{}, Refuse(Invalid,
+			"traptask_ref must be a git address, such as https://github.com/owner/repo/tree/main/task")
 	}
 	source, err := gitsrc.Parse(ref)
 	if err != nil {
@@ -97,11 +100,16 @@ func slug(name string) string {
 	return cmp.Or(strings.Trim(id[:min(len(id), 64)], "-"), "task")
 }
 
+var metricSpellings = map[string]string{
+	"": model.ByScore, "score": model.ByScore, "total_score": model.ByScore,
+	"none": model.NoRanking, "no_ranking": model.NoRanking,
+}
+
 // describe checks a draft, in which anything may still be empty.
 func describe(d model.Draft) (model.Task, error) {
 	task := model.Task{
 		ID: strings.TrimSpace(d.ID), Title: oneLine(d.Title), Summary: oneLine(d.Summary), Private: d.Visibility == model.Private,
-		Metric:    map[string]string{"": model.ByScore, "score": model.ByScore, "total_score": model.ByScore, "none": model.NoRanking, "no_ranking": model.NoRanking}[d.Metric],
+		Metric:    metricSpellings[d.Metric],
 		Direction: report.Direction(d.Direction), Created: time.Now(),
 	}
 	for _, tag := range d.Tags {
@@ -115,7 +123,8 @@ func describe(d model.Draft) (model.Task, error) {
 		problem = `an id has up to 64 of a-z, 0-9 and -, does not start with -, and is not "new"`
 	case utf8.RuneCountInString(task.Title) > longestTitle || utf8.RuneCountInString(task.Summary) > longestSummary:
 		problem = "a title has at most 200 characters, and a summary 1,000"
-	case len(task.Tags) > mostTags || slices.ContainsFunc(task.Tags, func(tag string) bool { return utf8.RuneCountInString(tag) > longestTag }):
+	case len(task.Tags) > mostTags ||
+		slices.ContainsFunc(task.Tags, func(tag string) bool { return utf8.RuneCountInString(tag) > longestTag }):
 		problem = "a task has at most 20 tags, of 40 characters each"
 	case !slices.Contains([]string{"", model.Public, model.Private}, d.Visibility):
 		problem = "visibility must be public or private"
@@ -168,7 +177,8 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id, ref strin
 		return task, err
 	}
 	for _, v := range task.Versions {
-		if gitsrc.SameRepo(v.Repo) == gitsrc.SameRepo(p.Version.Repo) && v.Commit == p.Version.Commit && v.Path == p.Version.Path {
+		if gitsrc.SameRepo(v.Repo) == gitsrc.SameRepo(p.Version.Repo) && v.Commit == p.Version.Commit &&
+			v.Path == p.Version.Path {
 			task.Version = v
 			return task, nil
 		}
@@ -195,7 +205,8 @@ func addVersion(ctx context.Context, q store.Queries, task model.Task, p Proposa
 	holders, _ := q.Candidates(ctx, task.OwnerID, p.Version.Repo, p.Version.Path)
 	for _, holder := range holders {
 		if holder.Version.Commit == p.Version.Commit && holder.Task.Private == task.Private {
-			return Refuse(Conflict, "this version is registered already, as the %s task %s; submit to that one", task.Visibility(), holder.Task.ID)
+			return Refuse(Conflict, "this version is registered already, as the %s task %s; submit to that one",
+				task.Visibility(), holder.Task.ID)
 		}
 	}
 	return err

@@ -42,8 +42,9 @@ func checkOrigin(side string, o report.Origin) error {
 func (h *Hub) Resolve(ctx context.Context, actor model.Account, task report.Origin) (store.Candidate, error) {
 	task = canonical(task)
 	if !task.Anchored() {
-		return store.Candidate{}, Refuse(Invalid, "the run's task is not anchored to a commit (%.100s), so it matches no registered task; "+
-			"commit and push the task, or name its git source in trap.yaml, and run again", cmp.Or(task.Issue, "no repo"))
+		return store.Candidate{}, Refuse(Invalid,
+			"the run's task is not anchored to a commit (%.100s), so it matches no registered task; "+
+				"commit and push the task, or name its git source in trap.yaml, and run again", cmp.Or(task.Issue, "no repo"))
 	}
 	candidates, err := h.store.Candidates(ctx, actor.ID, string(task.Repo), string(task.Subdirectory))
 	if err != nil {
@@ -53,24 +54,26 @@ func (h *Hub) Resolve(ctx context.Context, actor model.Account, task report.Orig
 	if i := slices.IndexFunc(candidates, exact); i >= 0 {
 		return candidates[i], nil
 	}
-	at := model.Version{Repo: string(task.Repo), Commit: string(task.Commit), Path: string(task.Subdirectory)}
 	if len(candidates) == 0 {
-		return store.Candidate{}, Refuse(NotFound, "no task is registered for %.300s; register it at /tasks/new, or with tp task register", at.Source())
+		return store.Candidate{}, Refuse(NotFound,
+			"no task is registered for %.300s; register it at /tasks/new, or with tp task register", task.Source())
 	}
 
 	// An unrelated commit in a repository of many tasks must not strand a paid run.
 	hasTree := func(c store.Candidate) bool { return c.Version.Tree != "" }
-	if fullCommit.MatchString(at.Commit) && slices.ContainsFunc(candidates, hasTree) {
+	if fullCommit.MatchString(string(task.Commit)) && slices.ContainsFunc(candidates, hasTree) {
 		tree, err := h.fetchedTree(ctx, cmp.Or(actor.ID, "strangers"), task)
 		if _, refused := errors.AsType[repos.Refusal](err); err != nil && !refused {
 			return store.Candidate{}, err
 		}
-		if i := slices.IndexFunc(candidates, func(c store.Candidate) bool { return hasTree(c) && c.Version.Tree == tree }); i >= 0 {
+		sameTree := func(c store.Candidate) bool { return hasTree(c) && c.Version.Tree == tree }
+		if i := slices.IndexFunc(candidates, sameTree); i >= 0 {
 			return candidates[i], nil
 		}
 	}
-	return store.Candidate{}, Refuse(NotFound, "commit %s is not a registered version of task %s; run against %s, or ask the task's owner to add your commit",
-		gitsrc.Short(at.Commit), candidates[0].Task.ID, candidates[0].Version.Source())
+	return store.Candidate{}, Refuse(NotFound,
+		"commit %s is not a registered version of task %s; run against %s, or ask the task's owner to add your commit",
+		gitsrc.Short(string(task.Commit)), candidates[0].Task.ID, candidates[0].Version.Source())
 }
 
 // fetchedTree fetches an anchored origin, unless that has worked before, and returns its folder's tree.
@@ -102,7 +105,8 @@ func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (str
 func (h *Hub) checkReachable(ctx context.Context, actor model.Account, solution report.Origin) error {
 	const remedy = "commit the solution, push it to a public repository, and run again"
 	if !solution.Anchored() {
-		return Refuse(Invalid, "a public task takes only solutions that anyone can fetch, and this one is not anchored to a commit (%.100s); %s",
+		return Refuse(Invalid, "a public task takes only solutions that anyone can fetch, "+
+			"and this one is not anchored to a commit (%.100s); %s",
 			cmp.Or(solution.Issue, "no repo"), remedy)
 	}
 	solution.Subdirectory = ""

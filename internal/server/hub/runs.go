@@ -134,7 +134,9 @@ func (h *Hub) SetHidden(ctx context.Context, actor model.Account, rowID string, 
 	})
 }
 
-func (h *Hub) changeRow(ctx context.Context, actor model.Account, rowID string, change func(store.Queries, model.Entry, int64) error) error {
+func (h *Hub) changeRow(
+	ctx context.Context, actor model.Account, rowID string, change func(store.Queries, model.Entry, int64) error,
+) error {
 	entry, err := h.entry(ctx, actor, rowID)
 	if err != nil {
 		return orMissing(err, "solution", rowID)

@@ -64,7 +64,8 @@ func (h *Hub) Submit(ctx context.Context, actor model.Account, body io.Reader, s
 		return Receipt{}, err
 	}
 	if target.Version.HasHiddenAnswers() {
-		return Receipt{}, Refuse(Conflict, "this task's answers are hidden, so the server grades its runs; send the answers with a current tp submit")
+		return Receipt{}, Refuse(Conflict,
+			"this task's answers are hidden, so the server grades its runs; send the answers with a current tp submit")
 	}
 	if err := h.checkCases(ctx, target.Version, r); err != nil {
 		return Receipt{}, err
@@ -99,7 +100,8 @@ func parseReport(text []byte) (*report.Report, error) {
 		return nil, Refuse(Invalid, "this is not a report.json: %.300v", err)
 	}
 	r.SetProvenance(report.Provenance{Solution: canonical(r.Provenance.Solution), Task: canonical(r.Provenance.Task)})
-	if started, err := report.ParseTimestamp(r.StartedAt); err != nil || started.UTC().Year() < 1970 || started.UTC().Year() > 9999 {
+	if started, err := report.ParseTimestamp(r.StartedAt); err != nil || started.UTC().Year() < 1970 ||
+		started.UTC().Year() > 9999 {
 		return nil, Refuse(Invalid, "started_at_utc must be a time, such as 2026-05-09T13:30:00+00:00")
 	}
 	if len(r.Cases) == 0 {

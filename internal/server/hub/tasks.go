@@ -65,7 +65,10 @@ func (h *Hub) content(ctx context.Context, version model.Version) (*content, err
 	if err != nil {
 		return nil, err
 	}
-	c := &content{stored.Cases, make(map[string]bool, len(stored.Cases)), markdown.HTML(stored.Readme, version.Repo, version.Commit, version.Path)}
+	c := &content{
+		stored.Cases, make(map[string]bool, len(stored.Cases)),
+		markdown.HTML(stored.Readme, version.Repo, version.Commit, version.Path),
+	}
 	for _, each := range stored.Cases {
 		c.isCase[each.ID] = true
 	}

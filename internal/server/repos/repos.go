@@ -43,7 +43,8 @@ func NewFetcher(allow []string) (*Fetcher, error) {
 		// A prefix may be a bare host, which is no source until a name is added.
 		source, err := gitsrc.Parse(url + "x")
 		if err != nil {
-			return nil, fmt.Errorf("--allow-repo %s is not the start of a git address\nwrite, for example, https://git.example.com/team/ or file:///srv/git/", gitsrc.Redact(text))
+			return nil, fmt.Errorf("--allow-repo %s is not the start of a git address\n"+
+				"write, for example, https://git.example.com/team/ or file:///srv/git/", gitsrc.Redact(text))
 		}
 		key := strings.TrimSuffix(strings.TrimSuffix(gitsrc.SameRepo(source.Repo), "/x"), ".git")
 		f.allowed = append(f.allowed, prefix{url, key})
@@ -70,7 +71,9 @@ func (f *Fetcher) allowedURL(repo string) (string, bool) {
 }
 
 // With fetches a source and lets use read it. Errors of fetching are fit to show to users.
-func (f *Fetcher) With(ctx context.Context, source gitsrc.Source, whole bool, use func(context.Context, gitsrc.Snapshot) error) error {
+func (f *Fetcher) With(
+	ctx context.Context, source gitsrc.Source, whole bool, use func(context.Context, gitsrc.Snapshot) error,
+) error {
 	select {
 	case f.turns <- struct{}{}:
 		defer func() { <-f.turns }()
@@ -101,12 +104,15 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
-func (f *Fetcher) snapshot(ctx context.Context, source gitsrc.Source, whole bool, dir string, stop context.CancelCauseFunc) (gitsrc.Snapshot, error) {
+func (f *Fetcher) snapshot(
+	ctx context.Context, source gitsrc.Source, whole bool, dir string, stop context.CancelCauseFunc,
+) (gitsrc.Snapshot, error) {
 	url, allowed := f.allowedURL(source.Repo)
 	access := gitsrc.Access{URL: url}
 	if !allowed {
 		if !strings.HasPrefix(source.Repo, "https://") {
-			return gitsrc.Snapshot{}, Refusal("this server fetches only https addresses, and those that its operator allows with --allow-repo")
+			return gitsrc.Snapshot{}, Refusal("this server fetches only https addresses, " +
+				"and those that its operator allows with --allow-repo")
 		}
 		proxy, err := startTunnel(ctx, isPublic, stop)
 		if err != nil {
@@ -119,7 +125,8 @@ func (f *Fetcher) snapshot(ctx context.Context, source gitsrc.Source, whole bool
 	if err != nil && allowed && !errors.Is(err, gitsrc.ErrNoRevision) {
 		// Canonical addresses lack the suffix, which a plain web server needs.
 		access.URL += ".git"
-		if second, errSecond := gitsrc.TakeSnapshot(ctx, source, access, dir); errSecond == nil || errors.Is(errSecond, gitsrc.ErrNoRevision) {
+		if second, errSecond := gitsrc.TakeSnapshot(ctx, source, access, dir); errSecond == nil ||
+			errors.Is(errSecond, gitsrc.ErrNoRevision) {
 			snapshot, err = second, errSecond
 		}
 	}

@@ -45,7 +45,9 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 			return Refusal(err.Error())
 		}
 		task.Readme = readReadme(ctx, s, entries)
-		task.Version = model.Version{Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(task.Config.Cases)}
+		task.Version = model.Version{
+			Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(task.Config.Cases),
+		}
 		if staysInside(ctx, s, task.Config, entries) {
 			task.Version.Tree, err = s.Tree(ctx)
 		}
@@ -117,11 +119,12 @@ var parentFolder = regexp.MustCompile(`(^|[^\w.])\.\.($|[^\w.])`)
 
 // staysInside reports whether the folder's tree says all there is to say about the task.
 func staysInside(ctx context.Context, s gitsrc.Snapshot, task *config.Task, entries []gitsrc.Entry) bool {
-	commands := task.Setup.Script
+	var commands strings.Builder
+	commands.WriteString(task.Setup.Script)
 	for _, command := range task.Commands() {
-		commands += " " + strings.Join(command.Args, " ")
+		commands.WriteString(" " + strings.Join(command.Args, " "))
 	}
-	if parentFolder.MatchString(commands) || !filepath.IsLocal(task.Inputs) || !filepath.IsLocal(task.Expected) {
+	if parentFolder.MatchString(commands.String()) || !filepath.IsLocal(task.Inputs) || !filepath.IsLocal(task.Expected) {
 		return false
 	}
 	targets := map[string]string{}

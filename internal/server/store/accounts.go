@@ -54,7 +54,8 @@ func (q Queries) AccountOfIdentity(ctx context.Context, provider, subject string
 
 // AddIdentity lets a user of a sign-in provider into an account.
 func (q Queries) AddIdentity(ctx context.Context, provider, subject, accountID string) error {
-	return q.insert(ctx, `INSERT INTO identities (provider, subject, account_id) VALUES ($1, $2, $3)`, provider, subject, accountID)
+	return q.insert(ctx, `INSERT INTO identities (provider, subject, account_id) VALUES ($1, $2, $3)`,
+		provider, subject, accountID)
 }
 
 // SecretKind says what a secret opens.
@@ -98,7 +99,8 @@ func (q Queries) AccountOfSecret(ctx context.Context, kind SecretKind, hash stri
 
 // UseSecret removes a live secret, or returns ErrNotFound.
 func (q Queries) UseSecret(ctx context.Context, kind SecretKind, hash string) error {
-	return q.change(ctx, ErrNotFound, `DELETE FROM secrets WHERE hash = $1 AND kind = $2 AND expires > $3`, hash, string(kind), time.Now())
+	return q.change(ctx, ErrNotFound, `DELETE FROM secrets WHERE hash = $1 AND kind = $2 AND expires > $3`, hash,
+		string(kind), time.Now())
 }
 
 // Tokens lists an account's API tokens, newest first.

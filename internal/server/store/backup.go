@@ -42,7 +42,8 @@ func (s *Store) dump(ctx context.Context, into *os.File) error {
 	cmd := exec.CommandContext(ctx, "pg_dump", "--format=custom", "--no-owner", "--dbname="+address.String())
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, into, &complaint
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("pg_dump failed: %w: %s\ninstall the PostgreSQL client of the server's version", err, strings.TrimSpace(complaint.String()))
+		return fmt.Errorf("pg_dump failed: %w: %s\ninstall the PostgreSQL client of the server's version", err,
+			strings.TrimSpace(complaint.String()))
 	}
 	return nil
 }

@@ -16,20 +16,25 @@ const (
 	queueLease = 30 * time.Second
 
 	evaluationsQuery = `
-		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.attempts, e.bytes, e.failure, e.created, ` + taskColumns + `, ` + versionColumns + `
+		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.attempts, e.bytes, e.failure, e.created,
+			` + taskColumns + `, ` + versionColumns + `
 		FROM evaluations e JOIN accounts a ON a.id = e.account_id JOIN versions v ON v.id = e.version_id
 		JOIN tasks t ON t.id = v.task_id JOIN accounts o ON o.id = t.owner_id `
 )
 
 func evaluationFields(e *model.Evaluation) []any {
-	own := []any{&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Stage, &e.Answered, &e.Attempts, &e.Bytes, &e.Failure, asTime(&e.Created)}
+	own := []any{
+		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Stage, &e.Answered, &e.Attempts, &e.Bytes,
+		&e.Failure, asTime(&e.Created),
+	}
 	return slices.Concat(own, taskFields(&e.Task), versionFields(&e.Version))
 }
 
 // AddEvaluation returns ErrExists when the client's id for it is in use.
 func (q Queries) AddEvaluation(ctx context.Context, e model.Evaluation, clientID string) error {
 	return q.insert(ctx, `
-		INSERT INTO evaluations (id, version_id, account_id, client_run_id, header, state, created) VALUES ($1, $2, $3, $4, $5, 'answering', $6)`,
+		INSERT INTO evaluations (id, version_id, account_id, client_run_id, header, state, created)
+		VALUES ($1, $2, $3, $4, $5, 'answering', $6)`,
 		e.ID, e.Version.ID, e.AccountID, clientID, string(jsonval.Of(e.Header)), time.Now())
 }
 
@@ -40,12 +45,14 @@ func (q Queries) Evaluation(ctx context.Context, id string) (model.Evaluation, e
 
 // EvaluationOfClient finds one by the id that its submitter gave it.
 func (q Queries) EvaluationOfClient(ctx context.Context, accountID, versionID, clientID string) (model.Evaluation, error) {
-	return one(ctx, q, evaluationFields, evaluationsQuery+`WHERE e.account_id = $1 AND e.version_id = $2 AND e.client_run_id = $3`, accountID, versionID, clientID)
+	return one(ctx, q, evaluationFields,
+		evaluationsQuery+`WHERE e.account_id = $1 AND e.version_id = $2 AND e.client_run_id = $3`, accountID, versionID, clientID)
 }
 
 // Unfinished lists the newest evaluations that wait for a worker, are with one, or have failed.
 func (q Queries) Unfinished(ctx context.Context) ([]model.Evaluation, error) {
-	return all(ctx, q, evaluationFields, evaluationsQuery+`WHERE e.state IN ('queued', 'grading', 'failed') ORDER BY e.created DESC LIMIT 200`)
+	return all(ctx, q, evaluationFields,
+		evaluationsQuery+`WHERE e.state IN ('queued', 'grading', 'failed') ORDER BY e.created DESC LIMIT 200`)
 }
 
 // Charged counts an account's runs on a task that were complete after a time. One that failed is free.
@@ -57,12 +64,14 @@ func (q Queries) Charged(ctx context.Context, accountID, taskID string, since ti
 
 // AddAnswer returns ErrExists when the case has an answer.
 func (q Queries) AddAnswer(ctx context.Context, evaluationID, caseID, digest string, answer Packed) error {
-	return q.insert(ctx, `INSERT INTO answers (evaluation_id, case_id, digest, answer) VALUES ($1, $2, $3, $4)`, evaluationID, caseID, digest, []byte(answer))
+	return q.insert(ctx, `INSERT INTO answers (evaluation_id, case_id, digest, answer) VALUES ($1, $2, $3, $4)`,
+		evaluationID, caseID, digest, []byte(answer))
 }
 
 // AnswerDigest returns the digest of a case's answer.
 func (q Queries) AnswerDigest(ctx context.Context, evaluationID, caseID string) (string, error) {
-	return one(ctx, q, column[string], `SELECT digest FROM answers WHERE evaluation_id = $1 AND case_id = $2`, evaluationID, caseID)
+	return one(ctx, q, column[string],
+		`SELECT digest FROM answers WHERE evaluation_id = $1 AND case_id = $2`, evaluationID, caseID)
 }
 
 // Answer returns a case's answer, as JSON.
@@ -76,7 +85,8 @@ func (q Queries) CountAnswers(ctx context.Context, e model.Evaluation) error {
 	if e.Answered == e.Version.CasesTotal {
 		charged = time.Now()
 	}
-	return q.exec(ctx, `UPDATE evaluations SET answered = $2, bytes = $3, charged = $4 WHERE id = $1`, e.ID, e.Answered, e.Bytes, charged)
+	return q.exec(ctx, `UPDATE evaluations SET answered = $2, bytes = $3, charged = $4 WHERE id = $1`, e.ID,
+		e.Answered, e.Bytes, charged)
 }
 
 // QueueOne has an evaluation graded, with a fresh count of attempts.
@@ -94,11 +104,13 @@ func (q Queries) QueueVersion(ctx context.Context, versionID string) error {
 func (q Queries) QueueAbandoned(ctx context.Context) error {
 	return q.queueWhere(ctx, ` WHERE lease < $2 AND state IN ('queued', 'grading') AND id IN (
 		SELECT e.id FROM evaluations e JOIN versions v ON v.id = e.version_id
-		WHERE e.state IN ('queued', 'grading') AND e.lease < $2 AND v.admission = 'admitted' ORDER BY e.state, e.lease LIMIT 10)`, time.Now())
+		WHERE e.state IN ('queued', 'grading') AND e.lease < $2 AND v.admission = 'admitted'
+		ORDER BY e.state, e.lease LIMIT 10)`, time.Now())
 }
 
 func (q Queries) queueWhere(ctx context.Context, rest string, argument any) error {
-	ids, err := all(ctx, q, column[string], `UPDATE evaluations SET state = 'queued', lease = $1`+rest+` RETURNING id`, time.Now().Add(queueLease), argument)
+	ids, err := all(ctx, q, column[string], `UPDATE evaluations SET state = 'queued', lease = $1`+rest+` RETURNING id`,
+		time.Now().Add(queueLease), argument)
 	for _, id := range ids {
 		if err == nil {
 			err = q.Enqueue(ctx, GradeJob{id})
@@ -111,7 +123,8 @@ func (q Queries) queueWhere(ctx context.Context, rest string, argument any) erro
 func (q Queries) Claim(ctx context.Context, id string) error {
 	return q.change(ctx, ErrNotFound, `
 		UPDATE evaluations SET state = 'grading', lease = $2, attempts = attempts + 1
-		WHERE id = $1 AND state = 'queued' AND version_id IN (SELECT id FROM versions WHERE admission = 'admitted')`, id, time.Now().Add(Lease))
+		WHERE id = $1 AND state = 'queued' AND version_id IN (SELECT id FROM versions WHERE admission = 'admitted')`,
+		id, time.Now().Add(Lease))
 }
 
 // Renew shows that an evaluation's worker is alive.
@@ -124,5 +137,6 @@ func (q Queries) Renew(ctx context.Context, id string) error {
 func (q Queries) Conclude(ctx context.Context, e model.Evaluation, stage model.Stage, failure string) error {
 	return q.change(ctx, ErrNotFound, `
 		UPDATE evaluations SET state = $2, failure = $3 WHERE id = $1 AND state IN ('queued', 'grading')
-		AND version_id IN (SELECT id FROM versions WHERE id = $4 AND epoch = $5)`, e.ID, string(stage), failure, e.Version.ID, e.Version.Epoch)
+		AND version_id IN (SELECT id FROM versions WHERE id = $4 AND epoch = $5)`,
+		e.ID, string(stage), failure, e.Version.ID, e.Version.Epoch)
 }

@@ -56,7 +56,8 @@ func (q Queries) SetWithdrawn(ctx context.Context, rowID string, revision int64,
 
 // RowsSince lists the rows of a version that changed after a revision.
 func (q Queries) RowsSince(ctx context.Context, versionID string, revision int64) ([]rank.Row, error) {
-	return all(ctx, q, rowFields, `SELECT `+rowColumns+` FROM `+rowsAndAccounts+` WHERE r.version_id = $1 AND r.revision > $2`, versionID, revision)
+	return all(ctx, q, rowFields,
+		`SELECT `+rowColumns+` FROM `+rowsAndAccounts+` WHERE r.version_id = $1 AND r.revision > $2`, versionID, revision)
 }
 
 // Entry finds a row, with its task and version.

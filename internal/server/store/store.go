@@ -63,7 +63,8 @@ func (s *Store) openSQLite(ctx context.Context) error {
 	}
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(20000)&_pragma=foreign_keys(1)"
 	// FULL syncs each commit, so that an acknowledged run survives a power cut.
-	if s.writer, err = sql.Open("sqlite", dsn+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"); err != nil {
+	if s.writer, err = sql.Open("sqlite",
+		dsn+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"); err != nil {
 		return err
 	}
 	if s.reader, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)"); err != nil {
@@ -122,7 +123,8 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
 		return err
 	}
 	if current > known {
-		return fmt.Errorf("the database is newer than this tp: its schema is at %d, and this build knows %d\nupgrade tp, or restore a backup", current, known)
+		return fmt.Errorf("the database is newer than this tp: its schema is at %d, and this build knows %d\n"+
+			"upgrade tp, or restore a backup", current, known)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return err

@@ -13,16 +13,23 @@ import (
 
 const (
 	taskColumns    = `t.id, t.title, t.summary, t.tags, t.owner_id, o.name, t.private, t.metric, t.direction, t.created`
-	versionColumns = `v.id, v.task_id, v.repo, v.commit_sha, v.path, v.tree, v.cases_total, v.created, v.revision, v.overlay, v.admission, v.epoch`
+	versionColumns = `v.id, v.task_id, v.repo, v.commit_sha, v.path, v.tree, v.cases_total, v.created,
+		v.revision, v.overlay, v.admission, v.epoch`
 	tasksAndOwners = `tasks t JOIN accounts o ON o.id = t.owner_id`
 )
 
 func taskFields(t *model.Task) []any {
-	return []any{&t.ID, &t.Title, &t.Summary, asJSON(&t.Tags), &t.OwnerID, &t.Owner, &t.Private, &t.Metric, &t.Direction, asTime(&t.Created)}
+	return []any{
+		&t.ID, &t.Title, &t.Summary, asJSON(&t.Tags), &t.OwnerID, &t.Owner, &t.Private, &t.Metric,
+		&t.Direction, asTime(&t.Created),
+	}
 }
 
 func versionFields(v *model.Version) []any {
-	return []any{&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, asTime(&v.Created), &v.Revision, &v.Overlay, &v.Admission, &v.Epoch}
+	return []any{
+		&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, asTime(&v.Created), &v.Revision, &v.Overlay,
+		&v.Admission, &v.Epoch,
+	}
 }
 
 // AddTask returns ErrExists when the id is taken.
@@ -107,12 +114,14 @@ func (q Queries) AddVersion(ctx context.Context, t model.Task, v model.Version, 
 	if err != nil {
 		return err
 	}
-	return q.exec(ctx, `INSERT INTO version_contents (version_id, content) VALUES ($1, $2)`, v.ID, []byte(Pack(jsonval.Of(content))))
+	return q.exec(ctx, `INSERT INTO version_contents (version_id, content) VALUES ($1, $2)`, v.ID,
+		[]byte(Pack(jsonval.Of(content))))
 }
 
 // Versions lists a task's versions, newest first.
 func (q Queries) Versions(ctx context.Context, taskID string) ([]model.Version, error) {
-	return all(ctx, q, versionFields, `SELECT `+versionColumns+` FROM versions v WHERE task_id = $1 ORDER BY created DESC`, taskID)
+	return all(ctx, q, versionFields,
+		`SELECT `+versionColumns+` FROM versions v WHERE task_id = $1 ORDER BY created DESC`, taskID)
 }
 
 // Version finds a version by its id.

@@ -125,7 +125,8 @@ func (v *visit) revokeToken() error {
 // authorize hands a new token to a tp auth login that waits on the user's own machine.
 func (v *visit) authorize() error {
 	target, err := url.Parse(v.form("return"))
-	if err != nil || target.Scheme != "http" || target.User != nil || !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, target.Hostname()) {
+	if err != nil || target.Scheme != "http" || target.User != nil ||
+		!slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, target.Hostname()) {
 		return hub.Refuse(hub.Invalid, "return must be an http address on localhost; start again with tp auth login")
 	}
 	if v.r.Method != http.MethodPost {

@@ -4,8 +4,12 @@ import "trapstreet/internal/pages"
 
 func (w *web) addAdminRoutes() {
 	w.route("GET /admin", members, (*visit).queue)
-	w.route("POST /admin/versions/{id}/admit", members, func(v *visit) error { return v.backToQueue(v.Hub.AskToAdmit(v.ctx, v.actor, v.id())) })
-	w.route("POST /admin/jobs/{id}/retry", members, func(v *visit) error { return v.backToQueue(v.Hub.RetryJob(v.ctx, v.actor, v.id())) })
+	w.route("POST /admin/versions/{id}/admit", members, func(v *visit) error {
+		return v.backToQueue(v.Hub.AskToAdmit(v.ctx, v.actor, v.id()))
+	})
+	w.route("POST /admin/jobs/{id}/retry", members, func(v *visit) error {
+		return v.backToQueue(v.Hub.RetryJob(v.ctx, v.actor, v.id()))
+	})
 }
 
 func (v *visit) queue() error {

@@ -66,7 +66,9 @@ func GitHub(c Client) *Provider {
 		if json.NewDecoder(io.LimitReader(reply.Body, 1<<20)).Decode(&user) != nil || user.ID == 0 {
 			return hub.Identity{}, fmt.Errorf("%s named no user: %s", userURL, reply.Status)
 		}
-		return hub.Identity{Provider: "github " + base, Subject: strconv.FormatInt(user.ID, 10), Name: user.Login, Email: user.Email}, nil
+		return hub.Identity{
+			Provider: "github " + base, Subject: strconv.FormatInt(user.ID, 10), Name: user.Login, Email: user.Email,
+		}, nil
 	}
 	return &Provider{"github", "GitHub", func(context.Context) (oauth2.Config, identify, error) { return config, whose, nil }}
 }
@@ -78,7 +80,10 @@ func OpenID(c Client, label string) *Provider {
 		if err != nil {
 			return oauth2.Config{}, nil, err
 		}
-		config := oauth2.Config{ClientID: c.ID, ClientSecret: c.Secret, Endpoint: issuer.Endpoint(), Scopes: []string{oidc.ScopeOpenID, "profile", "email"}}
+		config := oauth2.Config{
+			ClientID: c.ID, ClientSecret: c.Secret, Endpoint: issuer.Endpoint(),
+			Scopes: []string{oidc.ScopeOpenID, "profile", "email"},
+		}
 		return config, func(ctx context.Context, token *oauth2.Token, nonce string) (hub.Identity, error) {
 			raw, _ := token.Extra("id_token").(string)
 			id, err := issuer.VerifierContext(ctx, &oidc.Config{ClientID: c.ID}).Verify(ctx, raw)
@@ -132,7 +137,9 @@ func (v *visit) withProvider(use func(context.Context, oauth2.Config, identify) 
 func (v *visit) leaveForProvider() error {
 	return v.withProvider(func(_ context.Context, config oauth2.Config, _ identify) error {
 		state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
-		attempt := url.Values{"provider": {v.id()}, "state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {v.form("next")}}
+		attempt := url.Values{
+			"provider": {v.id()}, "state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {v.form("next")},
+		}
 		v.setCookie(attemptCookie, attempt.Encode(), attemptLifetime)
 		return v.redirect(config.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oidc.Nonce(nonce)))
 	})
@@ -143,7 +150,8 @@ func (v *visit) returnFromProvider() error {
 		attempt, _ := url.ParseQuery(v.cookie(attemptCookie))
 		v.setCookie(attemptCookie, "", -time.Hour)
 		if attempt.Get("provider") != v.id() || attempt.Get("state") != v.form("state") || v.form("code") == "" {
-			return hub.Refuse(hub.Invalid, "this sign-in was declined, has expired, or did not start in this browser; start again")
+			return hub.Refuse(hub.Invalid,
+				"this sign-in was declined, has expired, or did not start in this browser; start again")
 		}
 		token, err := config.Exchange(ctx, v.form("code"), oauth2.VerifierOption(attempt.Get("verifier")))
 		if err != nil {

@@ -21,7 +21,8 @@ func (w *web) addRunRoutes() {
 func (v *visit) runView(id string) (pages.RunView, error) {
 	run, err := v.Hub.Run(v.ctx, v.actor, id)
 	return pages.RunView{
-		ID: id, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry, Unranked: run.Run.Unranked,
+		ID: id, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry,
+		Unranked:  run.Run.Unranked,
 		ScoreOnly: run.ScoreOnly,
 	}, err
 }

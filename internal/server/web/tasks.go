@@ -37,7 +37,9 @@ func (v *visit) newTask() error { return v.show(pages.NewTask(v.frame(), v.form(
 func (v *visit) reviewTask() error {
 	p, err := v.Hub.Propose(v.ctx, v.actor, model.Draft{Ref: v.form("traptask_ref")})
 	if err != nil {
-		return v.again(err, func(problem string) templ.Component { return pages.NewTask(v.frame(), v.form("traptask_ref"), problem) })
+		return v.again(err, func(problem string) templ.Component {
+			return pages.NewTask(v.frame(), v.form("traptask_ref"), problem)
+		})
 	}
 	return v.show(pages.ReviewTask(v.frame(), p.Draft, p.Content.Cases, ""))
 }

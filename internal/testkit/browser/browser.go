@@ -52,7 +52,8 @@ func (b Tab) Type(name, text string) {
 // Click follows the link or presses the button whose text starts so, and waits for the next page.
 func (b Tab) Click(text string) {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(`(//main//*[self::a or self::button][starts-with(normalize-space(), "`+text+`")])[1]`))
+	_, err := chromedp.RunResponse(b.ctx,
+		chromedp.Click(`(//main//*[self::a or self::button][starts-with(normalize-space(), "`+text+`")])[1]`))
 	testkit.Must(b.t, err)
 }
 
