@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -77,6 +78,9 @@ func (l *lab) row(figure string, measured float64, target, unit string, met bool
 type cost struct{ seconds, megabytes float64 }
 
 func (l *lab) command(dir, program string, args ...string) *exec.Cmd {
+	// On Linux a child's peak memory starts at its parent's, so ours is brought down first.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = dir, testkit.Env(l.dir)
 	return cmd
