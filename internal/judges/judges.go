@@ -146,7 +146,6 @@ func (j *Judge) Score(ctx context.Context, c Case) (Verdict, error) {
 
 // compare says how an answer differs from an expected value, or returns "".
 func (j *Judge) compare(answer, expected string) (string, error) {
-	differs := fmt.Sprintf("expected %s, got %s", words.Short(expected, 60), words.Short(answer, 60))
 	switch j.Kind {
 	case "contains":
 		return unless(containsWhole(j.fold(answer), j.fold(expected)),
@@ -168,7 +167,22 @@ func (j *Judge) compare(answer, expected string) (string, error) {
 	case "json":
 		return j.compareJSON(answer, expected)
 	default:
-		return unless(j.fold(answer) == j.fold(expected), differs), nil
+		return j.compareText(answer, expected), nil
+	}
+}
+
+// compareText names the differences that are hard to see.
+func (j *Judge) compareText(answer, expected string) string {
+	differs := fmt.Sprintf("expected %s, got %s", words.Short(expected, 60), words.Short(answer, 60))
+	switch got, want := j.fold(answer), j.fold(expected); {
+	case got == want:
+		return ""
+	case strings.EqualFold(got, want):
+		return differs + " (only the letter case differs)"
+	case slices.Equal(strings.Fields(got), strings.Fields(want)):
+		return differs + " (only the spacing differs)"
+	default:
+		return differs
 	}
 }
 

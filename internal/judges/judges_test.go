@@ -144,3 +144,11 @@ func FuzzAnswers(f *testing.F) {
 		}
 	})
 }
+
+func TestNearMissesAreNamed(t *testing.T) {
+	for answer, want := range map[string]string{"a B": "case differs)", "a \nb": "spacing differs)", "a c": "got a c"} {
+		if got := (&Judge{}).compareText(answer, "a b"); !strings.HasSuffix(got, want) {
+			t.Errorf("%q: %s", answer, got)
+		}
+	}
+}

@@ -87,7 +87,10 @@ func (j *Judge) Accepted(dir string) ([]string, error) {
 	}
 	accepted := []string{text}
 	if filepath.Ext(name) == ".json" {
-		document, _ := jsonval.Clean([]byte(text), jsonval.MaxDepth)
+		document, err := jsonval.Clean([]byte(text), jsonval.MaxDepth)
+		if err != nil && j.Expected == "" && text != "" {
+			return nil, fmt.Errorf("the expected %s is not JSON: %w", name, err)
+		}
 		if answer := document.Get("answer"); answer != nil && (j.Expected == "" || j.Kind != "json") {
 			accepted = j.alternatives(answer)
 		} else if j.Expected == "" && j.Kind != "json" {

@@ -100,7 +100,12 @@ func (e *exchange) watch(reply *http.Response) error {
 	}
 	read, encoding := newReading(), reply.Header.Get("Content-Encoding")
 	generated := reply.StatusCode < http.StatusMultipleChoices && generationPath.MatchString(reply.Request.URL.Path)
-	reply.Body = newTap(reply.Body, encoding, read, func() { e.settle(read, generated) })
+	reply.Body = newTap(reply.Body, encoding, read, func() {
+		e.settle(read, generated)
+		if _, seen := read.usage(); generated && reply.Request.Context().Err() == nil {
+			e.tab.proxy.budget.countReply(seen)
+		}
+	})
 	if e.addedUsage && generated && encoding == "" {
 		reply.Body = readCloser{&withoutUsageChunk{lines: bufio.NewReaderSize(reply.Body, 16<<10)}, reply.Body}
 		reply.ContentLength = -1

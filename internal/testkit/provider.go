@@ -15,7 +15,8 @@ var (
 )
 
 // Provider stands in for Anthropic, Gemini and the OpenAI family. It repeats the last message, and
-// reports 1,000 tokens in and 200 out. A message of "refuse", "ramble", "fail" or "busy" does that.
+// reports 1,000 tokens in and 200 out. A message of "refuse", "ramble", "fail" or "busy" does that,
+// and a model named "silent" reports no usage.
 func Provider() http.Handler {
 	var wasBusy sync.Map
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -40,6 +41,9 @@ func Provider() http.Handler {
 		case strings.HasSuffix(r.URL.Path, ":generateContent"):
 			format = `{"modelVersion": %q, "candidates": [{"content": {"parts": [{"text": %s}]}, "finishReason": %q}],
 				"usageMetadata": {"promptTokenCount": 1000, "candidatesTokenCount": 200}}`
+		}
+		if model[1] == "silent" {
+			format = strings.Replace(format, "usage", "other", 1)
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = fmt.Fprintf(w, format, model[1], said, stop)
