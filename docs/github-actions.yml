@@ -1,5 +1,6 @@
-# Fails a pull request whose solution does worse than baseline.json.
-# Set the repository variable TP_ARCHIVE to the address of tp's archive for Linux.
+# Fails a pull request when the solution in solution/ does worse than baseline.json.
+# Build tp's archive for Linux (goreleaser release --snapshot), put it where the job can
+# download it, and set the repository variable TP_ARCHIVE to that address.
 name: evaluate
 on: pull_request
 
@@ -18,7 +19,7 @@ jobs:
       - name: Run
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-        run: tp run -j 8 --budget 5 --baseline baseline.json --max-regressions 2 -o junit > junit.xml
+        run: tp run solution -j 8 --budget 5 --baseline baseline.json --max-regressions 2 -o junit > junit.xml
       - name: Summarise
         if: ${{ !cancelled() }}
-        run: tp compare baseline.json -o markdown >> "$GITHUB_STEP_SUMMARY"
+        run: tp compare baseline.json solution -o markdown >> "$GITHUB_STEP_SUMMARY"

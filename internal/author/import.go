@@ -21,6 +21,7 @@ import (
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/judges"
 	"trapstreet/internal/paths"
+	"trapstreet/internal/words"
 )
 
 const (
@@ -62,6 +63,9 @@ func (im Import) Run(ctx context.Context) (Imported, error) {
 	}
 	result, err := im.survey(ctx)
 	if err != nil {
+		if sheets := table.Sheets(im.File); result.Cases == 0 && im.Sheet == "" && len(sheets) > 1 {
+			err = fmt.Errorf("%w\nonly the first sheet was read; name another with --sheet: %s", err, words.Some(sheets))
+		}
 		return result, err
 	}
 	dest, err := filepath.Abs(im.Dir)

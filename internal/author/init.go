@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/jsonval"
@@ -24,7 +26,18 @@ var templates embed.FS
 // Languages are those that a new solution can be in. The first is the default.
 var Languages = []string{"python", "node", "go", "sh"}
 
-var starters = map[string]struct{ command, file string }{
+// Starter is what a new solution begins as: a command, and the file that it uses.
+type Starter struct{ command, file string }
+
+// InLanguage is a small program in one of the Languages.
+func InLanguage(language string) Starter { return starters[language] }
+
+// AskingModel is a bare model, with a system prompt that suits the built-in judges.
+func AskingModel(id string) Starter {
+	return Starter{shellquote.Join("tp", "shape", "direct", "--model", id, "--system-file", "system.txt"), "system.txt"}
+}
+
+var starters = map[string]Starter{
 	"python": {"python3 solve.py", "solve.py"}, "node": {"node solve.cjs", "solve.cjs"},
 	"go": {"go run solve.go", "solve.go"}, "sh": {"sh solve.sh", "solve.sh"},
 }
@@ -80,7 +93,7 @@ func NewTask(dir string) Files {
 }
 
 // NewSolution returns the files of a small solution. The task is a git source, or a folder as seen from here.
-func NewSolution(dir, language, alias, task string) (Files, error) {
+func NewSolution(dir string, starter Starter, alias, task string) (Files, error) {
 	if gitsrc.IsSource(task) {
 		source, err := gitsrc.Parse(task)
 		if err != nil {
@@ -96,10 +109,9 @@ func NewSolution(dir, language, alias, task string) (Files, error) {
 		}
 		task = relative
 	}
-	starter := starters[language]
 	return Files{
 		filepath.Join(dir, starter.file): template(starter.file),
 		filepath.Join(dir, config.SolutionFile): template("trap.yaml",
-			"NAME", quoted(folderName(dir)), "COMMAND", starter.command, "ALIAS", quoted(alias), "SOURCE", quoted(task)),
+			"NAME", quoted(folderName(dir)), "COMMAND", quoted(starter.command), "ALIAS", quoted(alias), "SOURCE", quoted(task)),
 	}, nil
 }

@@ -192,7 +192,7 @@ func (p *prober) judgeTheJudge() {
 	for kind, about := range [][3]string{
 		empty:       {"rewards-empty", "an empty answer", "score a missing or empty answer as the worst"},
 		echo:        {"rewards-echo", "a copy of the input", "judge only the final answer, as --extract does, or reword the question"},
-		everyAnswer: {"rewards-list", "a list of every answer", "compare the whole answer, or one extracted part, instead of searching it"},
+		everyAnswer: {"rewards-list", "a list of every answer", "judge one part instead of searching: tp judge exact --extract answer-line"},
 	} {
 		if ids, _ := p.where(kind, func(i int, _ attempt) bool { return p.rewarded(kind, i) }); ids != nil {
 			severity := Error

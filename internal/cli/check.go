@@ -2,18 +2,24 @@ package cli
 
 import (
 	"context"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/author"
+	"trapstreet/internal/client"
 	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/runner"
 )
 
+type checkOptions struct {
+	output, solution, answers, envFile string
+	setUp                              bool
+}
+
 func (a *app) checkCommand() *cobra.Command {
-	var output, solution, envFile string
-	var setUp bool
+	var o checkOptions
 	cmd := &cobra.Command{
 		Use:   "check [TASK]",
 		Short: "Find what would make a task's scores meaningless",
@@ -23,11 +29,11 @@ It looks at the task's files, and runs its judge and grader on stand-in answers.
 		Example: "  tp check my-task\n  tp check my-task --solution known-good -o json",
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			checked, err := a.check(cmd.Context(), firstOr(args, "."), solution, envFile, setUp)
+			checked, err := a.check(cmd.Context(), firstOr(args, "."), o)
 			if err != nil {
 				return err
 			}
-			if output == formatJSON {
+			if o.output == formatJSON {
 				err = jsonval.Write(a.stdout, checked)
 			} else {
 				a.out.Checked(checked)
@@ -38,29 +44,45 @@ It looks at the task's files, and runs its judge and grader on stand-in answers.
 			return err
 		},
 	}
-	outputFlag(cmd, &output)
-	cmd.Flags().StringVar(&solution, "solution", "", "also require full marks of the solution in `DIR`")
-	cmd.Flags().Var(pathFlag(&envFile), "env-file", "a dotenv file with variables for every step")
-	cmd.Flags().BoolVar(&setUp, "setup-task", false, "run the task's setup_cmd first")
+	outputFlag(cmd, &o.output)
+	cmd.Flags().StringVar(&o.solution, "solution", "", "also require full marks of the solution in `DIR`")
+	cmd.Flags().StringVar(&o.answers, "answers", "", "check the task with the hidden answers in `DIR` laid over it")
+	cmd.Flags().Var(pathFlag(&o.envFile), "env-file", "a dotenv file with variables for every step")
+	cmd.Flags().BoolVar(&o.setUp, "setup-task", false, "run the task's setup_cmd first")
 	return cmd
 }
 
-func (a *app) check(ctx context.Context, dir, solution, envFile string, setUp bool) (*author.Checked, error) {
-	env, err := runner.Inherit(envFile)
+func (a *app) check(ctx context.Context, dir string, o checkOptions) (*author.Checked, error) {
+	if o.answers != "" {
+		overlay, err := client.ReadOverlay(o.answers)
+		if err != nil {
+			return nil, err
+		}
+		whole, err := os.MkdirTemp("", "tp-with-answers-")
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(whole)
+		if err := author.CopyWithAnswers(dir, overlay, whole); err != nil {
+			return nil, err
+		}
+		dir = whole
+	}
+	env, err := runner.Inherit(o.envFile)
 	if err != nil {
 		return nil, err
 	}
 	ui := a.runnerUI(&consent{})
-	if task, err := config.OpenTask(dir); setUp && err == nil {
+	if task, err := config.OpenTask(dir); o.setUp && err == nil {
 		if err := runner.SetUp(ctx, task.Setup, task.Dir, env, ui); err != nil {
 			return nil, err
 		}
 	}
 	checked, err := author.Check(ctx, dir, env)
-	if err != nil || solution == "" || checked.Tried == 0 {
+	if err != nil || o.solution == "" || checked.Tried == 0 {
 		return checked, err
 	}
-	result, err := runner.Trial(ctx, solution, dir, envFile, ui)
+	result, err := runner.Trial(ctx, o.solution, dir, o.envFile, ui)
 	if err == nil {
 		checked.CheckSolution(result)
 	}

@@ -16,14 +16,14 @@ import (
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var task, language, server string
+	var task, language, model, server string
 	cmd := &cobra.Command{
 		Use:     "init",
 		Short:   "Write a small task and a solution that run at once",
 		Example: "  tp init\n  tp init task my-task\n  tp init solution my-solver --task my-task --lang node",
 		Args:    arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			files, err := author.NewSolution("solution", author.Languages[0], "", "task")
+			files, err := author.NewSolution("solution", author.InLanguage(author.Languages[0]), "", "task")
 			if err != nil {
 				return err
 			}
@@ -32,16 +32,21 @@ func (a *app) initCommand() *cobra.Command {
 		},
 	}
 	solution := &cobra.Command{
-		Use:     "solution DIR --task SOURCE",
-		Short:   "Write a solution",
-		Example: "  tp init solution my-solver --task my-task\n  tp init solution my-solver --task sum --lang go",
-		Args:    arguments(1, 1),
+		Use:   "solution DIR --task SOURCE",
+		Short: "Write a solution",
+		Example: "  tp init solution my-solver --task my-task\n  tp init solution my-solver --task sum --lang go\n" +
+			"  tp init solution haiku --task my-task --model claude-haiku-4-5",
+		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			alias, source, err := a.findTask(cmd.Context(), server, task)
 			if err != nil {
 				return err
 			}
-			files, err := author.NewSolution(args[0], language, alias, source)
+			starter := author.InLanguage(language)
+			if model != "" {
+				starter = author.AskingModel(model)
+			}
+			files, err := author.NewSolution(args[0], starter, alias, source)
 			if err != nil {
 				return err
 			}
@@ -50,6 +55,8 @@ func (a *app) initCommand() *cobra.Command {
 	}
 	solution.Flags().StringVar(&task, "task", "", "the task's `SOURCE`: a folder, a git source, or an id on the server")
 	choiceFlag(solution, &language, "lang", "", "the language", author.Languages...)
+	solution.Flags().StringVar(&model, "model", "", "write no program, and ask the model with this `ID`")
+	solution.MarkFlagsMutuallyExclusive("lang", "model")
 	addServerFlag(solution, &server)
 	cmd.AddCommand(solution, &cobra.Command{
 		Use: "task DIR", Short: "Write a task", Example: "  tp init task my-task", Args: arguments(1, 1),
@@ -61,8 +68,8 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func nextAfterTask(dir string) string {
-	return shellquote.Join("tp", "check", dir) + "\n      " +
-		shellquote.Join("tp", "init", "solution", "my-solver", "--task", dir)
+	return fmt.Sprintf("tp check %s\n      tp init solution my-solver --task %[1]s\n"+
+		"  or: tp init solution my-model --task %[1]s --model MODEL_ID", shellquote.Join(dir))
 }
 
 func (a *app) wrote(files author.Files, what, next string) error {

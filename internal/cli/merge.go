@@ -20,7 +20,7 @@ tp run --shard I/N.`,
 		Example: "  tp merge shards/*/",
 		Args:    arguments(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
-			request := o.fill(o.request, ".")
+			request := o.fill(o.request)
 			return a.conclude(cmd.Context(), &o.results, request.Solutions, func() (*runner.Batch, error) {
 				return runner.Merge(cmd.Context(), request, dirs, a.runnerUI(&o.consent))
 			})

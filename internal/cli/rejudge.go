@@ -31,15 +31,14 @@ func addScoringFlags(cmd *cobra.Command, request *runner.Request, c *consent) {
 func (a *app) rejudgeCommand() *cobra.Command {
 	o := &scoringOptions{}
 	cmd := &cobra.Command{
-		Use:   "rejudge [SOLUTION]",
+		Use:   "rejudge [SOLUTION...]",
 		Short: "Score a run's stored answers again, with the task as it is now",
 		Long: `Score a run's stored answers again, with the task as it is now.
 
 No solution starts. The result is a new run, and the old one stays as it is.`,
 		Example: "  tp rejudge\n  tp rejudge my-solver --run 2026-05-09T14:30:00",
-		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			request := o.fill(o.request, firstOr(args, "."))
+			request := o.fill(o.request, args...)
 			return a.conclude(cmd.Context(), &o.results, request.Solutions, func() (*runner.Batch, error) {
 				return runner.Rejudge(cmd.Context(), request, o.run, a.runnerUI(&o.consent))
 			})

@@ -26,7 +26,7 @@ func (a *app) reportCommand() *cobra.Command {
   tp report my-solver --run 2026-05-09T14:30:00 -o json`,
 		Args: arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			o.solution = firstOr(args, "")
+			o.name(firstOr(args, ""))
 			return a.report(o)
 		},
 	}
@@ -47,7 +47,7 @@ func (a *app) report(o *reportOptions) error {
 		if err := o.loadGate(); err != nil {
 			return err
 		}
-		if err := a.printResults(o.output, alone, a.out.Report); err != nil {
+		if err := a.printResults(&o.results, alone, a.out.Report); err != nil {
 			return err
 		}
 		return a.checkGate(o.gate, alone)

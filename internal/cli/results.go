@@ -78,7 +78,7 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 		about.solution = run.Argument
 		groups[len(groups)-1] = append(groups[len(groups)-1], about.stored(run.Stored, run.Report))
 	}
-	if err := a.printResults(r.output, groups, a.out.Summary); err != nil {
+	if err := a.printResults(r, groups, a.out.Summary); err != nil {
 		return err
 	}
 	err = a.checkGate(r.gate, groups)
@@ -120,15 +120,15 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	}
 }
 
-func (a *app) printResults(format string, solutions [][]render.Stored, showOne func(render.Stored)) error {
+func (a *app) printResults(r *results, solutions [][]render.Stored, showOne func(render.Stored)) error {
 	runs := slices.Concat(solutions...)
-	switch {
+	switch format := r.output; {
 	case format == formatJUnit:
 		return render.JUnit(a.stdout, runs)
 	case format == formatCSV:
 		return render.CSV(a.stdout, runs)
 	case format == formatMarkdown:
-		return render.Markdown(a.stdout, solutions)
+		return render.Markdown(a.stdout, solutions, r.gate.Baseline)
 	case format == formatJSON && len(runs) == 1:
 		return runs[0].Report.Write(a.stdout)
 	case format == formatJSON:

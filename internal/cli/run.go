@@ -123,9 +123,6 @@ func (o *runOptions) toRequest(args []string) (runner.Request, error) {
 	if i := slices.IndexFunc(args, workspace.IsRunID); i >= 0 && o.request.Resume == workspace.Latest {
 		o.request.Resume, args = args[i], slices.Delete(slices.Clone(args), i, i+1)
 	}
-	if len(args) == 0 {
-		args = []string{"."}
-	}
 	request, problem := o.fill(o.request, args...), ""
 	switch {
 	case request.RetryFailed && request.Resume == "":

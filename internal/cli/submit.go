@@ -34,7 +34,7 @@ func (a *app) submitCommand() *cobra.Command {
 		Example: "  tp submit\n  tp submit my-solver --run 2026-05-09T14:30:00 --yes",
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o.solution = firstOr(args, "")
+			o.name(firstOr(args, ""))
 			return a.submit(cmd.Context(), o)
 		},
 	}

@@ -6,6 +6,7 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
@@ -32,6 +33,15 @@ func addWorkspaceFlag(cmd *cobra.Command, into *string) {
 func (t *target) addRunFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&t.run, "run", "r", workspace.Latest, "the run with this `ID`")
 	_ = cmd.RegisterFlagCompletionFunc("run", t.completeRuns)
+}
+
+// name takes a command's argument, which is a solution or else the id of a run.
+func (t *target) name(argument string) {
+	if workspace.IsRunID(argument) && !paths.Exists(argument) {
+		t.run = argument
+	} else {
+		t.solution = argument
+	}
 }
 
 func (t *target) series() (workspace.Series, error) {
@@ -74,7 +84,7 @@ func (t *target) finishedGroup() ([]render.Stored, error) {
 
 func (t *target) stored(run workspace.Run, result *report.Report) render.Stored {
 	return render.Stored{Run: run, Report: result, Argument: t.solution, Command: func(name string, args ...string) string {
-		if series, err := t.series(); err == nil && name == "report" {
+		if series, err := t.series(); err == nil && name != "compare" {
 			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir {
 				args = append([]string{"--run", run.ID}, args...)
 			}
@@ -129,6 +139,9 @@ func (t *target) completeCases(_ *cobra.Command, args []string, _ string) ([]str
 }
 
 func (t *target) fill(request runner.Request, solutions ...string) runner.Request {
+	if len(solutions) == 0 {
+		solutions = []string{"."}
+	}
 	request.Solutions = solutions
 	request.Task = t.task
 	request.Workspace = t.workspace

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,8 @@ func (a *app) taskRegisterCommand(server *string) *cobra.Command {
 REF is a git source. DIR is a task's folder, committed and pushed. With the --id
 of a task that you own, this adds a version to it.`,
 		Example: "  tp task register https://github.com/me/tasks/tree/main/sum\n" +
-			"  tp task register ./sum-task --id sum --tag maths --private",
+			"  tp task register ./sum-task --id sum --tag maths --private\n" +
+			"  tp task register ./contest --id contest --answers ./private",
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := a.connectLoggedIn(*server)
@@ -80,18 +82,35 @@ func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTas
 	}
 	a.log.Note(did + made.Task.ID)
 	if answers != "" {
-		version, err := c.SetOverlay(ctx, made.RevisionID, overlay)
-		if err != nil {
-			return fmt.Errorf("%w\n"+
-				"the task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
-		}
-		if !version.Admitted {
-			a.log.Note("its answers are hidden; it takes runs once an administrator admits it, " +
-				"at /admin or with: tp admin task admit " + made.Task.ID)
-		}
+		err = a.hideAnswers(ctx, c, made, overlay)
+	} else if lostItsAnswers(made) {
+		a.log.Warn("this version has no hidden answers, as an earlier one has\nregister it again with --answers DIR")
 	}
-	a.out.Task(made.Task)
+	if err == nil {
+		a.out.Task(made.Task)
+	}
+	return err
+}
+
+func (a *app) hideAnswers(ctx context.Context, c *client.Client, made wire.OneTask, overlay model.Overlay) error {
+	version, err := c.SetOverlay(ctx, made.RevisionID, overlay)
+	if err != nil {
+		return fmt.Errorf("%w\n"+
+			"the task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
+	}
+	for _, finding := range version.Findings {
+		a.log.Warn(finding.Message + "\n" + finding.Remedy)
+	}
+	if !version.Admitted {
+		a.log.Note("its answers are uploaded; it takes runs once an administrator admits it\n" +
+			"at /admin, or with: tp admin task admit " + made.Task.ID)
+	}
 	return nil
+}
+
+func lostItsAnswers(made wire.OneTask) bool {
+	hidden := slices.DeleteFunc(slices.Clone(made.Task.Versions), func(v wire.Version) bool { return !v.HiddenAnswers })
+	return len(hidden) > 0 && !slices.ContainsFunc(hidden, func(v wire.Version) bool { return v.ID == made.RevisionID })
 }
 
 // fetchAndShow adds --output to a command that asks the server for one thing and shows it.

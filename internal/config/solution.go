@@ -93,6 +93,8 @@ func missingSolution(dir string) error {
 		remedy = fmt.Sprintf("rename %s to %s", near, SolutionFile)
 	} else if paths.Exists(filepath.Join(dir, TaskFile)) {
 		remedy = "this folder is a task; run a solution whose " + SolutionFile + " names it under tasks"
+	} else if below, _ := fs.Glob(os.DirFS(dir), "*/"+SolutionFile); len(below) > 0 {
+		remedy = "name a solution's folder, such as: " + paths.Short(filepath.Join(dir, filepath.Dir(below[0])))
 	}
 	return fmt.Errorf("no %s in %s\n%s", SolutionFile, dir, remedy)
 }

@@ -181,6 +181,9 @@ func (j *Judge) compareText(answer, expected string) string {
 		return differs + " (only the letter case differs)"
 	case slices.Equal(strings.Fields(got), strings.Fields(want)):
 		return differs + " (only the spacing differs)"
+	case containsWhole(strings.ToLower(got), strings.ToLower(want)):
+		return "expected " + words.Short(expected, 60) + " alone, got " + words.Short(answer, 60) +
+			" (ask for the bare answer, or judge a part with --extract)"
 	default:
 		return differs
 	}

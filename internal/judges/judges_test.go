@@ -146,7 +146,10 @@ func FuzzAnswers(f *testing.F) {
 }
 
 func TestNearMissesAreNamed(t *testing.T) {
-	for answer, want := range map[string]string{"a B": "case differs)", "a \nb": "spacing differs)", "a c": "got a c"} {
+	for answer, want := range map[string]string{
+		"a B": "case differs)", "a \nb": "spacing differs)", "a c": "got a c",
+		"It is A b.": "--extract)",
+	} {
 		if got := (&Judge{}).compareText(answer, "a b"); !strings.HasSuffix(got, want) {
 			t.Errorf("%q: %s", answer, got)
 		}

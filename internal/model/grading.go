@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"trapstreet/internal/report"
+	"trapstreet/internal/words"
 )
 
 // Admission is how far a version is on its way to being graded on site. It starts empty.
@@ -25,6 +26,25 @@ type Finding struct {
 	Code     string `json:"code"`
 	Message  string `json:"message"`
 	Remedy   string `json:"remedy"`
+}
+
+// Exposures finds what undoes a version's hidden answers.
+func (c Content) Exposures() (found []Finding) {
+	if c.ExpectedFiles > 0 {
+		found = append(found, Finding{
+			"warning", "answers-in-repository",
+			"the task's repository holds " + words.Count(c.ExpectedFiles, "expected file") + ", which every entrant can read",
+			"if those are the answers, publish the task in a repository whose history never held them",
+		})
+	}
+	if c.HasJudge {
+		found = append(found, Finding{
+			"warning", "judge-in-repository",
+			"the public traptask.yaml names a judge, which will run for entrants without its answers",
+			"remove judge and grader there, and register that commit",
+		})
+	}
+	return found
 }
 
 // Applicant is a version as an administrator's queue shows it.

@@ -69,6 +69,9 @@ type Content struct {
 	Readme string `json:"readme"`
 	Cases  []Case `json:"cases"`
 	Inputs string `json:"inputs"`
+	// HasJudge and ExpectedFiles say what the repository itself holds, which hidden answers cannot hide.
+	HasJudge      bool `json:"has_judge,omitempty"`
+	ExpectedFiles int  `json:"expected_files,omitempty"`
 }
 
 // Case is one of a version's unskipped cases.

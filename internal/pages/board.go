@@ -23,6 +23,7 @@ type TaskView struct {
 	// ReadmeHTML has been sanitised.
 	ReadmeHTML string
 	Cases      []model.Case
+	DailyQuota int
 }
 
 // sortKeys give the value that a column sorts by, smallest first. NaN is unknown.

@@ -72,12 +72,15 @@ func newTimeChart(runs []LocalRun) *chart {
 	for _, run := range runs {
 		scores.include(*run.Score)
 	}
-	place := c.scoreAxis(scores, report.HigherIsBetter)
+	place, labelled := c.scoreAxis(scores, report.HigherIsBetter), map[string]bool{}
 	for i, run := range runs {
 		p := point{
 			x: 1 - float64(i)/float64(len(runs)-1), y: place(*run.Score), link: "/runs/" + run.Address,
 			title:  brief(run.Solution, 60) + ", " + run.ID + ": " + words.Score(run.Score),
 			strong: run.Key == runs[0].Key, hollow: run.State != workspace.Complete,
+		}
+		if !labelled[run.Key] { // each solution's newest
+			p.label, labelled[run.Key] = brief(run.Solution, 22), true
 		}
 		if c.points = append(c.points, p); p.strong {
 			c.line = append(c.line, p)
@@ -86,5 +89,7 @@ func newTimeChart(runs []LocalRun) *chart {
 			c.xTicks = append(c.xTicks, tick{0.06 + 0.88*p.x, run.Started.Local().Format("2 Jan 15:04")})
 		}
 	}
+	slices.Reverse(c.points)
+	c.thinLabels()
 	return c
 }

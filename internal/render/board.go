@@ -70,8 +70,14 @@ func boardTable(entries []wire.Entry) ([]column, [][]cell) {
 	for _, name := range metrics {
 		columns = append(columns, column{title: clip(name, 32), shrinks: true})
 	}
-	rows := make([][]cell, len(entries))
+	rows, namesakes := make([][]cell, len(entries)), map[[2]string]int{}
+	for _, e := range entries {
+		namesakes[[2]string{e.Account, e.SolutionName}]++
+	}
 	for i, e := range entries {
+		if namesakes[[2]string{e.Account, e.SolutionName}] > 1 && e.Commit != "" {
+			e.SolutionName += "@" + gitsrc.Short(e.Commit)
+		}
 		rows[i] = cells(csvCell(e.Rank), e.SolutionName, e.Account, words.Score(e.Score), "",
 			entryCost(e), words.Seconds(float64(e.LatencyMS)/1000), strconv.Itoa(e.Runs))
 		if e.Interval != nil {

@@ -32,6 +32,9 @@ func (p *Printer) Case(run Stored, c report.Case) {
 
 	solution, judge, verdict := run.Solution(c.ID), run.Judge(c.ID), c.Verdict()
 	header, _ := run.Header()
+	if header.InputsDir != "" {
+		p.folder("input", filepath.Join(header.InputsDir, c.ID))
+	}
 	if verdict.Answer != nil {
 		p.section("answer", valueText(verdict.Answer))
 	}

@@ -12,15 +12,17 @@ import (
 // mostChanges is how many regressions, and how many improvements, are listed.
 const mostChanges = 20
 
-var changeColumns = []column{{title: "case", shrinks: true}, {title: "base", right: true}, {title: "new", right: true}}
+var changeColumns = []column{
+	{title: "case", shrinks: true}, {title: "base", right: true}, {title: "new", right: true}, {title: "why", shrinks: true},
+}
 
 func changeRows(c *report.Comparison, ids []string) [][]cell {
 	var rows [][]cell
 	for _, id := range ids[:min(len(ids), mostChanges)] {
-		rows = append(rows, cells(id, words.Number(c.Before[id], 2), words.Number(c.After[id], 2)))
+		rows = append(rows, cells(id, words.Number(c.Before[id], 2), words.Number(c.After[id], 2), c.Why(id)))
 	}
 	if more := len(ids) - mostChanges; more > 0 {
-		rows = append(rows, cells(fmt.Sprintf("and %d more", more), "", ""))
+		rows = append(rows, cells(fmt.Sprintf("and %d more", more), "", "", ""))
 	}
 	return rows
 }

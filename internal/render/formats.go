@@ -114,8 +114,12 @@ func CSV(w io.Writer, runs []Stored) error {
 }
 
 // Markdown writes the runs of one or more solutions, for a pull request or a job's summary.
-func Markdown(w io.Writer, solutions [][]Stored) error {
+// With a baseline, it starts with how each compares.
+func Markdown(w io.Writer, solutions [][]Stored, baseline report.Group) error {
 	var out strings.Builder
+	if baseline != nil {
+		markdownVerdicts(&out, solutions, baseline)
+	}
 	if runs := slices.Concat(solutions...); len(runs) > 1 {
 		columns, rows, anyAlike := standings(solutions)
 		markdownTable(&out, columns, rows)
@@ -140,6 +144,15 @@ func Markdown(w io.Writer, solutions [][]Stored) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func markdownVerdicts(out *strings.Builder, solutions [][]Stored, baseline report.Group) {
+	for _, runs := range solutions {
+		if c, err := report.Compare(baseline, Reports(runs)); err == nil { // the gate reports an error
+			_ = ComparisonMarkdown(out, c)
+			out.WriteString("\n")
+		}
+	}
 }
 
 // markdownCases lists the failures first.

@@ -47,6 +47,7 @@ func (p *Printer) Repeats(runs []Stored) {
 		{title: "run"}, {title: "score", right: true}, {title: "cost", right: true},
 		{title: "time", right: true}, {shrinks: true},
 	}, rows)
+	p.troubles(runs)
 	p.line("\n  see one: %s", Safe(first.Command("report")))
 }
 
@@ -57,10 +58,47 @@ func (p *Printer) Standings(solutions [][]Stored) {
 		words.Count(len(solutions), "solution")+" · "+words.Count(len(first.Report.Cases), "case")))
 	columns, rows, anyAlike := standings(solutions)
 	p.table(columns, rows)
+	if anyAlike || len(solutions[0]) > 1 {
+		p.line("")
+	}
 	if anyAlike {
-		p.line("\n  %s", p.paint(faint, alikeLegend))
+		p.line("  %s", p.paint(faint, alikeLegend))
+	}
+	if len(solutions[0]) > 1 {
+		p.line("  %s", p.paint(faint, "cost and time are those of one run, on average"))
+	}
+	for _, runs := range solutions {
+		p.troubles(runs)
 	}
 	p.line("\n  case by case: %s", Safe(first.Command("compare", solutions[1][0].Argument)))
+}
+
+// troubles keeps a solution that could not run, or that passed nothing, from looking merely weak.
+func (p *Printer) troubles(runs []Stored) {
+	var total, failed, troubled int
+	var shown Stored
+	var example report.Case
+	for _, run := range runs {
+		total += len(run.Report.Cases)
+		for _, c := range run.Report.Failures() {
+			if c.Trouble() != "" {
+				troubled++
+			}
+			if failed++; failed == 1 || troubled == 1 && c.Trouble() != "" {
+				shown, example = run, c
+			}
+		}
+	}
+	what := fmt.Sprintf("%d of %s ended in an error", troubled, words.Count(total, "case"))
+	if troubled == 0 {
+		if score := Reports(runs).Summary().Score; failed == 0 || score == nil || *score != 0 {
+			return
+		}
+		what = "no case passed"
+	}
+	p.line("\n  %s", p.paint(yellow, clip(SolutionTitle(shown), p.width/2)+": "+what))
+	p.wrapped("  ", plain, clip(example.ID+": "+explain(shown.Run, example), 3*p.width))
+	p.line("  see why: %s", Safe(shown.Command("report", "--case", example.ID)))
 }
 
 const alikeLegend = "≈ cannot be told apart from the leader on these cases"

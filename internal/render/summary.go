@@ -71,9 +71,13 @@ func (p *Printer) Report(run Stored) {
 
 func (p *Printer) headline(run Stored) {
 	r, s := run.Report, run.Report.Summary
+	took := words.Seconds(s.Duration)
+	if r.Run.Jobs > 1 {
+		took += " summed"
+	}
 	p.line("%s", p.paint(bold, strings.Join([]string{
 		clip(cmp.Or(r.Run.Task, run.Alias), p.width/3), clip(SolutionTitle(run), p.width/3),
-		words.Count(len(r.Cases), "case"), words.Seconds(s.Duration),
+		words.Count(len(r.Cases), "case"), took,
 	}, " · ")))
 	p.line("")
 	parts := []string{"score " + p.paint(bold, words.Score(s.Score))}
@@ -161,5 +165,8 @@ func (p *Printer) footer(run Stored, notable []report.Case) {
 	p.flow("  ", " ", p.paint(faint, "run "+run.ID+" →"), p.paint(faint, Safe(paths.Short(run.ReportPath()))))
 	if len(notable) > 0 {
 		p.line("  see why: %s", Safe(run.Command("report", "--case", notable[0].ID)))
+	}
+	if r := run.Report; r.Summary.CasesJudged+r.Summary.JudgeFailures == 0 && r.Provenance.Task.Anchored() {
+		p.line("  if a server holds the judge: %s", Safe(run.Command("submit")))
 	}
 }

@@ -3,12 +3,10 @@ package report
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"trapstreet/internal/stats"
-	"trapstreet/internal/words"
 )
 
 // The verdicts of a comparison.
@@ -38,6 +36,8 @@ type Comparison struct {
 
 	Before map[string]float64 `json:"-"`
 	After  map[string]float64 `json:"-"`
+
+	base, next Group
 }
 
 // Compare pairs two groups' cases by id.
@@ -46,7 +46,7 @@ func Compare(base, next Group) (*Comparison, error) {
 	c := &Comparison{
 		Base: base.Summary(), New: next.Summary(), Before: before.ByCase, After: after.ByCase, Verdict: Unclear,
 		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, HigherIsBetter), Warnings: []string{},
-		OnlyBase: before.notIn(after), OnlyNew: after.notIn(before),
+		OnlyBase: before.notIn(after), OnlyNew: after.notIn(before), base: base, next: next,
 	}
 	ids, differences, unitScores := pair(before, after)
 	switch {
@@ -71,14 +71,32 @@ func Compare(base, next Group) (*Comparison, error) {
 		c.Verdict = Worse
 	}
 	c.sortChanges(ids, differences)
-	if a, b := base[0].Provenance.Task, next[0].Provenance.Task; a.Repo != b.Repo || a.Commit != b.Commit ||
-		a.Subdirectory != b.Subdirectory {
+	if tasksDiffer(base[0], next[0]) {
 		c.Warnings = append(c.Warnings, "the runs are of different versions of the task, which may itself explain a change")
 	}
 	if slices.ContainsFunc(slices.Concat(base, next), func(r *Report) bool { return r.Summary.JudgeFailures > 0 }) {
 		c.Warnings = append(c.Warnings, "cases whose judge failed count as 0")
 	}
 	return c, nil
+}
+
+// tasksDiffer goes by content where it can. A task outside git has no commit to tell by,
+// and one that shares its solution's repository gets a new commit with every change to that.
+func tasksDiffer(a, b *Report) bool {
+	x, y := a.Provenance.Task, b.Provenance.Task
+	moved := x.Repo != y.Repo || x.Commit != y.Commit || x.Subdirectory != y.Subdirectory
+	switch {
+	case a.Run.TaskCode == "" || b.Run.TaskCode == "":
+		return moved
+	case a.Run.TaskCode != b.Run.TaskCode:
+		return true
+	case !slices.Equal(a.CaseIDs(), b.CaseIDs()):
+		return moved
+	case a.Run.TaskCases != b.Run.TaskCases:
+		return true
+	}
+	besideSolution := y.Anchored() && y.Repo == b.Provenance.Solution.Repo
+	return moved && x.Commit != "" && y.Commit != "" && !besideSolution
 }
 
 func (s Scores) notIn(other Scores) []string {
@@ -127,57 +145,6 @@ func (c *Comparison) sortChanges(ids []string, differences []float64) {
 // TooFewDiffer reports whether no verdict was possible, however the differing cases fell.
 func (c *Comparison) TooFewDiffer() bool {
 	return len(c.Improved)+len(c.Regressed) < stats.FewestDiffering
-}
-
-// Explain puts the verdict into plain words.
-func (c *Comparison) Explain() string {
-	p := fmt.Sprintf("p = %.2g", c.P)
-	if c.P < 0.001 {
-		p = "p < 0.001"
-	}
-	differing := len(c.Improved) + len(c.Regressed)
-	switch {
-	case differing == 0:
-		return "no case changed"
-	case c.TooFewDiffer():
-		return fmt.Sprintf("only %s changed, and with fewer than 6 no result can be significant", words.Count(differing, "case"))
-	}
-	text := "a difference like this often comes by chance (" + p + ")"
-	if c.Verdict != Unclear {
-		text = "a difference like this rarely comes by chance (" + p + ")"
-	}
-	if c.Interval != nil && (c.Interval[0] > 0 || c.Interval[1] < 0) != (c.Verdict != Unclear) {
-		text += "; the interval seems to disagree, but the test decides"
-	}
-	return text
-}
-
-// DescribeDelta writes the difference with its interval.
-func (c *Comparison) DescribeDelta() string {
-	text := words.Signed(c.Delta, 3) + " over " + words.Count(c.Cases, "case")
-	if c.Interval != nil {
-		text += ", 95% interval " + words.Signed(c.Interval[0], 3) + " to " + words.Signed(c.Interval[1], 3)
-	}
-	return text
-}
-
-// Changes gives the score, cost and time, each as a label and how it went.
-func (c *Comparison) Changes() [][2]string {
-	ratio := func(before, after *float64) string {
-		if before == nil || after == nil || *before <= 0 {
-			return ""
-		}
-		return fmt.Sprintf(" (%+.0f%%)", (*after / *before - 1)*100)
-	}
-	before, after := &c.Base.Duration, &c.New.Duration
-	return [][2]string{
-		{"score", words.Score(c.Base.Score) + " → " + words.Score(c.New.Score)},
-		{"change", c.DescribeDelta()},
-		{"cost", words.Cost(c.Base.CostUSD, nil) + " → " + words.Cost(c.New.CostUSD, nil) + ratio(c.Base.CostUSD, c.New.CostUSD)},
-		{"time", words.Seconds(*before) + " → " + words.Seconds(*after) + ratio(before, after)},
-		{"base only", words.Some(c.OnlyBase)},
-		{"new only", words.Some(c.OnlyNew)},
-	}
 }
 
 // LikeTheLeader says of each other solution whether the test fails to tell it from the leader.

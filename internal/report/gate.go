@@ -47,8 +47,11 @@ func (gate Gate) Check(g Group) (failures, warnings []string, err error) {
 	case gate.MaxRegressions != nil && len(c.Regressed) > *gate.MaxRegressions:
 		failures = append(failures, fmt.Sprintf("%s, and --max-regressions is %d", regressed, *gate.MaxRegressions))
 	case len(c.Regressed) > 0 && c.TooFewDiffer():
-		warnings = append(warnings,
-			regressed+", but too few differ for any verdict\nto fail on single cases, use --max-regressions")
+		warning := regressed + ", but too few differ for any verdict"
+		if gate.MaxRegressions == nil {
+			warning += "\nto fail on single cases, use --max-regressions"
+		}
+		warnings = append(warnings, warning)
 	}
 	return failures, warnings, nil
 }

@@ -143,6 +143,9 @@ type Run struct {
 	Origin  string `json:"origin,omitempty"`
 	Resumes int    `json:"resumes,omitempty"`
 	Retries int    `json:"retries,omitempty"`
+	// TaskCode hashes the task's judge and grader, and TaskCases the files of the cases that ran.
+	TaskCode  string `json:"task_code_hash,omitempty"`
+	TaskCases string `json:"task_cases_hash,omitempty"`
 	// ChangedFiles are the task's inputs and expected files that changed during the run.
 	ChangedFiles []string `json:"changed_task_files,omitempty"`
 	// PriceLists name where the prices of metered calls came from.

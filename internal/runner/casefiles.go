@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,9 @@ import (
 
 // maxSuggestions bounds the search for near misses, which is quadratic.
 const maxSuggestions = 50
+
+// mostAlike is how many warnings of one kind are given one by one.
+const mostAlike = 5
 
 // Case is a case of a task, with its files as they were when it was looked at.
 type Case struct {
@@ -84,6 +88,10 @@ func CheckInputs(task *config.Task, cases []Case, stdin string) (problems, warni
 		case c.Inputs.Dir == "":
 			warnings = append(warnings, c.Pos.Problem("case %q has no folder %s, so it runs with no inputs", c.ID, folder))
 		}
+	}
+	if len(warnings) > mostAlike {
+		warnings[0].Message += fmt.Sprintf(", as do %d more\ncheck dirs.inputs, and that the folders are there", len(warnings)-1)
+		warnings = warnings[:1]
 	}
 	return problems, warnings
 }

@@ -29,6 +29,7 @@ func (r *Run) finish(ctx context.Context, procs *proc.Supervisor) error {
 	}
 	result.Run.Retries += r.progress.Retries
 	r.describePrices(&result.Run)
+	result.Run.TaskCode, result.Run.TaskCases = hashOf(r.taskPrint()), r.hashCases(result.Cases)
 	if r.task.Grader != nil && result.Run.Shard == nil {
 		if err := r.grade(ctx, procs, result); err != nil {
 			return err
@@ -49,6 +50,14 @@ func (r *Run) finish(ctx context.Context, procs *proc.Supervisor) error {
 	r.Report = result
 	r.warnOfJudges()
 	return nil
+}
+
+func (r *Run) hashCases(results []report.Case) string {
+	given := make([]string, 0, 3*len(results))
+	for _, c := range results {
+		given = append(given, c.ID, r.progress.Solved[c.ID].Given, r.progress.Judged[c.ID].Given)
+	}
+	return hashOf(given)
 }
 
 func (r *Run) grade(ctx context.Context, procs *proc.Supervisor, result *report.Report) error {

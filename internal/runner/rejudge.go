@@ -10,30 +10,40 @@ import (
 // Rejudge prepares new runs that score a stored run's answers, or its group's, with the task as it is now.
 func Rejudge(ctx context.Context, req Request, runID string, ui UI) (*Batch, error) {
 	req.Resume = runID // which keeps a remote solution where it is
-	p, err := openSolution(ctx, req.Solutions[0], req, ui)
+	pairs, err := openSolutions(ctx, req, ui)
 	if err != nil {
 		return nil, err
 	}
-	group, err := p.series().FinishedGroup(runID)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.openTask(ctx, nil); err != nil {
-		return nil, err
-	}
-	batch, groupID := &Batch{}, ""
-	for _, stored := range group {
-		run, err := p.rejudge(ctx, stored, groupID)
-		if err != nil {
+	batch := &Batch{}
+	for _, p := range pairs {
+		if err := p.rejudgeGroup(ctx, batch, runID); err != nil {
 			batch.Close()
 			for _, begun := range batch.Runs {
 				p.workspace.Discard(begun.Stored)
 			}
 			return nil, err
 		}
-		batch.Runs, groupID = append(batch.Runs, run), run.Header.Run.Group
 	}
 	return batch, nil
+}
+
+func (p *pair) rejudgeGroup(ctx context.Context, batch *Batch, runID string) error {
+	group, err := p.series().FinishedGroup(runID)
+	if err != nil {
+		return err
+	}
+	if err := p.openTask(ctx, nil); err != nil {
+		return err
+	}
+	groupID := ""
+	for _, stored := range group {
+		run, err := p.rejudge(ctx, stored, groupID)
+		if err != nil {
+			return err
+		}
+		batch.Runs, groupID = append(batch.Runs, run), run.Header.Run.Group
+	}
+	return nil
 }
 
 func (p *pair) rejudge(ctx context.Context, stored workspace.Run, groupID string) (*Run, error) {

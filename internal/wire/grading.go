@@ -1,6 +1,10 @@
 package wire
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"trapstreet/internal/model"
+)
 
 // Limits on what is uploaded for grading.
 const (
@@ -71,4 +75,10 @@ type AnswerResult struct {
 // AnswerResults answers Answers.
 type AnswerResults struct {
 	Results []AnswerResult `json:"results"`
+}
+
+// Overlaid is a version that has been given hidden answers.
+type Overlaid struct {
+	Version
+	Findings []model.Finding `json:"findings,omitempty" doc:"What the repository gives away all the same"`
 }

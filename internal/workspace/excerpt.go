@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -39,8 +40,13 @@ func excerpt(path string, limit int64, fromEnd bool) Excerpt {
 	return Excerpt{string(text[:n]), info.Size()}
 }
 
-// LastLine returns a file's last line that is not blank, which is where programs say why they failed.
+// LastLine returns where programs say why they failed: the last line, less any indented remedy or trace below it.
 func LastLine(path string) string {
-	text := strings.TrimSpace(Tail(path, 2048).Text)
-	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+	lines := strings.Split(strings.TrimSpace(Tail(path, 2048).Text), "\n")
+	for _, line := range slices.Backward(lines[1:]) {
+		if strings.TrimLeft(line, " \t\r") == line && line != "" {
+			return strings.TrimSpace(line)
+		}
+	}
+	return strings.TrimSpace(lines[0])
 }

@@ -21,7 +21,8 @@ const Latest = "latest"
 // Series names the runs of a solution on a task. An empty key or alias matches all.
 type Series struct {
 	Workspace
-	Key, Alias string
+	Key, Alias  string
+	solutionDir string
 }
 
 // Locate finds where the runs of a solution are kept, without fetching or running anything.
@@ -40,7 +41,7 @@ func (w Workspace) Locate(solution, alias string) (Series, error) {
 	if err != nil {
 		return series, err
 	}
-	series.Key = LocalKey(dir)
+	series.Key, series.solutionDir = LocalKey(dir), dir
 	// Stored runs stay readable while trap.yaml is being edited.
 	if loaded, err := config.LoadSolution(dir); err == nil && len(series.Runs()) == 0 {
 		if _, err := loaded.Task(alias); err != nil {
@@ -67,6 +68,13 @@ func (s Series) Finished(id string) (Run, error) {
 		}
 	}
 	where := filepath.Clean(paths.Short(s.Root))
+	for _, dir := range []string{"..", s.solutionDir} { // where else tp run is commonly started
+		other := Open(filepath.Join(dir, DefaultDir))
+		if len(runs) == 0 && s.Key != "" && len(other.Runs(s.Key, s.Alias)) > 0 {
+			return Run{}, fmt.Errorf("there are no runs in %s, but there are in %s\nadd: -w %[2]s", where,
+				paths.Short(other.Root))
+		}
+	}
 	switch {
 	case id != Latest:
 		return Run{}, fmt.Errorf("there is no run %s in %s\nlist the runs with: tp runs", id, where)

@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -99,34 +97,6 @@ func guessEncoding(file *os.File, head []byte) encoding.Encoding {
 			return charmap.Windows1252
 		}
 	}
-}
-
-func readWorkbook(path, sheet string, emit func(Row) bool) error {
-	book, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxUnpackedBytes})
-	if err != nil {
-		return fmt.Errorf("it is not an xlsx workbook that unpacks to at most 256 MiB: %w\nsave it as CSV", err)
-	}
-	defer func() { _ = book.Close() }()
-	sheets := book.GetSheetList()
-	i := slices.IndexFunc(sheets, func(name string) bool {
-		visible, _ := book.GetSheetVisible(name)
-		return strings.EqualFold(name, sheet) || sheet == "" && visible
-	})
-	if i < 0 {
-		return fmt.Errorf("it has no sheet %q, only: %s", sheet, strings.Join(sheets, ", "))
-	}
-	rows, err := book.Rows(sheets[i])
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for line := 1; rows.Next(); line++ {
-		cells, err := rows.Columns()
-		if err != nil || !emit(Row{Line: line, Cells: cells}) {
-			return err
-		}
-	}
-	return rows.Error()
 }
 
 // bounded stops a row that never ends, as after a quote that is not closed, from filling memory.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -80,4 +81,16 @@ func FuzzRead(f *testing.F) {
 			last = row.Line
 		}
 	})
+}
+
+func TestAWorkbooksShortDatesAreUnambiguous(t *testing.T) {
+	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "f.xlsx")
+	shortDate, err := book.NewStyle(&excelize.Style{NumFmt: 14})
+	testkit.Must(t, err)
+	testkit.Must(t, book.SetCellValue("Sheet1", "A1", time.Date(1989, time.November, 9, 0, 0, 0, 0, time.UTC)))
+	testkit.Must(t, book.SetCellStyle("Sheet1", "A1", "A1", shortDate))
+	testkit.Must(t, book.SaveAs(path))
+	if got := readAll(path); got != `["1989-11-09"]` {
+		t.Errorf("got %s", got)
+	}
 }

@@ -46,9 +46,9 @@ func (a *api) getEvaluation(ctx context.Context, c caller, in *ByID) (wire.Evalu
 func (a *api) setOverlay(ctx context.Context, c caller, in *struct {
 	ByID
 	Body model.Overlay
-}) (wire.Version, error) {
-	v, err := a.Hub.SetOverlay(ctx, c.Account, in.ID, in.Body)
-	return version(v), err
+}) (wire.Overlaid, error) {
+	v, findings, err := a.Hub.SetOverlay(ctx, c.Account, in.ID, in.Body)
+	return wire.Overlaid{Version: version(v), Findings: findings}, err
 }
 
 func (c caller) evaluation(e model.Evaluation) wire.Evaluation {

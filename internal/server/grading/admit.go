@@ -34,6 +34,9 @@ func (w *Worker) Admit(ctx context.Context, versionID string) (model.Admission, 
 			{Severity: author.Error, Code: author.CannotRun, Message: err.Error(), Remedy: "put that right, and admit it again"},
 		}
 	}
+	if content, err := w.store.Content(ctx, versionID); err == nil && version.HasHiddenAnswers() {
+		checked.Findings = append(content.Exposures(), checked.Findings...)
+	}
 	admission := model.Admitted
 	for i, finding := range checked.Findings {
 		if slices.Contains(refusing, finding.Code) {

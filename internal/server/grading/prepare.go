@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"trapstreet/internal/author"
 	"trapstreet/internal/filelock"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
@@ -62,7 +62,6 @@ func (w *Worker) fetch(ctx context.Context, version model.Version, dir string) e
 	})
 }
 
-// layOver writes through a root, so that no link in the repository leads a write out of it.
 func (w *Worker) layOver(ctx context.Context, version model.Version, dir string) error {
 	if !version.HasHiddenAnswers() {
 		return nil
@@ -72,20 +71,8 @@ func (w *Worker) layOver(ctx context.Context, version model.Version, dir string)
 	if err := cmp.Or(err, json.Unmarshal(text, &overlay)); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for name, content := range overlay.Files {
-		path, mode := filepath.Join(version.Path, name), os.FileMode(0o644)
-		if slices.Contains(overlay.Executable, name) {
-			mode = 0o755
-		}
-		if err := cmp.Or(root.MkdirAll(filepath.Dir(path), 0o755), root.RemoveAll(path),
-			root.WriteFile(path, content, mode)); err != nil {
-			return taskFault("the answers do not fit over the task: " + err.Error())
-		}
+	if err := author.LayOver(dir, version.Path, overlay); err != nil {
+		return taskFault(err.Error())
 	}
 	return nil
 }

@@ -18,20 +18,20 @@ import (
 // SetOverlay gives a version of the actor's task its hidden answers. New ones need a new admission.
 func (h *Hub) SetOverlay(
 	ctx context.Context, actor model.Account, versionID string, overlay model.Overlay,
-) (model.Version, error) {
+) (model.Version, []model.Finding, error) {
 	task, err := h.version(ctx, actor, versionID)
 	if err == nil {
 		_, err = h.ownTask(ctx, actor, task.ID)
 	}
 	if err != nil {
-		return model.Version{}, err
+		return model.Version{}, nil, err
 	}
 	public, err := h.store.Content(ctx, versionID)
 	if err != nil {
-		return model.Version{}, err
+		return model.Version{}, nil, err
 	}
 	if err := checkOverlay(overlay, public); err != nil {
-		return model.Version{}, err
+		return model.Version{}, nil, err
 	}
 	maps.DeleteFunc(overlay.Files, func(name string, _ []byte) bool {
 		return strings.HasPrefix(name, path.Clean(public.Inputs)+"/")
@@ -39,9 +39,10 @@ func (h *Hub) SetOverlay(
 	packed, hash := store.Pack(jsonval.Of(overlay)), digest(overlay)
 	err = h.store.Write(ctx, func(q store.Queries) error { return q.SetOverlay(ctx, versionID, hash, packed) })
 	if err != nil && !errors.Is(err, store.ErrExists) {
-		return model.Version{}, err
+		return model.Version{}, nil, err
 	}
-	return h.store.Version(ctx, versionID)
+	version, err := h.store.Version(ctx, versionID)
+	return version, public.Exposures(), err
 }
 
 func checkOverlay(overlay model.Overlay, public model.Content) error {

@@ -67,7 +67,9 @@ func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draf
 		return Proposal{}, Refuse(Invalid, "the task has more than the limit of 100,000 cases; split it")
 	}
 
-	p := Proposal{Draft: draft, Version: read.Version, Content: model.Content{Readme: read.Readme, Inputs: read.Config.Inputs}}
+	p := Proposal{Draft: draft, Version: read.Version, Content: model.Content{
+		Readme: read.Readme, Inputs: read.Config.Inputs, HasJudge: read.Config.Judge != nil, ExpectedFiles: read.ExpectedFiles,
+	}}
 	for _, c := range read.Config.Cases {
 		p.Content.Cases = append(p.Content.Cases, model.Case{
 			ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags,

@@ -113,7 +113,7 @@ func (h *Hub) checkReachable(ctx context.Context, actor model.Account, solution 
 	_, err := h.fetchedTree(ctx, actor.ID, solution)
 	if refusal, ok := errors.AsType[repos.Refusal](err); ok {
 		return Refuse(Invalid, "a public task takes only solutions that anyone can fetch, and %s cannot be: %s; "+
-			"push commit %s to a public repository there, and submit again", solution.Repo, refusal, gitsrc.Short(string(solution.Commit)))
+			"push commit %s there and submit again, or move the solution to a public repository and run again", solution.Repo, refusal, gitsrc.Short(string(solution.Commit)))
 	}
 	return err
 }

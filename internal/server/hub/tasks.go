@@ -2,6 +2,7 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"trapstreet/internal/markdown"
@@ -35,8 +36,11 @@ func (h *Hub) Task(ctx context.Context, actor model.Account, id, commit string) 
 	if err == nil && !maySee(actor, task) {
 		err = store.ErrNotFound
 	}
+	if errors.Is(err, store.ErrNotFound) {
+		return TaskAt{}, Refuse(NotFound, "there is no task %.100q; tp task list and the home page show those that there are", id)
+	}
 	if err != nil {
-		return TaskAt{}, orMissing(err, "task", id)
+		return TaskAt{}, err
 	}
 	versions, err := h.store.Versions(ctx, id)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/textfile"
 )
 
@@ -25,9 +26,10 @@ const (
 
 // Task is a task's folder as the server read it.
 type Task struct {
-	Config  *config.Task
-	Version model.Version
-	Readme  string
+	Config        *config.Task
+	Version       model.Version
+	Readme        string
+	ExpectedFiles int
 }
 
 // ReadTask fetches a source and reads the task in it.
@@ -45,6 +47,11 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 			return Refusal(err.Error())
 		}
 		task.Readme = readReadme(ctx, s, entries)
+		for _, entry := range entries {
+			if !entry.IsDir && paths.Within(path.Clean(task.Config.Expected), entry.Path) && path.Base(entry.Path) != ".gitkeep" {
+				task.ExpectedFiles++
+			}
+		}
 		task.Version = model.Version{
 			Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(task.Config.Cases),
 		}

@@ -79,7 +79,9 @@ func (v *visit) task() error {
 	if err != nil {
 		return err
 	}
-	view := pages.TaskView{Task: task.Task, Version: task.Version, Versions: task.Versions, Board: board}
+	view := pages.TaskView{
+		Task: task.Task, Version: task.Version, Versions: task.Versions, Board: board, DailyQuota: v.Hub.DailyQuota,
+	}
 	if view.ReadmeHTML, view.Cases, err = v.Hub.About(v.ctx, task); err != nil {
 		return err
 	}

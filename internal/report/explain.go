@@ -1,0 +1,77 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+
+	"trapstreet/internal/words"
+)
+
+// Explain puts the verdict into plain words.
+func (c *Comparison) Explain() string {
+	p := fmt.Sprintf("p = %.2g", c.P)
+	if c.P < 0.001 {
+		p = "p < 0.001"
+	}
+	var text string
+	switch differing := len(c.Improved) + len(c.Regressed); {
+	case differing == 0:
+		return "no case changed"
+	case c.TooFewDiffer():
+		text = "only " + words.Count(differing, "case") + " changed, and with fewer than 6 no result can be significant"
+	case c.Verdict == Unclear:
+		text = "a difference like this often comes by chance (" + p + ")"
+	default:
+		text = "a difference like this rarely comes by chance (" + p + ")"
+	}
+	if c.Interval != nil && (c.Interval[0] > 0 || c.Interval[1] < 0) != (c.Verdict != Unclear) {
+		text += "; the interval seems to disagree, but the test decides"
+	}
+	if c.Verdict != Unclear && c.Base.Solution != c.New.Solution && c.Base.Solution != "" && c.New.Solution != "" {
+		text += fmt.Sprintf("; %s does %s than %s", words.Short(c.New.Solution, 40), c.Verdict, words.Short(c.Base.Solution, 40))
+	}
+	return text
+}
+
+// Why says how a changed case went on the new side, in a repeat that shows the change.
+func (c *Comparison) Why(id string) string {
+	for _, r := range c.next {
+		result, found := r.Find(id)
+		if score, _ := result.CountedScore(); found && cmp.Compare(score, c.Before[id]) == cmp.Compare(c.After[id], c.Before[id]) {
+			return cmp.Or(result.Trouble(), result.Why())
+		}
+	}
+	return ""
+}
+
+// DescribeDelta writes the difference with its interval.
+func (c *Comparison) DescribeDelta() string {
+	text := words.Signed(c.Delta, 3) + " over " + words.Count(c.Cases, "case")
+	if c.Interval != nil {
+		text += ", 95% interval " + words.Signed(c.Interval[0], 3) + " to " + words.Signed(c.Interval[1], 3)
+	}
+	return text
+}
+
+// Changes gives the score, cost and time, each as a label and how it went.
+func (c *Comparison) Changes() [][2]string {
+	ratio := func(before, after *float64) string {
+		if before == nil || after == nil || *before <= 0 {
+			return ""
+		}
+		return fmt.Sprintf(" (%+.0f%%)", (*after / *before - 1)*100)
+	}
+	before, after := c.Base.Duration, c.New.Duration
+	time := words.Seconds(before) + " → " + words.Seconds(after) + ratio(&before, &after)
+	if a, b := c.base[0].Run.Jobs, c.next[0].Run.Jobs; a != b && min(a, b) > 0 { // cases slow each other down
+		time += fmt.Sprintf(", but at -j %d and -j %d", a, b)
+	}
+	return [][2]string{
+		{"score", words.Score(c.Base.Score) + " → " + words.Score(c.New.Score)},
+		{"change", c.DescribeDelta()},
+		{"cost", words.Cost(c.Base.CostUSD, nil) + " → " + words.Cost(c.New.CostUSD, nil) + ratio(c.Base.CostUSD, c.New.CostUSD)},
+		{"time", time},
+		{"base only", words.Some(c.OnlyBase)},
+		{"new only", words.Some(c.OnlyNew)},
+	}
+}
