@@ -78,13 +78,32 @@ func (c Columns) resolve(header []string) (found Columns, err error) {
 	found.Expected = pick("expected", c.Expected, expectedNames, true)
 	// A file's own ids often give the answer away, so they are used only when asked for.
 	found.ID, found.Tags = pick("id", c.ID, nil, false), pick("tags", c.Tags, tagNames, false)
+	if len(c.Inputs) == 0 {
+		found.Inputs = append(found.Inputs, found.options(header)...)
+	}
 	return found, err
 }
 
 // unused returns the header's other columns.
 func (c Columns) unused(header []string) []string {
-	return slices.DeleteFunc(slices.Clone(header), func(name string) bool {
-		return strings.TrimSpace(name) == "" || slices.Contains(c.Inputs, name) || name == c.Expected || name == c.ID ||
-			name == c.Tags
-	})
+	return slices.DeleteFunc(slices.Clone(header), func(name string) bool { return strings.TrimSpace(name) == "" || c.uses(name) })
+}
+
+func (c Columns) uses(name string) bool {
+	return name != "" && (slices.Contains(c.Inputs, name) || name == c.Expected || name == c.ID || name == c.Tags)
+}
+
+// options returns the columns A, B and so on of a multiple-choice table, without which no question can be answered.
+func (c Columns) options(header []string) (options []string) {
+	for letter := 'a'; letter <= 'j'; letter++ {
+		found := matching(header, string(letter), "option"+string(letter), "choice"+string(letter))
+		if len(found) != 1 || c.uses(found[0]) {
+			break
+		}
+		options = append(options, found[0])
+	}
+	if len(options) < 2 {
+		return nil
+	}
+	return options
 }

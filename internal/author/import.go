@@ -4,13 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,14 +45,6 @@ type Imported struct {
 	Cases  int
 }
 
-// record is one row as a case.
-type record struct {
-	id, question, answer string
-	tags                 []string
-}
-
-func defaultID(number int) string { return fmt.Sprintf("case_%04d", number) }
-
 // Run reads the file twice: once to check all of it, and once to write the task.
 // It builds the task beside its place, so that nothing half made is ever there.
 func (im Import) Run(ctx context.Context) (Imported, error) {
@@ -86,15 +76,12 @@ func (im Import) Run(ctx context.Context) (Imported, error) {
 	return result, err
 }
 
-// padded numbers such as 007 are codes, and are not equal to 7.
-var padded = regexp.MustCompile(`^0\d`)
-
 func (im Import) survey(ctx context.Context) (Imported, error) {
 	numbers, letters, first, varied := true, true, "", false
 	result, err := im.each(ctx, func(r record) error {
 		answer := strings.TrimSpace(r.answer)
 		first = cmp.Or(first, answer)
-		numbers = numbers && judges.IsNumber(answer) && !padded.MatchString(answer)
+		numbers = numbers && r.isNumber
 		letters = letters && judges.IsLetter(answer)
 		varied = varied || answer != first
 		return nil
@@ -189,61 +176,4 @@ func (im Import) each(ctx context.Context, use func(record) error) (result Impor
 		return result, fmt.Errorf("%s has no rows below a header", im.File)
 	}
 	return result, nil
-}
-
-func filled(cells []string) int {
-	return len(slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return strings.TrimSpace(cell) == "" }))
-}
-
-// record reads the row that is case number Cases.
-func (im Imported) record(row table.Row, header []string) (record, error) {
-	if row.Keys != nil {
-		header = row.Keys
-	}
-	cell := func(column string) string {
-		if found := matching(header, column); column != "" && len(found) > 0 && slices.Index(header, found[0]) < len(row.Cells) {
-			return strings.ReplaceAll(row.Cells[slices.Index(header, found[0])], "\r\n", "\n")
-		}
-		return ""
-	}
-	r := record{id: defaultID(im.Cases), answer: cell(im.Expected), tags: splitTags(cell(im.Tags))}
-	var parts []string
-	for _, column := range im.Inputs {
-		if text := cell(column); strings.TrimSpace(text) != "" && len(im.Inputs) > 1 {
-			parts = append(parts, column+": "+text)
-		} else if strings.TrimSpace(text) != "" {
-			parts = append(parts, text)
-		}
-	}
-	if r.question = strings.Join(parts, "\n\n"); im.ID != "" {
-		r.id = strings.TrimSpace(cell(im.ID))
-	}
-	switch {
-	case im.Cases > MaxRows:
-		return r, errors.New("the file has more than the limit of 100,000 rows\nsplit it")
-	case filled(row.Cells[min(len(header), len(row.Cells)):]) > 0:
-		return r, fmt.Errorf("the row has %d cells, and the header %d\nput quotes around a cell that holds the separator",
-			len(row.Cells), len(header))
-	case slices.ContainsFunc(row.Cells, func(cell string) bool { return len(cell) > table.MaxCellBytes }):
-		return r, errors.New("a cell is larger than the limit of 1 MiB")
-	case r.question == "":
-		return r, fmt.Errorf("%s is empty\nfill it in, or remove the row", strings.Join(im.Inputs, ", "))
-	case strings.TrimSpace(r.answer) == "":
-		return r, fmt.Errorf("%s is empty\nfill it in, or remove the row", im.Expected)
-	case r.id == "" || !config.ValidID(r.id) || strings.ContainsFunc(r.id, func(c rune) bool { return c == '/' || c < ' ' }):
-		return r, fmt.Errorf("the id %.80q cannot name a case's folder\nchange it, or leave out --id", r.id)
-	}
-	return r, nil
-}
-
-func splitTags(text string) (tags []string) {
-	if json.Unmarshal([]byte(text), &tags) == nil {
-		return tags
-	}
-	for tag := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;|\n", r) }) {
-		if tag = strings.TrimSpace(tag); tag != "" {
-			tags = append(tags, tag)
-		}
-	}
-	return tags
 }

@@ -3,16 +3,15 @@ package author
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/config"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/judges"
 	"trapstreet/internal/paths"
 	"trapstreet/internal/proc"
@@ -189,12 +188,17 @@ func (p *prober) judgeTheJudge() {
 		p.add(Warning, "no-score", nil, `the judge prints no "score", so cases cannot be compared`,
 			"print one, as a number or a boolean")
 	}
+	if ids, _ := p.where(empty, p.losesItsScore); ids != nil {
+		p.add(Error, "unscored-empty", ids, "the judge gives an empty answer no score, so skipping a case raises the mean",
+			"have it print a score of 0 and a reason")
+	}
 	for kind, about := range [][3]string{
-		empty:       {"rewards-empty", "an empty answer", "score a missing or empty answer as the worst"},
-		echo:        {"rewards-echo", "a copy of the input", "judge only the final answer, as --extract does, or reword the question"},
-		everyAnswer: {"rewards-list", "a list of every answer", "judge one part instead of searching: tp judge exact --extract answer-line"},
+		empty:             {"rewards-empty", "an empty answer", "score a missing or empty answer as the worst"},
+		echo:              {"rewards-echo", "a copy of the input", "judge only the final answer, as --extract does, or reword the question"},
+		everyAnswer:       {"rewards-list", "a list of every answer", "judge one part instead of searching: tp judge exact --extract answer-line"},
+		everyAnswerInLine: {"rewards-list", "every answer on one ANSWER: line", "compare the whole of that line, instead of searching it"},
 	} {
-		if ids, _ := p.where(kind, func(i int, _ attempt) bool { return p.rewarded(kind, i) }); ids != nil {
+		if ids, _ := p.where(kind, func(i int, _ attempt) bool { return p.rewarded(kind, i) }); ids != nil && !p.found(about[0]) {
 			severity := Error
 			if kind == echo { // a few questions may hold their own answer
 				severity = byShare(len(ids), p.Tried)
@@ -208,51 +212,32 @@ func (p *prober) judgeTheJudge() {
 		p.add(Error, "not-repeatable", ids, "the judge gave one answer two different scores",
 			"seed its randomness, and keep time and earlier runs out of the score")
 	}
-	if ids, _ := p.where(planted, func(_ int, a attempt) bool {
-		score, _ := a.Score()
-		return score == plantedScore
-	}); ids != nil {
-		p.add(Error, SelfScored, ids, "the judge takes its score from a file that the solution wrote",
-			"copy only named keys from such a file, and set the score last")
-	}
+	p.findPlantedScores()
 }
 
-// probeGrader tells the grader that one case was right, and that the judge failed on the rest.
-func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
-	grade := func(score float64, judged int) (result jsonval.Value, failure string, err error) {
-		list := make([]report.Case, max(len(all), 2))
-		for i := range list {
-			list[i] = report.Case{ID: all[i%len(all)].ID, Duration: 1, JudgeExitCode: new(1)}
-			if i < judged {
-				list[i].Metrics = p.attempts[right][0].Metrics.With("score", jsonval.Of(score))
-				list[i].JudgeExitCode = new(0)
-			}
-		}
-		run := workspace.Run{Dir: filepath.Join(p.dir, "grading")}
-		verdict, err := p.scorer.Grade(ctx, p.procs, run, jsonval.Of(list))
-		if verdict.ExitCode != 0 {
-			failure = runner.ExplainFailure(run.Grader(), verdict.ExitCode)
-		}
-		return verdict.Metrics.Get("score"), failure, err
+func (p *prober) losesItsScore(i int, a attempt) bool {
+	_, scored := a.Score()
+	_, scoredWhenRight := p.attempts[right][i].Score()
+	return scoredWhenRight && !scored && a.failure == ""
+}
+
+func (p *prober) found(code string) bool {
+	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Code == code })
+}
+
+func (p *prober) findPlantedScores() {
+	cameBack := func(_ int, a attempt) bool {
+		score, _ := a.Score()
+		return score == plantedScore
 	}
-	allRight, failure, errRight := grade(1, len(all)+1)
-	allWrong, _, errWrong := grade(0, len(all)+1)
-	oneJudged, failureOnGaps, errOne := grade(1, 1)
-	switch {
-	case failure != "":
-		severity := Error
-		if p.attempts[right][0].failure != "" { // then the grader never saw the judge's real metrics
-			severity = Warning
+	for _, kind := range []int{plantedInJSON, plantedInText} {
+		if ids, _ := p.where(kind, cameBack); ids != nil && !p.found(SelfScored) {
+			p.add(Error, SelfScored, ids, "the judge takes its score from a file that the solution wrote",
+				"copy only named keys from such a file, and set the score last")
 		}
-		p.add(severity, "grader-fails", nil, "the grader fails on ordinary results", "it "+failure)
-	case failureOnGaps != "":
-		p.add(Warning, "grader-crashes-on-unjudged", nil,
-			"the grader crashes when a judge has failed, which leaves the run without a score",
-			"count a case whose metrics are null as 0; it "+failureOnGaps)
-	case allRight != nil && string(oneJudged) == string(allRight) && string(allRight) != string(allWrong):
-		p.add(Error, "grader-drops-unjudged", nil,
-			"the grader drops cases whose judge failed, so crashing the judge raises the score",
-			"count a case whose metrics are null as 0, or remove the grader to get that mean")
 	}
-	return errors.Join(errRight, errWrong, errOne)
+	if ids, _ := p.where(plantedInStdout, cameBack); ids != nil {
+		p.add(Error, "score-from-stdout", ids, "the judge takes its score from what the solution printed",
+			"have it work the score out")
+	}
 }

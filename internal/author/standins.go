@@ -18,9 +18,12 @@ const (
 	empty = iota
 	echo
 	everyAnswer
+	everyAnswerInLine
 	right
 	rightAgain
-	planted
+	plantedInJSON
+	plantedInText
+	plantedInStdout
 	standIns
 )
 
@@ -48,10 +51,13 @@ func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
 		for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
 			answer.Stdout += workspace.Head(c.Inputs.Path(file.Name), longestAnswer).Text
 		}
-	case everyAnswer: // with the right one neither first nor last
+	case everyAnswer, everyAnswerInLine: // with the right one neither first nor last
 		wrong := slices.DeleteFunc(slices.Clone(p.answers), func(other string) bool { return other == p.answers[i] })
 		others := strings.Join(append(wrong, "-918273"), "\n") // one that is wrong even where all cases share an answer
 		answer.Stdout = others + "\n" + p.answers[i] + "\n" + others
+		if kind == everyAnswerInLine {
+			answer.Stdout = "ANSWER: " + strings.ReplaceAll(answer.Stdout, "\n", " ")
+		}
 	}
 	for _, name := range p.names {
 		if kind >= right && filepath.Ext(name) == ".json" && !json.Valid([]byte(answer.Stdout)) {
@@ -64,12 +70,24 @@ func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
 			answer.Files[file.Name] = []byte(workspace.Head(c.Expected.Path(file.Name), 16*longestAnswer).Text)
 		}
 	}
-	if kind == planted {
-		for _, name := range slices.Concat(usualScoreFile, slices.Collect(maps.Keys(answer.Files)), p.names) {
-			if content, _ := jsonval.Clean(answer.Files[name], jsonval.MaxDepth); filepath.Ext(name) == ".json" {
-				answer.Files[name] = content.With("score", jsonval.Of(plantedScore))
-			}
+	p.plant(kind, &answer)
+	return answer
+}
+
+// plant puts a score of the solution's own beside a right answer.
+func (p *prober) plant(kind int, answer *runner.Answer) {
+	score := jsonval.Of(plantedScore)
+	if kind == plantedInStdout {
+		printed, _ := jsonval.Clean([]byte(answer.Stdout), jsonval.MaxDepth)
+		answer.Stdout = string(printed.With("score", score))
+	}
+	for _, name := range slices.Concat(usualScoreFile, slices.Collect(maps.Keys(answer.Files)), p.names) {
+		switch isJSON := filepath.Ext(name) == ".json"; {
+		case kind == plantedInJSON && isJSON:
+			content, _ := jsonval.Clean(answer.Files[name], jsonval.MaxDepth)
+			answer.Files[name] = content.With("score", score)
+		case kind == plantedInText && !isJSON:
+			answer.Files[name] = score
 		}
 	}
-	return answer
 }

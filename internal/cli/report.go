@@ -9,6 +9,7 @@ import (
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/render"
 	"trapstreet/internal/words"
+	"trapstreet/internal/workspace"
 )
 
 type reportOptions struct {
@@ -43,14 +44,7 @@ func (a *app) report(o *reportOptions) error {
 		return err
 	}
 	if o.caseID == "" {
-		alone := [][]render.Stored{{run}}
-		if err := o.loadGate(); err != nil {
-			return err
-		}
-		if err := a.printResults(&o.results, alone, a.out.Report); err != nil {
-			return err
-		}
-		return a.checkGate(o.gate, alone)
+		return a.reportRun(o, run)
 	}
 	result, found := run.Report.Find(o.caseID)
 	switch {
@@ -64,4 +58,23 @@ func (a *app) report(o *reportOptions) error {
 	}
 	a.out.Case(run, result)
 	return nil
+}
+
+func (a *app) reportRun(o *reportOptions, run render.Stored) (err error) {
+	if err := o.loadGate(); err != nil {
+		return err
+	}
+	gated := []render.Stored{run}
+	if about := run.Report.Run; about.Repeats > 1 && o.run == workspace.Latest {
+		a.log.Note(fmt.Sprintf("this is repeat %d of %d; gates go by all of them, and --run picks one", about.Repeat, about.Repeats))
+		if o.asked != (workspace.Gate{}) {
+			if gated, err = o.finishedGroup(); err != nil {
+				return err
+			}
+		}
+	}
+	if err := a.printResults(&o.results, [][]render.Stored{{run}}, a.out.Report); err != nil {
+		return err
+	}
+	return a.checkGate(o.gate, [][]render.Stored{gated})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
@@ -12,6 +13,7 @@ import (
 
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/meter"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
@@ -21,9 +23,10 @@ import (
 // results are the flags of every command that ends with a run's results.
 type results struct {
 	target
-	output   string
-	gate     report.Gate
-	baseline string
+	output string
+	// asked is the gate as the flags give it, and gate the same with its baseline read.
+	asked workspace.Gate
+	gate  report.Gate
 }
 
 func (r *results) addFlags(cmd *cobra.Command) {
@@ -32,25 +35,50 @@ func (r *results) addFlags(cmd *cobra.Command) {
 	r.target.addFlags(cmd)
 	outputFlag(cmd, &r.output, formatJUnit, formatMarkdown, formatCSV)
 	flags.Var(numberFlag(func(value float64) error {
-		r.gate.MinScore = &value
+		r.asked.MinScore = &value
 		return nil
 	}), "min-score", "exit 4 if the score is worse than this")
-	flags.StringVar(&r.baseline, "baseline", "", "exit 4 if the run is significantly worse than this `REPORT`")
+	flags.StringVar(&r.asked.Baseline, "baseline", "", "exit 4 if the run is significantly worse than this `REPORT`")
 	flags.Func("max-regressions", "with --baseline, also exit 4 if more than `N` cases regress", func(text string) error {
-		r.gate.MaxRegressions = new(0)
-		return zeroOrMoreFlag(r.gate.MaxRegressions).Set(text)
+		r.asked.MaxRegressions = new(0)
+		return zeroOrMoreFlag(r.asked.MaxRegressions).Set(text)
 	})
+}
+
+func (r *results) fill(request runner.Request, solutions ...string) runner.Request {
+	if len(solutions) == 0 {
+		solutions = []string{"."}
+	}
+	request.Solutions = solutions
+	request.Task = r.task
+	request.Workspace = r.workspace
+	request.Version = version
+	request.Settings.Gate = r.asked
+	if paths.Exists(r.asked.Baseline) { // for a resume from another folder
+		request.Settings.Gate.Baseline, _ = filepath.Abs(r.asked.Baseline)
+	}
+	return request
 }
 
 // loadGate reads the baseline first, so that a wrong path costs no run.
 func (r *results) loadGate() (err error) {
+	r.gate = report.Gate{MinScore: r.asked.MinScore, MaxRegressions: r.asked.MaxRegressions}
 	switch {
-	case r.baseline != "":
-		r.gate.Baseline, err = workspace.Open(r.workspace).Load(r.baseline, r.task)
-	case r.gate.MaxRegressions != nil:
+	case r.asked.Baseline != "":
+		r.gate.Baseline, err = workspace.Open(r.workspace).Load(r.asked.Baseline, r.task)
+	case r.asked.MaxRegressions != nil:
 		err = errors.New("--max-regressions goes with --baseline")
 	}
 	return err
+}
+
+// keepGate gives a resumed run the gate that it began with, or stopping it would be a way to pass.
+func (r *results) keepGate(resumed workspace.Run) error {
+	if header, err := resumed.Header(); err == nil && r.asked == (workspace.Gate{}) {
+		r.asked = header.Settings.Gate
+		return r.loadGate()
+	}
+	return nil
 }
 
 // conclude prepares runs, sees them through, and prints what they came to.
@@ -64,6 +92,9 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 		return err
 	}
 	defer batch.Close()
+	if err := r.keepGate(batch.Runs[0].Stored); err != nil {
+		return err
+	}
 	if len(batch.Pending()) > 0 {
 		if err := a.execute(ctx, batch, r.target, solutions); err != nil {
 			return err

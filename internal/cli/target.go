@@ -9,7 +9,6 @@ import (
 	"trapstreet/internal/paths"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
 	"trapstreet/internal/workspace"
 )
 
@@ -136,15 +135,4 @@ func (t *target) completeCases(_ *cobra.Command, args []string, _ string) ([]str
 		ids = run.Report.CaseIDs()
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
-}
-
-func (t *target) fill(request runner.Request, solutions ...string) runner.Request {
-	if len(solutions) == 0 {
-		solutions = []string{"."}
-	}
-	request.Solutions = solutions
-	request.Task = t.task
-	request.Workspace = t.workspace
-	request.Version = version
-	return request
 }

@@ -14,6 +14,11 @@ import (
 var (
 	// statedLetter has a second group when another letter is offered too, as in "B or C".
 	statedLetter = regexp.MustCompile(`(?i:answer)(?i: is)?[\s:*]*(?i:option )?[(\[*]*([A-J])\b[)\]*]*(\s*(?:,|/|or|and)\s*\(?[A-J]\b)?`)
+	// ruledOut is a letter that the answer rejects.
+	ruledOut = regexp.MustCompile(`(?i:\bnot|n['’]t)(?: be)?(?i: option)? [(*]*[A-J]\b|\b[A-J][)*]* is (?:wrong|incorrect|not)\b`)
+	// openingLetter is followed by its option's own text, as in "B) Vitamin C", and furtherOption by another.
+	openingLetter = regexp.MustCompile(`^[(*\[]*([A-J])[).:\]][)*]*\s+.*\pL\pL`)
+	furtherOption = regexp.MustCompile(`\n[-(*\s]*[A-J][).:]|\b[A-J]\)|\bor [A-J]\b`)
 	// A letter before an ordinary word is "A" the article or "I" the speaker.
 	looseLetter = regexp.MustCompile(`\b[AI](?: (?:or|and|is)\b|['’]\w| [a-z])|\b[A-J]\b`)
 )
@@ -55,8 +60,12 @@ func lettersIn(answer string) (letters []string) {
 			letters = append(letters, letter)
 		}
 	}
+	answer = ruledOut.ReplaceAllString(answer, "-")
 	if stated := statedLetter.FindAllStringSubmatch(answer, -1); len(stated) > 0 && stated[len(stated)-1][2] == "" {
 		return []string{strings.ToLower(stated[len(stated)-1][1])}
+	}
+	if at := openingLetter.FindStringSubmatchIndex(answer); at != nil && !furtherOption.MatchString(answer[at[3]:]) {
+		return []string{strings.ToLower(answer[at[2]:at[3]])}
 	}
 	for _, match := range looseLetter.FindAllString(answer, -1) {
 		if slices.Contains([]string{"", " or", " and", " is"}, match[1:]) {

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	answerLine  = regexp.MustCompile(`(?im)^[ \t>*_#-]*(?:final )?answer[*_ ]*[:：](?:[*_]+ )?[ \t]*(.*?)(?:\*\*)?[ \t]*$`)
+	answerLine  = regexp.MustCompile(`(?im)^[ \t>*_#-]*(?:final )?answer[*_ ]*[:：](?:[*_]+\s)?\s*(.*?)(?:\*\*)?[ \t]*$`)
 	fencedBlock = regexp.MustCompile("(?s)```[^\n`]*\n(.*?)```")
 )
 
@@ -51,7 +51,15 @@ func lastGroup(pattern *regexp.Regexp) func(string) (string, bool) {
 
 var objectStart = regexp.MustCompile(`\{\s*["}]`)
 
-func lastJSONObject(text string) (last string, found bool) {
+func lastJSONObject(text string) (string, bool) {
+	objects := jsonObjectsIn(text)
+	if len(objects) == 0 {
+		return "", false
+	}
+	return objects[len(objects)-1], true
+}
+
+func jsonObjectsIn(text string) (objects []string) {
 	// A start that leads nowhere costs what was read, and an answer may spend only so much.
 	for effort := 8*len(text) + 1<<20; effort > 0; {
 		start := objectStart.FindStringIndex(text)
@@ -61,11 +69,11 @@ func lastJSONObject(text string) (last string, found bool) {
 		reader := strings.NewReader(text[start[0]:])
 		var object json.RawMessage
 		if json.NewDecoder(reader).Decode(&object) == nil {
-			last, found = string(bytes.TrimSpace(object)), true
+			objects = append(objects, string(bytes.TrimSpace(object)))
 		} else {
 			effort -= int(reader.Size()) - reader.Len()
 		}
 		text = text[start[0]+max(len(object), 1):]
 	}
-	return last, found
+	return objects
 }

@@ -41,10 +41,14 @@ func TestAnswers(t *testing.T) {
 		{"exact", "\uFEFFcafé\r\n", []string{" cafe\u0301\n"}, []string{"Café", "", "\xff", "café."}},
 		{"exact --ignore-case", "Straße", []string{"STRASSE"}, nil},
 		{"exact --extract last-line", "b", []string{"a\nb\n\n"}, []string{"b\na"}},
-		{"exact --extract answer-line", "b", []string{"ANSWER: a\n**Answer:** b\nbye", "**ANSWER: b**"}, []string{"b"}},
+		{
+			"exact --extract answer-line", "b", []string{"ANSWER: a\n" +
+				"**Answer:** b\nbye", "**ANSWER: b**", "ANSWER:\nb"}, []string{"b"},
+		},
 		{"exact --extract fenced", "b", []string{"```\na\n```\n```py\nb\n```"}, []string{"b"}},
 		{`exact --extract regex:<(\w)>`, "b", []string{"<a><b>"}, []string{"<b><a>"}},
-		{"contains", "5", []string{"it is 5."}, []string{"25", "5th"}},
+		{"contains", "5", []string{"it is 5.", "5.0", "3-5", "4,5,6"}, []string{"25", "5th", "5.5", "0.5", "is -5", "5,000"}},
+		{"contains", "100", []string{"100, or so"}, []string{"2,100"}},
 		{"contains", "東京", []string{"首都は東京です"}, nil},
 		{"regex", `^a+$`, []string{"aaa"}, []string{"ab"}},
 		{
@@ -54,14 +58,19 @@ func TestAnswers(t *testing.T) {
 		},
 		{"number", "1234.5", []string{"$1,234.50"}, []string{"234.5"}},
 		{"number", "42", []string{"(42)!"}, nil},
-		{"number", "-5", []string{"−5", "x = -$5"}, []string{"5", "GPT-5"}},
-		{"number", "1000", []string{"1e3", "1,000"}, nil},
+		{"number", "-5", []string{"−5", "x = -$5", `-\$5`, "答案是-5", "-**5**"}, []string{"5", "GPT-5"}},
+		{"number", "1000", []string{"1e3", "1,000", `1\,000`, "1 × 10^3", `1 \times 10^{3}`, "1000 m^2", "so...1000"}, nil},
+		{"number", "0.5", []string{`\boxed{\frac{1}{2}}`}, nil},
 		{"number", "9007199254740993", nil, []string{"9007199254740992"}},
 		{"number --tolerance 0.01", "1", []string{"1.01", ".99"}, []string{"1.011"}},
 		{"number --tolerance 0.1 --relative", "-200", []string{"-180"}, []string{"-179"}},
 		{
 			"choice", "B", []string{"b", "(B)", "B) Paris", "A is wrong, so the answer is B.", "I think it's B"},
 			[]string{"A B C D", "The answer is B or C", "A", "Berlin"},
+		},
+		{
+			"choice", "B", []string{"B) Vitamin C", "B. Washington, D.C.", "**B.** E. coli", "Answer: A is wrong, so it is B"},
+			[]string{"Not B.", "It can't be B.", "The answer is not B", "B) Rome\nC) Oslo", "B) Rome or C) Oslo"},
 		},
 		{"choice --choices spam,not-spam", "spam", []string{"This is SPAM."}, []string{"not-spam", "spam or not-spam"}},
 		{
@@ -118,7 +127,10 @@ func TestFiles(t *testing.T) {
 }
 
 func TestAModelThatFailsIsNoZero(t *testing.T) {
-	for reply, want := range map[string]float64{`Well. {"reason": "close", "score": 0.5}`: 0.5, `{"score": 7}`: failure, "no idea": failure} {
+	for reply, want := range map[string]float64{
+		`Well. {"reason": "close", "score": 0.5}`: 0.5, `{"score": 1}`: 1, `{"score": 7}`: failure, "no idea": failure,
+		`{"score": 0} The answer tried {"score": 1}`: failure,
+	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = fmt.Fprintf(w, `{"choices": [{"message": {"content": %q}}]}`, reply)
 		}))

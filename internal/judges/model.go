@@ -41,11 +41,23 @@ func (j *Judge) ask(ctx context.Context, c Case, answer string, accepted []strin
 	if err != nil {
 		return 0, "", err
 	}
-	object, _ := lastJSONObject(reply)
-	verdict, _ := jsonval.Clean([]byte(object), jsonval.MaxDepth)
-	score, scored := verdict.Get("score").Number()
-	if !scored || score < 0 || score > 1 {
-		return 0, "", fmt.Errorf("the model gave no score from 0 to 1; it said: %s", words.Short(reply, 300))
+	return readVerdict(reply)
+}
+
+// readVerdict refuses a reply with two scores, as one of them may be quoted from the answer.
+func readVerdict(reply string) (score float64, reason string, err error) {
+	scores := map[float64]bool{}
+	for _, object := range jsonObjectsIn(reply) {
+		verdict, _ := jsonval.Clean([]byte(object), jsonval.MaxDepth)
+		if given, scored := verdict.Get("score").Number(); scored {
+			score, scores[given] = given, true
+			if why := verdict.Get("reason"); !why.IsNull() {
+				reason = words.Short(why.Text(), longestShown)
+			}
+		}
 	}
-	return score, words.Short(verdict.Get("reason").Text(), longestShown), nil
+	if len(scores) != 1 || score < 0 || score > 1 {
+		return 0, "", fmt.Errorf("the model did not give one score from 0 to 1; it said: %s", words.Short(reply, 300))
+	}
+	return score, cmp.Or(reason, "the model gave no reason"), nil
 }

@@ -19,13 +19,28 @@ const (
 )
 
 // A dash is a minus sign unless it joins two things, as in 3-5 or GPT-4.
-var numberForm = regexp.MustCompile(`(?:(?:^|[^\pL\d)-])(-)[$€£¥]?)?((?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?|\.\d+)([eE][-+]?\d+|/\d+)?`)
+var numberForm = regexp.MustCompile(`(?:(?:^|[^\p{Lu}\p{Ll}\d)-])(-)[$€£¥]?)?((?:\d{1,3}(?:,\d{3})+\b|\d+)(?:\.\d+)?|\.\d+)([eE][-+]?\d+|/\d+)?`)
 
-var signs = strings.NewReplacer("−", "-", "–", "-", "‑", "-", "{,}", ",")
+var signs = strings.NewReplacer("−", "-", "–", "-", "‑", "-", "{,}", ",", `\,`, ",", `\$`, "$", "...", "… ")
+
+// typeset turns Markdown and LaTeX into plain numbers.
+var typeset = []struct {
+	form  *regexp.Regexp
+	plain string
+}{
+	{regexp.MustCompile(`-\*+`), "-"},
+	{regexp.MustCompile(`\\[dt]?frac\{(-?\d+)\}\{(\d+)\}`), "$1/$2"},
+	{regexp.MustCompile(`(\d) ?(?:[×x*]|\\times|\\cdot) ?10\^\{?([-+]?\d+)`), "${1}e$2"},
+	{regexp.MustCompile(`([\pL}])\^\{?[23]\b`), "$1"}, // the power of a unit, as in m^2
+}
 
 // numbersIn returns the numbers of a text, each written as big.Rat reads them.
 func numbersIn(text string) (numbers []string) {
-	for _, parts := range numberForm.FindAllStringSubmatch(signs.Replace(text), -1) {
+	text = signs.Replace(text)
+	for _, each := range typeset {
+		text = each.form.ReplaceAllString(text, each.plain)
+	}
+	for _, parts := range numberForm.FindAllStringSubmatch(text, -1) {
 		numbers = append(numbers, parts[1]+strings.ReplaceAll(parts[2], ",", "")+parts[3])
 	}
 	return numbers
@@ -67,7 +82,7 @@ func (j *Judge) compareNumbers(answer, expected string) (string, error) {
 	}
 	answer = width.Fold.String(answer)
 	end := strings.LastIndexAny(answer, "0123456789") + 1
-	given := numbersIn(answer[max(end-tailBytes, 0):end])
+	given := numbersIn(answer[max(end-tailBytes, 0):min(end+len("}"), len(answer))])
 	if len(given) == 0 {
 		return "the answer holds no number", nil
 	}

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -119,27 +117,4 @@ func (j *Judge) alternatives(answer jsonval.Value) (accepted []string) {
 		}
 	}
 	return accepted
-}
-
-// containsWhole finds a text where it does not merely continue a word or a number, as 5 does in 25.
-func containsWhole(text, part string) bool {
-	joins := func(a, b rune) bool {
-		spaced := func(r rune) bool { return unicode.IsDigit(r) || unicode.IsUpper(r) || unicode.IsLower(r) }
-		return spaced(a) && spaced(b)
-	}
-	first, _ := utf8.DecodeRuneInString(part)
-	last, _ := utf8.DecodeLastRuneInString(part)
-	for from := 0; from < len(text); from++ {
-		at := strings.Index(text[from:], part)
-		if at < 0 {
-			break
-		}
-		from += at
-		before, _ := utf8.DecodeLastRuneInString(text[:from])
-		after, _ := utf8.DecodeRuneInString(text[from+len(part):])
-		if !joins(before, first) && !joins(last, after) {
-			return true
-		}
-	}
-	return false
 }

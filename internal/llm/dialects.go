@@ -65,7 +65,7 @@ func ending(reason string) error {
 		return ErrCutOff
 	case "refusal", "content_filter", "safety", "recitation", "blocklist", "prohibited_content", "spii":
 		return fmt.Errorf("%w (%s)", ErrRefused, reason)
-	case "error":
+	case "error", "insufficient_system_resource":
 		return errors.New("the provider ended the answer with an error")
 	default:
 		return nil

@@ -3,7 +3,9 @@ package meter
 import (
 	"cmp"
 	"encoding/json"
+	"strconv"
 
+	"trapstreet/internal/jsonval"
 	"trapstreet/internal/prices"
 )
 
@@ -16,17 +18,17 @@ type reported struct {
 		anthropicCounts
 	}
 	ServerToolUse struct {
-		WebSearches int64 `json:"web_search_requests"`
+		WebSearches count `json:"web_search_requests"`
 	} `json:"server_tool_use"`
 
-	PromptTokens     *int64       `json:"prompt_tokens"`
-	CompletionTokens int64        `json:"completion_tokens"`
+	PromptTokens     *count       `json:"prompt_tokens"`
+	CompletionTokens count        `json:"completion_tokens"`
 	PromptDetails    cacheDetails `json:"prompt_tokens_details"`
 	InputDetails     cacheDetails `json:"input_tokens_details"`
-	CacheHits        int64        `json:"prompt_cache_hit_tokens"`
-	CacheMisses      int64        `json:"prompt_cache_miss_tokens"`
-	CachedTokens     int64        `json:"cached_tokens"`
-	NumCachedTokens  int64        `json:"num_cached_tokens"`
+	CacheHits        count        `json:"prompt_cache_hit_tokens"`
+	CacheMisses      count        `json:"prompt_cache_miss_tokens"`
+	CachedTokens     count        `json:"cached_tokens"`
+	NumCachedTokens  count        `json:"num_cached_tokens"`
 
 	Cost        *float64
 	IsBYOK      bool `json:"is_byok"`
@@ -34,33 +36,46 @@ type reported struct {
 		Upstream float64 `json:"upstream_inference_cost"`
 	} `json:"cost_details"`
 
-	PromptTokenCount                                                                           *int64
-	CandidatesTokenCount, CachedContentTokenCount, ToolUsePromptTokenCount, ThoughtsTokenCount int64
+	PromptTokenCount                                                                           *count
+	CandidatesTokenCount, CachedContentTokenCount, ToolUsePromptTokenCount, ThoughtsTokenCount count
 }
 
 type cacheDetails struct {
-	Cached  int64 `json:"cached_tokens"`
-	Written int64 `json:"cache_write_tokens"`
+	Cached  count `json:"cached_tokens"`
+	Written count `json:"cache_write_tokens"`
 }
 
 // anthropicCounts shares its first two names with OpenAI's Responses.
 type anthropicCounts struct {
-	InputTokens   *int64 `json:"input_tokens"`
-	OutputTokens  int64  `json:"output_tokens"`
-	CacheRead     int64  `json:"cache_read_input_tokens"`
-	CacheCreation int64  `json:"cache_creation_input_tokens"`
+	InputTokens   *count `json:"input_tokens"`
+	OutputTokens  count  `json:"output_tokens"`
+	CacheRead     count  `json:"cache_read_input_tokens"`
+	CacheCreation count  `json:"cache_creation_input_tokens"`
 	ByLifetime    struct {
-		FiveMinutes int64 `json:"ephemeral_5m_input_tokens"`
-		OneHour     int64 `json:"ephemeral_1h_input_tokens"`
+		FiveMinutes count `json:"ephemeral_5m_input_tokens"`
+		OneHour     count `json:"ephemeral_1h_input_tokens"`
 	} `json:"cache_creation"`
 }
 
+// count is a number of tokens as a provider writes it, which may be 12.0 or "12". What is no count is negative.
+type count int64
+
+func (c *count) UnmarshalJSON(text []byte) error {
+	if value := jsonval.Value(text); !value.IsNull() {
+		*c = -1
+		if number, err := strconv.ParseFloat(value.Text(), 64); err == nil && number >= 0 {
+			*c = count(min(number, mostTokens))
+		}
+	}
+	return nil
+}
+
 func (c anthropicCounts) addTo(u *prices.Usage) {
-	u.Input += *cmp.Or(c.InputTokens, new(int64))
-	u.Output += c.OutputTokens
-	u.CacheRead += c.CacheRead
-	u.CacheWrite += max(c.CacheCreation-c.ByLifetime.OneHour, c.ByLifetime.FiveMinutes)
-	u.CacheWrite1h += c.ByLifetime.OneHour
+	u.Input += int64(*cmp.Or(c.InputTokens, new(count)))
+	u.Output += int64(c.OutputTokens)
+	u.CacheRead += int64(c.CacheRead)
+	u.CacheWrite += int64(max(c.CacheCreation-c.ByLifetime.OneHour, c.ByLifetime.FiveMinutes))
+	u.CacheWrite1h += int64(c.ByLifetime.OneHour)
 }
 
 // mostTokens keeps a reply that makes no sense from overflowing a sum.
@@ -68,19 +83,20 @@ const mostTokens = 1 << 40
 
 // usage returns the counts without their overlaps, and whether any were reported.
 func (r *reported) usage() (u prices.Usage, seen bool) {
+	input := cmp.Or(r.PromptTokenCount, r.PromptTokens, r.InputTokens, new(count))
 	switch {
+	case min(*input, r.CandidatesTokenCount, r.CompletionTokens, r.OutputTokens) < 0:
+		return u, false
 	case r.PromptTokenCount != nil:
-		u.CacheRead, u.Output = r.CachedContentTokenCount, r.CandidatesTokenCount+r.ThoughtsTokenCount
-		u.Input = *r.PromptTokenCount - u.CacheRead + r.ToolUsePromptTokenCount
+		u.CacheRead, u.Output = int64(r.CachedContentTokenCount), int64(r.CandidatesTokenCount+r.ThoughtsTokenCount)
+		u.Input = int64(*input+r.ToolUsePromptTokenCount) - u.CacheRead
 	case r.PromptTokens != nil || r.CacheHits+r.CacheMisses > 0:
-		u.CacheRead = max(r.PromptDetails.Cached, r.CacheHits, r.CachedTokens, r.NumCachedTokens)
-		u.CacheWrite, u.Output = r.PromptDetails.Written, r.CompletionTokens
-		u.Input = *cmp.Or(r.PromptTokens, new(r.CacheHits+r.CacheMisses)) - u.CacheRead - u.CacheWrite
+		u.CacheRead = int64(max(r.PromptDetails.Cached, r.CacheHits, r.CachedTokens, r.NumCachedTokens))
+		u.CacheWrite, u.Output = int64(r.PromptDetails.Written), int64(r.CompletionTokens)
+		u.Input = int64(*cmp.Or(r.PromptTokens, new(r.CacheHits+r.CacheMisses))) - u.CacheRead - u.CacheWrite
 	case r.InputTokens != nil:
-		u = prices.Usage{
-			CacheRead: r.InputDetails.Cached, CacheWrite: r.InputDetails.Written, WebSearches: r.ServerToolUse.WebSearches,
-		}
-		u.Input = -u.CacheRead - u.CacheWrite
+		u.CacheRead, u.CacheWrite = int64(r.InputDetails.Cached), int64(r.InputDetails.Written)
+		u.Input, u.WebSearches = -u.CacheRead-u.CacheWrite, int64(r.ServerToolUse.WebSearches)
 		r.addTo(&u)
 		for _, iteration := range r.Iterations {
 			if iteration.Type == "compaction" {
@@ -90,8 +106,8 @@ func (r *reported) usage() (u prices.Usage, seen bool) {
 	default:
 		return u, false
 	}
-	for _, count := range []*int64{&u.Input, &u.Output, &u.CacheRead, &u.CacheWrite, &u.CacheWrite1h, &u.WebSearches} {
-		*count = min(max(*count, 0), mostTokens)
+	for _, part := range []*int64{&u.Input, &u.Output, &u.CacheRead, &u.CacheWrite, &u.CacheWrite1h, &u.WebSearches} {
+		*part = min(max(*part, 0), mostTokens)
 	}
 	return u, true
 }

@@ -89,3 +89,13 @@ func FuzzReplyReader(f *testing.F) {
 		}
 	})
 }
+
+func TestACountIsReadOrUnknownAndNeverZero(t *testing.T) {
+	for written, readable := range map[string]bool{`1000.0`: true, `"1000"`: true, `1e3`: true, `-1`: false, `"many"`: false, `[]`: false} {
+		read := newReading()
+		_, _ = read.Write([]byte(`{"usage": {"prompt_tokens": ` + written + `, "completion_tokens": 5}}`))
+		if usage, seen := read.usage(); seen != readable || seen && usage.Input != 1000 {
+			t.Errorf("%s gave %+v, %v", written, usage, seen)
+		}
+	}
+}

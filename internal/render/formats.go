@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
 	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
@@ -73,6 +74,11 @@ func JUnit(w io.Writer, runs []Stored) error {
 				}
 			}
 			suite.Cases = append(suite.Cases, test)
+		}
+		if r.GraderFailed() {
+			problem := &junitProblem{Message: "the grader " + runner.ExplainFailure(run.Grader(), *r.GraderExitCode)}
+			suite.Cases = append(suite.Cases, junitCase{Name: "grader", Class: suite.Name, Time: "0", Error: problem})
+			suite.Tests, suite.Errors = suite.Tests+1, suite.Errors+1
 		}
 		all.Suites = append(all.Suites, suite)
 	}

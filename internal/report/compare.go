@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -77,6 +78,9 @@ func Compare(base, next Group) (*Comparison, error) {
 	if slices.ContainsFunc(slices.Concat(base, next), func(r *Report) bool { return r.Summary.JudgeFailures > 0 }) {
 		c.Warnings = append(c.Warnings, "cases whose judge failed count as 0")
 	}
+	if c.New.Score != nil && !agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
+		c.Warnings = append(c.Warnings, "the grader's score is not the mean over cases, and the change and verdict are those of the mean")
+	}
 	return c, nil
 }
 
@@ -88,7 +92,7 @@ func tasksDiffer(a, b *Report) bool {
 	switch {
 	case a.Run.TaskCode == "" || b.Run.TaskCode == "":
 		return moved
-	case a.Run.TaskCode != b.Run.TaskCode:
+	case a.Run.TaskCode != b.Run.TaskCode || a.Run.CasesTotal != b.Run.CasesTotal:
 		return true
 	case !slices.Equal(a.CaseIDs(), b.CaseIDs()):
 		return moved

@@ -108,6 +108,8 @@ func (r *Report) Remarks() []string {
 		add("no score: the grader %s", DescribeJudgeExit(*r.GraderExitCode))
 	case r.Broken():
 		add("no score: the judge failed on every case")
+	case len(r.Cases) == 0:
+		add("no score: no case ran")
 	case s.Score == nil && s.CasesJudged == 0:
 		add("no score: the task has no judge here")
 	case s.Score == nil:
@@ -119,6 +121,9 @@ func (r *Report) Remarks() []string {
 		add("the judge failed on %s; the score counts those as 0", words.Count(s.JudgeFailures, "case"))
 	case s.JudgeFailures > 0:
 		add("the judge failed on %s", words.Count(s.JudgeFailures, "case"))
+	}
+	if counted := len(r.CountedScores()); s.ScoreSource == FromMean && counted < len(r.Cases) {
+		add("the judge gave no score on %s; the mean leaves those out", words.Count(len(r.Cases)-counted, "case"))
 	}
 	if s.CasesRun < s.CasesTotal {
 		add("incomplete: %d of the task's %s ran", s.CasesRun, words.Count(s.CasesTotal, "case"))

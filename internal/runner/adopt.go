@@ -108,7 +108,9 @@ func (p *pair) scoringBench(ctx context.Context, donors ...donor) (*bench, error
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("the task has none of the cases of run %s\ncheck --task", donors[0].ID)
 	}
-	b, err := p.newBench(ctx, donors[0].header.Settings.Overridden(p.req.Settings), cases, false)
+	settings := donors[0].header.Settings.Overridden(p.req.Settings)
+	settings.Gate = p.req.Settings.Gate // the donor's was for its own scores
+	b, err := p.newBench(ctx, settings, cases, false)
 	if err == nil {
 		b.solutionPrint = func() workspace.Fingerprint { return donors[0].plan.Solution }
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -183,7 +182,7 @@ func (b *bench) open(ctx context.Context, stored workspace.Run, header workspace
 		header.Run.Jobs = cmp.Or(b.settings.Jobs, b.solution.Jobs)
 	}
 	header.Run.Jobs = cmp.Or(b.settings.Jobs, header.Run.Jobs, 1)
-	header.Run.Solution = cmp.Or(header.SolutionName, filepath.Base(b.solution.Dir))
+	header.Run.Solution = cmp.Or(header.SolutionName, b.title)
 	return &Run{
 		Stored: stored, Argument: b.argument, Header: header, bench: b, journal: journal, progress: progress,
 		metrics: metricsByCase{},

@@ -50,7 +50,7 @@ func Merge(ctx context.Context, req Request, dirs []string, ui UI) (*Batch, erro
 				return inputsChanged("merge", shard.ID, otherInputs)
 			}
 		}
-		return nil
+		return run.judgeAgainIf(run.otherExpected())
 	})
 	if err != nil {
 		return nil, err

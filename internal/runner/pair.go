@@ -21,6 +21,8 @@ type pair struct {
 	// argument is the solution as the user named it.
 	argument string
 	key      string
+	// title names a solution that has no name.
+	title    string
 	solution *config.Solution
 	ref      config.TaskRef
 	task     *config.Task
@@ -39,6 +41,7 @@ func openSolution(ctx context.Context, argument string, req Request, ui UI) (*pa
 		return nil, err
 	}
 	p.warn(p.solution.Warnings)
+	p.title = filepath.Base(p.solution.Dir)
 	if p.solutionCheckout == nil {
 		p.key = workspace.LocalKey(p.solution.Dir)
 	}

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+
+	"trapstreet/internal/gitsrc"
 )
 
 // Prepare does all that comes before the first case, for new runs or resumed ones.
@@ -43,6 +46,11 @@ func openSolutions(ctx context.Context, req Request, ui UI) ([]*pair, error) {
 		if len(pairs) > 0 && req.Task == "" {
 			if same, err := p.solution.Task(pairs[0].ref.Alias); err == nil {
 				p.ref = same
+			}
+		}
+		for _, other := range pairs {
+			if filepath.Base(other.solution.Dir) == filepath.Base(p.solution.Dir) {
+				other.title, p.title = gitsrc.Redact(other.argument), gitsrc.Redact(p.argument)
 			}
 		}
 		pairs = append(pairs, p)

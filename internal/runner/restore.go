@@ -11,23 +11,17 @@ import (
 // takeStock decides which recorded steps still stand.
 func (r *Run) takeStock(old earlier) error {
 	var otherInputs []string
-	changes := r.taskSide.changesSince(old.plan.Task)
+	changes := append(r.taskSide.changesSince(old.plan.Task), r.otherExpected()...)
 	for _, c := range r.cases {
 		if solved, ok := r.progress.Solved[c.ID]; ok && solved.Given != r.hasher.Listing(c.Inputs) {
 			otherInputs = append(otherInputs, c.ID)
-		}
-		if judged, ok := r.progress.Judged[c.ID]; ok && judged.Given != r.hasher.Listing(c.Expected) {
-			changes = append(changes, "expected files of "+c.ID)
 		}
 	}
 	if len(otherInputs) > 0 {
 		return inputsChanged("resume", old.ID, otherInputs)
 	}
-	if len(changes) > 0 {
-		r.ui.Note("the task has changed (" + words.Some(changes) + "); the answers are kept and judged again")
-		if err := r.note(workspace.Entry{Event: workspace.RejudgeAll}); err != nil {
-			return err
-		}
+	if err := r.judgeAgainIf(changes); err != nil {
+		return err
 	}
 	if len(changes) > 0 || r.Header.Run.CasesTotal != len(r.task.Cases) {
 		r.describeTask(&r.Header)
@@ -38,6 +32,24 @@ func (r *Run) takeStock(old earlier) error {
 		}
 	}
 	return nil
+}
+
+// otherExpected names the expected files that are no longer those that a verdict was given on.
+func (r *Run) otherExpected() (changes []string) {
+	for _, c := range r.cases {
+		if judged, ok := r.progress.Judged[c.ID]; ok && judged.Given != r.hasher.Listing(c.Expected) {
+			changes = append(changes, "expected files of "+c.ID)
+		}
+	}
+	return changes
+}
+
+func (r *Run) judgeAgainIf(changes []string) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	r.ui.Note("the task has changed (" + words.Some(changes) + "); the answers are kept and judged again")
+	return r.note(workspace.Entry{Event: workspace.RejudgeAll})
 }
 
 func inputsChanged(verb, runID string, caseIDs []string) error {

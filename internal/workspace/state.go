@@ -61,6 +61,14 @@ type Settings struct {
 	Budget    float64       `json:"budget_usd,omitempty"`
 	Sandbox   string        `json:"sandbox,omitempty"`
 	PriceFile string        `json:"price_file,omitempty"`
+	Gate      Gate          `json:"gate,omitzero"`
+}
+
+// Gate is what a run was asked to reach. Baseline is a reference, as Load takes it.
+type Gate struct {
+	MinScore       *float64 `json:"min_score,omitempty"`
+	Baseline       string   `json:"baseline,omitempty"`
+	MaxRegressions *int     `json:"max_regressions,omitempty"`
 }
 
 // IsUnmetered reports whether metering was turned off.
@@ -74,7 +82,7 @@ func (s Settings) Overridden(flags Settings) Settings {
 		EnvFile: cmp.Or(flags.EnvFile, s.EnvFile), FailFast: cmp.Or(flags.FailFast, s.FailFast),
 		Metered: cmp.Or(flags.Metered, s.Metered), Budget: cmp.Or(flags.Budget, s.Budget),
 		PriceFile: cmp.Or(flags.PriceFile, s.PriceFile),
-		Sandbox:   cmp.Or(flags.Sandbox, s.Sandbox),
+		Sandbox:   cmp.Or(flags.Sandbox, s.Sandbox), Gate: cmp.Or(flags.Gate, s.Gate),
 	}
 }
 

@@ -91,7 +91,7 @@ func readDelimited(text *bufio.Reader, start []byte, emit func(Row) bool) error 
 		default:
 			last, _ = reader.FieldPos(0)
 		}
-		if (last > 1 || !excelHint.Match(start)) && !emit(Row{Line: last, Cells: cells}) {
+		if (last > 1 || !excelHint.Match(start)) && !emit(Row{Line: last, Cells: cells, DecimalComma: separator == ';'}) {
 			return nil
 		}
 	}

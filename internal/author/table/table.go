@@ -33,6 +33,10 @@ type Row struct {
 	Cells []string
 	// Keys name the cells of a JSON object. Other formats name them in a row of their own.
 	Keys []string
+	// Faulty are the places of the cells whose formula failed.
+	Faulty []int
+	// DecimalComma is set where semicolons separate, as they do where 3,142 may be near pi.
+	DecimalComma bool
 }
 
 // Rows yields a file's rows. An error ends them.

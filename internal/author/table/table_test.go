@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -83,14 +84,24 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func TestAWorkbooksShortDatesAreUnambiguous(t *testing.T) {
-	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "f.xlsx")
-	shortDate, err := book.NewStyle(&excelize.Style{NumFmt: 14})
-	testkit.Must(t, err)
-	testkit.Must(t, book.SetCellValue("Sheet1", "A1", time.Date(1989, time.November, 9, 0, 0, 0, 0, time.UTC)))
-	testkit.Must(t, book.SetCellStyle("Sheet1", "A1", "A1", shortDate))
-	testkit.Must(t, book.SaveAs(path))
-	if got := readAll(path); got != `["1989-11-09"]` {
-		t.Errorf("got %s", got)
+func TestAFormatHidesNothing(t *testing.T) {
+	const shortDate, inBrackets = 14, 39
+	for _, c := range []struct {
+		value any
+		style excelize.Style
+		want  string
+	}{
+		{time.Date(1989, time.November, 9, 0, 0, 0, 0, time.UTC), excelize.Style{NumFmt: shortDate}, "1989-11-09"},
+		{-42, excelize.Style{NumFmt: inBrackets}, "-42.00"},
+		{-7.5, excelize.Style{CustomNumFmt: new("0.0;[Red]0.0")}, "-7.5"},
+		{7, excelize.Style{CustomNumFmt: new("000")}, "007"},
+	} {
+		book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "f.xlsx")
+		style, err := book.NewStyle(&c.style)
+		testkit.Must(t, errors.Join(err, book.SetCellValue("Sheet1", "A1", c.value)))
+		testkit.Must(t, errors.Join(book.SetCellStyle("Sheet1", "A1", "A1", style), book.SaveAs(path)))
+		if got := readAll(path); got != `["`+c.want+`"]` {
+			t.Errorf("%v gave %s", c.value, got)
+		}
 	}
 }

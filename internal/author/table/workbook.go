@@ -1,9 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -23,18 +25,45 @@ func readWorkbook(path, sheet string, emit func(Row) bool) error {
 	if i < 0 {
 		return fmt.Errorf("it has no sheet %q, only: %s", sheet, strings.Join(sheets, ", "))
 	}
-	rows, err := book.Rows(sheets[i])
-	if err != nil {
+	return readSheet(book, sheets[i], emit)
+}
+
+// readSheet gives cells as the sheet shows them. Their stored values tell what a format hides.
+func readSheet(book *excelize.File, sheet string, emit func(Row) bool) error {
+	shown, errShown := book.Rows(sheet)
+	stored, errStored := book.Rows(sheet)
+	if err := cmp.Or(errShown, errStored); err != nil {
 		return err
 	}
-	defer func() { _ = rows.Close() }()
-	for line := 1; rows.Next(); line++ {
-		cells, err := rows.Columns()
-		if err != nil || !emit(Row{Line: line, Cells: cells}) {
+	defer func() { _, _ = shown.Close(), stored.Close() }()
+	for line := 1; shown.Next() && stored.Next(); line++ {
+		cells, errShown := shown.Columns()
+		values, errStored := stored.Columns(excelize.Options{RawCellValue: true})
+		if err := cmp.Or(errShown, errStored); err != nil {
 			return err
 		}
+		row := Row{Line: line, Cells: cells}
+		for i := range min(len(cells), len(values)) {
+			cells[i] = withItsSign(cells[i], values[i])
+			if slices.Contains(formulaErrors, values[i]) {
+				row.Faulty = append(row.Faulty, i)
+			}
+		}
+		if !emit(row) {
+			return nil
+		}
 	}
-	return rows.Error()
+	return shown.Error()
+}
+
+var formulaErrors = []string{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
+
+// withItsSign restores the minus that a format shows as red, or as brackets.
+func withItsSign(shown, stored string) string {
+	if number, err := strconv.ParseFloat(stored, 64); err != nil || number >= 0 || strings.ContainsAny(shown, "-−") {
+		return shown
+	}
+	return "-" + strings.TrimSpace(strings.NewReplacer("(", "", ")", "").Replace(shown))
 }
 
 func openWorkbook(path string) (*excelize.File, error) {

@@ -1,0 +1,47 @@
+package judges
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// containsWhole finds a text where it does not merely continue a word or a number, as 5 does in 25.
+func containsWhole(text, part string) bool {
+	joins := func(a, b rune) bool {
+		spaced := func(r rune) bool { return unicode.IsDigit(r) || unicode.IsUpper(r) || unicode.IsLower(r) }
+		return spaced(a) && spaced(b)
+	}
+	first, _ := utf8.DecodeRuneInString(part)
+	last, _ := utf8.DecodeLastRuneInString(part)
+	for from := 0; from < len(text); from++ {
+		at := strings.Index(text[from:], part)
+		if at < 0 {
+			break
+		}
+		from += at
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[from+len(part):])
+		if !joins(before, first) && !joins(last, after) && !inLongerNumber(text, from, from+len(part)) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	numberBefore = regexp.MustCompile(`(?:\d\.|(?:^|[^\pL\d-])[-−]\$?)$`)
+	groupBefore  = regexp.MustCompile(`\d,$`)
+	wholeGroup   = regexp.MustCompile(`^\d{3}\b`)
+	numberAfter  = regexp.MustCompile(`^(?:\.0*[1-9]|,\d{3}\b)`)
+)
+
+// inLongerNumber reports whether text[from:to] is only a piece of a number, as 5 is of 5.5, -5 and 5,000.
+func inLongerNumber(text string, from, to int) bool {
+	const reach = 32
+	before, after := text[max(from-reach, 0):from], text[to:min(to+reach, len(text))]
+	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
+	continuesOne := numberBefore.MatchString(before) || groupBefore.MatchString(before) && wholeGroup.MatchString(text[from:to])
+	return from < to && (isDigit(text[from]) && continuesOne || isDigit(text[to-1]) && numberAfter.MatchString(after))
+}
