@@ -75,7 +75,7 @@ func (h *host) listedTask(id string, cases int) testkit.Origin {
 	var list strings.Builder
 	list.WriteString("cases:\n")
 	for n := 1; n <= cases; n++ {
-		list.WriteString(fmt.Sprintf("- c%d\n", n))
+		fmt.Fprintf(&list, "- c%d\n", n)
 	}
 	write(filepath.Join(h.home, id, "traptask.yaml"), list.String())
 	return h.register(id, filepath.Join(h.home, id))

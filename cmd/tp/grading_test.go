@@ -49,10 +49,12 @@ func newContest(t *testing.T, database string, flags ...string) (*contest, func(
 	return c, kill
 }
 
-func (c *contest) hide(worth string) {
+func (c *contest) hide(worth string) { c.hideWith(worth, obedientJudge) }
+
+func (c *contest) hideWith(worth, judge string) {
 	overlay := model.Overlay{Files: map[string][]byte{
 		"traptask.yaml": []byte("cases: [c1, c2]\njudge: {cmd: sh judge.sh, timeout: 8}\ngrader: {cmd: sh grader.sh}"),
-		"judge.sh":      []byte(obedientJudge), "worth": []byte(worth),
+		"judge.sh":      []byte(judge), "worth": []byte(worth),
 		"grader.sh":              []byte(`echo "{\"note\": \"$(cat expected/c1/answer.txt)\"}"`),
 		"expected/c1/answer.txt": []byte(marker), "expected/c2/answer.txt": []byte(marker),
 	}}
@@ -140,6 +142,20 @@ func TestHiddenAnswersStayHidden(t *testing.T) {
 			t.Errorf("the late result stands: %s", score)
 		}
 	})
+}
+
+func TestAScoreFromOldAnswersDoesNotRank(t *testing.T) {
+	t.Parallel()
+	c, _ := newContest(t, "")
+	id := c.enter("fine")
+	c.await(id, "ranked", "true")
+	c.hideWith("1", strings.Replace(obedientJudge, "forks)", "fine)", 1))
+	c.admit()
+	c.await(id, "status", "failed")
+	if board := c.asEntrant(http.MethodGet, "/api/leaderboard?task_id=task", ""); board.Get("entries").Len() != 0 ||
+		!strings.Contains(board.Body, "grading it again failed") {
+		t.Error(board.Body)
+	}
 }
 
 func TestUploadsAndRunawayJudges(t *testing.T) {

@@ -98,7 +98,7 @@ var commands = map[string]command{
 		var list strings.Builder
 		list.WriteString("cases:\n")
 		for i := 1; i <= count; i++ {
-			list.WriteString(fmt.Sprintf("- c%d\n", i))
+			fmt.Fprintf(&list, "- c%d\n", i)
 			for _, file := range []string{"inputs/c%d/question.txt", "expected/c%d/answer.txt"} {
 				path := ts.MkAbs(filepath.Join(args[0], fmt.Sprintf(file, i)))
 				ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))

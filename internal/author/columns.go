@@ -86,7 +86,9 @@ func (c Columns) resolve(header []string) (found Columns, err error) {
 
 // unused returns the header's other columns.
 func (c Columns) unused(header []string) []string {
-	return slices.DeleteFunc(slices.Clone(header), func(name string) bool { return strings.TrimSpace(name) == "" || c.uses(name) })
+	return slices.DeleteFunc(slices.Clone(header), func(name string) bool {
+		return strings.TrimSpace(name) == "" || c.uses(name)
+	})
 }
 
 func (c Columns) uses(name string) bool {

@@ -66,7 +66,8 @@ func (a *app) reportRun(o *reportOptions, run render.Stored) (err error) {
 	}
 	gated := []render.Stored{run}
 	if about := run.Report.Run; about.Repeats > 1 && o.run == workspace.Latest {
-		a.log.Note(fmt.Sprintf("this is repeat %d of %d; gates go by all of them, and --run picks one", about.Repeat, about.Repeats))
+		a.log.Note(fmt.Sprintf("this is repeat %d of %d; gates go by all of them, and --run picks one",
+			about.Repeat, about.Repeats))
 		if o.asked != (workspace.Gate{}) {
 			if gated, err = o.finishedGroup(); err != nil {
 				return err

@@ -74,9 +74,13 @@ func (r *results) loadGate() (err error) {
 
 // keepGate gives a resumed run the gate that it began with, or stopping it would be a way to pass.
 func (r *results) keepGate(resumed workspace.Run) error {
-	if header, err := resumed.Header(); err == nil && r.asked == (workspace.Gate{}) {
-		r.asked = header.Settings.Gate
-		return r.loadGate()
+	header, _ := resumed.Header()
+	if r.asked != (workspace.Gate{}) {
+		return nil
+	}
+	r.asked = header.Settings.Gate
+	if err := r.loadGate(); err != nil {
+		return fmt.Errorf("the baseline that run %s began with cannot be read: %w\ngive it again with --baseline", resumed.ID, err)
 	}
 	return nil
 }

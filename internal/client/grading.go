@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"fmt"
@@ -10,10 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"trapstreet/internal/filehash"
 	"trapstreet/internal/jsonval"
 	"trapstreet/internal/model"
+	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
@@ -60,7 +63,11 @@ func (u Upload) answer(c report.Case, show func(where string, content []byte) er
 	if err != nil {
 		return answer, err
 	}
-	answer.Stdout = string(stdout)
+	if utf8.Valid(stdout) {
+		answer.Stdout = string(stdout)
+	} else {
+		answer.RawStdout = stdout
+	}
 	return answer, filepath.WalkDir(step.Outputs(), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -68,6 +75,9 @@ func (u Upload) answer(c report.Case, show func(where string, content []byte) er
 		name, _ := filepath.Rel(step.Outputs(), path)
 		content, err := read(path, name)
 		answer.Files[name] = base64.StdEncoding.EncodeToString(content)
+		if paths.IsExecutable(path) {
+			answer.Executable = append(answer.Executable, name)
+		}
 		return err
 	})
 }
@@ -91,13 +101,29 @@ func (u Upload) Check(secrets Secrets, casesTotal int) (files int, bytes uint64,
 	return files, bytes, nil
 }
 
+// identity is that of the answers. A re-judged run has its source's, so that they count once.
+func (u Upload) identity() string {
+	r := u.Report
+	parts := []any{r.Provenance.Solution, r.SolutionName}
+	if r.Run.MergedShards == 0 { // each merge of the same shards has another id
+		parts = append(parts, cmp.Or(r.Run.Origin, u.Run.ID))
+	}
+	for _, c := range r.Cases {
+		parts = append(parts, c.ID, c.ExitCode, c.Duration)
+	}
+	return filehash.Bytes(jsonval.Of(parts))
+}
+
 // Send uploads a run's answers. Sending one again goes on where it stopped.
 func (c *Client) Send(ctx context.Context, revisionID string, u Upload) (wire.Evaluation, error) {
 	r := u.Report
-	clientID := filehash.Bytes(jsonval.Of([]any{u.Run.ID, r.StartedAt, r.Provenance.Solution, r.SolutionName}))
+	name := r.SolutionName
+	if name == "" && !r.Provenance.Solution.Anchored() { // the server then has no folder to name it by
+		name = report.Text(r.Run.Solution)
+	}
 	opened, err := persist[wire.Evaluation](ctx, c, "/api/v2/evaluations", jsonval.Of(wire.NewEvaluation{
-		RevisionID: revisionID, ClientRunID: clientID, Publish: true,
-		Provenance: []byte(jsonval.Of(r.Provenance)), SolutionName: []byte(jsonval.Of(r.SolutionName)),
+		RevisionID: revisionID, ClientRunID: u.identity(), Publish: true,
+		Provenance: []byte(jsonval.Of(r.Provenance)), SolutionName: []byte(jsonval.Of(name)),
 		Profile: []byte(jsonval.Of(report.Profile{Model: r.Models(), Framework: r.Profile.Framework})), Sandbox: r.Run.Sandbox,
 	}))
 	if err != nil || opened.Answered == opened.CasesTotal {
@@ -133,8 +159,10 @@ func (c *Client) AwaitGrade(ctx context.Context, id string) (wire.Evaluation, er
 	for wait := pollEvery; ; wait = min(wait+wait/10, 5*time.Second) {
 		e, err := persist[wire.Evaluation](ctx, c, "/api/v2/runs/"+url.PathEscape(id), nil)
 		switch stage := model.Stage(e.Run.Status); {
-		case err != nil || stage == model.Graded:
-			return e, err
+		case err != nil:
+			return e, fmt.Errorf("%w\nthe server has the answers and will grade them; submit again to see the score", err)
+		case stage == model.Graded:
+			return e, nil
 		case stage == model.Failed:
 			return e, fmt.Errorf("the server could not grade the run: %s\n"+
 				"it keeps the answers, and an administrator can try again", e.URL)

@@ -41,7 +41,7 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 		if overlay.Files[file.Name], err = os.ReadFile(path); err != nil {
 			return overlay, err
 		}
-		if info, err := os.Stat(path); err == nil && info.Mode()&0o100 != 0 {
+		if paths.IsExecutable(path) {
 			overlay.Executable = append(overlay.Executable, file.Name)
 		}
 	}

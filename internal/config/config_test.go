@@ -33,9 +33,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		task, err := loadTask(t, text)
 		testkit.Must(t, err)
 		var got strings.Builder
-		got.WriteString(fmt.Sprintf("%s %q %v %v", task.Name, task.Grader.Args, task.Judge.Timeout, task.Grader.Timeout))
+		fmt.Fprintf(&got, "%s %q %v %v", task.Name, task.Grader.Args, task.Judge.Timeout, task.Grader.Timeout)
 		for _, c := range task.Cases {
-			got.WriteString(fmt.Sprint(" ", c.ID, c.Tags))
+			fmt.Fprint(&got, " ", c.ID, c.Tags)
 		}
 		if want := `Größe ["python3" "a b.py"] 5s 10m0s 001[] 1.10[] no[] 2024-01-01[] y[t]`; got.String() != want {
 			t.Errorf("%s: got %s", name, got.String())
@@ -50,7 +50,7 @@ func TestRefusals(t *testing.T) {
 	var bomb strings.Builder
 	bomb.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 12; i++ {
-		bomb.WriteString(fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10)))
+		fmt.Fprintf(&bomb, "a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
 	}
 	for text, want := range map[string]string{
 		"":                         "cases is missing",

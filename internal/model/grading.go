@@ -96,6 +96,9 @@ type Answer struct {
 	ExitCode int               `json:"exit_code"`
 	Duration float64           `json:"duration"`
 	CostUSD  *float64          `json:"cost_usd,omitempty"`
+	// RawStdout follows Stdout. It holds what JSON text cannot.
+	RawStdout  []byte   `json:"raw_stdout,omitempty"`
+	Executable []string `json:"executable,omitempty"`
 }
 
 // Overlay is the private files of a version, by their paths in the task's folder.

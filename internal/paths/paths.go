@@ -21,6 +21,12 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// IsExecutable reports whether a path leads to something that is marked as a program.
+func IsExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o111 != 0
+}
+
 // From is what a path means to a process that runs in dir.
 func From(dir, path string) string {
 	if filepath.IsAbs(path) {

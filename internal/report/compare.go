@@ -79,7 +79,8 @@ func Compare(base, next Group) (*Comparison, error) {
 		c.Warnings = append(c.Warnings, "cases whose judge failed count as 0")
 	}
 	if c.New.Score != nil && !agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
-		c.Warnings = append(c.Warnings, "the grader's score is not the mean over cases, and the change and verdict are those of the mean")
+		c.Warnings = append(c.Warnings,
+			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")
 	}
 	return c, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"trapstreet/internal/workspace"
 )
@@ -14,7 +15,8 @@ type Answer struct {
 	workspace.Meta
 	Stdout string
 	// Files are the outputs, by their paths.
-	Files map[string][]byte
+	Files      map[string][]byte
+	Executable []string
 }
 
 // Place puts the answer where a judge finds it.
@@ -26,8 +28,11 @@ func (a Answer) Place(run workspace.Run, caseID string) error {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("the output %q lies outside the outputs", name)
 		}
-		path := filepath.Join(step.Outputs(), name)
-		err = cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o666))
+		path, mode := filepath.Join(step.Outputs(), name), os.FileMode(0o666)
+		if slices.Contains(a.Executable, name) {
+			mode = 0o777
+		}
+		err = cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, mode))
 	}
 	return err
 }

@@ -8,13 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"trapstreet/internal/config"
-	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/paths"
 	"trapstreet/internal/sandbox"
-	"trapstreet/internal/workspace"
 )
 
 // Where a sandboxed solution finds its case, and its tools their caches.
@@ -102,79 +99,25 @@ func (b *bench) showSolution(box *sandbox.Box, home string) {
 // makeRoomForUV lets uv put its .venv and lock file beside a pyproject.toml above the solution.
 // What is there stays read-only, and what uv adds lasts for one case.
 func (b *bench) makeRoomForUV(box *sandbox.Box) {
-	project := b.solution.Dir
-	for box.Sees(filepath.Dir(project)) && !paths.Exists(project+"/pyproject.toml") {
-		project = filepath.Dir(project)
-	}
-	ready := paths.Exists(project+"/.venv") && paths.Exists(project+"/uv.lock")
-	if ready || project == b.solution.Dir || !paths.Exists(project+"/pyproject.toml") || paths.Within(b.task.Dir, project) {
-		return
-	}
-	entries, _ := os.ReadDir(project)
-	box.Scratch(project, 0)
-	for _, entry := range entries {
-		if path := filepath.Join(project, entry.Name()); entry.IsDir() || entry.Type().IsRegular() {
-			box.Bind(path, path, false)
+	var projects []string // the nearest may be a member of a workspace further up
+	for dir := filepath.Dir(b.solution.Dir); box.Sees(dir) && dir != "/"; dir = filepath.Dir(dir) {
+		ready := paths.Exists(dir+"/.venv") && paths.Exists(dir+"/uv.lock")
+		if paths.Exists(dir+"/pyproject.toml") && !ready && !paths.Within(b.task.Dir, dir) {
+			projects = append(projects, dir)
 		}
 	}
-}
-
-// offLimits lists all that holds answers, results or credentials.
-func (b *bench) offLimits(box *sandbox.Box, home string) []string {
-	own, task := b.solutionSide.standing, b.taskSide.standing
-	hidden := []string{
-		b.workspace.Root, b.task.Dir, b.task.InputsDir(), b.task.ExpectedDir(), home + "/.config/trapstreet",
-		home + "/.local/share/trapstreet",
-	}
-	if task.Root != "" {
-		if task.Root != own.Root {
-			hidden = append(hidden, task.Root)
-		}
-		hidden = append(hidden, filepath.Join(task.Root, ".git"))
-	}
-	// The solution's repository may be the task's too, at any commit, or hold it as a submodule.
-	if own.Root != "" && task.Root != "" && own.Root != task.Root {
-		folder, _ := filepath.Rel(task.Root, b.task.Dir)
-		if task.Remote != "" && gitsrc.SameRepo(own.Remote) == gitsrc.SameRepo(task.Remote) {
-			hidden = append(hidden, filepath.Join(own.Root, folder), filepath.Join(own.Root, ".git"))
-		}
-		hidden = append(hidden, filepath.Join(own.Root, ".git", "modules"))
-	}
-	if source, isLocal := strings.CutPrefix(task.Remote, "file://"); isLocal && source != own.Root {
-		hidden = append(hidden, source, source+".git")
-	}
-	for _, path := range b.taskSide.named() {
-		if !paths.Within(b.solution.Dir, path) || !slices.Contains(b.solutionSide.named(), path) {
-			hidden = append(hidden, path)
-		}
-	}
-	for _, c := range b.cases { // links may lead out of the task's folder
-		for _, file := range c.Expected.Files {
-			if path := paths.Resolved(c.Expected.Path(file.Name)); !paths.Within(b.task.Dir, path) &&
-				!paths.Within(b.task.ExpectedDir(), path) {
-				hidden = append(hidden, path)
+	for _, project := range projects {
+		entries, _ := os.ReadDir(project)
+		box.Scratch(project, 0)
+		for _, entry := range entries {
+			switch path := filepath.Join(project, entry.Name()); {
+			case slices.Contains(projects, path):
+			case entry.Type() == fs.ModeSymlink:
+				target, _ := os.Readlink(path)
+				box.Link(target, path)
+			case entry.IsDir() || entry.Type().IsRegular():
+				box.Bind(path, path, false)
 			}
 		}
 	}
-	top := cmp.Or(own.Root, b.solution.Dir)
-	if parent := filepath.Dir(top); own.Root == "" && box.Sees(parent) {
-		top = parent
-	}
-	hidden = append(hidden, workspacesBelow(top)...)
-	return slices.DeleteFunc(hidden, func(path string) bool { return path == b.solution.Dir || path == b.solver.path })
-}
-
-func workspacesBelow(top string) (found []string) {
-	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !entry.IsDir() || path == top:
-		case entry.Name() == workspace.DefaultDir || paths.Exists(path+"/.state/run.json"):
-			found = append(found, path)
-			return filepath.SkipDir
-		case entry.Name() == ".git" || entry.Name() == ".venv" || slices.Contains(toolFolders, entry.Name()):
-			return filepath.SkipDir
-		}
-		return nil
-	})
-	return found
 }

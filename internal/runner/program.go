@@ -70,7 +70,6 @@ func namedFiles(command config.Command, dir string) []string {
 // namedScripts returns the named files that are programs.
 func namedScripts(command config.Command, dir string) []string {
 	return slices.DeleteFunc(namedFiles(command, dir), func(path string) bool {
-		info, err := os.Stat(path)
-		return !isCode(path) && (err != nil || info.Mode()&0o111 == 0)
+		return !isCode(path) && !paths.IsExecutable(path)
 	})
 }

@@ -47,7 +47,8 @@ func (p *pair) resume(ctx context.Context, batch *Batch) error {
 	for _, stored := range group {
 		header, _ = stored.Header()
 		if began := max(header.Run.Repeats, 1); p.req.Repeats > 0 && p.req.Repeats != began {
-			return fmt.Errorf("run %s began with %s, and keeps that number\nleave out --repeat", stored.ID, words.Count(began, "repeat"))
+			return fmt.Errorf("run %s began with %s, and keeps that number\nleave out --repeat", stored.ID,
+				words.Count(began, "repeat"))
 		}
 		repeats = append(repeats, header.Run.Repeat)
 		run, err := p.settled(stored)

@@ -27,20 +27,8 @@ func (r *Run) enterBox(c Case, spec *proc.Spec) (stage, error) {
 	if err := cmp.Or(os.MkdirAll(s.step().Outputs(), 0o777), os.Mkdir(inputs, 0o777)); err != nil {
 		return s, err
 	}
-	for _, file := range c.Inputs.Files {
-		source, dest := paths.Resolved(c.Inputs.Path(file.Name)), filepath.Join(inputs, file.Name)
-		if paths.Within(paths.Resolved(r.task.ExpectedDir()), source) &&
-			!paths.Within(paths.Resolved(r.task.InputsDir()), source) {
-			continue
-		}
-		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
-			return s, err
-		}
-		if os.Link(source, dest) != nil {
-			if err := workspace.CopyFile(source, dest); err != nil {
-				return s, err
-			}
-		}
+	if err := r.stageInputs(c, inputs); err != nil {
+		return s, err
 	}
 	if spec.Stdin != "" { // a copy, as /proc/self/fd/0 can be opened again for writing
 		if err := workspace.CopyFile(spec.Stdin, string(s)+"/stdin"); err != nil {
@@ -58,6 +46,34 @@ func (r *Run) enterBox(c Case, spec *proc.Spec) (stage, error) {
 	spec.Path, spec.Args, spec.OwnSession = box.Program, box.Args(spec.Dir, command...), true
 	spec.Stdout, spec.Stderr = s.step().Stdout(), s.step().Stderr()
 	return s, nil
+}
+
+// stageInputs puts what links lead to in their place, unless that is an expected file.
+func (r *Run) stageInputs(c Case, inputs string) error {
+	for _, file := range c.Inputs.Files {
+		source, dest := paths.Resolved(c.Inputs.Path(file.Name)), filepath.Join(inputs, file.Name)
+		if paths.Within(paths.Resolved(r.task.ExpectedDir()), source) &&
+			!paths.Within(paths.Resolved(r.task.InputsDir()), source) {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
+			return err
+		}
+		if os.Link(source, dest) != nil {
+			if err := workspace.CopyFile(source, dest); err != nil {
+				return err
+			}
+		}
+	}
+	if c.Inputs.Dir == "" {
+		return nil
+	}
+	return fs.WalkDir(os.DirFS(c.Inputs.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() { // it may be an empty one
+			err = os.MkdirAll(filepath.Join(inputs, name), 0o777)
+		}
+		return err
+	})
 }
 
 // leave moves what the solution wrote to its place. Links that lead out of the outputs go,

@@ -55,7 +55,7 @@ func New(ctx context.Context) (*Box, error) {
 	b := &Box{Program: program}
 	for _, dir := range []string{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"} {
 		if target, err := os.Readlink(dir); err == nil {
-			b.mounts = append(b.mounts, mount{at: dir, args: []string{"--symlink", target, dir}})
+			b.Link(target, dir)
 		} else {
 			b.Show(dir)
 		}
@@ -81,6 +81,11 @@ func (b *Box) Bind(source, at string, writable bool) {
 	b.mounts = append(b.mounts, mount{at, []string{flag, source, at}, source, writable})
 }
 
+// Link makes a symbolic link in the box.
+func (b *Box) Link(target, at string) {
+	b.mounts = append(b.mounts, mount{at: at, args: []string{"--symlink", target, at}})
+}
+
 // Show makes paths of the host readable where they are, as far as they exist and are not yet.
 func (b *Box) Show(places ...string) {
 	for _, path := range places {
@@ -92,7 +97,7 @@ func (b *Box) Show(places ...string) {
 			b.Bind(resolved, resolved, false)
 		}
 		if resolved != path && b.holder(path).args == nil {
-			b.mounts = append(b.mounts, mount{at: path, args: []string{"--symlink", resolved, path}})
+			b.Link(resolved, path)
 		}
 	}
 }

@@ -81,6 +81,9 @@ func TestVersionsAndVisibility(t *testing.T) {
 		// Another commit counts when the task's folder is the same, and not otherwise.
 		first := w.task
 		w.task = w.commit("tasks", "sum", map[string]string{"unrelated": "x"})
+		w.want(w.register("admin", w.task, `, "id": "copy"`), 409, "as the public task sum")
+		w.want(w.register("admin", w.task, `, "id": "own", "visibility": "private"`), 200)
+		w.want(w.submit("admin", testkit.Report(first, w.solution, "a", 1, right, right)), 200, `"task_id":"own"`)
 		w.want(w.submit("owner", w.report("a", 2, right, right)), 200)
 		w.want(w.submit("owner", w.report("b", 3, wrong, wrong)), 200)
 		w.task = w.commit("tasks", "sum", map[string]string{

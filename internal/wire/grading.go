@@ -41,15 +41,17 @@ type Answers struct {
 
 // Answer is what a solution left for one case.
 type Answer struct {
-	_        struct{}          `additionalProperties:"true"`
-	CaseID   string            `json:"case_id"`
-	Stdout   string            `json:"answer,omitempty" doc:"The solution's stdout"`
-	Files    map[string]string `json:"files,omitempty" doc:"Paths in the outputs to base64"`
-	ExitCode int               `json:"exit_code,omitempty"`
-	Duration float64           `json:"duration,omitempty" minimum:"0" maximum:"1000000000"`
-	Reported Reported          `json:"client_reported,omitzero" required:"false"`
-	Score    json.RawMessage   `json:"score,omitempty" doc:"Must be absent"`
-	Metrics  json.RawMessage   `json:"metrics,omitempty" doc:"Must be absent"`
+	_          struct{}          `additionalProperties:"true"`
+	CaseID     string            `json:"case_id"`
+	Stdout     string            `json:"answer,omitempty" doc:"The solution's stdout"`
+	Files      map[string]string `json:"files,omitempty" doc:"Paths in the outputs to base64"`
+	RawStdout  []byte            `json:"answer_base64,omitempty" doc:"In place of answer, for stdout that is not UTF-8"`
+	Executable []string          `json:"executable,omitempty" maxItems:"1000" doc:"The files that are programs"`
+	ExitCode   int               `json:"exit_code,omitempty"`
+	Duration   float64           `json:"duration,omitempty" minimum:"0" maximum:"1000000000"`
+	Reported   Reported          `json:"client_reported,omitzero" required:"false"`
+	Score      json.RawMessage   `json:"score,omitempty" doc:"Must be absent"`
+	Metrics    json.RawMessage   `json:"metrics,omitempty" doc:"Must be absent"`
 }
 
 // Reported is what the submitter says, and the server cannot check.

@@ -77,7 +77,8 @@ func judgeAll(ctx context.Context, task *config.Task, env runner.Environ, answer
 			return nil, errors.New("the task's cases are not the ones that were registered")
 		}
 		placed := runner.Answer{
-			Meta: workspace.Meta{ExitCode: a.ExitCode, Duration: a.Duration}, Stdout: a.Stdout, Files: a.Files,
+			Meta: workspace.Meta{ExitCode: a.ExitCode, Duration: a.Duration}, Stdout: a.Stdout + string(a.RawStdout),
+			Files: a.Files, Executable: a.Executable,
 		}
 		if err := placed.Place(run, c.ID); err != nil {
 			return nil, err

@@ -120,7 +120,7 @@ func (w *Worker) grade(ctx context.Context, id string) error {
 	if _, final := errors.AsType[taskFault](err); ctx.Err() != nil || !final && e.Attempts < mostAttempts {
 		return nil // it is tried again when its lease ends
 	}
-	return ignoreMissing(w.store.Write(ctx, func(q store.Queries) error { return q.Conclude(ctx, e, model.Failed, err.Error()) }))
+	return w.hub.RecordFailure(ctx, e, err.Error())
 }
 
 func ignoreMissing(err error) error {

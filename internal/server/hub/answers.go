@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/jsonval"
@@ -28,15 +29,20 @@ func vet(given wire.Answer, isCase map[string]bool) vetted {
 	v := vetted{caseID: given.CaseID}
 	answer := model.Answer{
 		CaseID: given.CaseID, Stdout: given.Stdout, Files: map[string][]byte{}, ExitCode: given.ExitCode,
-		Duration: given.Duration, CostUSD: given.Reported.CostUSD,
+		Duration: given.Duration, CostUSD: given.Reported.CostUSD, RawStdout: given.RawStdout,
 	}
-	v.bytes = int64(len(given.Stdout))
+	v.bytes = int64(len(given.Stdout) + len(given.RawStdout))
 	for name, encoded := range given.Files {
 		content, err := base64.StdEncoding.DecodeString(encoded)
 		if err != nil {
 			v.fault = "INVALID_FILE"
 		}
 		answer.Files[name], v.bytes = content, v.bytes+int64(len(name)+len(content))
+	}
+	for _, name := range given.Executable {
+		if _, isFile := answer.Files[name]; isFile && !slices.Contains(answer.Executable, name) {
+			answer.Executable = append(answer.Executable, name)
+		}
 	}
 	switch {
 	case !isCase[given.CaseID]:
@@ -48,7 +54,7 @@ func vet(given wire.Answer, isCase map[string]bool) vetted {
 	case badPath(answer.Files) != nil:
 		v.fault = "INVALID_PATH"
 	case v.fault == "":
-		v.digest = digest(answer.Stdout, answer.Files, answer.ExitCode)
+		v.digest = digest(answer.Stdout, answer.RawStdout, answer.Files, answer.Executable, answer.ExitCode)
 		v.packed = store.Pack(jsonval.Of(answer))
 	}
 	return v

@@ -34,30 +34,60 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	target := store.Candidate{Task: e.Task, Version: e.Version}
 	packed := store.Pack(r.JSON())
 
-	err := h.store.Write(ctx, func(q store.Queries) error {
-		revision, err := q.NextRevision(ctx, e.Version.ID)
-		if err != nil {
-			return err
-		}
-		if err := q.Conclude(ctx, e, model.Graded, ""); err != nil {
-			return err
-		}
-		err = q.ReplaceRun(ctx, run, packed)
-		isNew := errors.Is(err, store.ErrNotFound)
-		if !isNew { // grading again does not bring a withdrawn row back
-			entry, errEntry := q.Entry(ctx, row.ID)
-			row.Withdrawn = entry.Withdrawn
-			return errors.Join(err, errEntry, settleRow(ctx, q, target, revision, row, run))
+	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, revision int64) error {
+		err := q.ReplaceRun(ctx, run, packed)
+		if !errors.Is(err, store.ErrNotFound) {
+			return errors.Join(err, resettleRow(ctx, q, revision, row.ID, run))
 		}
 		if err := settleRow(ctx, q, target, revision, row, run); err != nil {
 			return err
 		}
 		return q.AddRun(ctx, row, e.ID, run, packed)
 	})
+}
+
+// RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
+func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string) error {
+	return h.conclude(ctx, e, model.Failed, failure, func(q store.Queries, revision int64) error {
+		earlier, err := q.Run(ctx, e.ID)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		earlier.Unranked = "its score is from before the task's answers changed, and grading it again failed"
+		return errors.Join(q.ReplaceFacts(ctx, earlier.Run), resettleRow(ctx, q, revision, earlier.RowID, earlier.Run))
+	})
+}
+
+// conclude makes a job's change to its board, unless the job's result has been overtaken.
+func (h *Hub) conclude(
+	ctx context.Context, e model.Evaluation, stage model.Stage, failure string, change func(store.Queries, int64) error,
+) error {
+	err := h.store.Write(ctx, func(q store.Queries) error {
+		revision, err := q.NextRevision(ctx, e.Version.ID)
+		if err != nil {
+			return err
+		}
+		if err := q.Conclude(ctx, e, stage, failure); err != nil {
+			return err
+		}
+		return change(q, revision)
+	})
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
 	return err
+}
+
+// resettleRow keeps the row as it is stored, so that grading again does not bring a withdrawn one back.
+func resettleRow(ctx context.Context, q store.Queries, revision int64, rowID string, run rank.Run) error {
+	entry, err := q.Entry(ctx, rowID)
+	if err != nil {
+		return err
+	}
+	return settleRow(ctx, q, store.Candidate{Task: entry.Task, Version: entry.Version}, revision, entry.Row, run)
 }
 
 // scoreOnly is what others may see of a run on hidden answers: its score, and what its submitter

@@ -200,16 +200,20 @@ func (h *Hub) ownTask(ctx context.Context, actor model.Account, id string) (Task
 }
 
 func addVersion(ctx context.Context, q store.Queries, task model.Task, p Proposal) error {
-	err := q.AddVersion(ctx, task, p.Version, p.Content)
-	if !errors.Is(err, store.ErrExists) {
+	holders, err := q.Candidates(ctx, task.OwnerID, p.Version.Repo, p.Version.Path)
+	if err != nil {
 		return err
 	}
-	holders, _ := q.Candidates(ctx, task.OwnerID, p.Version.Repo, p.Version.Path)
 	for _, holder := range holders {
-		if holder.Version.Commit == p.Version.Commit && holder.Task.Private == task.Private {
+		// The same files at another commit would draw off the runs that count for someone else's task.
+		sameFiles := p.Version.Tree != "" && holder.Version.Tree == p.Version.Tree && holder.Task.OwnerID != task.OwnerID
+		if (holder.Version.Commit == p.Version.Commit || sameFiles) && holder.Task.Private == task.Private {
 			return Refuse(Conflict, "this version is registered already, as the %s task %s; submit to that one",
 				task.Visibility(), holder.Task.ID)
 		}
+	}
+	if err = q.AddVersion(ctx, task, p.Version, p.Content); errors.Is(err, store.ErrExists) {
+		return Refuse(Conflict, "this version has just been registered by another request")
 	}
 	return err
 }

@@ -50,30 +50,39 @@ func (h *Hub) Resolve(ctx context.Context, actor model.Account, task report.Orig
 	if err != nil {
 		return store.Candidate{}, err
 	}
-	exact := func(c store.Candidate) bool { return c.Version.Commit == string(task.Commit) }
-	if i := slices.IndexFunc(candidates, exact); i >= 0 {
-		return candidates[i], nil
-	}
 	if len(candidates) == 0 {
 		return store.Candidate{}, Refuse(NotFound,
 			"no task is registered for %.300s; register it at /tasks/new, or with tp task register", task.Source())
 	}
 
-	// An unrelated commit in a repository of many tasks must not strand a paid run.
-	hasTree := func(c store.Candidate) bool { return c.Version.Tree != "" }
-	if fullCommit.MatchString(string(task.Commit)) && slices.ContainsFunc(candidates, hasTree) {
-		tree, err := h.fetchedTree(ctx, cmp.Or(actor.ID, "strangers"), task)
-		if _, refused := errors.AsType[repos.Refusal](err); err != nil && !refused {
+	private := slices.DeleteFunc(slices.Clone(candidates), func(c store.Candidate) bool { return !c.Task.Private })
+	for _, among := range [][]store.Candidate{private, candidates[len(private):]} {
+		i, err := h.match(ctx, actor, among, task)
+		if err != nil {
 			return store.Candidate{}, err
 		}
-		sameTree := func(c store.Candidate) bool { return hasTree(c) && c.Version.Tree == tree }
-		if i := slices.IndexFunc(candidates, sameTree); i >= 0 {
-			return candidates[i], nil
+		if i >= 0 {
+			return among[i], nil
 		}
 	}
 	return store.Candidate{}, Refuse(NotFound,
 		"commit %s is not a registered version of task %s; run against %s, or ask the task's owner to add your commit",
 		gitsrc.Short(string(task.Commit)), candidates[0].Task.ID, candidates[0].Version.Source())
+}
+
+// match returns the index of the version at the task's commit, or else of one with the same files, or -1.
+// So an unrelated commit in a repository of many tasks does not strand a paid run.
+func (h *Hub) match(ctx context.Context, actor model.Account, among []store.Candidate, task report.Origin) (int, error) {
+	exact := slices.IndexFunc(among, func(c store.Candidate) bool { return c.Version.Commit == string(task.Commit) })
+	hasTree := func(c store.Candidate) bool { return c.Version.Tree != "" }
+	if exact >= 0 || !fullCommit.MatchString(string(task.Commit)) || !slices.ContainsFunc(among, hasTree) {
+		return exact, nil
+	}
+	tree, err := h.fetchedTree(ctx, cmp.Or(actor.ID, "strangers"), task)
+	if _, refused := errors.AsType[repos.Refusal](err); err != nil && !refused {
+		return -1, err
+	}
+	return slices.IndexFunc(among, func(c store.Candidate) bool { return hasTree(c) && c.Version.Tree == tree }), nil
 }
 
 // fetchedTree fetches an anchored origin, unless that has worked before, and returns its folder's tree.

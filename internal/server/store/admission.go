@@ -49,11 +49,15 @@ func (q Queries) Applicants(ctx context.Context, viewerID string) ([]model.Appli
 
 // ReplaceRun stores a run's new result.
 func (q Queries) ReplaceRun(ctx context.Context, run rank.Run, report Packed) error {
-	if err := q.change(ctx, ErrNotFound, `UPDATE runs SET facts = $2 WHERE id = $1`, run.ID,
-		string(jsonval.Of(run))); err != nil {
+	if err := q.ReplaceFacts(ctx, run); err != nil {
 		return err
 	}
 	return q.exec(ctx, `UPDATE reports SET report = $2 WHERE run_id = $1`, run.ID, []byte(report))
+}
+
+// ReplaceFacts changes what the board knows of a run.
+func (q Queries) ReplaceFacts(ctx context.Context, run rank.Run) error {
+	return q.change(ctx, ErrNotFound, `UPDATE runs SET facts = $2 WHERE id = $1`, run.ID, string(jsonval.Of(run)))
 }
 
 // SaveAllowedRepos records the server's --allow-repo prefixes.

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"trapstreet/internal/client"
+	"trapstreet/internal/model"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/wire"
+)
+
+func (a *app) taskRegisterCommand(server *string) *cobra.Command {
+	var task wire.NewTask
+	var private bool
+	var answers string
+	cmd := &cobra.Command{
+		Use:   "register REF|DIR",
+		Short: "Register a task, or a new version of one of yours",
+		Long: `Register a task, or a new version of one of yours.
+
+REF is a git source. DIR is a task's folder, committed and pushed. With the --id
+of a task that you own, this adds a version to it.`,
+		Example: "  tp task register https://github.com/me/tasks/tree/main/sum\n" +
+			"  tp task register ./sum-task --id sum --tag maths --private\n" +
+			"  tp task register ./contest --id contest --answers ./private",
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c, err := a.connectLoggedIn(*server)
+			if err != nil {
+				return err
+			}
+			if task.Ref, err = runner.TaskRef(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			if private {
+				task.Visibility = model.Private
+			}
+			return a.register(cmd.Context(), c, task, answers)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&task.ID, "id", "", "the task's `ID`, of a-z, 0-9 and - (default: its folder's name)")
+	flags.StringVar(&task.Title, "title", "", "the task's `TITLE` (default: its name)")
+	flags.StringVar(&task.Summary, "summary", "", "a line of `TEXT` about it (default: from its README)")
+	flags.StringArrayVarP(&task.Tags, "tag", "t", nil, "a `TAG` to find it by; repeatable")
+	flags.StringVar(&task.Metric, "metric", "", "rank by `METRIC`: score (the default) or none")
+	flags.BoolVar(&private, "private", false, "let only you see the task and its runs")
+	flags.StringVar(&answers, "answers", "", "upload `DIR` as hidden answers: expected/, the judge and its traptask.yaml")
+	return cmd
+}
+
+func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTask, answers string) (err error) {
+	var overlay model.Overlay
+	if answers != "" {
+		if overlay, err = client.ReadOverlay(answers); err != nil {
+			return err
+		}
+	}
+	made, err := a.registerOrAddVersion(ctx, c, wanted)
+	if err != nil {
+		return err
+	}
+	if answers != "" {
+		err = a.hideAnswers(ctx, c, made, overlay)
+	} else if lostItsAnswers(made) {
+		a.log.Warn("this version has no hidden answers, as an earlier one has\nregister it again with --answers DIR")
+	}
+	if err == nil {
+		a.out.Task(made.Task)
+	}
+	return err
+}
+
+func (a *app) registerOrAddVersion(ctx context.Context, c *client.Client, wanted wire.NewTask) (wire.OneTask, error) {
+	made, err := c.Register(ctx, wanted)
+	if err == nil {
+		a.log.Note("registered " + made.Task.ID)
+	}
+	if !client.HasStatus(err, http.StatusConflict) || wanted.ID == "" {
+		return made, err
+	}
+	existing, _ := c.Task(ctx, wanted.ID)
+	if wanted.Visibility == model.Private && existing.Visibility == model.Public {
+		return made, fmt.Errorf("task %s is public, and so would this version be\nchoose another --id, or leave out --private", wanted.ID)
+	}
+	made, errVersion := c.AddVersion(ctx, wanted.ID, wire.NewVersion{Ref: wanted.Ref})
+	if errVersion != nil {
+		return made, err
+	}
+	a.log.Note("this is now a version of " + wanted.ID)
+	if wanted.Title+wanted.Summary+wanted.Metric != "" || len(wanted.Tags) > 0 {
+		a.log.Warn("a new version leaves the task's title, summary, tags and metric as they are")
+	}
+	return made, nil
+}
+
+func (a *app) hideAnswers(ctx context.Context, c *client.Client, made wire.OneTask, overlay model.Overlay) error {
+	version, err := c.SetOverlay(ctx, made.RevisionID, overlay)
+	if err != nil {
+		return fmt.Errorf("%w\n"+
+			"the task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
+	}
+	for _, finding := range version.Findings {
+		a.log.Warn(finding.Message + "\n" + finding.Remedy)
+	}
+	if !version.Admitted {
+		a.log.Note("its answers are uploaded; it takes runs once an administrator admits it\n" +
+			"at /admin, or with: tp admin task admit " + made.Task.ID)
+	}
+	return nil
+}
+
+func lostItsAnswers(made wire.OneTask) bool {
+	hidden := slices.DeleteFunc(slices.Clone(made.Task.Versions), func(v wire.Version) bool { return !v.HiddenAnswers })
+	return len(hidden) > 0 && !slices.ContainsFunc(hidden, func(v wire.Version) bool { return v.ID == made.RevisionID })
+}
