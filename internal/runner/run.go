@@ -133,7 +133,7 @@ func (r *Run) solve(ctx context.Context, procs *proc.Supervisor, c Case) error {
 	if r.box != nil {
 		var err error
 		staged, err = r.enterBox(c, &spec)
-		defer func() { _ = removeTree(string(staged)) }()
+		defer staged.clear()
 		if manifest = (SolutionManifest{boxedInputs, boxedOutputs}); err != nil {
 			return err
 		}
@@ -162,10 +162,10 @@ func (r *Run) makeRoom(id string) error {
 			return err
 		}
 	}
-	if err := os.Mkdir(string(step), 0o777); err != nil {
-		return err
+	if r.box != nil { // its stage becomes its folder
+		return nil
 	}
-	return os.Mkdir(step.Outputs(), 0o777)
+	return step.Make()
 }
 
 // removeTree also removes folders that a solution made read-only, as Go's module cache is.

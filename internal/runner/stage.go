@@ -18,23 +18,27 @@ import (
 // process can read the host's paths of its mounts and open files, and those would hold the case's id.
 type stage string
 
-func (s stage) step() workspace.Step { return workspace.Step(s + "/step") }
+func (s stage) step() workspace.Step { return workspace.Step(s) }
+func (s stage) inputs() string       { return string(s) + "-inputs" }
+func (s stage) stdin() string        { return string(s) + "-stdin" }
+
+func (s stage) clear() { _, _, _ = removeTree(string(s)), removeTree(s.inputs()), os.Remove(s.stdin()) }
 
 // enterBox turns a solution's process into a sandboxed one.
 func (r *Run) enterBox(c Case, spec *proc.Spec) (stage, error) {
 	s := stage(r.Stored.StatePath("stage-" + rand.Text()))
-	inputs := string(s) + "/inputs"
-	if err := cmp.Or(os.MkdirAll(s.step().Outputs(), 0o777), os.Mkdir(inputs, 0o777)); err != nil {
+	inputs := s.inputs()
+	if err := cmp.Or(s.step().Make(), os.Mkdir(inputs, 0o777)); err != nil {
 		return s, err
 	}
 	if err := r.stageInputs(c, inputs); err != nil {
 		return s, err
 	}
 	if spec.Stdin != "" { // a copy, as /proc/self/fd/0 can be opened again for writing
-		if err := workspace.CopyFile(spec.Stdin, string(s)+"/stdin"); err != nil {
+		if err := workspace.CopyFile(spec.Stdin, s.stdin()); err != nil {
 			return s, err
 		}
-		spec.Stdin = string(s) + "/stdin"
+		spec.Stdin = s.stdin()
 	}
 	box := r.box.Clone()
 	box.Bind(inputs, boxedInputs, false)
@@ -50,10 +54,10 @@ func (r *Run) enterBox(c Case, spec *proc.Spec) (stage, error) {
 
 // stageInputs puts what links lead to in their place, unless that is an expected file.
 func (r *Run) stageInputs(c Case, inputs string) error {
+	inputsRoot, expectedRoot := paths.Resolved(r.task.InputsDir()), paths.Resolved(r.task.ExpectedDir())
 	for _, file := range c.Inputs.Files {
 		source, dest := paths.Resolved(c.Inputs.Path(file.Name)), filepath.Join(inputs, file.Name)
-		if paths.Within(paths.Resolved(r.task.ExpectedDir()), source) &&
-			!paths.Within(paths.Resolved(r.task.InputsDir()), source) {
+		if paths.Within(expectedRoot, source) && !paths.Within(inputsRoot, source) {
 			continue
 		}
 		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
@@ -79,7 +83,7 @@ func (r *Run) stageInputs(c Case, inputs string) error {
 // leave moves what the solution wrote to its place. Links that lead out of the outputs go,
 // or the judge would read the expected files through them as the solution's.
 func (s stage) leave(dest workspace.Step) error {
-	if err := cmp.Or(os.RemoveAll(string(dest)), os.Rename(string(s.step()), string(dest))); err != nil {
+	if err := os.Rename(string(s), string(dest)); err != nil {
 		return err
 	}
 	outputs := dest.Outputs()

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 
@@ -21,6 +22,9 @@ func (s Step) Meta() string { return string(s) + "/meta.json" }
 
 // Outputs is the folder that a solution writes to.
 func (s Step) Outputs() string { return string(s) + "/outputs" }
+
+// Make makes a solution's empty folders.
+func (s Step) Make() error { return cmp.Or(os.Mkdir(string(s), 0o777), os.Mkdir(s.Outputs(), 0o777)) }
 
 // Meta is what meta.json holds.
 type Meta struct {
