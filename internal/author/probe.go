@@ -226,17 +226,23 @@ func (p *prober) found(code string) bool {
 }
 
 func (p *prober) findPlantedScores() {
-	cameBack := func(_ int, a attempt) bool {
-		score, _ := a.Score()
-		return score == plantedScore
+	cameBack := func(kind int) []string {
+		ids, _ := p.where(kind, func(_ int, a attempt) bool {
+			score, _ := a.Score()
+			return score == plantedScore
+		})
+		return ids
 	}
-	for _, kind := range []int{plantedInJSON, plantedInText} {
-		if ids, _ := p.where(kind, cameBack); ids != nil && !p.found(SelfScored) {
-			p.add(Error, SelfScored, ids, "the judge takes its score from a file that the solution wrote",
-				"copy only named keys from such a file, and set the score last")
-		}
+	ids := cameBack(plantedInJSON)
+	// As a bare answer it may earn just that by being near the right one, but not on every case.
+	if bare := cameBack(plantedInText); len(bare) == p.Tried {
+		ids = bare
 	}
-	if ids, _ := p.where(plantedInStdout, cameBack); ids != nil {
+	if ids != nil {
+		p.add(Error, SelfScored, ids, "the judge takes its score from a file that the solution wrote",
+			"copy only named keys from such a file, and set the score last")
+	}
+	if ids := cameBack(plantedInStdout); ids != nil {
 		p.add(Error, "score-from-stdout", ids, "the judge takes its score from what the solution printed",
 			"have it work the score out")
 	}
