@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/testkit"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/testkit"
 	"trapstreet/internal/testkit/browser"

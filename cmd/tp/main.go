@@ -9,7 +9,7 @@ import (
 	"syscall"
 
 	"trapstreet/internal/cli"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/env/proc"
 )
 
 // interruption is the signal that ended a command.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/author"
+	"trapstreet/internal/author/check"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/client"
 	"trapstreet/internal/config"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/runner"
 )
 
@@ -52,7 +52,7 @@ It looks at the task's files, and runs its judge and grader on stand-in answers.
 	return cmd
 }
 
-func (a *app) check(ctx context.Context, dir string, o checkOptions) (*author.Checked, error) {
+func (a *app) check(ctx context.Context, dir string, o checkOptions) (*check.Checked, error) {
 	if o.answers != "" {
 		overlay, err := client.ReadOverlay(o.answers)
 		if err != nil {
@@ -63,7 +63,7 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*author.Ch
 			return nil, err
 		}
 		defer os.RemoveAll(whole)
-		if err := author.CopyWithAnswers(dir, overlay, whole); err != nil {
+		if err := check.CopyWithAnswers(dir, overlay, whole); err != nil {
 			return nil, err
 		}
 		dir = whole
@@ -78,7 +78,7 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*author.Ch
 			return nil, err
 		}
 	}
-	checked, err := author.Check(ctx, dir, env)
+	checked, err := check.Check(ctx, dir, env)
 	if err != nil || o.solution == "" || checked.Tried == 0 {
 		return checked, err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"

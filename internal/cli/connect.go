@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/client"
-	"trapstreet/internal/words"
 )
 
 func addServerFlag(cmd *cobra.Command, into *string) {

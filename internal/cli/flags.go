@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/words"
 )
 
 // parsedFlag is a flag whose text is checked as it is read.

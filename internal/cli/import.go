@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/author"
-	"trapstreet/internal/words"
+	"trapstreet/internal/author/dataset"
+	"trapstreet/internal/base/words"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var im author.Import
+	var im dataset.Import
 	cmd := &cobra.Command{
 		Use:   "import FILE DIR",
 		Short: "Turn a table of questions and answers into a task",

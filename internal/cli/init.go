@@ -10,9 +10,9 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/author"
+	"trapstreet/internal/author/scaffold"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -23,11 +23,11 @@ func (a *app) initCommand() *cobra.Command {
 		Example: "  tp init\n  tp init task my-task\n  tp init solution my-solver --task my-task --lang node",
 		Args:    arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			files, err := author.NewSolution("solution", author.InLanguage(author.Languages[0]), "", "task")
+			files, err := scaffold.NewSolution("solution", scaffold.InLanguage(scaffold.Languages[0]), "", "task")
 			if err != nil {
 				return err
 			}
-			maps.Copy(files, author.NewTask("task"))
+			maps.Copy(files, scaffold.NewTask("task"))
 			return a.wrote(files, "task/ and solution/", "tp run solution\n      tp check task")
 		},
 	}
@@ -42,11 +42,11 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			starter := author.InLanguage(language)
+			starter := scaffold.InLanguage(language)
 			if model != "" {
-				starter = author.AskingModel(model)
+				starter = scaffold.AskingModel(model)
 			}
-			files, err := author.NewSolution(args[0], starter, alias, source)
+			files, err := scaffold.NewSolution(args[0], starter, alias, source)
 			if err != nil {
 				return err
 			}
@@ -54,14 +54,14 @@ func (a *app) initCommand() *cobra.Command {
 		},
 	}
 	solution.Flags().StringVar(&task, "task", "", "the task's `SOURCE`: a folder, a git source, or an id on the server")
-	choiceFlag(solution, &language, "lang", "", "the language", author.Languages...)
+	choiceFlag(solution, &language, "lang", "", "the language", scaffold.Languages...)
 	solution.Flags().StringVar(&model, "model", "", "write no program, and ask the model with this `ID`")
 	solution.MarkFlagsMutuallyExclusive("lang", "model")
 	addServerFlag(solution, &server)
 	cmd.AddCommand(solution, &cobra.Command{
 		Use: "task DIR", Short: "Write a task", Example: "  tp init task my-task", Args: arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.wrote(author.NewTask(args[0]), args[0], nextAfterTask(args[0]))
+			return a.wrote(scaffold.NewTask(args[0]), args[0], nextAfterTask(args[0]))
 		},
 	})
 	return cmd
@@ -72,7 +72,7 @@ func nextAfterTask(dir string) string {
 		"  or: tp init solution my-model --task %[1]s --model MODEL_ID", shellquote.Join(dir))
 }
 
-func (a *app) wrote(files author.Files, what, next string) error {
+func (a *app) wrote(files scaffold.Files, what, next string) error {
 	err := files.Write()
 	if err == nil {
 		a.out.Say("wrote " + what + "\nnext: " + next)

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/judges"
 	"trapstreet/internal/runner"
+	"trapstreet/internal/score/judges"
 )
 
 func (a *app) judgeCommand() *cobra.Command {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/prices"
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider/prices"
 )
 
 func (a *app) pricesCommand() *cobra.Command {

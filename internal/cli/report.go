@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/render"
-	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 

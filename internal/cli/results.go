@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/meter"
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
@@ -138,7 +138,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	kept := fmt.Sprintf("%d of %d cases are saved", len(done), total)
 	about.solution = solutions[0]
 	resume := about.command("run", append(slices.Clone(solutions[1:]), "--resume")...)
-	_, overBudget := errors.AsType[meter.Exhausted](err)
+	_, overBudget := errors.AsType[proxy.Exhausted](err)
 	switch {
 	case ctx.Err() != nil:
 		a.log.Say(fmt.Sprintf("interrupted; %s\n  go on with: %s", kept, resume))

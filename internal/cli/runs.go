@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/workspace"
 )
 

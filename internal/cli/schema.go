@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/schema"
+	"trapstreet/internal/author/schema"
 )
 
 func (a *app) schemaCommand() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"trapstreet/internal/pages"
 	"trapstreet/internal/server"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/ui/pages"
 )
 
 const variablesHelp = `Each flag has a variable: --base-url is TRAPSTREET_BASE_URL, and so on.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/llm"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/shapes"
 )
 

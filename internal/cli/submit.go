@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/client"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/rank"
@@ -17,7 +18,6 @@ import (
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/wire"
-	"trapstreet/internal/words"
 )
 
 type submitOptions struct {

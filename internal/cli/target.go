@@ -4,9 +4,9 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/client"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/viewer"
+	"trapstreet/internal/ui/viewer"
 	"trapstreet/internal/workspace"
 )
 

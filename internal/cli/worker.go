@@ -8,17 +8,17 @@ import (
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/server"
-	"trapstreet/internal/server/grading"
+	"trapstreet/internal/server/worker"
 )
 
-func addGradingFlags(flags *pflag.FlagSet, options *grading.Options) {
+func addGradingFlags(flags *pflag.FlagSet, options *worker.Options) {
 	options.Timeout, options.MemoryBytes = 30*time.Minute, 2<<30
 	flags.BoolVar(&options.SetupNetwork, "setup-network", false, "let a task's setup_cmd use the network")
 	flags.Var(timeoutFlag(&options.Timeout), "job-timeout", "time for grading one run (default 30m)")
 	flags.Var(sizeFlag(&options.MemoryBytes), "job-memory", "memory for grading one run (default 2GiB)")
 }
 
-func addWorkerFlags(flags *pflag.FlagSet, options *grading.Options) {
+func addWorkerFlags(flags *pflag.FlagSet, options *worker.Options) {
 	options.Jobs = 2
 	flags.Var(zeroOrMoreFlag(&options.Jobs), "workers", "runs to grade at a time")
 	addGradingFlags(flags, options)
@@ -39,12 +39,12 @@ func (a *app) workerCommand() *cobra.Command {
 				return err
 			}
 			defer s.Close()
-			worker, err := s.Worker(cmd.Context())
+			w, err := s.Worker(cmd.Context())
 			if err != nil {
 				return fmt.Errorf("this worker takes no jobs: %w", err)
 			}
 			a.out.Say("waiting for jobs")
-			return worker.Run(cmd.Context())
+			return w.Run(cmd.Context())
 		},
 	}
 	flags := cmd.Flags()
@@ -57,9 +57,9 @@ func (a *app) workerCommand() *cobra.Command {
 
 func (a *app) insideCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: grading.InsideCommand + " ACTION DIR", Hidden: true, Args: arguments(2, 2),
+		Use: worker.InsideCommand + " ACTION DIR", Hidden: true, Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return grading.Inside(cmd.Context(), args[0], args[1], a.stdin, a.stdout, a.runnerUI(&consent{}))
+			return worker.Inside(cmd.Context(), args[0], args[1], a.stdin, a.stdout, a.runnerUI(&consent{}))
 		},
 	}
 }

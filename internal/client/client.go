@@ -14,9 +14,9 @@ import (
 	"strconv"
 	"time"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/retry"
 	"trapstreet/internal/report"
-	"trapstreet/internal/retry"
 	"trapstreet/internal/wire"
 )
 

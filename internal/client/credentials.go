@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"trapstreet/internal/filelock"
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/textfile"
+	"trapstreet/internal/base/filelock"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/textfile"
 )
 
 // DefaultServer is the public leaderboard.

@@ -13,10 +13,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/model"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/model"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
 )

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"trapstreet/internal/textfile"
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/base/words"
 )
 
 // MaxFileBytes limits a YAML file, both as it is stored and with its aliases expanded.

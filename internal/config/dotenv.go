@@ -6,7 +6,7 @@ import (
 
 	"github.com/joho/godotenv"
 
-	"trapstreet/internal/textfile"
+	"trapstreet/internal/base/textfile"
 )
 
 const maxEnvFileBytes = 1 << 20

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/paths"
 )
 
 // Pos is a place in a file. Line is 0 when the whole file is meant.

@@ -11,9 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 )
 
 // SolutionFile is the name of a solution's configuration.

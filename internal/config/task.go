@@ -11,9 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/report"
-	"trapstreet/internal/textfile"
 )
 
 // TaskFile is the name of a task's configuration.

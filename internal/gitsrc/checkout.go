@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"trapstreet/internal/filelock"
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/filelock"
+	"trapstreet/internal/base/paths"
 )
 
 // Fetcher turns sources into folders on disk.

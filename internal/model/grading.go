@@ -3,8 +3,8 @@ package model
 import (
 	"time"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 )
 
 // Admission is how far a version is on its way to being graded on site. It starts empty.

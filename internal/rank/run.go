@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 )
 
 // Run is what a board needs to know of a run. Databases hold it as JSON, so its keys are fixed.

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/wire"
-	"trapstreet/internal/words"
 )
 
 // Board shows a leaderboard.

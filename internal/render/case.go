@@ -8,12 +8,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
-	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"strings"
 
-	"trapstreet/internal/author"
+	"trapstreet/internal/author/check"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
-	"trapstreet/internal/words"
 )
 
 // Checked shows what a check found, the errors first.
-func (p *Printer) Checked(c *author.Checked) {
+func (p *Printer) Checked(c *check.Checked) {
 	counts := map[string]int{}
-	for _, severity := range []string{author.Error, author.Warning} {
+	for _, severity := range []string{check.Error, check.Warning} {
 		for _, finding := range c.Findings {
 			if finding.Severity == severity {
 				counts[severity]++
@@ -24,8 +24,8 @@ func (p *Printer) Checked(c *author.Checked) {
 	if !c.OK {
 		sign = p.paint(red, "✗")
 	}
-	p.line("%s %s, %s in %s; the judge was tried on %d", sign, words.Count(counts[author.Error], "error"),
-		words.Count(counts[author.Warning], "warning"), words.Count(c.Cases, "case"), c.Tried)
+	p.line("%s %s, %s in %s; the judge was tried on %d", sign, words.Count(counts[check.Error], "error"),
+		words.Count(counts[check.Warning], "warning"), words.Count(c.Cases, "case"), c.Tried)
 	if c.Interval != nil {
 		p.wrapped("  ", plain, fmt.Sprintf("With half of the cases right, the 95%% interval would be %s. "+
 			"Four times the cases make it about half as wide.", words.Interval(*c.Interval)))
@@ -35,7 +35,7 @@ func (p *Printer) Checked(c *author.Checked) {
 // Finding shows one thing that a check found.
 func (p *Printer) Finding(finding model.Finding) {
 	sign := p.paint(yellow, "! warning")
-	if finding.Severity == author.Error {
+	if finding.Severity == check.Error {
 		sign = p.paint(red, "✗ error")
 	}
 	p.line("%s %s", sign, p.paint(faint, Safe(finding.Code)))

@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 )
 
 // mostChanges is how many regressions, and how many improvements, are listed.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/words"
 )
 
 // inert keeps a spreadsheet from reading text as a formula.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
-	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strconv"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 )
 
 // Reports returns the reports of stored runs.

@@ -3,7 +3,7 @@ package render
 import (
 	"slices"
 
-	"trapstreet/internal/prices"
+	"trapstreet/internal/provider/prices"
 )
 
 // Prices lists models' rates, under the list that each comes from.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 )
 
 const (

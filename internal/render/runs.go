@@ -3,7 +3,7 @@ package render
 import (
 	"fmt"
 
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/workspace"
 )
 

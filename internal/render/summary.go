@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 

@@ -7,8 +7,8 @@ import (
 	"io"
 	"math"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 )
 
 // metricsDepth is how deep a case's metrics lie in a report: under the report, the list and the case.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 )
 
 // CostSource says how a run's cost is known.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/words"
 )
 
 // Explain puts the verdict into plain words.

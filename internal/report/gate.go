@@ -3,7 +3,7 @@ package report
 import (
 	"fmt"
 
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/words"
 )
 
 // Gate is what a run must reach for CI to pass. What is nil is not asked for.

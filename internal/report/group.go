@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/stats"
 )
 

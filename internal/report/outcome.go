@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/stats"
-	"trapstreet/internal/words"
 )
 
 // Outcome is how a case went, at a glance.

@@ -4,7 +4,7 @@ package report
 import (
 	"time"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 )
 
 // Format is the version of the "run" section that this build writes.

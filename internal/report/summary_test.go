@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 )
 
 // runOf builds a report from each case's metrics, where "!" is a judge that failed.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 )
 
 // Metric is one key of what a judge or grader printed.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"trapstreet/internal/meter"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/env/proc"
+	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 )
 
@@ -15,7 +15,7 @@ import (
 // Close it when done.
 type Batch struct {
 	Runs   []*Run
-	Budget meter.Budget
+	Budget proxy.Budget
 }
 
 // Close lets go of the runs.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"trapstreet/internal/config"
-	"trapstreet/internal/meter"
-	"trapstreet/internal/prices"
+	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/sandbox"
 	"trapstreet/internal/workspace"
@@ -27,7 +27,7 @@ type bench struct {
 	solver *program
 	scorer *Scorer
 	book   *prices.Book
-	proxy  *meter.Proxy
+	proxy  *proxy.Proxy
 	// box is nil, and sandboxMode empty, when the solution runs as it is.
 	box         *sandbox.Box
 	sandboxMode string

@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/judges"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/score/judges"
 	"trapstreet/internal/workspace"
 )
 

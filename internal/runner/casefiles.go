@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/paths"
-	"trapstreet/internal/words"
 )
 
 // maxSuggestions bounds the search for near misses, which is quadratic.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/sandbox"
 )
 

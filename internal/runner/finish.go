@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/paths"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 

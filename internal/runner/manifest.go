@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/sandbox"
 	"trapstreet/internal/workspace"
 )

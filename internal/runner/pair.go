@@ -6,9 +6,9 @@ import (
 	"errors"
 	"path/filepath"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/workspace"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/paths"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/env/proc"
 )
 
 // program is a command that has been found, and the place and environment it runs in.

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"sync"
 
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 )
 
 // inspect asks git how both sides stand.

@@ -1,7 +1,7 @@
 package runner
 
 import (
-	"trapstreet/internal/filehash"
+	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/workspace"
 )
 

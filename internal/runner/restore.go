@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"trapstreet/internal/words"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/workspace"
 )
 

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"slices"
 
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"sync"
 
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/meter"
-	"trapstreet/internal/prices"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/env/proc"
+	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
 )
@@ -81,7 +81,7 @@ func (r *Run) result(id string) (result report.Case, done bool) {
 }
 
 // advance does the steps that a case still lacks. It reports whether there were any.
-func (r *Run) advance(ctx context.Context, procs *proc.Supervisor, budget *meter.Budget, c Case) (bool, error) {
+func (r *Run) advance(ctx context.Context, procs *proc.Supervisor, budget *proxy.Budget, c Case) (bool, error) {
 	r.mu.Lock()
 	_, solved := r.progress.Solved[c.ID]
 	_, judged := r.progress.Judged[c.ID]

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/judges"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/score/judges"
 	"trapstreet/internal/workspace"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/words"
 )
 
 // Selection narrows a task's cases. The zero value selects them all.

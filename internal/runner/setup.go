@@ -9,9 +9,9 @@ import (
 	"syscall"
 	"time"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 )
 
 // setUp runs a side's setup_cmd: once for a checkout, and whenever it is asked for.

@@ -1,9 +1,9 @@
 package runner
 
 import (
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/report"
 )
 

@@ -6,20 +6,20 @@ import (
 	"maps"
 	"slices"
 
-	"trapstreet/internal/meter"
-	"trapstreet/internal/prices"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/env/proc"
+	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
-	"trapstreet/internal/words"
 	"trapstreet/internal/workspace"
 )
 
 // startMeter points the solution at a proxy of its own, unless metering is off.
-func (b *bench) startMeter(budget *meter.Budget) (err error) {
+func (b *bench) startMeter(budget *proxy.Budget) (err error) {
 	if b.proxy != nil || b.solver == nil || b.settings.IsUnmetered() {
 		return nil
 	}
-	if b.proxy, err = meter.Start(b.solver.env.Get, b.book, budget, b.ui.Warn); err == nil {
+	if b.proxy, err = proxy.Start(b.solver.env.Get, b.book, budget, b.ui.Warn); err == nil {
 		b.solver.env = slices.Clip(b.solver.env.Without(b.proxy.Variables()...))
 	}
 	return err
@@ -51,7 +51,7 @@ func (r *Run) metered(ctx context.Context, procs *proc.Supervisor, caseID string
 
 // countSpending tells the budget of what the run has spent before. A call that had no price then
 // gets the one that it has now.
-func (r *Run) countSpending(budget *meter.Budget) {
+func (r *Run) countSpending(budget *proxy.Budget) {
 	if r.Report != nil {
 		for _, c := range r.Report.Cases {
 			budget.Add(knownDollars(c.Cost))

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"trapstreet/internal/paths"
-	"trapstreet/internal/proc"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/env/proc"
 	"trapstreet/internal/sandbox"
 	"trapstreet/internal/workspace"
 )

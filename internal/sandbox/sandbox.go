@@ -16,7 +16,7 @@ import (
 	"strings"
 	"syscall"
 
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/paths"
 )
 
 // ToolDir holds tp itself in every box.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/client"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/testkit"
 	"trapstreet/internal/testkit/browser"
 )

@@ -13,10 +13,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"trapstreet/internal/pages"
 	"trapstreet/internal/server/api"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/site"
+	"trapstreet/internal/ui/pages"
 )
 
 // observed adds the routes for operators, and returns the site with logs and metrics around it.

@@ -14,12 +14,12 @@ import (
 	"time"
 
 	"trapstreet/internal/server/api"
-	"trapstreet/internal/server/grading"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/site"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/server/web"
+	"trapstreet/internal/server/worker"
 )
 
 // drainTime lets a submission that has just begun be answered before the server stops.
@@ -31,7 +31,7 @@ type Config struct {
 	BaseURL    string
 	AllowRepos []string
 	Policy     hub.Policy
-	Grading    grading.Options
+	Grading    worker.Options
 	// A provider is in use when its client has an id.
 	GitHub, OpenID web.Client
 	OpenIDLabel    string
@@ -102,7 +102,7 @@ func (c Config) providers() ([]*web.Provider, error) {
 }
 
 // Worker returns one that grades this server's runs. Without --allow-repo of its own, it has the server's.
-func (s *Server) Worker(ctx context.Context) (*grading.Worker, error) {
+func (s *Server) Worker(ctx context.Context) (*worker.Worker, error) {
 	allowed := s.config.AllowRepos
 	if len(allowed) == 0 {
 		var err error
@@ -114,14 +114,14 @@ func (s *Server) Worker(ctx context.Context) (*grading.Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return grading.NewWorker(ctx, s.config.Grading, s.Hub, s.store, fetcher, s.config.Location.Dir)
+	return worker.NewWorker(ctx, s.config.Grading, s.Hub, s.store, fetcher, s.config.Location.Dir)
 }
 
 // work grades runs beside serving. A machine that cannot still serves.
 func (s *Server) work(ctx context.Context) {
-	worker, err := s.Worker(ctx)
+	w, err := s.Worker(ctx)
 	if err == nil {
-		err = worker.Run(ctx)
+		err = w.Run(ctx)
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("this server takes no grading jobs", "reason", err)

@@ -16,9 +16,9 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/workspace"
 )
 

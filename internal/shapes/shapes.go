@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/config"
-	"trapstreet/internal/filehash"
-	"trapstreet/internal/llm"
-	"trapstreet/internal/textfile"
+	"trapstreet/internal/provider/llm"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 )
 
 // Reply is what a server answered. Its Status is 0 when it did not.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/paths"
 )
 
 // CopyTo copies the step's files, and links as links. They are not shared with the original,

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 )
 
 // Latest stands for the newest run in place of a run's id.

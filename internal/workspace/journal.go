@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"trapstreet/internal/filelock"
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/prices"
+	"trapstreet/internal/base/filelock"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/report"
 )
 

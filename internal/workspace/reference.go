@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 	"trapstreet/internal/report"
-	"trapstreet/internal/textfile"
 )
 
 // ReadGroup reads the reports of finished runs.

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"trapstreet/internal/filelock"
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/filelock"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 )
 

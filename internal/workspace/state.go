@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"trapstreet/internal/jsonval"
-	"trapstreet/internal/paths"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"os"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 )
 
 // Step is the folder of one process: a solution or judge for a case, or the grader.

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/paths"
 )
 
 // DefaultDir is the workspace's name in the current folder.

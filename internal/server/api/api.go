@@ -12,12 +12,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/site"
 	"trapstreet/internal/wire"
-	"trapstreet/internal/words"
 )
 
 type api struct {

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/store"
-	"trapstreet/internal/words"
 )
 
 // SetOverlay gives a version of the actor's task its hidden answers. New ones need a new admission.

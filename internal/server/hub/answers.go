@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/wire"

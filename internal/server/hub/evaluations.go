@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"

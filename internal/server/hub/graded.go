@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"

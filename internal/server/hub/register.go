@@ -10,13 +10,13 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/markdown"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/markdown"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
-	"trapstreet/internal/words"
 )
 
 // Limits on a task.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/store"
-	"trapstreet/internal/words"
 )
 
 const (

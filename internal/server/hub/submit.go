@@ -11,13 +11,13 @@ import (
 	"slices"
 	"time"
 
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"
-	"trapstreet/internal/words"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"trapstreet/internal/markdown"
 	"trapstreet/internal/model"
+	"trapstreet/internal/server/markdown"
 	"trapstreet/internal/server/store"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"trapstreet/internal/filehash"
+	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/gitsrc"
 )
 

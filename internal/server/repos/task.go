@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
-	"trapstreet/internal/paths"
-	"trapstreet/internal/textfile"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"trapstreet/internal/jsonval"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 )
 

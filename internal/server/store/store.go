@@ -18,7 +18,7 @@ import (
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the sqlite driver
 
-	"trapstreet/internal/filelock"
+	"trapstreet/internal/base/filelock"
 )
 
 // FileName is the SQLite database's name in the data folder.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/jsonval"
 	"trapstreet/internal/model"
 )
 

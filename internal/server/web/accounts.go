@@ -10,8 +10,8 @@ import (
 	"github.com/a-h/templ"
 
 	"trapstreet/internal/model"
-	"trapstreet/internal/pages"
 	"trapstreet/internal/server/hub"
+	"trapstreet/internal/ui/pages"
 )
 
 const sessionCookie = "trapstreet_session"

@@ -1,6 +1,6 @@
 package web
 
-import "trapstreet/internal/pages"
+import "trapstreet/internal/ui/pages"
 
 func (w *web) addAdminRoutes() {
 	w.route("GET /admin", members, (*visit).queue)

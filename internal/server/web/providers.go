@@ -18,8 +18,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
-	"trapstreet/internal/pages"
 	"trapstreet/internal/server/hub"
+	"trapstreet/internal/ui/pages"
 )
 
 const (

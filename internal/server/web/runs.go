@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"trapstreet/internal/model"
-	"trapstreet/internal/pages"
 	"trapstreet/internal/server/hub"
+	"trapstreet/internal/ui/pages"
 )
 
 func (w *web) addRunRoutes() {

@@ -6,9 +6,9 @@ import (
 	"github.com/a-h/templ"
 
 	"trapstreet/internal/model"
-	"trapstreet/internal/pages"
 	"trapstreet/internal/render"
 	"trapstreet/internal/server/hub"
+	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/wire"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/a-h/templ"
 
 	"trapstreet/internal/model"
-	"trapstreet/internal/pages"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/site"
+	"trapstreet/internal/ui/pages"
 )
 
 const maxFormBytes = 64 << 10

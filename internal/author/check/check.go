@@ -1,0 +1,118 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
+	"trapstreet/internal/model"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/stats"
+)
+
+// How much a finding matters. Only an Error fails a check.
+const (
+	Error   = "error"
+	Warning = "warning"
+)
+
+// The findings that others act on.
+const (
+	CannotRun    = "cannot-run"
+	NoJudge      = "no-judge"
+	NeedsNetwork = "needs-network"
+	SelfScored   = "score-from-solution"
+)
+
+// Finding is something that would make scores mean less.
+type Finding struct {
+	model.Finding
+	Cases []string `json:"cases,omitempty"`
+}
+
+// Checked is the outcome of a check.
+type Checked struct {
+	OK       bool      `json:"ok"`
+	Cases    int       `json:"cases"`
+	Findings []Finding `json:"findings"`
+	// Interval is the one that a solution with half of the cases right would get.
+	Interval *[2]float64 `json:"interval_at_half"`
+	// Tried counts the cases that the judge was given stand-in answers for.
+	Tried int `json:"cases_tried"`
+}
+
+func (c *Checked) add(severity, code string, cases []string, message, remedy string) {
+	if len(cases) > 0 {
+		message += ": " + words.Some(cases)
+	}
+	c.Findings = append(c.Findings, Finding{
+		model.Finding{Severity: severity, Code: code, Message: message, Remedy: remedy}, cases[:min(len(cases), 100)],
+	})
+	c.OK = c.OK && severity != Error
+}
+
+func (c *Checked) addProblems(severity, code string, problems config.Problems) {
+	for _, problem := range problems[:min(len(problems), 50)] {
+		message, remedy, _ := strings.Cut(problem.Error(), "\n")
+		c.add(severity, code, nil, message, cmp.Or(remedy, "correct the file"))
+	}
+}
+
+// Check looks for what would make a task's scores meaningless. An error means that it could not look.
+func Check(ctx context.Context, dir string, env runner.Environ) (*Checked, error) {
+	c := &Checked{OK: true, Findings: []Finding{}}
+	task, err := config.OpenTask(dir)
+	if problem, ok := errors.AsType[config.Problem](err); ok {
+		err = config.Problems{problem}
+	}
+	if problems, ok := errors.AsType[config.Problems](err); ok {
+		c.addProblems(Error, CannotRun, problems)
+		return c, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.Cases = len(task.Cases); c.Cases == 0 {
+		c.add(Error, CannotRun, nil, "the task has no cases, or skips them all", "list a case under cases")
+		return c, nil
+	}
+	half, _ := stats.MeanInterval(append(slices.Repeat([]float64{1}, c.Cases/2), make([]float64, c.Cases-c.Cases/2)...))
+	c.Interval = &[2]float64{half.Low, half.High}
+
+	scorer, ofPrograms := runner.NewScorer(task, env)
+	defer scorer.Close()
+	cases := runner.ListCases(task, task.Cases)
+	ofInputs, warnings := runner.CheckInputs(task, cases, "")
+	c.addProblems(Error, CannotRun, slices.Concat(ofPrograms, task.CheckIDs(), ofInputs))
+	c.addProblems(Warning, "odd-file", slices.Concat(task.Warnings, warnings))
+	runnable := c.OK
+	c.checkFiles(task, cases)
+	if task.Judge == nil {
+		c.add(Warning, NoJudge, nil, "the task has no judge, so nothing is scored here",
+			"add one, such as: judge: {cmd: tp judge exact}")
+	} else if runnable {
+		err = c.probe(ctx, task, scorer, cases)
+	}
+	return c, err
+}
+
+// CheckSolution adds whether a known-good solution got full marks.
+func (c *Checked) CheckSolution(r *report.Report) {
+	var short []string
+	for _, failure := range r.Failures() {
+		short = append(short, failure.ID)
+	}
+	const remedy = "the solution or the expected answer is wrong; see which with tp run and tp report --case"
+	switch score := r.Summary.Score; {
+	case len(short) > 0:
+		c.add(Error, "solution-falls-short", short, "the known-good solution does not get full marks", remedy)
+	case score == nil || r.HasPassMark() && *score < 1:
+		c.add(Error, "solution-falls-short", nil, fmt.Sprintf("the known-good solution scores %s", words.Score(score)), remedy)
+	}
+}

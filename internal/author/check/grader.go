@@ -1,0 +1,61 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/workspace"
+)
+
+// probeGrader tells the grader that one case was right, and that the judge or the solution failed on the rest.
+func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
+	scoring := func(score float64) report.Case {
+		return report.Case{Metrics: p.attempts[right][0].Metrics.With("score", jsonval.Of(score)), JudgeExitCode: new(0)}
+	}
+	crashed := scoring(0)
+	crashed.ExitCode = 1
+	grade := func(first, rest report.Case) (result jsonval.Value, failure string, err error) {
+		list := append([]report.Case{first}, slices.Repeat([]report.Case{rest}, max(len(all)-1, 1))...)
+		for i := range list {
+			list[i].ID, list[i].Duration = all[i%len(all)].ID, 1
+		}
+		run := workspace.Run{Dir: filepath.Join(p.dir, "grading")}
+		verdict, err := p.scorer.Grade(ctx, p.procs, run, jsonval.Of(list))
+		if verdict.ExitCode != 0 {
+			failure = runner.ExplainFailure(run.Grader(), verdict.ExitCode)
+		}
+		return verdict.Metrics.Get("score"), failure, err
+	}
+	allRight, failure, errRight := grade(scoring(1), scoring(1))
+	allWrong, _, errWrong := grade(scoring(0), scoring(0))
+	oneJudged, failureOnGaps, errOne := grade(scoring(1), report.Case{JudgeExitCode: new(1)})
+	oneRan, _, errCrashed := grade(scoring(1), crashed)
+	asIfAllRight := func(score jsonval.Value) bool {
+		return allRight != nil && string(score) == string(allRight) && string(allRight) != string(allWrong)
+	}
+	switch {
+	case failure != "":
+		severity := Error
+		if p.attempts[right][0].failure != "" { // then the grader never saw the judge's real metrics
+			severity = Warning
+		}
+		p.add(severity, "grader-fails", nil, "the grader fails on ordinary results", "it "+failure)
+	case failureOnGaps != "":
+		p.add(Warning, "grader-crashes-on-unjudged", nil,
+			"the grader crashes when a judge has failed, which leaves the run without a score",
+			"count a case whose metrics are null as 0; it "+failureOnGaps)
+	case asIfAllRight(oneJudged):
+		p.add(Error, "grader-drops-unjudged", nil,
+			"the grader drops cases whose judge failed, so crashing the judge raises the score",
+			"count a case whose metrics are null as 0, or remove the grader to get that mean")
+	case asIfAllRight(oneRan):
+		p.add(Error, "grader-drops-crashed", nil, "the grader drops cases whose solution failed, so crashing raises the score",
+			"count every case, whatever its exit_code, or remove the grader to get that mean")
+	}
+	return errors.Join(errRight, errWrong, errOne, errCrashed)
+}

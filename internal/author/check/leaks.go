@@ -1,0 +1,120 @@
+package check
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
+	"trapstreet/internal/runner"
+	"trapstreet/internal/workspace"
+)
+
+const longestAnswer = 1 << 20
+
+// checkFiles finds what is wrong without running anything.
+func (c *Checked) checkFiles(task *config.Task, cases []runner.Case) {
+	if unlisted := runner.UnlistedFolders(task); len(unlisted) > 0 {
+		c.add(Warning, "unlisted-folder", unlisted, "no case lists these folders of "+task.Inputs,
+			"list them under cases, or remove them")
+	}
+	var hasher filehash.Hasher
+	var repeated, contradictory, linked, copied, named []string
+	first, expectedRoot := map[string]runner.Case{}, paths.Resolved(task.ExpectedDir())
+	for _, each := range cases {
+		if len(each.Inputs.Files) > 0 {
+			hash := hasher.Listing(each.Inputs)
+			if twin, seen := first[hash]; !seen {
+				first[hash] = each
+			} else if hasher.Listing(twin.Expected) == hasher.Listing(each.Expected) {
+				repeated = append(repeated, twin.ID+" = "+each.ID)
+			} else {
+				contradictory = append(contradictory, twin.ID+" = "+each.ID)
+			}
+		}
+		switch {
+		case linksInto(each, expectedRoot):
+			linked = append(linked, each.ID)
+		case holdsCopy(each):
+			copied = append(copied, each.ID)
+		}
+		if idTells(each) {
+			named = append(named, each.ID)
+		}
+	}
+	report := func(severity, code string, ids []string, message, remedy string) {
+		if len(ids) > 0 {
+			c.add(severity, code, ids, message, remedy)
+		}
+	}
+	report(Warning, "identical-inputs", repeated,
+		"cases have identical inputs, so they count twice and narrow the interval falsely",
+		"keep one of each, and use --repeat for repeats")
+	report(Error, "identical-inputs", contradictory, "cases have identical inputs but different answers",
+		"correct or remove one of each pair")
+	report(Error, "answer-linked", linked, "the expected files can be reached from the inputs",
+		"remove the link, or move the answers out of the inputs")
+	// One answer that happens to equal its question or its id is chance; many are a pattern.
+	report(byShare(len(copied), len(cases)), "answer-copied", copied, "an input is a copy of an expected file",
+		"remove the copy from the inputs")
+	report(byShare(len(named), len(cases)), "answer-in-id", named,
+		"the case's id, which a solution sees in its paths, holds the answer", "use ids that say nothing, such as case_0001")
+}
+
+func byShare(count, of int) string {
+	if 2*count > of {
+		return Error
+	}
+	return Warning
+}
+
+func linksInto(c runner.Case, expectedRoot string) bool {
+	return slices.ContainsFunc(c.Inputs.Files, func(file filehash.File) bool {
+		return paths.Within(expectedRoot, paths.Resolved(c.Inputs.Path(file.Name)))
+	})
+}
+
+func holdsCopy(c runner.Case) bool {
+	for _, expected := range c.Expected.Files {
+		for _, input := range c.Inputs.Files {
+			if input.Size == expected.Size && input.Size > 0 &&
+				filehash.Content(c.Inputs.Path(input.Name)) == filehash.Content(c.Expected.Path(expected.Name)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// likelyAnswer is what a right solution would print, as far as the expected files tell.
+func likelyAnswer(c runner.Case) string {
+	if len(c.Expected.Files) == 0 {
+		return ""
+	}
+	isAnswer := func(file filehash.File) bool { return strings.HasPrefix(file.Name, "answer.") }
+	i := max(slices.IndexFunc(c.Expected.Files, isAnswer), 0)
+	text := strings.TrimSpace(workspace.Head(c.Expected.Path(c.Expected.Files[i].Name), longestAnswer).Text)
+	document, _ := jsonval.Clean([]byte(text), jsonval.MaxDepth)
+	answer := document.Get("answer")
+	var alternatives []jsonval.Value
+	switch {
+	case answer == nil:
+		return text
+	case json.Unmarshal(answer, &alternatives) == nil && len(alternatives) > 0:
+		return alternatives[0].Text()
+	default:
+		return answer.Text()
+	}
+}
+
+var notInWord = regexp.MustCompile(`[^\pL\p{Nd}]+`)
+
+func idTells(c runner.Case) bool {
+	spaced := func(text string) string { return notInWord.ReplaceAllString(" "+strings.ToLower(text)+" ", " ") }
+	answer := spaced(likelyAnswer(c))
+	return answer != " " && strings.Contains(spaced(c.ID), answer)
+}

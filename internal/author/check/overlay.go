@@ -1,0 +1,46 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/model"
+	"trapstreet/internal/workspace"
+)
+
+// LayOver writes hidden answers over the task in a folder below top. It writes through a root,
+// so that no link in the task leads a write out of it.
+func LayOver(top, folder string, overlay model.Overlay) error {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for name, content := range overlay.Files {
+		path, mode := filepath.Join(folder, name), os.FileMode(0o644)
+		if slices.Contains(overlay.Executable, name) {
+			mode = 0o755
+		}
+		err := cmp.Or(root.MkdirAll(filepath.Dir(path), 0o755), root.RemoveAll(path), root.WriteFile(path, content, mode))
+		if err != nil {
+			return fmt.Errorf("the answers do not fit over the task: %w", err)
+		}
+	}
+	return nil
+}
+
+// CopyWithAnswers fills an empty folder with a task as a server would grade it.
+func CopyWithAnswers(public string, overlay model.Overlay, to string) error {
+	task, err := config.OpenTask(public)
+	if err != nil {
+		return err
+	}
+	if err := workspace.CopyTree(task.Dir, to); err != nil {
+		return err
+	}
+	return LayOver(to, ".", overlay)
+}

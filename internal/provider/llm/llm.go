@@ -1,0 +1,154 @@
+// Package llm asks a model one question.
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/retry"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider/proxy"
+)
+
+const (
+	attempts      = 5
+	maxReplyBytes = 32 << 20
+)
+
+// The ways of getting no answer, besides an error of the provider.
+var (
+	ErrRefused = errors.New("the model refused")
+	ErrCutOff  = errors.New("the answer was cut off at the output limit\nraise it with --max-tokens")
+	ErrSetup   = errors.New("cannot ask the model")
+)
+
+// Model is a model, and how to reach it.
+type Model struct {
+	ID string
+	// Provider is inferred from the id when it is empty.
+	Provider string
+	// MaxTokens is left to the provider when it is 0, as far as the provider allows.
+	MaxTokens int
+	// Getenv gives addresses and keys.
+	Getenv func(string) string
+	// Retrying, if set, is told before a request is sent again.
+	Retrying func(cause error, wait time.Duration)
+}
+
+var makers = []struct {
+	provider string
+	ids      *regexp.Regexp
+}{
+	{"openrouter", regexp.MustCompile(`/`)},
+	{"", regexp.MustCompile(`^gpt-oss|:\w+$`)}, // open weights, and Ollama's name:tag
+	{"anthropic", regexp.MustCompile(`^claude`)},
+	{"openai", regexp.MustCompile(`^(gpt-|chatgpt|codex|o\d)`)},
+	{"gemini", regexp.MustCompile(`^gemini`)},
+	{"deepseek", regexp.MustCompile(`^deepseek`)},
+	{"moonshot", regexp.MustCompile(`^(kimi|moonshot)`)},
+	{"mistral", regexp.MustCompile(`^(open-)?(mistral|ministral|magistral|codestral|devstral|pixtral|mixtral)`)},
+}
+
+func makerOf(id string) string {
+	for _, maker := range makers {
+		if maker.ids.MatchString(strings.ToLower(id)) {
+			return maker.provider
+		}
+	}
+	return ""
+}
+
+// endpoint finds the provider's address and key. A model of no known maker is looked for at
+// OPENAI_BASE_URL, where local servers usually need no key.
+func (m Model) endpoint() (provider, base, key string, err error) {
+	provider = cmp.Or(strings.ToLower(m.Provider), makerOf(m.ID), "openai")
+	i := slices.IndexFunc(proxy.Providers, func(p proxy.Provider) bool { return p.Name == provider })
+	if i < 0 {
+		return "", "", "", fmt.Errorf("%w: %q is not a provider\n"+
+			"use anthropic, openai, gemini, openrouter, deepseek, moonshot or mistral", ErrSetup, provider)
+	}
+	p := proxy.Providers[i]
+	base = strings.TrimSuffix(cmp.Or(proxy.First(m.Getenv, p.BaseVars...), p.Default), "/")
+	key = proxy.First(m.Getenv, p.KeyVars...)
+	elsewhere := base != p.Default && !slices.Contains(strings.Split(m.Getenv(proxy.DefaultsVar), ","), provider)
+	switch local := provider == "openai" && elsewhere && makerOf(m.ID) != "openai"; {
+	case m.ID == "":
+		err = fmt.Errorf("%w: none is named\nadd --model ID", ErrSetup)
+	case !local && m.Provider == "" && makerOf(m.ID) == "":
+		err = fmt.Errorf("%w: the provider of %q is not known\n"+
+			"add --provider, or set OPENAI_BASE_URL for a local server", ErrSetup, m.ID)
+	case !local && key == "":
+		err = fmt.Errorf("%w: %s is not set\nset it, or give tp run an --env-file that does", ErrSetup, p.KeyVars[0])
+	}
+	return provider, base, key, err
+}
+
+// Ask returns the model's answer. With ErrRefused and ErrCutOff it also returns what there was of one.
+func (m Model) Ask(ctx context.Context, system, prompt string) (string, error) {
+	provider, base, key, err := m.endpoint()
+	if err != nil {
+		return "", err
+	}
+	d := dialectOf(provider)
+	path, headers, body := d.request(m, provider, key, system, prompt)
+	var reply []byte
+	err = retry.Do(ctx, attempts, m.Retrying, func() error {
+		reply, err = post(ctx, base+path, headers, jsonval.Of(body))
+		return err
+	})
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", provider, err)
+	}
+	return d.answer(reply)
+}
+
+func post(ctx context.Context, url string, headers map[string]string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	if err != nil {
+		return nil, fmt.Errorf("%w: the provider's address is not a URL", ErrSetup)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	for name, value := range headers {
+		request.Header.Set(name, value)
+	}
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, retry.Later(errors.Unwrap(err), nil)
+	}
+	defer reply.Body.Close()
+	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
+	if err != nil {
+		return nil, retry.Later(err, nil)
+	}
+	if reply.StatusCode != http.StatusOK {
+		return nil, retry.ByStatus(fmt.Errorf("%s: %s", reply.Status, complaint(text)), reply)
+	}
+	return text, nil
+}
+
+func complaint(reply []byte) string {
+	value, _ := jsonval.Clean(reply, jsonval.MaxDepth)
+	if message := value.Get("error").Get("message"); message != nil {
+		reply = []byte(message.Text())
+	}
+	return words.Short(strings.TrimSpace(string(reply)), 500)
+}
+
+// AddFlags adds the flags that choose a model.
+func (m *Model) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&m.ID, "model", "", "the model's `ID`; vendor/model means OpenRouter")
+	flags.StringVar(&m.Provider, "provider", "", "the provider's `NAME`, when the id does not tell")
+	flags.IntVar(&m.MaxTokens, "max-tokens", 0, "allow `N` tokens of output (default: the provider's, and 16000 for Anthropic)")
+}

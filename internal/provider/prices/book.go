@@ -1,0 +1,200 @@
+package prices
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/config"
+)
+
+const (
+	// DefaultSource is where Update gets Pydantic's genai-prices.
+	DefaultSource = "https://raw.githubusercontent.com/pydantic/genai-prices/main/prices/new_data/v2/data.json"
+	// FileVar names a user's own price file, in place of the default one.
+	FileVar = "TRAP_PRICES"
+
+	builtInName  = "built-in 2026-08-21"
+	maxListBytes = 16 << 20
+)
+
+var sellers = []string{"anthropic", "openai", "gemini", "openrouter", "deepseek", "moonshot", "mistral"}
+
+//go:embed builtin.yaml
+var builtIn []byte
+
+// Book is the lists in use: the user's own, then the downloaded one, then the built-in one.
+type Book struct {
+	// lists reads the large ones only when a price is first needed.
+	lists func() []*list
+}
+
+// OwnPath is where a user's own prices are looked for.
+func OwnPath() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv(FileVar), filepath.Join(home, ".config", "trapstreet", "prices.yaml"))
+}
+
+func cachePath() string {
+	dir, _ := os.UserCacheDir()
+	return filepath.Join(dir, "trapstreet", "genai-prices.json")
+}
+
+// Open reads the user's own prices at once, so that a mistake in them costs no run.
+// The file may be empty, for the default one.
+func Open(ownFile string, warn func(string)) (*Book, error) {
+	var lists []*list
+	path := cmp.Or(ownFile, OwnPath())
+	switch own, err := readList(path); {
+	case err == nil:
+		own.name = "own file " + filepath.Base(path)
+		lists = append(lists, own)
+	case !errors.Is(err, fs.ErrNotExist) || ownFile != "" || os.Getenv(FileVar) != "":
+		return nil, err
+	}
+	return &Book{sync.OnceValue(func() []*list {
+		if info, err := os.Stat(cachePath()); err == nil {
+			if cached, err := readList(cachePath()); err == nil {
+				cached.name = "genai-prices " + info.ModTime().UTC().Format(time.DateOnly)
+				lists = append(lists, cached)
+			} else {
+				warn(cachePath() + " is damaged, and is not used\nrun: tp prices update")
+			}
+		}
+		table, _ := parseTable(builtIn) // a test reads it
+		table.name = builtInName
+		return append(lists, table)
+	})}, nil
+}
+
+func readList(path string) (l *list, err error) {
+	text, err := textfile.Read(path, maxListBytes)
+	switch {
+	case err != nil:
+	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")):
+		l, err = parseGenAI(text)
+	default:
+		if _, err := config.ParseYAML(path, text); err != nil {
+			return nil, err
+		}
+		l, err = parseTable(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", paths.Short(path), err)
+	}
+	return l, nil
+}
+
+func (b *Book) find(seller, model string) (e entry, listName string, found bool) {
+	model = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(model)), "models/")
+	for _, l := range b.lists() {
+		if e, found = l.find(seller, model); found {
+			return e, l.name, true
+		}
+	}
+	return entry{}, "", false
+}
+
+// Price gives a call its price, unless it has one or none is known.
+func (b *Book) Price(call *Call) {
+	if call.USD != nil || call.Unmetered {
+		return
+	}
+	if e, name, found := b.find(call.Seller, call.Model); found {
+		rates := e.rates(call.At, call.Input+call.CacheRead+call.CacheWrite+call.CacheWrite1h)
+		if usd, known := rates.cost(call.Usage); known {
+			call.USD, call.List = &usd, name
+		}
+	}
+}
+
+// Quote is a model's price for a short call, now.
+type Quote struct {
+	Provider string `json:"provider"`
+	Model    string `json:"model"`
+	Rates
+	List string `json:"list"`
+}
+
+// Quotes looks a model up with each provider, or lists all models when it is empty.
+func (b *Book) Quotes(model string) []Quote {
+	quotes, now := []Quote{}, time.Now()
+	add := func(seller string, e entry, name string) {
+		if !slices.ContainsFunc(quotes, func(q Quote) bool { return q.Provider == seller && q.Model == e.id }) {
+			quotes = append(quotes, Quote{seller, e.id, e.rates(now, 0), name})
+		}
+	}
+	if model != "" {
+		for _, seller := range sellers {
+			if e, name, found := b.find(seller, model); found {
+				add(seller, e, name)
+			}
+		}
+		return quotes
+	}
+	for _, l := range b.lists() {
+		for _, e := range l.entries {
+			add(e.seller, e, l.name)
+		}
+	}
+	slices.SortFunc(quotes, func(a, b Quote) int {
+		return cmp.Or(cmp.Compare(a.Provider, b.Provider), cmp.Compare(a.Model, b.Model))
+	})
+	return quotes
+}
+
+// Update replaces the downloaded list with the one at a URL or in a file, if that one is sound.
+// It returns how many models it prices.
+func Update(ctx context.Context, source string) (int, error) {
+	text, err := download(ctx, source)
+	var fresh *list
+	if err == nil {
+		fresh, err = parseGenAI(text)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cannot use %s: %w\nthe prices are unchanged; check --from, and your connection", source, err)
+	}
+	if err := os.MkdirAll(filepath.Dir(cachePath()), 0o777); err != nil {
+		return 0, err
+	}
+	return len(fresh.entries), textfile.Replace(cachePath(), text)
+}
+
+func download(ctx context.Context, source string) ([]byte, error) {
+	if !strings.HasPrefix(source, "http://") && !strings.HasPrefix(source, "https://") {
+		return textfile.Read(strings.TrimPrefix(source, "file://"), maxListBytes)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source, nil)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := (&http.Client{Timeout: 2 * time.Minute}).Do(request)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer reply.Body.Close()
+	raw, err := io.ReadAll(io.LimitReader(reply.Body, maxListBytes+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case reply.StatusCode != http.StatusOK:
+		return nil, errors.New("the server answered " + reply.Status)
+	case len(raw) > maxListBytes:
+		return nil, errors.New("it is larger than the limit of 16 MiB")
+	}
+	return textfile.Decode(raw)
+}

@@ -1,0 +1,72 @@
+package judges
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/words"
+)
+
+// scoreFiles gives 1 when each expected file has its equal among the outputs.
+func (j *Judge) scoreFiles(c Case) (Verdict, error) {
+	var expected filehash.Listing
+	if c.ExpectedDir != "" {
+		expected = filehash.List(c.ExpectedDir)
+	}
+	var wanted, written, faults []string
+	content := int64(0)
+	for _, file := range expected.Files {
+		if filepath.Base(file.Name) == ".gitkeep" {
+			continue
+		}
+		mismatch, err := j.compareFile(filepath.Join(c.OutputsDir, file.Name), expected.Path(file.Name))
+		if err != nil {
+			return Verdict{}, fmt.Errorf("the expected %s %w", file.Name, err)
+		}
+		if wanted, content = append(wanted, file.Name), content+file.Size; mismatch != "" {
+			faults = append(faults, file.Name+": "+mismatch)
+		}
+	}
+	if content == 0 {
+		return Verdict{}, errors.New("the case has no expected files, or only empty ones")
+	}
+	for _, file := range filehash.List(c.OutputsDir).Files {
+		written = append(written, file.Name)
+	}
+	v := Verdict{Answer: words.Some(written), Expected: words.Some(wanted), Reason: solutionFault(c.ExitCode)}
+	if v.Reason == "" {
+		v.Reason = words.Some(faults)
+	}
+	if v.Reason == "" {
+		v.Score, v.Reason = 1, "correct"
+	}
+	return v, nil
+}
+
+func (j *Judge) compareFile(output, expected string) (string, error) {
+	want, errWant := readText(expected)
+	got, errGot := readText(output)
+	info, err := os.Stat(output)
+	switch missing := err != nil || !info.Mode().IsRegular(); {
+	case errWant == nil && filepath.Ext(expected) == ".json":
+		mismatch, err := j.compareJSON(got, want)
+		if missing {
+			mismatch = "it is missing"
+		}
+		return mismatch, err
+	case missing:
+		return "it is missing", nil
+	case errWant != nil || errGot != nil: // binary, or very large
+		return unless(filehash.Content(output) == filehash.Content(expected), "its bytes differ"), nil
+	}
+	got, want = j.fold(got), j.fold(want)
+	same := 0
+	for same < min(len(got), len(want)) && got[same] == want[same] {
+		same++
+	}
+	return unless(got == want, fmt.Sprintf("line %d differs", 1+bytes.Count([]byte(want[:same]), []byte("\n")))), nil
+}

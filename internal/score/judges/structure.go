@@ -1,0 +1,87 @@
+package judges
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
+)
+
+func decodeJSON(text string) (value any, err error) {
+	if _, err := jsonval.Clean([]byte(text), jsonval.MaxDepth); err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&value)
+	return value, err
+}
+
+func (j *Judge) compareJSON(answer, expected string) (string, error) {
+	want, err := decodeJSON(expected)
+	if err != nil {
+		return "", fmt.Errorf("is not JSON: %w", err)
+	}
+	got, err := decodeJSON(answer)
+	if err != nil {
+		return "the answer is not JSON: " + err.Error(), nil //nolint:nilerr // the answer's fault, not the judge's
+	}
+	return j.difference("$", got, want), nil
+}
+
+// difference names the first place where two JSON values differ, or returns "".
+func (j *Judge) difference(at string, got, want any) string {
+	same := false
+	switch want := want.(type) {
+	case map[string]any:
+		if got, isObject := got.(map[string]any); isObject {
+			return j.objectDifference(at, got, want)
+		}
+	case []any:
+		got, isList := got.([]any)
+		if same = isList && len(got) == len(want); same {
+			for i := range want {
+				if difference := j.difference(fmt.Sprintf("%s[%d]", at, i), got[i], want[i]); difference != "" {
+					return difference
+				}
+			}
+		}
+	case json.Number:
+		if got, isNumber := got.(json.Number); isNumber {
+			mismatch, err := j.compareNumbers(got.String(), want.String())
+			same = got == want || err == nil && mismatch == ""
+		}
+	case string:
+		got, isText := got.(string)
+		same = isText && j.fold(normal(got)) == j.fold(normal(want))
+	default:
+		same = got == want
+	}
+	if same {
+		return ""
+	}
+	return fmt.Sprintf("at %s expected %s, got %s", at, words.Short(string(jsonval.Of(want)), 60),
+		words.Short(string(jsonval.Of(got)), 60))
+}
+
+func (j *Judge) objectDifference(at string, got, want map[string]any) string {
+	for _, key := range slices.Sorted(maps.Keys(want)) {
+		member, present := got[key]
+		if !present {
+			return at + "." + key + " is missing"
+		}
+		if difference := j.difference(at+"."+key, member, want[key]); difference != "" {
+			return difference
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(got)) {
+		if _, wanted := want[key]; !wanted && !j.subset {
+			return at + "." + words.Short(key, 60) + " is not expected"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,78 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+
+	"trapstreet/internal/author/check"
+	"trapstreet/internal/base/filelock"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/model"
+)
+
+const fetchWithin = 5 * time.Minute
+
+// prepare returns a folder with the version's files and overlay, set up. That is done once on each worker.
+func (w *Worker) prepare(ctx context.Context, version model.Version) (string, error) {
+	home := filepath.Join(w.cacheDir, version.ID)
+	ready := filepath.Join(home, "ready-"+version.Overlay[:min(len(version.Overlay), 16)])
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return "", err
+	}
+	return ready, filelock.With(ctx, home, func() error {
+		if paths.Exists(ready) {
+			return nil
+		}
+		dir := filepath.Join(home, "partial")
+		if err := cmp.Or(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		if err := w.fetch(ctx, version, dir); err != nil {
+			return err
+		}
+		if err := w.layOver(ctx, version, dir); err != nil {
+			return err
+		}
+		box := w.box.Clone()
+		box.Network = w.SetupNetwork
+		box.Bind(dir, repoDir, true)
+		if _, err := w.run(ctx, box, setUpAction, version.Path, nil, dir); err != nil {
+			return err
+		}
+		return os.Rename(dir, ready)
+	})
+}
+
+func (w *Worker) fetch(ctx context.Context, version model.Version, dir string) error {
+	ctx, cancel := context.WithTimeout(ctx, fetchWithin)
+	defer cancel()
+	source := gitsrc.Source{Repo: version.Repo, Rev: version.Commit}
+	return w.repos.With(ctx, source, true, func(ctx context.Context, snapshot gitsrc.Snapshot) error {
+		// A private judge may use code from anywhere in the repository.
+		if version.Tree != "" && !version.HasHiddenAnswers() {
+			snapshot.Source.Subdir = version.Path
+		}
+		return snapshot.Export(ctx, dir, mostDiskBytes/2)
+	})
+}
+
+func (w *Worker) layOver(ctx context.Context, version model.Version, dir string) error {
+	if !version.HasHiddenAnswers() {
+		return nil
+	}
+	var overlay model.Overlay
+	text, err := w.store.Overlay(ctx, version)
+	if err := cmp.Or(err, json.Unmarshal(text, &overlay)); err != nil {
+		return err
+	}
+	if err := check.LayOver(dir, version.Path, overlay); err != nil {
+		return taskFault(err.Error())
+	}
+	return nil
+}

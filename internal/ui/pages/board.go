@@ -1,0 +1,158 @@
+package pages
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
+	"trapstreet/internal/report"
+)
+
+// TaskView is a task at one version, with its board.
+type TaskView struct {
+	Task     model.Task
+	Version  model.Version
+	Versions []model.Version
+	Board    *model.Board
+	// ReadmeHTML has been sanitised.
+	ReadmeHTML string
+	Cases      []model.Case
+	DailyQuota int
+}
+
+// sortKeys give the value that a column sorts by, smallest first. NaN is unknown.
+var sortKeys = map[string]func(rank.Placed) float64{
+	"rank":    func(row rank.Placed) float64 { return float64(row.Rank) },
+	"latency": func(row rank.Placed) float64 { return row.Shown.Seconds },
+	"runs":    func(row rank.Placed) float64 { return -float64(row.Runs) },
+	"cost": func(row rank.Placed) float64 {
+		return *cmp.Or(row.Shown.CostUSD, new(math.NaN()))
+	},
+}
+
+// rows returns this page of the board, in the order asked for. A minus before the column reverses it.
+func (v TaskView) rows(f Frame) (ranked, unranked []rank.Placed) {
+	board := *v.Board
+	column, reversed := strings.CutPrefix(f.query("sort"), "-")
+	sign := choose(reversed, -1, 1)
+	if key := sortKeys[column]; key != nil || column == "solution" {
+		board.Ranked = slices.Clone(board.Ranked)
+		slices.SortStableFunc(board.Ranked, func(a, b rank.Placed) int {
+			if key == nil {
+				return sign * cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+			}
+			x, y := key(a), key(b)
+			return cmp.Compare(x, y) * choose(math.IsNaN(x) || math.IsNaN(y), -1, sign)
+		})
+	}
+	return board.Cut(f.window(rowsPerPage))
+}
+
+// metricColumns are the columns of a board that has no ranking.
+func (v TaskView) metricColumns(rows []rank.Placed) []string {
+	var names []string
+	for _, row := range rows {
+		for _, metric := range row.Shown.Metrics {
+			if len(names) < 6 && !slices.Contains(names, metric[0]) {
+				names = append(names, metric[0])
+			}
+		}
+	}
+	return names
+}
+
+func metricOf(run rank.Run, name string) string {
+	if i := slices.IndexFunc(run.Metrics, func(m [2]string) bool { return m[0] == name }); i >= 0 {
+		return visible(run.Metrics[i][1])
+	}
+	return words.None
+}
+
+func (v TaskView) isRanked() bool { return v.Task.Metric != model.NoRanking }
+
+// address is that of a page below the task's own, for this version and kind of score.
+func (v TaskView) address(below string) string {
+	return "/tasks/" + v.Task.ID + below + "?commit=" + v.Version.Commit + "&graded_by=" + v.Board.GradedBy
+}
+
+// scale maps values onto 0 to 1.
+type scale struct{ low, high float64 }
+
+func (s scale) share(value float64) float64 {
+	if s.high <= s.low {
+		return 0.5
+	}
+	return (value/2 - s.low/2) / (s.high/2 - s.low/2) // halved, so that no range overflows
+}
+
+func (s *scale) include(values ...float64) {
+	for _, value := range values {
+		s.low, s.high = min(s.low, value), max(s.high, value)
+	}
+}
+
+func emptyScale() scale { return scale{math.Inf(1), math.Inf(-1)} }
+
+// orUnit widens a scale to 0 and 1 when it lies within them, as most scores do.
+func (s scale) orUnit() scale { return choose(s.low >= 0 && s.high <= 1, scale{0, 1}, s) }
+
+func scoreScale(rows []rank.Placed) scale {
+	s := emptyScale()
+	for _, row := range rows {
+		if run := &row.Shown; run.Interval != nil {
+			s.include(run.Interval[:]...)
+		} else if run.Score != nil {
+			s.include(*run.Score)
+		}
+	}
+	return s.orUnit()
+}
+
+func shortCost(run rank.Run) string {
+	switch {
+	case run.CostUSD != nil:
+		return words.Dollars(*run.CostUSD)
+	case run.CostAtLeastUSD != nil:
+		return "≥ " + words.Dollars(*run.CostAtLeastUSD)
+	default:
+		return words.None
+	}
+}
+
+// costBasis says how a cost is known.
+func costBasis(usd *float64, source report.CostSource) string {
+	if usd == nil && source != report.Unknown {
+		return "partly priced"
+	}
+	return string(source)
+}
+
+// labels are what a reader should know of a run that ranks.
+func labels(run rank.Run) []string {
+	var list []string
+	if run.Unjudged > 0 {
+		list = append(list, words.Count(run.Unjudged, "unjudged case")+" as 0")
+	}
+	if run.Retries > 0 {
+		list = append(list, "retried "+words.Count(run.Retries, "time"))
+	}
+	return list
+}
+
+func badgeText(task model.Task, board *model.Board) string {
+	if task.Metric == model.NoRanking || len(board.Ranked) == 0 {
+		return words.Count(board.Rows(), "solution")
+	}
+	return "best " + words.Score(board.Ranked[0].Shown.Score) + " · " + words.Count(len(board.Ranked), "solution")
+}
+
+func tokenCount(tokens int64) string {
+	value, prefix := humanize.ComputeSI(float64(tokens))
+	return choose(tokens > 0, ", "+humanize.FtoaWithDigits(value, 1)+prefix+" tok", "")
+}

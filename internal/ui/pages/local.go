@@ -1,0 +1,95 @@
+package pages
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/rank"
+	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
+)
+
+// LocalRun is a run in a workspace, with its place below /runs/.
+type LocalRun struct {
+	workspace.Status
+	Address string
+}
+
+// File is the start of one of a case's files, by its path in the run's folder.
+type File struct {
+	Path string
+	workspace.Excerpt
+}
+
+// PictureExtensions are those of the files that are shown as pictures.
+var PictureExtensions = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}
+
+func (file File) isPicture() bool {
+	return slices.Contains(PictureExtensions, strings.ToLower(path.Ext(file.Path)))
+}
+
+func (file File) address(v RunView) string {
+	return v.address() + (&url.URL{Path: "/files/" + file.Path}).EscapedPath()
+}
+
+func tasksOf(runs []LocalRun) (tasks []string) {
+	for _, run := range runs {
+		if !slices.Contains(tasks, run.Task) {
+			tasks = append(tasks, run.Task)
+		}
+	}
+	return tasks
+}
+
+func ofTask(runs []LocalRun, task string) []LocalRun {
+	return slices.DeleteFunc(slices.Clone(runs), func(run LocalRun) bool { return run.Task != task })
+}
+
+func (run LocalRun) asRanked() rank.Run {
+	return rank.Run{ID: run.Address, Score: run.Score, Interval: run.Interval}
+}
+
+func localScale(runs []LocalRun) scale {
+	rows := make([]rank.Placed, len(runs))
+	for i, run := range runs {
+		rows[i].Row = &rank.Row{Shown: run.asRanked()}
+	}
+	return scoreScale(rows)
+}
+
+// newTimeChart plots the scores of runs, given newest first. It returns nil for fewer than two.
+func newTimeChart(runs []LocalRun) *chart {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(run LocalRun) bool { return run.Score == nil })
+	if runs = runs[:min(len(runs), mostPoints)]; len(runs) < 2 {
+		return nil
+	}
+	c := &chart{title: "Score over time", caption: "Runs in the order they started. The line follows " +
+		brief(runs[0].Solution, 60) + ", and hollow points are incomplete runs."}
+	scores := emptyScale()
+	for _, run := range runs {
+		scores.include(*run.Score)
+	}
+	place, labelled := c.scoreAxis(scores, report.HigherIsBetter), map[string]bool{}
+	for i, run := range runs {
+		p := point{
+			x: 1 - float64(i)/float64(len(runs)-1), y: place(*run.Score), link: "/runs/" + run.Address,
+			title:  brief(run.Solution, 60) + ", " + run.ID + ": " + words.Score(run.Score),
+			strong: run.Key == runs[0].Key, hollow: run.State != workspace.Complete,
+		}
+		if !labelled[run.Key] { // each solution's newest
+			p.label, labelled[run.Key] = brief(run.Solution, 22), true
+		}
+		if c.points = append(c.points, p); p.strong {
+			c.line = append(c.line, p)
+		}
+		if i == 0 || i == len(runs)-1 {
+			c.xTicks = append(c.xTicks, tick{0.06 + 0.88*p.x, run.Started.Local().Format("2 Jan 15:04")})
+		}
+	}
+	slices.Reverse(c.points)
+	c.thinLabels()
+	return c
+}

@@ -1,0 +1,117 @@
+// Package pages holds the HTML that the server and tp view share. No page needs a script.
+package pages
+
+//go:generate go run github.com/a-h/templ/cmd/templ@v0.3.1118 generate -log-level error
+
+import (
+	"embed"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
+
+	"github.com/a-h/templ"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/model"
+	"trapstreet/internal/report"
+)
+
+// SecurityPolicy allows no script, no inline style and nothing from another host.
+// It ends with form-action, so that one page can add to that.
+const SecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'self' data:; " +
+	"base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
+
+// Protect sets the headers that every reply has.
+func Protect(h http.Header) {
+	h.Set("Content-Security-Policy", SecurityPolicy)
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Referrer-Policy", "same-origin")
+}
+
+// Serve writes a page.
+func Serve(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	// Whole, so that a page is one write and not one for each few kilobytes.
+	buffer := templ.GetBuffer()
+	defer templ.ReleaseBuffer(buffer)
+	if err := page.Render(r.Context(), buffer); err != nil {
+		http.Error(w, "the page could not be drawn", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
+	w.WriteHeader(status)
+	_, _ = w.Write(buffer.Bytes())
+}
+
+// ServeReport writes a report.json.
+func ServeReport(w http.ResponseWriter, r *report.Report) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = r.Write(w) // it fails only when the reader has gone
+}
+
+// AssetRoute is the pattern that ServeAsset is to be routed under.
+const AssetRoute = "GET /assets/{name}"
+
+//go:embed assets
+var assets embed.FS
+
+// ServeAsset writes the stylesheet or the icon.
+func ServeAsset(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "public, max-age=86400")
+	http.ServeFileFS(w, r, assets, "assets/"+r.PathValue("name"))
+}
+
+var stylesheet = sync.OnceValue(func() string {
+	css, _ := assets.ReadFile("assets/site.css")
+	return "/assets/site.css?v=" + filehash.Bytes(css)[:8]
+})
+
+// Frame is what every page knows of its request.
+type Frame struct {
+	URL *url.URL
+	// Base is the server's address, for lines that people copy.
+	Base      string
+	Viewer    model.Account
+	CanSignUp bool
+	// Local is set in tp view, which has no accounts.
+	Local bool
+	// Live has the page reload itself.
+	Live bool
+}
+
+// Link is a piece of text that leads somewhere.
+type Link struct{ Text, URL string }
+
+const rowsPerPage = 100
+
+func (f Frame) query(name string) string { return f.URL.Query().Get(name) }
+
+func (f Frame) page() int {
+	page, _ := strconv.Atoi(f.query("page"))
+	return min(max(page, 1), 1_000_000)
+}
+
+func (f Frame) window(size int) model.Window {
+	return model.Window{Offset: (f.page() - 1) * size, Limit: size}
+}
+
+// WindowAndOne is the page's rows and one more, which shows that there is a next page.
+func (f Frame) WindowAndOne() model.Window {
+	w := f.window(rowsPerPage)
+	w.Limit++
+	return w
+}
+
+// with is this page's address with parameters changed, back on the first page. An empty value removes one.
+func (f Frame) with(namesAndValues ...string) string {
+	query := f.URL.Query()
+	query.Del("page")
+	for i := 0; i < len(namesAndValues); i += 2 {
+		if query.Set(namesAndValues[i], namesAndValues[i+1]); namesAndValues[i+1] == "" {
+			query.Del(namesAndValues[i])
+		}
+	}
+	return (&url.URL{Path: f.URL.Path, RawQuery: query.Encode()}).String()
+}

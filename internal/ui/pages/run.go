@@ -1,0 +1,123 @@
+package pages
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/model"
+	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
+)
+
+// A page of cases holds about this much of their metrics, and so many metrics of one case.
+const (
+	metricBytesPerPage = 2 << 20
+	mostMetrics        = 200
+)
+
+// RunView is a run, on the server or in a workspace.
+type RunView struct {
+	// ID is the run's place below /runs/.
+	ID             string
+	Solution, Task string
+	Report         *report.Report
+	// Entry is the run's row on a server, and nil in a workspace.
+	Entry    *model.Entry
+	Unranked string
+	// ScoreOnly is set when the task's answers are hidden from the reader.
+	ScoreOnly bool
+	// State is set in a workspace.
+	State workspace.State
+	// Others are runs to offer for comparison; their URL is an ID.
+	Others []Link
+}
+
+func (v RunView) address() string { return "/runs/" + v.ID }
+
+func (v RunView) unfinished() bool {
+	return v.State == workspace.Running || v.State == workspace.Interrupted
+}
+
+func casesPerPage(cases []report.Case) int {
+	bytes := 1
+	for _, c := range cases {
+		bytes += len(c.Metrics)
+	}
+	return min(max(metricBytesPerPage*len(cases)/bytes, 5), rowsPerPage)
+}
+
+func scoreBasis(s report.Summary) string {
+	switch s.ScoreSource {
+	case report.FromGrader:
+		return "from the grader"
+	case report.FromMean:
+		return "the mean over cases"
+	default:
+		return "none"
+	}
+}
+
+// outcomes gives each outcome its sign, its class and its name.
+var outcomes = map[report.Outcome][3]string{
+	report.Neutral: {"·", "muted", "ran"}, report.Passed: {"✓", "good", "passed"},
+	report.Failed: {"✗", "bad", "failed"}, report.Unjudged: {"!", "warn", "not judged"},
+}
+
+type bar struct {
+	label, text string
+	share       float64
+}
+
+// barsOf reads a by_* metric: a map of numbers, or of objects that each have a main number.
+func barsOf(metric report.Metric) []bar {
+	if !strings.HasPrefix(metric.Name, "by_") {
+		return nil
+	}
+	var bars []bar
+	bounds := scale{0, 1}
+	for label, value := range metric.Value.Members() {
+		number, ok := mainNumber(value)
+		if !ok || len(bars) == mostMetrics {
+			return nil
+		}
+		text := value.Text()
+		if value.IsObject() {
+			text = report.Pairs(report.MetricsOf(value))
+		} else if len(text) > 6 {
+			text = words.Number(number, 3)
+		}
+		bounds.include(number)
+		bars = append(bars, bar{brief(label, 60), brief(text, 200), number})
+	}
+	for i := range bars {
+		bars[i].share = bounds.share(bars[i].share)
+	}
+	return bars
+}
+
+func mainNumber(value jsonval.Value) (float64, bool) {
+	for _, key := range []string{"score", "mean", "accuracy", "rate", "pass_rate"} {
+		if number, ok := value.Get(key).Number(); ok {
+			return number, true
+		}
+	}
+	return value.Number()
+}
+
+func describeCPU(cpu report.CPU) string {
+	if cpu.CoresLogical == 0 {
+		return string(cpu.Model)
+	}
+	return strings.TrimPrefix(fmt.Sprintf("%s, %s", cpu.Model, words.Count(cpu.CoresLogical, "thread")), ", ")
+}
+
+func describeMemory(bytes uint64) string { return choose(bytes > 0, humanize.IBytes(bytes), "") }
+
+func startOf(r *report.Report) string {
+	started, err := report.ParseTimestamp(r.StartedAt)
+	return choose(err == nil, when(started), "")
+}
