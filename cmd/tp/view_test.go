@@ -28,7 +28,7 @@ func TestTheViewer(t *testing.T) {
 	running.Env = append(running.Env, "HANG=yes")
 	testkit.Must(t, running.Start())
 	h.killer(running)
-	var runs []workspace.Run
+	var runs []workspace.RunDir
 	testkit.Eventually(t, "a case is done", func() bool {
 		runs = workspace.Open(filepath.Join(h.dir, ".trap")).Runs("", "")
 		return len(runs) == 4 && runs[0].Status().CasesDone == 1

@@ -59,13 +59,13 @@ func (m *admin) userCommands() []*cobra.Command {
 	var isAdmin, withPassword bool
 	add := m.command("add NAME", "Make an account, and print an API token for it", "user add ops --admin", 1,
 		func(ctx context.Context, o hub.Operator, args []string) (done string, err error) {
-			applicant := hub.Applicant{Name: args[0]}
+			wanted := hub.NewAccount{Name: args[0]}
 			if withPassword {
-				if applicant.Password, err = m.readSecret(ctx, "Password:"); err != nil {
+				if wanted.Password, err = m.readSecret(ctx, "Password:"); err != nil {
 					return "", err
 				}
 			}
-			token, err := o.AddUser(ctx, applicant, isAdmin)
+			token, err := o.AddUser(ctx, wanted, isAdmin)
 			if err == nil {
 				_, err = fmt.Fprintln(m.stdout, token)
 			}

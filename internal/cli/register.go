@@ -100,7 +100,7 @@ func (a *app) registerOrAddVersion(ctx context.Context, c *client.Client, wanted
 }
 
 func (a *app) hideAnswers(ctx context.Context, c *client.Client, made wire.OneTask, overlay model.Overlay) error {
-	version, err := c.SetOverlay(ctx, made.RevisionID, overlay)
+	version, err := c.SetOverlay(ctx, made.VersionID, overlay)
 	if err != nil {
 		return fmt.Errorf("%w\n"+
 			"the task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
@@ -117,5 +117,5 @@ func (a *app) hideAnswers(ctx context.Context, c *client.Client, made wire.OneTa
 
 func lostItsAnswers(made wire.OneTask) bool {
 	hidden := slices.DeleteFunc(slices.Clone(made.Task.Versions), func(v wire.Version) bool { return !v.HiddenAnswers })
-	return len(hidden) > 0 && !slices.ContainsFunc(hidden, func(v wire.Version) bool { return v.ID == made.RevisionID })
+	return len(hidden) > 0 && !slices.ContainsFunc(hidden, func(v wire.Version) bool { return v.ID == made.VersionID })
 }

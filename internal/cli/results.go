@@ -73,7 +73,7 @@ func (r *results) loadGate() (err error) {
 }
 
 // keepGate gives a resumed run the gate that it began with, or stopping it would be a way to pass.
-func (r *results) keepGate(resumed workspace.Run) error {
+func (r *results) keepGate(resumed workspace.RunDir) error {
 	header, _ := resumed.Header()
 	if r.asked != (workspace.Gate{}) {
 		return nil
@@ -171,7 +171,7 @@ func (a *app) printResults(r *results, solutions [][]render.Stored, showOne func
 		for _, each := range solutions {
 			groups = append(groups, render.Reports(each))
 		}
-		return jsonval.Write(a.stdout, report.NewBatch(groups))
+		return jsonval.Write(a.stdout, report.NewBatchReport(groups))
 	case len(solutions) > 1:
 		a.out.Standings(solutions)
 	case len(runs) > 1:

@@ -89,7 +89,7 @@ func (a *app) submit(ctx context.Context, o *submitOptions) error {
 	for _, run := range runs {
 		var receipt wire.Receipt
 		if onSite {
-			receipt, err = a.haveGraded(ctx, c, to.RevisionID, run)
+			receipt, err = a.haveGraded(ctx, c, to.VersionID, run)
 		} else {
 			receipt, err = c.Submit(ctx, run.Report)
 		}
@@ -105,7 +105,7 @@ func (a *app) submit(ctx context.Context, o *submitOptions) error {
 func checkUploads(runs []render.Stored, c *client.Client, casesTotal int) (string, error) {
 	files, size := 0, uint64(0)
 	for _, run := range runs {
-		count, bytes, err := client.Upload{Run: run.Run, Report: run.Report}.Check(secretsOf(run, c), casesTotal)
+		count, bytes, err := client.Upload{Run: run.RunDir, Report: run.Report}.Check(secretsOf(run, c), casesTotal)
 		if err != nil {
 			return "", err
 		}
@@ -115,8 +115,8 @@ func checkUploads(runs []render.Stored, c *client.Client, casesTotal int) (strin
 		humanize.IBytes(size)), nil
 }
 
-func (a *app) haveGraded(ctx context.Context, c *client.Client, revisionID string, run render.Stored) (wire.Receipt, error) {
-	sent, err := c.Send(ctx, revisionID, client.Upload{Run: run.Run, Report: run.Report})
+func (a *app) haveGraded(ctx context.Context, c *client.Client, versionID string, run render.Stored) (wire.Receipt, error) {
+	sent, err := c.Send(ctx, versionID, client.Upload{Run: run.RunDir, Report: run.Report})
 	if err != nil {
 		return wire.Receipt{}, err
 	}

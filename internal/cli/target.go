@@ -76,13 +76,13 @@ func (t *target) finishedGroup() ([]render.Stored, error) {
 		if stored[i].Report, err = run.Report(); err != nil {
 			return nil, err
 		}
-		stored[i].Run = run
+		stored[i].RunDir = run
 	}
 	return stored, nil
 }
 
-func (t *target) stored(run workspace.Run, result *report.Report) render.Stored {
-	return render.Stored{Run: run, Report: result, Argument: t.solution, Command: func(name string, args ...string) string {
+func (t *target) stored(run workspace.RunDir, result *report.Report) render.Stored {
+	return render.Stored{RunDir: run, Report: result, Argument: t.solution, Command: func(name string, args ...string) string {
 		if series, err := t.series(); err == nil && name != "compare" {
 			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir {
 				args = append([]string{"--run", run.ID}, args...)

@@ -29,14 +29,14 @@ const (
 
 // Upload is a stored run as the server needs it for grading.
 type Upload struct {
-	Run    workspace.Run
+	Run    workspace.RunDir
 	Report *report.Report
 }
 
 // answer reads what the solution left for a case. Show sees each piece, by a name for people.
-func (u Upload) answer(c report.Case, show func(where string, content []byte) error) (wire.Answer, error) {
+func (u Upload) answer(c report.CaseResult, show func(where string, content []byte) error) (wire.AnswerBody, error) {
 	step, size := u.Run.Solution(c.ID), int64(0)
-	answer := wire.Answer{CaseID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Files: map[string]string{}}
+	answer := wire.AnswerBody{CaseID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Files: map[string]string{}}
 	if usd, source, whole := c.Dollars(); whole && source != report.Unknown {
 		answer.Reported.CostUSD = &usd
 	}
@@ -115,14 +115,14 @@ func (u Upload) identity() string {
 }
 
 // Send uploads a run's answers. Sending one again goes on where it stopped.
-func (c *Client) Send(ctx context.Context, revisionID string, u Upload) (wire.Evaluation, error) {
+func (c *Client) Send(ctx context.Context, versionID string, u Upload) (wire.Evaluation, error) {
 	r := u.Report
 	name := r.SolutionName
 	if name == "" && !r.Provenance.Solution.Anchored() { // the server then has no folder to name it by
 		name = report.Text(r.Run.Solution)
 	}
 	opened, err := persist[wire.Evaluation](ctx, c, "/api/v2/evaluations", jsonval.Of(wire.NewEvaluation{
-		RevisionID: revisionID, ClientRunID: u.identity(), Publish: true,
+		VersionID: versionID, ClientRunID: u.identity(), Publish: true,
 		Provenance: []byte(jsonval.Of(r.Provenance)), SolutionName: []byte(jsonval.Of(name)),
 		Profile: []byte(jsonval.Of(report.Profile{Model: r.Models(), Framework: r.Profile.Framework})), Sandbox: r.Run.Sandbox,
 	}))
@@ -158,12 +158,12 @@ func (c *Client) Send(ctx context.Context, revisionID string, u Upload) (wire.Ev
 func (c *Client) AwaitGrade(ctx context.Context, id string) (wire.Evaluation, error) {
 	for wait := pollEvery; ; wait = min(wait+wait/10, 5*time.Second) {
 		e, err := persist[wire.Evaluation](ctx, c, "/api/v2/runs/"+url.PathEscape(id), nil)
-		switch stage := model.Stage(e.Run.Status); {
+		switch status := model.EvaluationStatus(e.Run.Status); {
 		case err != nil:
 			return e, fmt.Errorf("%w\nthe server has the answers and will grade them; submit again to see the score", err)
-		case stage == model.Graded:
+		case status == model.Graded:
 			return e, nil
-		case stage == model.Failed:
+		case status == model.Failed:
 			return e, fmt.Errorf("the server could not grade the run: %s\n"+
 				"it keeps the answers, and an administrator can try again", e.URL)
 		}

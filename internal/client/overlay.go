@@ -49,6 +49,6 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 }
 
 // SetOverlay gives a version its hidden answers.
-func (c *Client) SetOverlay(ctx context.Context, revisionID string, overlay model.Overlay) (wire.Overlaid, error) {
-	return persist[wire.Overlaid](ctx, c, "/api/v2/revisions/"+url.PathEscape(revisionID)+"/answers", jsonval.Of(overlay))
+func (c *Client) SetOverlay(ctx context.Context, versionID string, overlay model.Overlay) (wire.Overlaid, error) {
+	return persist[wire.Overlaid](ctx, c, "/api/v2/revisions/"+url.PathEscape(versionID)+"/answers", jsonval.Of(overlay))
 }

@@ -41,7 +41,7 @@ type Task struct {
 	// Inputs and Expected are the folders of cases, as the file gives them.
 	Inputs, Expected string
 	// Cases leaves out the skipped ones, which are in Skipped.
-	Cases, Skipped []Case
+	Cases, Skipped []CaseEntry
 	// Judge and Grader are nil when the task has none.
 	Judge, Grader *Command
 	Setup         Setup
@@ -50,8 +50,8 @@ type Task struct {
 	Warnings Problems
 }
 
-// Case is one entry of a task's cases.
-type Case struct {
+// CaseEntry is one entry of a task's cases.
+type CaseEntry struct {
 	ID          string
 	Description string
 	Tags        []string
@@ -106,7 +106,7 @@ func discoverTask(dir string) (*Task, error) {
 	task, here := NewTask(dir), Pos{File: dir}
 	near := misnamed(dir, TaskFile)
 	for _, name := range paths.Folders(task.InputsDir()) {
-		task.Cases = append(task.Cases, Case{ID: name, Pos: here})
+		task.Cases = append(task.Cases, CaseEntry{ID: name, Pos: here})
 	}
 	switch {
 	case len(task.Cases) > MaxCases:
@@ -172,7 +172,7 @@ func (d *document) step(node *yaml.Node, name string, defaults Command) *Command
 }
 
 func (d *document) addCase(t *Task, node *yaml.Node) {
-	var c Case
+	var c CaseEntry
 	id, skip := node, false
 	if node.Kind == yaml.MappingNode {
 		f := d.fields(node, "a case", "id", "description", "tags", "skip")

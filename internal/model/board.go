@@ -27,9 +27,9 @@ type Entry struct {
 	Version Version
 }
 
-// Submitted is a run in a history.
-type Submitted struct {
-	rank.Run
+// ListedRun is a run in a history.
+type ListedRun struct {
+	rank.Submission
 	RowID, Solution   string
 	TaskID, TaskTitle string
 	GradedBy          string

@@ -10,7 +10,7 @@ import (
 // Admission is how far a version is on its way to being graded on site. It starts empty.
 type Admission string
 
-// The stages of admission.
+// The steps of admission.
 const (
 	Checking Admission = "checking"
 	Refused  Admission = "refused"
@@ -47,23 +47,23 @@ func (c Content) Exposures() (found []Finding) {
 	return found
 }
 
-// Applicant is a version as an administrator's queue shows it.
-type Applicant struct {
+// PendingVersion is a version as an administrator's queue shows it.
+type PendingVersion struct {
 	Task     Task
 	Version  Version
 	Findings []Finding
 }
 
-// Stage is how far an evaluation has come.
-type Stage string
+// EvaluationStatus is how far an evaluation has come.
+type EvaluationStatus string
 
-// The stages of an evaluation.
+// The statuses of an evaluation.
 const (
-	Answering Stage = "answering"
-	Queued    Stage = "queued"
-	Grading   Stage = "grading"
-	Graded    Stage = "graded"
-	Failed    Stage = "failed"
+	Answering EvaluationStatus = "answering"
+	Queued    EvaluationStatus = "queued"
+	Grading   EvaluationStatus = "grading"
+	Graded    EvaluationStatus = "graded"
+	Failed    EvaluationStatus = "failed"
 )
 
 // Evaluation is a run whose answers the server grades.
@@ -72,7 +72,7 @@ type Evaluation struct {
 	Task                   Task
 	Version                Version
 	Header                 EvaluationHeader
-	Stage                  Stage
+	Status                 EvaluationStatus
 	Answered, Attempts     int
 	Bytes                  int64
 	// Failure may quote the task's private code, so it is not for the submitter.

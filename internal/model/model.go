@@ -56,8 +56,8 @@ type Version struct {
 	Tree       string
 	CasesTotal int
 	Created    time.Time
-	// Revision counts the changes to the version's board.
-	Revision int64
+	// Sequence counts the changes to the version's board.
+	Sequence int64
 	// Overlay is the hash of its hidden answers, and Epoch counts changes to them and to Admission.
 	Overlay   string
 	Admission Admission
@@ -66,16 +66,16 @@ type Version struct {
 
 // Content is what the server read of a version.
 type Content struct {
-	Readme string `json:"readme"`
-	Cases  []Case `json:"cases"`
-	Inputs string `json:"inputs"`
+	Readme string     `json:"readme"`
+	Cases  []CaseInfo `json:"cases"`
+	Inputs string     `json:"inputs"`
 	// HasJudge and ExpectedFiles say what the repository itself holds, which hidden answers cannot hide.
 	HasJudge      bool `json:"has_judge,omitempty"`
 	ExpectedFiles int  `json:"expected_files,omitempty"`
 }
 
-// Case is one of a version's unskipped cases.
-type Case struct {
+// CaseInfo is one of a version's unskipped cases.
+type CaseInfo struct {
 	ID          string   `json:"id"`
 	Description string   `json:"description,omitempty"`
 	Tags        []string `json:"tags,omitempty"`

@@ -27,7 +27,7 @@ type Row struct {
 	Code string
 
 	// Shown is the run that stands for the row, one of Runs. Sent also counts the replaced ones.
-	Shown      Run
+	Shown      Submission
 	Runs, Sent int
 
 	Hidden, Withdrawn bool
@@ -40,10 +40,10 @@ type Placed struct {
 }
 
 // Current drops the runs that a re-judged or retried run has replaced.
-func Current(runs []Run) []Run {
+func Current(runs []Submission) []Submission {
 	runs = slices.SortedFunc(slices.Values(runs), byAge)
 	// Runs from different machines can share a local id; a replacement takes only the first.
-	byLocalID := map[string]Run{}
+	byLocalID := map[string]Submission{}
 	for _, run := range slices.Backward(runs) {
 		byLocalID[run.LocalID] = run
 	}
@@ -61,10 +61,10 @@ func Current(runs []Run) []Run {
 		}
 		newest[origin] = run.ID
 	}
-	return slices.DeleteFunc(runs, func(run Run) bool { return replaced[run.ID] })
+	return slices.DeleteFunc(runs, func(run Submission) bool { return replaced[run.ID] })
 }
 
-func originOf(run Run, byLocalID map[string]Run) string {
+func originOf(run Submission, byLocalID map[string]Submission) string {
 	for range len(byLocalID) { // which ends a circle of sources
 		source, stored := byLocalID[run.Source]
 		if run.Origin != "" || !stored || source.Source == "" {
@@ -76,22 +76,22 @@ func originOf(run Run, byLocalID map[string]Run) string {
 }
 
 // byAge puts a replacement after its source even when it keeps the source's start time.
-func byAge(a, b Run) int {
+func byAge(a, b Submission) int {
 	return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.LocalID, b.LocalID), cmp.Compare(a.ID, b.ID))
 }
 
 // Pick chooses the run that stands for a row: the median ranked one, and of two middle ones the
 // worse. With none ranked it is the newest. It also returns how many runs were chosen among.
-func Pick(runs []Run, direction report.Direction) (shown Run, among int) {
+func Pick(runs []Submission, direction report.Direction) (shown Submission, among int) {
 	current := Current(runs)
-	ranked := slices.DeleteFunc(slices.Clone(current), func(run Run) bool { return run.Unranked != "" })
+	ranked := slices.DeleteFunc(slices.Clone(current), func(run Submission) bool { return run.Unranked != "" })
 	if len(ranked) == 0 {
 		return current[len(current)-1], len(current)
 	}
-	slices.SortStableFunc(ranked, func(a, b Run) int { return bestFirst(a, b, direction) })
+	slices.SortStableFunc(ranked, func(a, b Submission) int { return bestFirst(a, b, direction) })
 	median := ranked[len(ranked)/2]
 	// Of equal scores the first stands, so that confirming a result does not cost a row its place.
-	return ranked[slices.IndexFunc(ranked, func(run Run) bool { return bestFirst(run, median, direction) == 0 })], len(ranked)
+	return ranked[slices.IndexFunc(ranked, func(run Submission) bool { return bestFirst(run, median, direction) == 0 })], len(ranked)
 }
 
 // Order ranks rows by score alone. Equal scores share a rank, and the earliest is listed first.
@@ -125,7 +125,7 @@ func Order(rows []*Row, direction report.Direction) (ranked, unranked []Placed) 
 	return ranked, unranked
 }
 
-func bestFirst(a, b Run, direction report.Direction) int {
+func bestFirst(a, b Submission, direction report.Direction) int {
 	return compareScores(*a.Score, *b.Score, direction)
 }
 

@@ -17,11 +17,11 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func scored(scores ...float64) []Run {
-	runs := make([]Run, len(scores))
+func scored(scores ...float64) []Submission {
+	runs := make([]Submission, len(scores))
 	for i := range scores {
 		at := time.Unix(int64(i), 0)
-		runs[i] = Run{ID: fmt.Sprint(i), LocalID: fmt.Sprint("local", i), Score: &scores[i], Started: at, Submitted: at}
+		runs[i] = Submission{ID: fmt.Sprint(i), LocalID: fmt.Sprint("local", i), Score: &scores[i], Started: at, Submitted: at}
 	}
 	return runs
 }

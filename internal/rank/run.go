@@ -10,8 +10,8 @@ import (
 	"trapstreet/internal/report"
 )
 
-// Run is what a board needs to know of a run. Databases hold it as JSON, so its keys are fixed.
-type Run struct {
+// Submission is what a board needs to know of a run. Databases hold it as JSON, so its keys are fixed.
+type Submission struct {
 	ID string `json:"id"`
 	// LocalID, Source and Origin are ids in the submitter's workspace, as in report.Run.
 	LocalID   string    `json:"local_id,omitempty"`
@@ -46,10 +46,10 @@ const (
 )
 
 // FromReport describes a summarised report, on a task where scores go in this direction.
-func FromReport(r *report.Report, direction report.Direction) Run {
+func FromReport(r *report.Report, direction report.Direction) Submission {
 	s, tokens := r.Summary, r.Tokens()
 	started, _ := report.ParseTimestamp(r.StartedAt)
-	run := Run{
+	run := Submission{
 		LocalID: words.Short(r.Run.ID, longestName), Source: words.Short(r.Run.Source, longestName),
 		Origin: words.Short(r.Run.Origin, longestName), Started: started.UTC(),
 		Score: s.Score, Interval: s.Interval, Unranked: WhyUnranked(r, direction), Retries: r.Run.Retries,

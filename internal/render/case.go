@@ -25,12 +25,12 @@ const (
 )
 
 // Case shows one case whole.
-func (p *Printer) Case(run Stored, c report.Case) {
+func (p *Printer) Case(run Stored, c report.CaseResult) {
 	outcome := mark(c.Outcome(run.Report.HasPassMark()))
 	p.flow("", " · ", p.paint(outcome.style, outcome.text)+" "+p.paint(bold, clip(c.ID, p.width-2)),
 		"score "+c.DescribeScore(), words.Seconds(c.Duration), c.DescribeCost(), p.paint(yellow, c.Trouble()))
 
-	solution, judge, verdict := run.Solution(c.ID), run.Judge(c.ID), c.Verdict()
+	solution, judge, verdict := run.Solution(c.ID), run.Judge(c.ID), c.Feedback()
 	header, _ := run.Header()
 	if header.InputsDir != "" {
 		p.folder("input", filepath.Join(header.InputsDir, c.ID))

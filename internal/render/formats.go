@@ -60,7 +60,7 @@ func JUnit(w io.Writer, runs []Stored) error {
 			test := junitCase{Name: c.ID, Class: suite.Name, Time: fmt.Sprintf("%.3f", c.Duration)}
 			if c.NeedsAttention(passMark) {
 				problem := &junitProblem{
-					words.Short("score "+c.DescribeScore()+": "+explain(run.Run, c), 500),
+					words.Short("score "+c.DescribeScore()+": "+explain(run.RunDir, c), 500),
 					words.Short(c.Metrics.Indented(), 5000),
 				}
 				if c.JudgeFailed() {
@@ -109,7 +109,7 @@ func CSV(w io.Writer, runs []Stored) error {
 			if usd, source, whole := c.Dollars(); whole && source != report.Unknown {
 				cost = &usd
 			}
-			v := c.Verdict()
+			v := c.Feedback()
 			rows = append(rows, []any{
 				c.ID, score, c.ExitCode, c.JudgeExitCode, c.Duration, cost, text(v.Answer), text(v.Expected),
 				text(v.Reason), SolutionTitle(run), run.ID,
@@ -164,11 +164,11 @@ func markdownVerdicts(out *strings.Builder, solutions [][]Stored, baseline repor
 // markdownCases lists the failures first.
 func markdownCases(out *strings.Builder, run Stored) {
 	passMark := run.Report.HasPassMark()
-	others := slices.DeleteFunc(slices.Clone(run.Report.Cases), func(c report.Case) bool { return c.NeedsAttention(passMark) })
+	others := slices.DeleteFunc(slices.Clone(run.Report.Cases), func(c report.CaseResult) bool { return c.NeedsAttention(passMark) })
 	cases := append(run.Report.Failures(), others...)
 	var rows [][]cell
 	for _, c := range cases[:min(len(cases), mostInMarkdown)] {
-		rows = append(rows, cells(mark(c.Outcome(passMark)).text, c.ID, c.DescribeScore(), explain(run.Run, c)))
+		rows = append(rows, cells(mark(c.Outcome(passMark)).text, c.ID, c.DescribeScore(), explain(run.RunDir, c)))
 	}
 	if more := len(cases) - len(rows); more > 0 {
 		rows = append(rows, cells("", fmt.Sprintf("and %d more", more), "", ""))

@@ -77,7 +77,7 @@ func (p *Printer) Standings(solutions [][]Stored) {
 func (p *Printer) troubles(runs []Stored) {
 	var total, failed, troubled int
 	var shown Stored
-	var example report.Case
+	var example report.CaseResult
 	for _, run := range runs {
 		total += len(run.Report.Cases)
 		for _, c := range run.Report.Failures() {
@@ -97,7 +97,7 @@ func (p *Printer) troubles(runs []Stored) {
 		what = "no case passed"
 	}
 	p.line("\n  %s", p.paint(yellow, clip(SolutionTitle(shown), p.width/2)+": "+what))
-	p.wrapped("  ", plain, clip(example.ID+": "+explain(shown.Run, example), 3*p.width))
+	p.wrapped("  ", plain, clip(example.ID+": "+explain(shown.RunDir, example), 3*p.width))
 	p.line("  see why: %s", Safe(shown.Command("report", "--case", example.ID)))
 }
 

@@ -38,7 +38,7 @@ type Progress struct {
 }
 
 // StartProgress begins to show a run of so many cases, some of which may be done already.
-func (p *Printer) StartProgress(total int, done []report.Case, spent func() float64) *Progress {
+func (p *Printer) StartProgress(total int, done []report.CaseResult, spent func() float64) *Progress {
 	g := &Progress{p: p, spent: spent, total: total, doneBefore: len(done), started: time.Now(), stop: make(chan struct{})}
 	g.logged = g.started
 	for _, c := range done {
@@ -51,7 +51,7 @@ func (p *Printer) StartProgress(total int, done []report.Case, spent func() floa
 }
 
 // Add counts a case that has just finished.
-func (g *Progress) Add(c report.Case) {
+func (g *Progress) Add(c report.CaseResult) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.count(c)
@@ -69,7 +69,7 @@ func (g *Progress) Add(c report.Case) {
 	g.p.line("[%d/%d] %s", g.done, g.total, strings.Join(parts, "  "))
 }
 
-func (g *Progress) count(c report.Case) {
+func (g *Progress) count(c report.CaseResult) {
 	g.done++
 	if score, counted := c.CountedScore(); counted {
 		g.scored++

@@ -21,7 +21,7 @@ const (
 
 // Stored is a finished run and where it is kept.
 type Stored struct {
-	workspace.Run
+	workspace.RunDir
 	Report *report.Report
 	// Argument is the solution as the user named it.
 	Argument string
@@ -120,11 +120,11 @@ func describeCost(s report.Summary) string {
 	return text
 }
 
-func (p *Printer) cases(run Stored, cases []report.Case, withTime bool) {
+func (p *Printer) cases(run Stored, cases []report.CaseResult, withTime bool) {
 	passMark := run.Report.HasPassMark()
 	rows := make([][]cell, len(cases))
 	for i, c := range cases {
-		rows[i] = cells("", clip(c.ID, p.width/3), c.DescribeScore(), "", "", explain(run.Run, c))
+		rows[i] = cells("", clip(c.ID, p.width/3), c.DescribeScore(), "", "", explain(run.RunDir, c))
 		rows[i][0] = mark(c.Outcome(passMark))
 		if withTime {
 			rows[i][3] = cell{words.Seconds(c.Duration), faint}
@@ -141,7 +141,7 @@ func mark(outcome report.Outcome) cell {
 }
 
 // explain gives the first cause: a solution that crashed says more than the judge that found no answer.
-func explain(run workspace.Run, c report.Case) string {
+func explain(run workspace.RunDir, c report.CaseResult) string {
 	var text string
 	var step workspace.Step
 	switch {
@@ -160,7 +160,7 @@ func explain(run workspace.Run, c report.Case) string {
 	return text
 }
 
-func (p *Printer) footer(run Stored, notable []report.Case) {
+func (p *Printer) footer(run Stored, notable []report.CaseResult) {
 	p.line("")
 	p.flow("  ", " ", p.paint(faint, "run "+run.ID+" →"), p.paint(faint, Safe(paths.Short(run.ReportPath()))))
 	if len(notable) > 0 {

@@ -32,7 +32,7 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 		"grader_metrics": &r.GraderMetrics, "grader_exit_code": &r.GraderExitCode,
 		"started_at_utc": &r.StartedAt, "finished_at_utc": &r.FinishedAt,
 		"solution_name": &r.SolutionName, "profile": &r.Profile,
-		"trap_version": &r.TrapVersion, "environment": &r.Environment, "run": &r.Run,
+		"trap_version": &r.TrapVersion, "environment": &r.Machine, "run": &r.Run,
 	}
 	for key, value := range source.Members() {
 		if key == "cases_results" && value.Len() > mostCases {

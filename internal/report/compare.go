@@ -49,7 +49,7 @@ func Compare(base, next Group) (*Comparison, error) {
 		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, HigherIsBetter), Warnings: []string{},
 		OnlyBase: before.notIn(after), OnlyNew: after.notIn(before), base: base, next: next,
 	}
-	ids, differences, unitScores := pair(before, after)
+	ids, differences, unitScores := pairScores(before, after)
 	switch {
 	case len(before.IDs) == 0:
 		return nil, errors.New("the base run has no case scores to compare\n" +
@@ -111,8 +111,8 @@ func (s Scores) notIn(other Scores) []string {
 	})
 }
 
-// pair returns the cases that both sides have, each one's change, and whether all scores lie in [0, 1].
-func pair(before, after Scores) (ids []string, differences []float64, unitScores bool) {
+// pairScores returns the cases that both sides have, each one's change, and whether all scores lie in [0, 1].
+func pairScores(before, after Scores) (ids []string, differences []float64, unitScores bool) {
 	unitScores = true
 	for _, id := range after.IDs {
 		a, shared := before.ByCase[id]
@@ -156,7 +156,7 @@ func (c *Comparison) TooFewDiffer() bool {
 func LikeTheLeader(leader Scores, others []Scores) []bool {
 	p := make([]float64, len(others))
 	for i, other := range others {
-		_, differences, _ := pair(leader, other)
+		_, differences, _ := pairScores(leader, other)
 		if len(differences) > 0 { // with nothing to compare, nothing is claimed
 			p[i] = stats.SignFlip(differences)
 		}

@@ -70,7 +70,7 @@ func (c *Cost) wasMetered() bool {
 }
 
 // Dollars returns the known part of what a case cost, how it is known, and whether it is whole.
-func (c Case) Dollars() (usd float64, source CostSource, whole bool) {
+func (c CaseResult) Dollars() (usd float64, source CostSource, whole bool) {
 	if c.Cost != nil && c.Cost.Declared {
 		usd, whole = c.Cost.Known()
 		return usd, Declared, whole
@@ -168,7 +168,7 @@ func (r *Report) Models() []string {
 }
 
 // DescribeCost writes the case's cost for a table. It is empty when nothing is known.
-func (c Case) DescribeCost() string {
+func (c CaseResult) DescribeCost() string {
 	switch usd, source, whole := c.Dollars(); {
 	case source == Unknown:
 		return ""

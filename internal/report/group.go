@@ -126,14 +126,14 @@ func (g Group) mean(figure func(Summary) *float64) *float64 {
 	return new(stats.Mean(values))
 }
 
-// Batch is what tp run prints as JSON for more than one run.
-type Batch struct {
+// BatchReport is what tp run prints as JSON for more than one run.
+type BatchReport struct {
 	Reports   []jsonval.Value `json:"reports"`
 	Summaries []GroupSummary  `json:"summaries"`
 }
 
-// NewBatch lists the groups' reports, and a summary of each group.
-func NewBatch(groups []Group) (batch Batch) {
+// NewBatchReport lists the groups' reports, and a summary of each group.
+func NewBatchReport(groups []Group) (batch BatchReport) {
 	for _, g := range groups {
 		for _, r := range g {
 			batch.Reports = append(batch.Reports, r.JSON())

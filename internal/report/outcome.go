@@ -25,7 +25,7 @@ func (r *Report) HasPassMark() bool {
 }
 
 // Outcome classifies the case.
-func (c Case) Outcome(hasPassMark bool) Outcome {
+func (c CaseResult) Outcome(hasPassMark bool) Outcome {
 	score, scored := c.Score()
 	switch {
 	case c.JudgeFailed():
@@ -40,18 +40,18 @@ func (c Case) Outcome(hasPassMark bool) Outcome {
 }
 
 // NeedsAttention reports whether the case failed, or one of its processes did.
-func (c Case) NeedsAttention(hasPassMark bool) bool {
+func (c CaseResult) NeedsAttention(hasPassMark bool) bool {
 	return c.Outcome(hasPassMark) == Failed || c.JudgeFailed() || c.ExitCode != 0
 }
 
 // Failures returns the cases that need attention.
-func (r *Report) Failures() []Case {
+func (r *Report) Failures() []CaseResult {
 	passMark := r.HasPassMark()
-	return slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return !c.NeedsAttention(passMark) })
+	return slices.DeleteFunc(slices.Clone(r.Cases), func(c CaseResult) bool { return !c.NeedsAttention(passMark) })
 }
 
 // DescribeScore writes the case's score for a table.
-func (c Case) DescribeScore() string {
+func (c CaseResult) DescribeScore() string {
 	if score, ok := c.Score(); ok {
 		return words.Number(score, 2)
 	}
@@ -59,7 +59,7 @@ func (c Case) DescribeScore() string {
 }
 
 // Trouble says which of the case's processes failed, and how. It is empty when none did.
-func (c Case) Trouble() string {
+func (c CaseResult) Trouble() string {
 	switch {
 	case c.ExitCode != 0 && c.JudgeFailed():
 		return "solution " + DescribeExit(c.ExitCode) + ", judge " + DescribeJudgeExit(*c.JudgeExitCode)

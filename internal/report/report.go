@@ -39,7 +39,7 @@ func (d Direction) Better(a, b float64) bool {
 // Report is one finished run.
 type Report struct {
 	Provenance     Provenance    `json:"provenance"`
-	Cases          []Case        `json:"cases_results"`
+	Cases          []CaseResult  `json:"cases_results"`
 	GraderMetrics  jsonval.Value `json:"grader_metrics"`
 	GraderExitCode *int          `json:"grader_exit_code"`
 	StartedAt      string        `json:"started_at_utc"`
@@ -47,18 +47,18 @@ type Report struct {
 	SolutionName   Text          `json:"solution_name"`
 	Profile        Profile       `json:"profile"`
 	TrapVersion    string        `json:"trap_version"`
-	Environment    *Environment  `json:"environment"`
+	Machine        *Machine      `json:"environment"`
 	// Summary is always derived; what a file says here is never read.
 	Summary Summary `json:"summary"`
 	// Run is empty in reports of the Python tool.
-	Run Run `json:"run"`
+	Run RunInfo `json:"run"`
 
 	// source is the text that the report was parsed from, which has the keys we do not know.
 	source jsonval.Value
 }
 
-// Case is the result of one case.
-type Case struct {
+// CaseResult is the result of one case.
+type CaseResult struct {
 	ID            string        `json:"case_id"`
 	ExitCode      int           `json:"exit_code"`
 	Duration      float64       `json:"duration"`
@@ -110,8 +110,8 @@ type Profile struct {
 	Framework Names `json:"framework"`
 }
 
-// Environment describes the machine of a run.
-type Environment struct {
+// Machine describes the machine of a run.
+type Machine struct {
 	OS          Text   `json:"os"`
 	Kernel      Text   `json:"kernel"`
 	Arch        Text   `json:"arch"`
@@ -126,8 +126,8 @@ type CPU struct {
 	CoresLogical  int  `json:"cores_logical"`
 }
 
-// Run records how a run was made.
-type Run struct {
+// RunInfo records how a run was made.
+type RunInfo struct {
 	ID     string `json:"id"`
 	Format int    `json:"format"`
 	Jobs   int    `json:"jobs"`
@@ -174,10 +174,10 @@ type Shard struct {
 }
 
 // JudgeFailed reports whether a judge was run and gave no verdict.
-func (c Case) JudgeFailed() bool { return failed(c.JudgeExitCode) }
+func (c CaseResult) JudgeFailed() bool { return failed(c.JudgeExitCode) }
 
 // Score returns the score that the case's judge gave.
-func (c Case) Score() (float64, bool) {
+func (c CaseResult) Score() (float64, bool) {
 	if c.JudgeFailed() {
 		return 0, false
 	}
@@ -194,13 +194,13 @@ func (r *Report) Broken() bool {
 }
 
 // Find returns the result of the case with this id.
-func (r *Report) Find(id string) (Case, bool) {
+func (r *Report) Find(id string) (CaseResult, bool) {
 	for _, c := range r.Cases {
 		if c.ID == id {
 			return c, true
 		}
 	}
-	return Case{}, false
+	return CaseResult{}, false
 }
 
 // CaseIDs lists the ids of the cases that ran.

@@ -63,7 +63,7 @@ func (r *Report) Summarize(casesTotal int) {
 }
 
 // CountedScore is what a case adds to the mean: its score, or 0 when its judge failed.
-func (c Case) CountedScore() (float64, bool) {
+func (c CaseResult) CountedScore() (float64, bool) {
 	score, scored := c.Score()
 	return score, scored || c.JudgeFailed()
 }

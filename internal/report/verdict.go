@@ -15,19 +15,19 @@ type Metric struct {
 	Value jsonval.Value
 }
 
-// Verdict is a judge's output, sorted into the keys that have a meaning and the rest.
-type Verdict struct {
+// Feedback is a judge's output, sorted into the keys that have a meaning and the rest.
+type Feedback struct {
 	Answer, Expected, Reason jsonval.Value
 	Others                   []Metric
 }
 
-// Verdict sorts the case's metrics for display.
-func (c Case) Verdict() Verdict {
+// Feedback sorts the case's metrics for display.
+func (c CaseResult) Feedback() Feedback {
 	expectedKey := "expected"
 	if c.Metrics.Get(expectedKey) == nil {
 		expectedKey = "expected_answer"
 	}
-	return Verdict{
+	return Feedback{
 		Answer:   c.Metrics.Get("agent_answer"),
 		Expected: c.Metrics.Get(expectedKey),
 		Reason:   c.Metrics.Get("reason"),
@@ -56,8 +56,8 @@ func MetricsBesidesScore(metrics jsonval.Value, except ...string) []Metric {
 }
 
 // Why says in a line what the judge made of the case.
-func (c Case) Why() string {
-	v := c.Verdict()
+func (c CaseResult) Why() string {
+	v := c.Feedback()
 	switch {
 	case !v.Reason.IsNull() && v.Reason.Text() != "":
 		return v.Reason.Text()

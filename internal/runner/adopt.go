@@ -16,19 +16,19 @@ import (
 
 // donor is a finished run whose answers another takes over. Its report is all that it must have.
 type donor struct {
-	workspace.Run
+	workspace.RunDir
 	report *report.Report
 	// progress is nil, and the others empty, for a run without its .state.
 	progress *workspace.Progress
 	header   workspace.Header
-	plan     workspace.Plan
+	plan     workspace.PlanRecord
 }
 
-func readDonor(stored workspace.Run) (d donor, err error) {
-	d.Run = stored
+func readDonor(stored workspace.RunDir) (d donor, err error) {
+	d.RunDir = stored
 	d.progress, _ = stored.Progress()
 	d.header, _ = stored.Header()
-	d.plan, _ = stored.Plan()
+	d.plan, _ = stored.PlanRecord()
 	d.report, err = stored.Report()
 	return d, err
 }
@@ -36,7 +36,7 @@ func readDonor(stored workspace.Run) (d donor, err error) {
 // heir describes a run that has the donor's answers, and so its solution and machine.
 func (d donor) heir() workspace.Header {
 	header, r := d.header, d.report
-	header.Provenance, header.Profile, header.Environment = r.Provenance, r.Profile, r.Environment
+	header.Provenance, header.Profile, header.Machine = r.Provenance, r.Profile, r.Machine
 	header.SolutionName, header.Run, header.FirstStarted = string(r.SolutionName), r.Run, time.Time{}
 	header.Run.Source = d.ID
 	header.Run.Origin = cmp.Or(r.Run.Origin, d.ID)
@@ -47,7 +47,7 @@ func (d donor) heir() workspace.Header {
 // adopt copies a donor's answers into the run, with their cost, and its verdicts if they are wanted.
 // It returns the cases whose inputs are no longer the ones that were answered.
 func (r *Run) adopt(d donor, withVerdicts bool) (otherInputs []string, err error) {
-	results := make(map[string]report.Case, len(d.report.Cases))
+	results := make(map[string]report.CaseResult, len(d.report.Cases))
 	for _, result := range d.report.Cases {
 		results[result.ID] = result
 	}
@@ -92,14 +92,14 @@ func (r *Run) copyAnswer(d donor, solved workspace.Entry) error {
 }
 
 // answeredCases returns the task's cases that any of the donors has answered.
-func (p *pair) answeredCases(donors ...donor) []config.Case {
+func (p *pair) answeredCases(donors ...donor) []config.CaseEntry {
 	answered := map[string]bool{}
 	for _, d := range donors {
 		for _, c := range d.report.Cases {
 			answered[c.ID] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(p.task.Cases), func(c config.Case) bool { return !answered[c.ID] })
+	return slices.DeleteFunc(slices.Clone(p.task.Cases), func(c config.CaseEntry) bool { return !answered[c.ID] })
 }
 
 // scoringBench is a bench for the donors' answers, on which no solution starts.

@@ -20,7 +20,7 @@ type Answer struct {
 }
 
 // Place puts the answer where a judge finds it.
-func (a Answer) Place(run workspace.Run, caseID string) error {
+func (a Answer) Place(run workspace.RunDir, caseID string) error {
 	step := run.Solution(caseID)
 	err := cmp.Or(removeTree(string(step)), os.MkdirAll(step.Outputs(), 0o777), step.WriteMeta(a.Meta),
 		os.WriteFile(step.Stdout(), []byte(a.Stdout), 0o666), os.WriteFile(step.Stderr(), nil, 0o666))

@@ -26,7 +26,7 @@ func (b *Batch) Close() {
 }
 
 // Standing returns the results so far, and how many there are to be.
-func (b *Batch) Standing() (done []report.Case, total int) {
+func (b *Batch) Standing() (done []report.CaseResult, total int) {
 	for _, r := range b.Runs {
 		if r.Report != nil {
 			done, total = append(done, r.Report.Cases...), total+len(r.Report.Cases)
@@ -51,7 +51,7 @@ type turn struct {
 
 // Execute does what the runs still lack, and writes each one's report as soon as it can. OnCase
 // hears of each case as it finishes, from any goroutine. After an error the runs can be resumed.
-func (b *Batch) Execute(ctx context.Context, onCase func(report.Case)) error {
+func (b *Batch) Execute(ctx context.Context, onCase func(report.CaseResult)) error {
 	var turns []turn
 	jobs := 0
 	for _, r := range b.Pending() {

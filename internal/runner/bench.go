@@ -36,7 +36,7 @@ type bench struct {
 	solutionPrint, taskPrint func() workspace.Fingerprint
 }
 
-func (p *pair) newBench(ctx context.Context, settings workspace.Settings, selected []config.Case, solving bool) (*bench, error) {
+func (p *pair) newBench(ctx context.Context, settings workspace.Settings, selected []config.CaseEntry, solving bool) (*bench, error) {
 	b := &bench{pair: p, settings: settings, envFile: settings.EnvFile}
 	if b.envFile == "" && p.solution.EnvFile != "" {
 		b.envFile = p.solution.Path(p.solution.EnvFile)
@@ -95,10 +95,10 @@ func (p *pair) findSolver(env Environ) (*program, config.Problems) {
 func (b *bench) header(ctx context.Context) workspace.Header {
 	header := workspace.Header{
 		Provenance: report.Provenance{Solution: b.solutionSide.standing.Origin},
-		Profile:    b.solution.Profile, Run: report.Run{Shard: b.shard, Sandbox: b.sandboxMode},
+		Profile:    b.solution.Profile, Run: report.RunInfo{Shard: b.shard, Sandbox: b.sandboxMode},
 	}
 	if b.req.DescribeMachine {
-		header.Environment = describeMachine(ctx)
+		header.Machine = describeMachine(ctx)
 	}
 	b.describeTask(&header)
 	return header
@@ -164,7 +164,7 @@ func (b *bench) begin(ctx context.Context, header workspace.Header, fill func(*R
 }
 
 // open takes a run's folder for this process.
-func (b *bench) open(ctx context.Context, stored workspace.Run, header workspace.Header) (*Run, error) {
+func (b *bench) open(ctx context.Context, stored workspace.RunDir, header workspace.Header) (*Run, error) {
 	journal, err := stored.OpenJournal(ctx)
 	if err != nil {
 		return nil, err
@@ -190,7 +190,7 @@ func (b *bench) open(ctx context.Context, stored workspace.Run, header workspace
 }
 
 func (r *Run) saveState() error {
-	plan := workspace.Plan{Solution: r.solutionPrint(), Task: r.taskPrint(), Cases: make([]string, len(r.cases))}
+	plan := workspace.PlanRecord{Solution: r.solutionPrint(), Task: r.taskPrint(), Cases: make([]string, len(r.cases))}
 	for i, c := range r.cases {
 		plan.Cases[i] = c.ID
 	}

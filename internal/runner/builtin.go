@@ -15,9 +15,9 @@ import (
 )
 
 // BuiltInCase turns a judge's manifest into what a built-in judge looks at.
-func BuiltInCase(manifest JudgeManifest, taskDir string, getenv func(string) string) (judges.Case, error) {
+func BuiltInCase(manifest JudgeManifest, taskDir string, getenv func(string) string) (judges.Input, error) {
 	meta, err := workspace.ReadMeta(manifest.Run.Meta)
-	return judges.Case{
+	return judges.Input{
 		TaskDir: taskDir, InputsDir: manifest.InputsDir, ExpectedDir: string(manifest.ExpectedDir),
 		OutputsDir: manifest.OutputsDir, Stdout: manifest.Run.Stdout, ExitCode: meta.ExitCode, Getenv: getenv,
 	}, err

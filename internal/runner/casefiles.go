@@ -21,17 +21,17 @@ const mostAlike = 5
 
 // Case is a case of a task, with its files as they were when it was looked at.
 type Case struct {
-	config.Case
+	config.CaseEntry
 	// A listing's Dir has its links resolved, and is empty when there is no such folder.
 	Inputs, Expected filehash.Listing
 }
 
 // ListCases looks at the files of some of a task's cases.
-func ListCases(task *config.Task, selected []config.Case) []Case {
+func ListCases(task *config.Task, selected []config.CaseEntry) []Case {
 	inputs, expected := paths.Resolved(task.InputsDir()), paths.Resolved(task.ExpectedDir())
 	cases := make([]Case, len(selected))
 	for i, c := range selected {
-		cases[i].Case = c
+		cases[i].CaseEntry = c
 		if config.ValidID(c.ID) {
 			cases[i].Inputs, cases[i].Expected = listFolder(inputs, c.ID), listFolder(expected, c.ID)
 		}

@@ -25,7 +25,7 @@ func (r *Run) finish(ctx context.Context, procs *proc.Supervisor) error {
 		Provenance: r.Header.Provenance, Cases: r.finishedCases(), Profile: r.Header.Profile,
 		StartedAt:    report.Timestamp(cmp.Or(r.Header.FirstStarted, r.Header.Started)),
 		SolutionName: report.Text(r.Header.SolutionName),
-		TrapVersion:  r.req.Version, Environment: r.Header.Environment, Run: r.Header.Run,
+		TrapVersion:  r.req.Version, Machine: r.Header.Machine, Run: r.Header.Run,
 	}
 	result.Run.Retries += r.progress.Retries
 	r.describePrices(&result.Run)
@@ -52,7 +52,7 @@ func (r *Run) finish(ctx context.Context, procs *proc.Supervisor) error {
 	return nil
 }
 
-func (r *Run) hashCases(results []report.Case) string {
+func (r *Run) hashCases(results []report.CaseResult) string {
 	given := make([]string, 0, 3*len(results))
 	for _, c := range results {
 		given = append(given, c.ID, r.progress.Solved[c.ID].Given, r.progress.Judged[c.ID].Given)
@@ -86,7 +86,7 @@ func (r *Run) grade(ctx context.Context, procs *proc.Supervisor, result *report.
 }
 
 func (r *Run) warnOfJudges() {
-	if i := slices.IndexFunc(r.Report.Cases, report.Case.JudgeFailed); i >= 0 {
+	if i := slices.IndexFunc(r.Report.Cases, report.CaseResult.JudgeFailed); i >= 0 {
 		first := r.Report.Cases[i]
 		r.ui.Warn(fmt.Sprintf("the judge failed on %d of %d cases\non %s it %s", r.Report.Summary.JudgeFailures,
 			len(r.Report.Cases), first.ID, ExplainFailure(r.Stored.Judge(first.ID), *first.JudgeExitCode)))

@@ -13,8 +13,8 @@ import (
 )
 
 // describeMachine finds out what it can; whatever it cannot is left empty.
-func describeMachine(ctx context.Context) *report.Environment {
-	var machine report.Environment
+func describeMachine(ctx context.Context) *report.Machine {
+	var machine report.Machine
 	var name unix.Utsname
 	if unix.Uname(&name) == nil {
 		system := unix.ByteSliceToString(name.Sysname[:])

@@ -67,7 +67,7 @@ func readShards(dirs []string) ([]donor, error) {
 			dir = filepath.Dir(dir)
 		}
 		resolvedDir, _ := paths.ResolveDir(dir)
-		d, err := readDonor(workspace.Run{ID: filepath.Base(resolvedDir), Dir: cmp.Or(resolvedDir, dir)})
+		d, err := readDonor(workspace.RunDir{ID: filepath.Base(resolvedDir), Dir: cmp.Or(resolvedDir, dir)})
 		if err != nil || d.report.Run.Shard == nil {
 			return nil, fmt.Errorf("%s is not a finished shard\n"+
 				"name the folders that hold the report.json of each tp run --shard", dir)

@@ -46,7 +46,7 @@ func (p *pair) rejudgeGroup(ctx context.Context, batch *Batch, runID string) err
 	return nil
 }
 
-func (p *pair) rejudge(ctx context.Context, stored workspace.Run, groupID string) (*Run, error) {
+func (p *pair) rejudge(ctx context.Context, stored workspace.RunDir, groupID string) (*Run, error) {
 	d, err := readDonor(stored)
 	if err != nil {
 		return nil, err

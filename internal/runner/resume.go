@@ -16,17 +16,17 @@ import (
 
 // earlier is a stored run, with the state that it was left in.
 type earlier struct {
-	workspace.Run
+	workspace.RunDir
 	header   workspace.Header
-	plan     workspace.Plan
+	plan     workspace.PlanRecord
 	finished bool
 }
 
-func readEarlier(stored workspace.Run) (earlier, error) {
-	e := earlier{Run: stored, finished: stored.Finished()}
+func readEarlier(stored workspace.RunDir) (earlier, error) {
+	e := earlier{RunDir: stored, finished: stored.Finished()}
 	var err error
 	if e.header, err = stored.Header(); err == nil {
-		e.plan, err = stored.Plan()
+		e.plan, err = stored.PlanRecord()
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("run %s has no record of its steps; the Python tool keeps none\nstart a new run", stored.ID)
@@ -78,7 +78,7 @@ func (p *pair) resume(ctx context.Context, batch *Batch) error {
 }
 
 // settled returns a run that has nothing left to do, and otherwise nil.
-func (p *pair) settled(stored workspace.Run) (*Run, error) {
+func (p *pair) settled(stored workspace.RunDir) (*Run, error) {
 	if !stored.Finished() {
 		return nil, nil
 	}
@@ -88,7 +88,7 @@ func (p *pair) settled(stored workspace.Run) (*Run, error) {
 	}
 	header, _ := stored.Header()
 	failures := len(finished.Cases) < header.Selected || finished.GraderFailed() ||
-		slices.ContainsFunc(finished.Cases, func(c report.Case) bool { return c.Trouble() != "" })
+		slices.ContainsFunc(finished.Cases, func(c report.CaseResult) bool { return c.Trouble() != "" })
 	if failures && p.req.RetryFailed {
 		return nil, nil
 	}
@@ -129,7 +129,7 @@ func (p *pair) benchToResume(ctx context.Context, old earlier) (*bench, error) {
 // rewritten, are redone in a new run.
 func (b *bench) goOn(ctx context.Context, old earlier) (*Run, error) {
 	if old.finished {
-		d, err := readDonor(old.Run)
+		d, err := readDonor(old.RunDir)
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +145,7 @@ func (b *bench) goOn(ctx context.Context, old earlier) (*Run, error) {
 		})
 	}
 	old.header.Run.Resumes++
-	run, err := b.open(ctx, old.Run, old.header)
+	run, err := b.open(ctx, old.RunDir, old.header)
 	if err != nil {
 		return nil, err
 	}
@@ -167,15 +167,15 @@ func (p *pair) series() workspace.Series {
 
 // runToResume takes the newest unfinished run unless one is named, so that a quick trial in
 // between does not hide a long run that was stopped.
-func (p *pair) runToResume() (workspace.Run, error) {
+func (p *pair) runToResume() (workspace.RunDir, error) {
 	runs := p.series().Runs()
 	if p.req.Resume != workspace.Latest {
-		if i := slices.IndexFunc(runs, func(run workspace.Run) bool { return run.ID == p.req.Resume }); i >= 0 {
+		if i := slices.IndexFunc(runs, func(run workspace.RunDir) bool { return run.ID == p.req.Resume }); i >= 0 {
 			return runs[i], nil
 		}
-		return workspace.Run{}, fmt.Errorf("task %q has no run %s\nlist the runs with: tp runs", p.ref.Alias, p.req.Resume)
+		return workspace.RunDir{}, fmt.Errorf("task %q has no run %s\nlist the runs with: tp runs", p.ref.Alias, p.req.Resume)
 	}
-	runs = slices.DeleteFunc(runs, func(run workspace.Run) bool {
+	runs = slices.DeleteFunc(runs, func(run workspace.RunDir) bool {
 		header, err := run.Header()
 		// Shards may share a workspace.
 		shard, wanted := header.Run.Shard, p.req.Shard
@@ -183,23 +183,23 @@ func (p *pair) runToResume() (workspace.Run, error) {
 			wanted.Count > 0 && (shard == nil || wanted != Shard{shard.Index, shard.Count})
 	})
 	if len(runs) == 0 {
-		return workspace.Run{}, fmt.Errorf("there is no run of task %q to resume in %s\n"+
+		return workspace.RunDir{}, fmt.Errorf("there is no run of task %q to resume in %s\n"+
 			"start one without --resume, or check --workspace",
 			p.ref.Alias, paths.Short(p.workspace.Root))
 	}
-	if i := slices.IndexFunc(runs, func(run workspace.Run) bool { return !run.Finished() }); i >= 0 && !p.req.RetryFailed {
+	if i := slices.IndexFunc(runs, func(run workspace.RunDir) bool { return !run.Finished() }); i >= 0 && !p.req.RetryFailed {
 		return runs[i], nil
 	}
 	return runs[0], nil
 }
 
 // plannedCases returns the cases that a run began with, as far as the task still has them.
-func (p *pair) plannedCases(old earlier) ([]config.Case, error) {
+func (p *pair) plannedCases(old earlier) ([]config.CaseEntry, error) {
 	planned := make(map[string]bool, len(old.plan.Cases))
 	for _, id := range old.plan.Cases {
 		planned[id] = true
 	}
-	cases := slices.DeleteFunc(slices.Clone(p.task.Cases), func(c config.Case) bool { return !planned[c.ID] })
+	cases := slices.DeleteFunc(slices.Clone(p.task.Cases), func(c config.CaseEntry) bool { return !planned[c.ID] })
 	if !p.req.Selection.isAll() {
 		asked, err := p.req.Selection.apply(p.task)
 		if err != nil {

@@ -22,7 +22,7 @@ type metricsByCase map[string]jsonval.Value
 
 // Run is one run of a solution on a task. Close it when done.
 type Run struct {
-	Stored workspace.Run
+	Stored workspace.RunDir
 	// Argument is the solution as the user named it.
 	Argument string
 	Header   workspace.Header
@@ -54,8 +54,8 @@ func (r *Run) Close() {
 }
 
 // finishedCases returns the results of the cases that have no step left to do.
-func (r *Run) finishedCases() []report.Case {
-	results := make([]report.Case, 0, len(r.cases))
+func (r *Run) finishedCases() []report.CaseResult {
+	results := make([]report.CaseResult, 0, len(r.cases))
 	for _, c := range r.cases {
 		if result, done := r.result(c.ID); done {
 			results = append(results, result)
@@ -64,12 +64,12 @@ func (r *Run) finishedCases() []report.Case {
 	return results
 }
 
-func (r *Run) result(id string) (result report.Case, done bool) {
+func (r *Run) result(id string) (result report.CaseResult, done bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	solved, isSolved := r.progress.Solved[id]
 	judged, isJudged := r.progress.Judged[id]
-	result = report.Case{
+	result = report.CaseResult{
 		ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
 		Cost: prices.Sum(r.progress.Carried[id], r.progress.Calls[id]),
 	}

@@ -67,7 +67,7 @@ func (s *Scorer) Close() { _ = os.RemoveAll(s.hooks) }
 
 // Judge scores the answer that a run holds for a case. As with proc, an error means that the
 // judge did not get its turn.
-func (s *Scorer) Judge(ctx context.Context, procs *proc.Supervisor, run workspace.Run, c Case) (Verdict, error) {
+func (s *Scorer) Judge(ctx context.Context, procs *proc.Supervisor, run workspace.RunDir, c Case) (Verdict, error) {
 	answer, step := run.Solution(c.ID), run.Judge(c.ID)
 	if err := os.Mkdir(string(step), 0o777); err != nil && !errors.Is(err, os.ErrExist) {
 		return Verdict{}, err
@@ -96,7 +96,7 @@ func (s *Scorer) Judge(ctx context.Context, procs *proc.Supervisor, run workspac
 }
 
 // Grade sums up a run from its cases_results list.
-func (s *Scorer) Grade(ctx context.Context, procs *proc.Supervisor, run workspace.Run, list jsonval.Value) (Verdict, error) {
+func (s *Scorer) Grade(ctx context.Context, procs *proc.Supervisor, run workspace.RunDir, list jsonval.Value) (Verdict, error) {
 	step, path := run.Grader(), run.StatePath("cases_results.json")
 	defer os.Remove(path)
 	err := errors.Join(os.MkdirAll(string(step), 0o777), os.MkdirAll(run.StatePath(""), 0o777), os.WriteFile(path, list, 0o666))

@@ -22,12 +22,12 @@ type Selection struct {
 func (s Selection) isAll() bool { return len(s.Tags) == 0 && len(s.Patterns) == 0 && s.Limit == 0 }
 
 // apply returns the selected cases in the task's order.
-func (s Selection) apply(task *config.Task) ([]config.Case, error) {
+func (s Selection) apply(task *config.Task) ([]config.CaseEntry, error) {
 	wanted, err := s.matchIDs(task)
 	if err != nil {
 		return nil, err
 	}
-	var cases []config.Case
+	var cases []config.CaseEntry
 	for _, c := range task.Cases {
 		tagged := len(s.Tags) == 0 || slices.ContainsFunc(c.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) })
 		if tagged && (len(s.Patterns) == 0 || wanted[c.ID]) && (s.Limit == 0 || len(cases) < s.Limit) {
@@ -104,7 +104,7 @@ func describeTags(task *config.Task) string {
 	return fmt.Sprintf("the task's tags are: %.500s", strings.Join(slices.Sorted(maps.Keys(tags)), ", "))
 }
 
-func ids(cases []config.Case) []string {
+func ids(cases []config.CaseEntry) []string {
 	list := make([]string, len(cases))
 	for i, c := range cases {
 		list[i] = c.ID

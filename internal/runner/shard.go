@@ -11,18 +11,18 @@ import (
 type Shard struct{ Index, Count int }
 
 // share deals the cases out in turn, which keeps shares even when a task lists hard cases together.
-func (s Shard) share(selected []config.Case) []config.Case {
+func (s Shard) share(selected []config.CaseEntry) []config.CaseEntry {
 	if s.Count == 0 {
 		return selected
 	}
-	var mine []config.Case
+	var mine []config.CaseEntry
 	for i := s.Index - 1; i < len(selected); i += s.Count {
 		mine = append(mine, selected[i])
 	}
 	return mine
 }
 
-func (b *bench) describeShard(selected []config.Case) *report.Shard {
+func (b *bench) describeShard(selected []config.CaseEntry) *report.Shard {
 	return &report.Shard{
 		Index: b.req.Shard.Index, Count: b.req.Shard.Count, Cases: len(selected),
 		Selection: hashOf(ids(selected)), Solution: hashOf(b.solutionPrint()), Task: hashOf(b.taskPrint()),

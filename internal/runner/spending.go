@@ -78,7 +78,7 @@ func knownDollars(cost *report.Cost) float64 {
 }
 
 // describePrices records which lists priced the run, and warns of what none did.
-func (r *Run) describePrices(run *report.Run) {
+func (r *Run) describePrices(run *report.RunInfo) {
 	unpriced, unmetered := map[string]bool{}, 0
 	run.PriceLists = slices.Clone(run.PriceLists)
 	for _, calls := range r.progress.Calls {

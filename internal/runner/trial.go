@@ -34,6 +34,6 @@ func Trial(ctx context.Context, solution, taskDir, envFile string, ui UI) (*repo
 	if err := b.beginRepeats(ctx, batch, b.header(ctx), nil); err != nil {
 		return nil, err
 	}
-	err = batch.Execute(ctx, func(report.Case) {})
+	err = batch.Execute(ctx, func(report.CaseResult) {})
 	return batch.Runs[0].Report, err
 }

@@ -57,7 +57,7 @@ func newWorld(t *testing.T, database string, adjust ...func(*Config)) *world {
 	w.Server, w.url = w.start()
 	for _, name := range []string{"owner", "other", "admin"} {
 		var err error
-		w.tokens[name], err = w.Hub.Operator().AddUser(t.Context(), hub.Applicant{Name: name}, name == "admin")
+		w.tokens[name], err = w.Hub.Operator().AddUser(t.Context(), hub.NewAccount{Name: name}, name == "admin")
 		testkit.Must(t, err)
 	}
 	w.task = w.commit("tasks", "sum", map[string]string{

@@ -16,7 +16,7 @@ const (
 // NewEvaluation opens a run for the server to grade.
 type NewEvaluation struct {
 	_            struct{}        `additionalProperties:"true"`
-	RevisionID   string          `json:"revision_id"`
+	VersionID    string          `json:"revision_id"`
 	ClientRunID  string          `json:"client_run_id" minLength:"1" maxLength:"200" doc:"The same one gives the same run"`
 	Publish      bool            `json:"publish" doc:"Must be true: every graded run counts in its row"`
 	Provenance   json.RawMessage `json:"provenance,omitempty" doc:"As in report.json"`
@@ -27,20 +27,20 @@ type NewEvaluation struct {
 
 // Evaluation is a run that the server grades, and how far it has come.
 type Evaluation struct {
-	Run        Run    `json:"run"`
-	URL        string `json:"view_url"`
-	CasesTotal int    `json:"cases_total"`
-	Answered   int    `json:"cases_answered"`
+	Run        RunStatus `json:"run"`
+	URL        string    `json:"view_url"`
+	CasesTotal int       `json:"cases_total"`
+	Answered   int       `json:"cases_answered"`
 }
 
 // Answers is a part of a run's answers.
 type Answers struct {
-	_     struct{} `additionalProperties:"true"`
-	Cases []Answer `json:"cases_results" maxItems:"100000"`
+	_     struct{}     `additionalProperties:"true"`
+	Cases []AnswerBody `json:"cases_results" maxItems:"100000"`
 }
 
-// Answer is what a solution left for one case.
-type Answer struct {
+// AnswerBody is what a solution left for one case.
+type AnswerBody struct {
 	_          struct{}          `additionalProperties:"true"`
 	CaseID     string            `json:"case_id"`
 	Stdout     string            `json:"answer,omitempty" doc:"The solution's stdout"`

@@ -70,8 +70,8 @@ type Version struct {
 
 // OneTask is a reply that holds a task.
 type OneTask struct {
-	Task       Task   `json:"task"`
-	RevisionID string `json:"revision_id" doc:"The version that the request was about"`
+	Task      Task   `json:"task"`
+	VersionID string `json:"revision_id" doc:"The version that the request was about"`
 }
 
 // Tasks is a page of tasks.
@@ -80,8 +80,8 @@ type Tasks struct {
 	Next  *int   `json:"next_offset" doc:"Null on the last page"`
 }
 
-// Run is a submitted run.
-type Run struct {
+// RunStatus is a submitted run.
+type RunStatus struct {
 	ID             string      `json:"id"`
 	Score          *float64    `json:"score"`
 	Interval       *[2]float64 `json:"interval"`
@@ -100,13 +100,13 @@ type Run struct {
 
 // Receipt answers a submission.
 type Receipt struct {
-	Run Run    `json:"run"`
-	URL string `json:"view_url"`
+	Run RunStatus `json:"run"`
+	URL string    `json:"view_url"`
 }
 
 // RunWithReport answers GET /api/runs/{id}.
 type RunWithReport struct {
-	Run    Run             `json:"run"`
+	Run    RunStatus       `json:"run"`
 	Report json.RawMessage `json:"report"`
 }
 
@@ -159,7 +159,7 @@ type RowChange struct {
 
 // Resolution answers GET /api/v2/evaluations/resolve.
 type Resolution struct {
-	RevisionID    string `json:"revision_id"`
+	VersionID     string `json:"revision_id"`
 	CasesTotal    int    `json:"cases_total"`
 	Admitted      bool   `json:"admitted"`
 	TaskID        string `json:"task_id"`

@@ -54,10 +54,10 @@ func (w Workspace) Locate(solution, alias string) (Series, error) {
 }
 
 // Runs lists the series, newest first.
-func (s Series) Runs() []Run { return s.Workspace.Runs(s.Key, s.Alias) }
+func (s Series) Runs() []RunDir { return s.Workspace.Runs(s.Key, s.Alias) }
 
 // Finished returns the finished run with this id, or the Latest.
-func (s Series) Finished(id string) (Run, error) {
+func (s Series) Finished(id string) (RunDir, error) {
 	runs := s.Runs()
 	for _, run := range runs {
 		switch {
@@ -71,37 +71,37 @@ func (s Series) Finished(id string) (Run, error) {
 	for _, dir := range []string{"..", s.solutionDir} { // where else tp run is commonly started
 		other := Open(filepath.Join(dir, DefaultDir))
 		if len(runs) == 0 && s.Key != "" && len(other.Runs(s.Key, s.Alias)) > 0 {
-			return Run{}, fmt.Errorf("there are no runs in %s, but there are in %s\nadd: -w %[2]s", where,
+			return RunDir{}, fmt.Errorf("there are no runs in %s, but there are in %s\nadd: -w %[2]s", where,
 				paths.Short(other.Root))
 		}
 	}
 	switch {
 	case id != Latest:
-		return Run{}, fmt.Errorf("there is no run %s in %s\nlist the runs with: tp runs", id, where)
+		return RunDir{}, fmt.Errorf("there is no run %s in %s\nlist the runs with: tp runs", id, where)
 	case len(runs) > 0:
-		return Run{}, fmt.Errorf("no run in %s has finished\ngo on with the last one: tp run --resume", where)
+		return RunDir{}, fmt.Errorf("no run in %s has finished\ngo on with the last one: tp run --resume", where)
 	case s.Alias != "":
-		return Run{}, fmt.Errorf("there are no runs of task %q in %s\n"+
+		return RunDir{}, fmt.Errorf("there are no runs of task %q in %s\n"+
 			"start one with tp run, or check --task and --workspace", s.Alias, where)
 	default:
-		return Run{}, fmt.Errorf("there are no runs in %s\nstart one with tp run, or check --workspace", where)
+		return RunDir{}, fmt.Errorf("there are no runs in %s\nstart one with tp run, or check --workspace", where)
 	}
 }
 
 // Group returns the repeats that a run is one of, in order, or else the run alone.
 // A repeat that was retried is there in its newest form.
-func (s Series) Group(member Run) []Run {
+func (s Series) Group(member RunDir) []RunDir {
 	header, _ := member.Header()
 	if header.Run.Group == "" {
-		return []Run{member}
+		return []RunDir{member}
 	}
-	byRepeat := map[int]Run{}
+	byRepeat := map[int]RunDir{}
 	for _, run := range slices.Backward(s.Workspace.Runs(member.Key, member.Alias)) {
 		if other, _ := run.Header(); other.Run.Group == header.Run.Group {
 			byRepeat[other.Run.Repeat] = run
 		}
 	}
-	var group []Run
+	var group []RunDir
 	for _, repeat := range slices.Sorted(maps.Keys(byRepeat)) {
 		group = append(group, byRepeat[repeat])
 	}
@@ -109,13 +109,13 @@ func (s Series) Group(member Run) []Run {
 }
 
 // FinishedGroup is the Group of a Finished run, all of which must have finished.
-func (s Series) FinishedGroup(id string) ([]Run, error) {
+func (s Series) FinishedGroup(id string) ([]RunDir, error) {
 	run, err := s.Finished(id)
 	if err != nil {
 		return nil, err
 	}
 	group := s.Group(run)
-	if slices.ContainsFunc(group, func(run Run) bool { return !run.Finished() }) {
+	if slices.ContainsFunc(group, func(run RunDir) bool { return !run.Finished() }) {
 		return nil, fmt.Errorf("run %s is one of several repeats, and not all have finished\n"+
 			"go on with them: tp run --resume=%s", run.ID, run.ID)
 	}

@@ -93,7 +93,7 @@ func (p *Progress) Apply(e Entry) {
 }
 
 // Progress reads the run's journal.
-func (r Run) Progress() (*Progress, error) {
+func (r RunDir) Progress() (*Progress, error) {
 	file, err := os.Open(r.StatePath(journalFile))
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ const reserveBytes = 64 << 10
 
 // Journal records a run's finished steps, and holds the lock on the run.
 type Journal struct {
-	run Run
+	run RunDir
 
 	mu   sync.Mutex
 	file *os.File
@@ -129,7 +129,7 @@ type Journal struct {
 }
 
 // OpenJournal takes the run for this process.
-func (r Run) OpenJournal(ctx context.Context) (*Journal, error) {
+func (r RunDir) OpenJournal(ctx context.Context) (*Journal, error) {
 	if err := os.MkdirAll(r.StatePath(""), 0o777); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // ReadGroup reads the reports of finished runs.
-func ReadGroup(runs []Run) (report.Group, error) {
+func ReadGroup(runs []RunDir) (report.Group, error) {
 	group := make(report.Group, len(runs))
 	for i, run := range runs {
 		var err error
@@ -35,14 +35,14 @@ func (w Workspace) Load(reference, alias string) (report.Group, error) {
 	switch {
 	case err == nil && !info.IsDir():
 		return readGroupFile(reference)
-	case err == nil && (Run{Dir: reference}).Finished():
+	case err == nil && (RunDir{Dir: reference}).Finished():
 		return readGroupFile(filepath.Join(reference, "report.json"))
 	case IsRunID(reference):
 		run, err := Series{Workspace: w, Alias: alias}.Finished(reference)
 		if err != nil {
 			return nil, err
 		}
-		return ReadGroup([]Run{run})
+		return ReadGroup([]RunDir{run})
 	case reference == Latest:
 		reference = ""
 	case err != nil && !gitsrc.IsSource(reference):
@@ -97,7 +97,7 @@ func (s Series) LastTwo() (older, newer report.Group, err error) {
 			continue
 		}
 		if group := s.Group(run); group[0] != last[0] &&
-			!slices.ContainsFunc(group, func(run Run) bool { return !run.Finished() }) {
+			!slices.ContainsFunc(group, func(run RunDir) bool { return !run.Finished() }) {
 			older, errOlder := ReadGroup(group)
 			newer, errNewer := ReadGroup(last)
 			return older, newer, errors.Join(errOlder, errNewer)

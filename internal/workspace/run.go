@@ -14,32 +14,32 @@ import (
 	"trapstreet/internal/report"
 )
 
-// Run is the folder of one run.
-type Run struct {
+// RunDir is the folder of one run.
+type RunDir struct {
 	Key, Alias, ID string
 	Dir            string
 }
 
 // Solution is where the solution's run on a case is kept.
-func (r Run) Solution(caseID string) Step { return Step(filepath.Join(r.Dir, caseID, "solution")) }
+func (r RunDir) Solution(caseID string) Step { return Step(filepath.Join(r.Dir, caseID, "solution")) }
 
 // Judge is where the judge's run on a case is kept.
-func (r Run) Judge(caseID string) Step { return Step(filepath.Join(r.Dir, caseID, "judge")) }
+func (r RunDir) Judge(caseID string) Step { return Step(filepath.Join(r.Dir, caseID, "judge")) }
 
 // Grader is where the grader's run is kept.
-func (r Run) Grader() Step { return Step(filepath.Join(r.Dir, "grader")) }
+func (r RunDir) Grader() Step { return Step(filepath.Join(r.Dir, "grader")) }
 
 // ReportPath is where the report is, once the run has finished.
-func (r Run) ReportPath() string { return filepath.Join(r.Dir, "report.json") }
+func (r RunDir) ReportPath() string { return filepath.Join(r.Dir, "report.json") }
 
 // Finished reports whether the run has a report.
-func (r Run) Finished() bool { return paths.Exists(r.ReportPath()) }
+func (r RunDir) Finished() bool { return paths.Exists(r.ReportPath()) }
 
 // Running reports whether a process is working on the run.
-func (r Run) Running() bool { return filelock.Held(r.StatePath(journalFile)) }
+func (r RunDir) Running() bool { return filelock.Held(r.StatePath(journalFile)) }
 
 // Started is when the run began. For a run of the Python tool it is read from the id.
-func (r Run) Started() time.Time {
+func (r RunDir) Started() time.Time {
 	if header, err := r.Header(); err == nil {
 		return header.Started
 	}
@@ -48,7 +48,7 @@ func (r Run) Started() time.Time {
 }
 
 // Report reads the run's report.
-func (r Run) Report() (*report.Report, error) { return ReadReport(r.ReportPath()) }
+func (r RunDir) Report() (*report.Report, error) { return ReadReport(r.ReportPath()) }
 
 // ReadReport reads a report file.
 func ReadReport(path string) (*report.Report, error) {
@@ -64,12 +64,12 @@ func ReadReport(path string) (*report.Report, error) {
 }
 
 // SaveReport finishes the run.
-func (r Run) SaveReport(finished *report.Report) error {
+func (r RunDir) SaveReport(finished *report.Report) error {
 	return r.replace(r.ReportPath(), finished.Write)
 }
 
 // replace writes a file so that it is whole or absent, even after a power cut.
-func (r Run) replace(path string, write func(io.Writer) error) error {
+func (r RunDir) replace(path string, write func(io.Writer) error) error {
 	file, err := os.Create(r.StatePath("writing"))
 	if err != nil {
 		return err

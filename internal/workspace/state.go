@@ -26,16 +26,16 @@ const (
 
 // Header is what is known of a run before its first case. It is small, as listings read it.
 type Header struct {
-	Format      int                 `json:"format"`
-	Started     time.Time           `json:"started"`
-	Settings    Settings            `json:"settings"`
-	Provenance  report.Provenance   `json:"provenance"`
-	Profile     report.Profile      `json:"profile"`
-	Environment *report.Environment `json:"environment"`
-	Run         report.Run          `json:"run"`
-	Selected    int                 `json:"selected"`
-	InputsDir   string              `json:"inputs_dir"`
-	ExpectedDir string              `json:"expected_dir"`
+	Format      int               `json:"format"`
+	Started     time.Time         `json:"started"`
+	Settings    Settings          `json:"settings"`
+	Provenance  report.Provenance `json:"provenance"`
+	Profile     report.Profile    `json:"profile"`
+	Machine     *report.Machine   `json:"environment"`
+	Run         report.RunInfo    `json:"run"`
+	Selected    int               `json:"selected"`
+	InputsDir   string            `json:"inputs_dir"`
+	ExpectedDir string            `json:"expected_dir"`
 	// FirstStarted is when the first shard of a merged run began, which its report gives as its start.
 	FirstStarted time.Time `json:"first_started,omitzero"`
 	SolutionName string    `json:"solution_name,omitempty"`
@@ -86,8 +86,8 @@ func (s Settings) Overridden(flags Settings) Settings {
 	}
 }
 
-// Plan is the selection of a run, and the code that it was begun with.
-type Plan struct {
+// PlanRecord is the selection of a run, and the code that it was begun with.
+type PlanRecord struct {
 	Cases    []string    `json:"cases"`
 	Solution Fingerprint `json:"solution"`
 	Task     Fingerprint `json:"task"`
@@ -102,10 +102,10 @@ type Fingerprint struct {
 }
 
 // StatePath is the path of a file that is the run's own business.
-func (r Run) StatePath(name string) string { return filepath.Join(r.Dir, ".state", name) }
+func (r RunDir) StatePath(name string) string { return filepath.Join(r.Dir, ".state", name) }
 
 // Header reads the run's header. Runs of the Python tool have none.
-func (r Run) Header() (Header, error) {
+func (r RunDir) Header() (Header, error) {
 	var header Header
 	if err := r.readState(headerFile, &header); err != nil {
 		return header, err
@@ -116,15 +116,15 @@ func (r Run) Header() (Header, error) {
 	return header, nil
 }
 
-// Plan reads the run's plan.
-func (r Run) Plan() (Plan, error) {
-	var plan Plan
+// PlanRecord reads the run's plan.
+func (r RunDir) PlanRecord() (PlanRecord, error) {
+	var plan PlanRecord
 	err := r.readState(planFile, &plan)
 	return plan, err
 }
 
 // SaveState writes the plan and then the header, whose presence makes the run resumable.
-func (r Run) SaveState(header Header, plan Plan) error {
+func (r RunDir) SaveState(header Header, plan PlanRecord) error {
 	if err := r.writeState(planFile, plan); err != nil {
 		return err
 	}
@@ -132,12 +132,12 @@ func (r Run) SaveState(header Header, plan Plan) error {
 }
 
 // SaveHeader replaces the header.
-func (r Run) SaveHeader(header Header) error {
+func (r RunDir) SaveHeader(header Header) error {
 	header.Format = StateFormat
 	return r.writeState(headerFile, header)
 }
 
-func (r Run) readState(name string, into any) error {
+func (r RunDir) readState(name string, into any) error {
 	text, err := os.ReadFile(r.StatePath(name))
 	if err != nil {
 		return err
@@ -148,6 +148,6 @@ func (r Run) readState(name string, into any) error {
 	return nil
 }
 
-func (r Run) writeState(name string, value any) error {
+func (r RunDir) writeState(name string, value any) error {
 	return r.replace(r.StatePath(name), func(w io.Writer) error { return jsonval.Write(w, value) })
 }

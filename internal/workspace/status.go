@@ -38,10 +38,10 @@ type Status struct {
 }
 
 // SolutionFolder is the name of the solution's folder, as far as the key keeps it.
-func (r Run) SolutionFolder() string { return r.Key[:max(strings.LastIndexByte(r.Key, '-'), 0)] }
+func (r RunDir) SolutionFolder() string { return r.Key[:max(strings.LastIndexByte(r.Key, '-'), 0)] }
 
 // Status reads what a listing shows of the run.
-func (r Run) Status() Status {
+func (r RunDir) Status() Status {
 	header, _ := r.Header()
 	s := Status{
 		ID: r.ID, Key: r.Key, Task: r.Alias, Dir: r.Dir, Started: r.Started(), State: Interrupted,

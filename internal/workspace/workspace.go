@@ -82,14 +82,14 @@ func key(name, identity string) string {
 }
 
 // NewRun makes the folder of a run that starts now, with an id that no other run of the task has.
-func (w Workspace) NewRun(key, alias string, now time.Time) (Run, error) {
+func (w Workspace) NewRun(key, alias string, now time.Time) (RunDir, error) {
 	series := filepath.Join(w.runsDir(), key, alias)
 	if err := os.MkdirAll(series, 0o777); err != nil {
-		return Run{}, err
+		return RunDir{}, err
 	}
 	for attempt := 0; ; attempt++ {
 		id := now.Truncate(time.Second).Add(time.Duration(attempt) * time.Millisecond).Format(idLayout + ".000")
-		run := Run{Key: key, Alias: alias, ID: strings.TrimSuffix(id, ".000")}
+		run := RunDir{Key: key, Alias: alias, ID: strings.TrimSuffix(id, ".000")}
 		run.Dir = filepath.Join(series, run.ID)
 		err := os.Mkdir(run.Dir, 0o777)
 		if err == nil {
@@ -99,14 +99,14 @@ func (w Workspace) NewRun(key, alias string, now time.Time) (Run, error) {
 			_ = os.Remove(run.Dir)
 		}
 		if !errors.Is(err, fs.ErrExist) {
-			return Run{}, err
+			return RunDir{}, err
 		}
 	}
 }
 
 // link makes <alias>/<id> lead to the run. It fails only when another run has that name:
 // the link is a convenience, and some file systems have none.
-func (w Workspace) link(run Run) error {
+func (w Workspace) link(run RunDir) error {
 	top, _, _ := strings.Cut(run.Alias, "/")
 	dir := filepath.Join(w.Root, run.Alias)
 	if top == "runs" || top == "repos" || os.MkdirAll(dir, 0o777) != nil {
@@ -120,7 +120,7 @@ func (w Workspace) link(run Run) error {
 }
 
 // Discard removes a run that holds nothing worth keeping.
-func (w Workspace) Discard(run Run) {
+func (w Workspace) Discard(run RunDir) {
 	_ = os.Remove(filepath.Join(w.Root, run.Alias, run.ID))
 	_ = os.RemoveAll(run.Dir)
 }
@@ -132,38 +132,38 @@ func IsRunID(text string) bool {
 }
 
 // Runs lists stored runs, newest first. An empty key or alias matches all.
-func (w Workspace) Runs(key, alias string) []Run {
+func (w Workspace) Runs(key, alias string) []RunDir {
 	keys := []string{key}
 	if key == "" {
 		keys = paths.Folders(w.runsDir())
 	}
-	var runs []Run
+	var runs []RunDir
 	for _, key := range keys {
 		runs = append(runs, w.runsBelow(key, alias)...)
 	}
-	runs = slices.DeleteFunc(runs, func(run Run) bool { return alias != "" && run.Alias != alias })
+	runs = slices.DeleteFunc(runs, func(run RunDir) bool { return alias != "" && run.Alias != alias })
 
 	// Ids are local times, which go backwards in autumn and on journeys.
 	started := make(map[string]time.Time, len(runs))
 	for _, run := range runs {
 		started[run.Dir] = run.Started()
 	}
-	slices.SortFunc(runs, func(a, b Run) int {
+	slices.SortFunc(runs, func(a, b RunDir) int {
 		return cmp.Or(started[b.Dir].Compare(started[a.Dir]), cmp.Compare(b.ID, a.ID))
 	})
 	return runs
 }
 
 // runsBelow goes down through folders until it meets run ids, as an alias may hold slashes.
-func (w Workspace) runsBelow(key, alias string) []Run {
+func (w Workspace) runsBelow(key, alias string) []RunDir {
 	dir := filepath.Join(w.runsDir(), key, alias)
 	entries, _ := os.ReadDir(dir)
-	var runs []Run
+	var runs []RunDir
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case !entry.IsDir():
 		case alias != "" && IsRunID(name):
-			runs = append(runs, Run{Key: key, Alias: alias, ID: name, Dir: filepath.Join(dir, name)})
+			runs = append(runs, RunDir{Key: key, Alias: alias, ID: name, Dir: filepath.Join(dir, name)})
 		default:
 			runs = append(runs, w.runsBelow(key, filepath.Join(alias, name))...)
 		}

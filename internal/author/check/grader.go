@@ -14,17 +14,17 @@ import (
 
 // probeGrader tells the grader that one case was right, and that the judge or the solution failed on the rest.
 func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
-	scoring := func(score float64) report.Case {
-		return report.Case{Metrics: p.attempts[right][0].Metrics.With("score", jsonval.Of(score)), JudgeExitCode: new(0)}
+	scoring := func(score float64) report.CaseResult {
+		return report.CaseResult{Metrics: p.attempts[right][0].Metrics.With("score", jsonval.Of(score)), JudgeExitCode: new(0)}
 	}
 	crashed := scoring(0)
 	crashed.ExitCode = 1
-	grade := func(first, rest report.Case) (result jsonval.Value, failure string, err error) {
-		list := append([]report.Case{first}, slices.Repeat([]report.Case{rest}, max(len(all)-1, 1))...)
+	grade := func(first, rest report.CaseResult) (result jsonval.Value, failure string, err error) {
+		list := append([]report.CaseResult{first}, slices.Repeat([]report.CaseResult{rest}, max(len(all)-1, 1))...)
 		for i := range list {
 			list[i].ID, list[i].Duration = all[i%len(all)].ID, 1
 		}
-		run := workspace.Run{Dir: filepath.Join(p.dir, "grading")}
+		run := workspace.RunDir{Dir: filepath.Join(p.dir, "grading")}
 		verdict, err := p.scorer.Grade(ctx, p.procs, run, jsonval.Of(list))
 		if verdict.ExitCode != 0 {
 			failure = runner.ExplainFailure(run.Grader(), verdict.ExitCode)
@@ -33,7 +33,7 @@ func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
 	}
 	allRight, failure, errRight := grade(scoring(1), scoring(1))
 	allWrong, _, errWrong := grade(scoring(0), scoring(0))
-	oneJudged, failureOnGaps, errOne := grade(scoring(1), report.Case{JudgeExitCode: new(1)})
+	oneJudged, failureOnGaps, errOne := grade(scoring(1), report.CaseResult{JudgeExitCode: new(1)})
 	oneRan, _, errCrashed := grade(scoring(1), crashed)
 	asIfAllRight := func(score jsonval.Value) bool {
 		return allRight != nil && string(score) == string(allRight) && string(allRight) != string(allWrong)

@@ -39,7 +39,7 @@ var (
 
 // attempt is how the judge took one stand-in answer.
 type attempt struct {
-	report.Case
+	report.CaseResult
 	// failure says why it gave no verdict, and said is the end of all that it printed.
 	failure, said string
 }
@@ -97,13 +97,13 @@ func (c *Checked) probe(ctx context.Context, task *config.Task, scorer *runner.S
 func (p *prober) asksAModel() bool { return p.scorer.BuiltIn != nil && p.scorer.BuiltIn.Kind == "llm" }
 
 func (p *prober) try(ctx context.Context, kind, i int, c runner.Case) error {
-	run := workspace.Run{Dir: filepath.Join(p.dir, fmt.Sprint(kind))}
+	run := workspace.RunDir{Dir: filepath.Join(p.dir, fmt.Sprint(kind))}
 	if err := p.standIn(kind, i, c).Place(run, c.ID); err != nil {
 		return err
 	}
 	verdict, err := p.scorer.Judge(ctx, p.procs, run, c)
 	step := run.Judge(c.ID)
-	result := attempt{Case: report.Case{ID: c.ID, Metrics: verdict.Metrics, JudgeExitCode: &verdict.ExitCode}}
+	result := attempt{CaseResult: report.CaseResult{ID: c.ID, Metrics: verdict.Metrics, JudgeExitCode: &verdict.ExitCode}}
 	result.said = workspace.Tail(step.Stderr(), 4096).Text + workspace.Tail(step.Stdout(), 4096).Text
 	if verdict.ExitCode != 0 {
 		result.failure = strings.ReplaceAll(runner.ExplainFailure(step, verdict.ExitCode),
@@ -123,7 +123,7 @@ func (p *prober) checkExpected(all []runner.Case) {
 	var first error
 	for _, c := range all {
 		// A solution that failed is a 0 for every kind, unless the case itself is broken.
-		failed := judges.Case{ExpectedDir: c.Expected.Dir, OutputsDir: p.dir + "/none", ExitCode: 1}
+		failed := judges.Input{ExpectedDir: c.Expected.Dir, OutputsDir: p.dir + "/none", ExitCode: 1}
 		if _, err := judge.Score(context.Background(), failed); err != nil {
 			broken, first = append(broken, c.ID), cmp.Or(first, err)
 		}

@@ -28,7 +28,7 @@ var (
 
 // exchange is one request on its way through the proxy.
 type exchange struct {
-	tab      *Tab
+	session  *Session
 	upstream upstream
 	// path is the one to ask upstream for, escaped.
 	path    string
@@ -44,13 +44,13 @@ func (e *exchange) forward(w http.ResponseWriter, r *http.Request) {
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex()
 	// The deadlines free a call whose client has neither gone nor gone on.
-	defer context.AfterFunc(e.tab.open, func() {
+	defer context.AfterFunc(e.session.open, func() {
 		cancel()
 		_, _ = control.SetWriteDeadline(time.Now()), control.SetReadDeadline(time.Now())
 	})()
 	e.started = time.Now()
 	proxy := httputil.ReverseProxy{
-		Rewrite: e.rewrite, ModifyResponse: e.watch, Transport: e.tab.proxy.transport,
+		Rewrite: e.rewrite, ModifyResponse: e.watch, Transport: e.session.proxy.transport,
 		BufferPool: buffers{}, ErrorLog: quiet,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			refuse(w, http.StatusBadGateway, fmt.Sprintf("cannot reach %s at %s: %v", e.upstream.Name, e.upstream.url.Host, err))
@@ -103,7 +103,7 @@ func (e *exchange) watch(reply *http.Response) error {
 	reply.Body = newTap(reply.Body, encoding, read, func() {
 		e.settle(read, generated)
 		if _, seen := read.usage(); generated && reply.Request.Context().Err() == nil {
-			e.tab.proxy.budget.countReply(seen)
+			e.session.proxy.budget.countReply(seen)
 		}
 	})
 	if e.addedUsage && generated && encoding == "" {
@@ -127,9 +127,9 @@ func (e *exchange) settle(read *reading, generated bool) {
 	if usd := read.charged(); seen && call.Seller == "openrouter" && usd != nil {
 		call.USD, call.List = usd, "reported by OpenRouter"
 	}
-	e.tab.proxy.book.Price(&call)
-	e.tab.proxy.budget.Count(call)
-	e.tab.record(call)
+	e.session.proxy.book.Price(&call)
+	e.session.proxy.budget.Count(call)
+	e.session.record(call)
 }
 
 // refuse answers in the form that the providers' libraries show to their users.

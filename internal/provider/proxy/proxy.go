@@ -30,8 +30,8 @@ type Proxy struct {
 	server    *http.Server
 	transport *http.Transport
 
-	mu   sync.Mutex
-	tabs map[string]*Tab
+	mu       sync.Mutex
+	sessions map[string]*Session
 }
 
 type upstream struct {
@@ -49,7 +49,7 @@ func Start(getenv func(string) string, book *prices.Book, budget *Budget, warn f
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the metering proxy: %w\nrun without it: --no-cost", err)
 	}
-	p := &Proxy{book: book, budget: budget, address: "http://" + listener.Addr().String(), tabs: map[string]*Tab{}}
+	p := &Proxy{book: book, budget: budget, address: "http://" + listener.Addr().String(), sessions: map[string]*Session{}}
 	var defaults []string
 	for _, provider := range Providers {
 		if !provider.Always && First(getenv, provider.KeyVars...) == "" {
@@ -97,7 +97,7 @@ func (p *Proxy) Close() {
 	p.transport.CloseIdleConnections()
 }
 
-// Variables names what each Tab's Env sets.
+// Variables names what each Session's Env sets.
 func (p *Proxy) Variables() []string {
 	var names []string
 	for _, entry := range p.env("") {
@@ -118,8 +118,8 @@ func (p *Proxy) env(secret string) []string {
 	return env
 }
 
-// Tab is one case's way through the proxy.
-type Tab struct {
+// Session is one case's way through the proxy.
+type Session struct {
 	// Env points a solution at it.
 	Env []string
 
@@ -133,30 +133,30 @@ type Tab struct {
 	calls    sync.WaitGroup
 }
 
-// Open starts a tab. Record gets each call before the solution has its whole reply.
-func (p *Proxy) Open(record func(prices.Call), cutShort func(error)) *Tab {
-	t := &Tab{proxy: p, secret: rand.Text(), record: record, cutShort: cutShort}
+// Open starts a session. Record gets each call before the solution has its whole reply.
+func (p *Proxy) Open(record func(prices.Call), cutShort func(error)) *Session {
+	t := &Session{proxy: p, secret: rand.Text(), record: record, cutShort: cutShort}
 	t.Env = p.env(t.secret)
 	t.open, t.end = context.WithCancel(context.Background())
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.tabs[t.secret] = t
+	p.sessions[t.secret] = t
 	return t
 }
 
-// Close ends the tab's calls, and returns once all that they used is recorded.
-func (t *Tab) Close() {
+// Close ends the session's calls, and returns once all that they used is recorded.
+func (t *Session) Close() {
 	t.proxy.mu.Lock()
-	delete(t.proxy.tabs, t.secret)
+	delete(t.proxy.sessions, t.secret)
 	t.proxy.mu.Unlock()
 	t.end()
 	t.calls.Wait()
 }
 
-func (p *Proxy) enter(secret string) *Tab {
+func (p *Proxy) enter(secret string) *Session {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	t := p.tabs[secret]
+	t := p.sessions[secret]
 	if t != nil {
 		t.calls.Add(1)
 	}
@@ -178,7 +178,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	for _, u := range p.upstreams {
 		if u.Name == parts[2] {
-			(&exchange{tab: t, upstream: u, path: "/" + parts[3]}).forward(w, r)
+			(&exchange{session: t, upstream: u, path: "/" + parts[3]}).forward(w, r)
 			return
 		}
 	}

@@ -19,9 +19,9 @@ import (
 	"trapstreet/internal/testkit"
 )
 
-// rig is a proxy with one tab, in front of an upstream of the test's own.
+// rig is a proxy with one session, in front of an upstream of the test's own.
 type rig struct {
-	*Tab
+	*Session
 	upstream *httptest.Server
 	calls    chan prices.Call
 }
@@ -40,7 +40,7 @@ func newRig(t *testing.T, handler http.HandlerFunc) *rig {
 	}, book, &Budget{}, nil)
 	testkit.Must(t, err)
 	t.Cleanup(proxy.Close)
-	r.Tab = proxy.Open(func(call prices.Call) { r.calls <- call }, nil)
+	r.Session = proxy.Open(func(call prices.Call) { r.calls <- call }, nil)
 	return r
 }
 
@@ -214,7 +214,7 @@ func TestTheUsersProxyIsUsedUpstreamOnly(t *testing.T) {
 	proxy, err := Start(func(name string) string { return env[name] }, nil, &Budget{}, nil)
 	testkit.Must(t, err)
 	defer proxy.Close()
-	r := rig{Tab: proxy.Open(nil, nil)}
+	r := rig{Session: proxy.Open(nil, nil)}
 	testkit.Send(http.MethodGet, r.base("anthropic"), "")
 	if got := <-asked; got != "CONNECT models.example.invalid:443" ||
 		!strings.Contains(strings.Join(r.Env, " "), "NO_PROXY=127.0.0.1") {

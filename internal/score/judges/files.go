@@ -12,7 +12,7 @@ import (
 )
 
 // scoreFiles gives 1 when each expected file has its equal among the outputs.
-func (j *Judge) scoreFiles(c Case) (Verdict, error) {
+func (j *Judge) scoreFiles(c Input) (Metrics, error) {
 	var expected filehash.Listing
 	if c.ExpectedDir != "" {
 		expected = filehash.List(c.ExpectedDir)
@@ -25,19 +25,19 @@ func (j *Judge) scoreFiles(c Case) (Verdict, error) {
 		}
 		mismatch, err := j.compareFile(filepath.Join(c.OutputsDir, file.Name), expected.Path(file.Name))
 		if err != nil {
-			return Verdict{}, fmt.Errorf("the expected %s %w", file.Name, err)
+			return Metrics{}, fmt.Errorf("the expected %s %w", file.Name, err)
 		}
 		if wanted, content = append(wanted, file.Name), content+file.Size; mismatch != "" {
 			faults = append(faults, file.Name+": "+mismatch)
 		}
 	}
 	if content == 0 {
-		return Verdict{}, errors.New("the case has no expected files, or only empty ones")
+		return Metrics{}, errors.New("the case has no expected files, or only empty ones")
 	}
 	for _, file := range filehash.List(c.OutputsDir).Files {
 		written = append(written, file.Name)
 	}
-	v := Verdict{Answer: words.Some(written), Expected: words.Some(wanted), Reason: solutionFault(c.ExitCode)}
+	v := Metrics{Answer: words.Some(written), Expected: words.Some(wanted), Reason: solutionFault(c.ExitCode)}
 	if v.Reason == "" {
 		v.Reason = words.Some(faults)
 	}

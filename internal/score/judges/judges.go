@@ -38,8 +38,8 @@ type Judge struct {
 	extractor func(string) (string, bool)
 }
 
-// Case is what a judge looks at.
-type Case struct {
+// Input is what a judge looks at.
+type Input struct {
 	TaskDir, InputsDir, ExpectedDir, OutputsDir string
 	// Stdout is a path, and ExitCode the solution's.
 	Stdout   string
@@ -47,8 +47,8 @@ type Case struct {
 	Getenv   func(string) string
 }
 
-// Verdict is what a judge prints.
-type Verdict struct {
+// Metrics is what a judge prints.
+type Metrics struct {
 	Score    float64 `json:"score"`
 	Answer   string  `json:"agent_answer"`
 	Expected string  `json:"expected"`
@@ -109,16 +109,16 @@ func (j *Judge) Ready(args []string) (err error) {
 }
 
 // Score judges a case. An error is the judge's failure, or the task's; a bad answer is a 0.
-func (j *Judge) Score(ctx context.Context, c Case) (Verdict, error) {
+func (j *Judge) Score(ctx context.Context, c Input) (Metrics, error) {
 	if j.Kind == "files" {
 		return j.scoreFiles(c)
 	}
 	accepted, err := j.Accepted(c.ExpectedDir)
 	if err != nil {
-		return Verdict{}, err
+		return Metrics{}, err
 	}
 	answer, fault := j.answer(c)
-	v := Verdict{
+	v := Metrics{
 		Answer:   words.Short(answer, longestShown),
 		Expected: words.Short(strings.Join(accepted, " or "), longestShown), Reason: fault,
 	}

@@ -13,7 +13,7 @@ import (
 
 const failure = -1
 
-func score(t *testing.T, command string, files map[string]string, c Case) float64 {
+func score(t *testing.T, command string, files map[string]string, c Input) float64 {
 	t.Helper()
 	j, err := Parse(strings.Fields(command))
 	testkit.Must(t, err)
@@ -86,7 +86,7 @@ func TestAnswers(t *testing.T) {
 		for want, answers := range [][]string{c.wrong, c.right} {
 			for _, answer := range answers {
 				if got := score(t, c.command, map[string]string{"expected/answer.txt": c.expected, "stdout": answer},
-					Case{}); got != float64(want) {
+					Input{}); got != float64(want) {
 					t.Errorf("%s: %q for %q scores %v", c.command, answer, c.expected, got)
 				}
 			}
@@ -117,11 +117,11 @@ func TestFiles(t *testing.T) {
 		{"exact", files{"stdout": "null", "expected/answer.json": `{"answer": null}`}, failure},
 		{"number", files{"stdout": "", "expected/answer.txt": "many"}, failure},
 	} {
-		if got := score(t, c.command, c.files, Case{}); got != c.want {
+		if got := score(t, c.command, c.files, Input{}); got != c.want {
 			t.Errorf("row %d scores %v, want %v", i, got, c.want)
 		}
 	}
-	if got := score(t, "exact", files{"stdout": "a", "expected/answer.txt": "a"}, Case{ExitCode: 1}); got != 0 {
+	if got := score(t, "exact", files{"stdout": "a", "expected/answer.txt": "a"}, Input{ExitCode: 1}); got != 0 {
 		t.Errorf("a solution that failed scores %v", got)
 	}
 }
@@ -136,7 +136,7 @@ func TestAModelThatFailsIsNoZero(t *testing.T) {
 		}))
 		getenv := func(name string) string { return map[string]string{"OPENAI_BASE_URL": server.URL}[name] }
 		if got := score(t, "llm --model local --rubric r.md", map[string]string{"stdout": "a", "r.md": "be fair"},
-			Case{Getenv: getenv}); got != want {
+			Input{Getenv: getenv}); got != want {
 			t.Errorf("%s scores %v", reply, got)
 		}
 		server.Close()

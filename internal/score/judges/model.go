@@ -24,7 +24,7 @@ Score by this rubric:
 var fileName = regexp.MustCompile(`^\S+\.(md|txt)$`)
 
 // ask has a model apply the rubric. Whatever goes wrong with that is an error, never a score.
-func (j *Judge) ask(ctx context.Context, c Case, answer string, accepted []string) (score float64, reason string, err error) {
+func (j *Judge) ask(ctx context.Context, c Input, answer string, accepted []string) (score float64, reason string, err error) {
 	rubric, err := readText(filepath.Join(c.TaskDir, j.rubric))
 	switch {
 	case err != nil && fileName.MatchString(j.rubric):

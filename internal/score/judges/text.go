@@ -40,7 +40,7 @@ func (j *Judge) fold(text string) string {
 }
 
 // answer returns the part of the answer that counts, or why it scores 0.
-func (j *Judge) answer(c Case) (answer, fault string) {
+func (j *Judge) answer(c Input) (answer, fault string) {
 	path, name := c.Stdout, "stdout"
 	if j.Output != "" {
 		path, name = filepath.Join(c.OutputsDir, j.Output), j.Output

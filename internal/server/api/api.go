@@ -2,9 +2,11 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,6 +41,7 @@ func Register(s *site.Site, version string) {
 	config := huma.DefaultConfig("trapstreet", version)
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	a := &api{Site: s}
 	a.huma = humago.New(a, config)
 	a.addTaskRoutes()
@@ -157,3 +160,11 @@ var useOwnErrors = sync.OnceFunc(func() {
 		return &problem{Problem: wire.Problem{Message: message, Code: string(kind)}, status: kind.Status()}
 	}
 })
+
+// publishedNames are the schemas that clients know by another name than their Go type's.
+var publishedNames = map[string]string{"RunStatus": "Run", "AnswerBody": "Answer"}
+
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	return cmp.Or(publishedNames[name], name)
+}

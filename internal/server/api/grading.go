@@ -35,7 +35,7 @@ func (a *api) answer(ctx context.Context, c caller, in *struct {
 func (a *api) getEvaluation(ctx context.Context, c caller, in *ByID) (wire.Evaluation, error) {
 	e, err := a.Hub.Evaluation(ctx, c.Account, in.ID)
 	reply := c.evaluation(e)
-	if err == nil && e.Stage == model.Graded {
+	if err == nil && e.Status == model.Graded {
 		var graded wire.RunWithReport
 		graded, err = a.getRun(ctx, c, in)
 		reply.Run = graded.Run
@@ -53,7 +53,7 @@ func (a *api) setOverlay(ctx context.Context, c caller, in *struct {
 
 func (c caller) evaluation(e model.Evaluation) wire.Evaluation {
 	return wire.Evaluation{
-		Run: wire.Run{ID: e.ID, Status: string(e.Stage), Submitted: e.Created, GradedBy: rank.GradedBySite, TaskID: e.Task.ID},
+		Run: wire.RunStatus{ID: e.ID, Status: string(e.Status), Submitted: e.Created, GradedBy: rank.GradedBySite, TaskID: e.Task.ID},
 		URL: c.base + "/runs/" + e.ID, CasesTotal: e.Version.CasesTotal, Answered: e.Answered,
 	}
 }

@@ -46,7 +46,7 @@ func (u *upload) Resolve(ctx huma.Context) []error {
 
 func (a *api) submit(ctx context.Context, c caller, in *upload) (wire.Receipt, error) {
 	receipt, err := a.Hub.Submit(ctx, c.Account, in.body, in.size)
-	reply := wire.Receipt{Run: run(receipt.Submitted), URL: c.base + "/runs/" + receipt.ID}
+	reply := wire.Receipt{Run: run(receipt.ListedRun), URL: c.base + "/runs/" + receipt.ID}
 	reply.Run.Duplicate = receipt.Duplicate
 	return reply, err
 }
@@ -54,12 +54,12 @@ func (a *api) submit(ctx context.Context, c caller, in *upload) (wire.Receipt, e
 func (a *api) getRun(ctx context.Context, c caller, in *ByID) (wire.RunWithReport, error) {
 	view, err := a.Hub.Run(ctx, c.Account, in.ID)
 	if err != nil {
-		if e, errPending := a.Hub.Evaluation(ctx, c.Account, in.ID); errPending == nil && e.Stage != model.Graded {
+		if e, errPending := a.Hub.Evaluation(ctx, c.Account, in.ID); errPending == nil && e.Status != model.Graded {
 			return wire.RunWithReport{Run: c.evaluation(e).Run}, nil
 		}
 		return wire.RunWithReport{}, err
 	}
-	submitted := model.Submitted{Run: view.Run, RowID: view.Entry.ID, TaskID: view.Entry.Task.ID, GradedBy: view.Entry.GradedBy}
+	submitted := model.ListedRun{Submission: view.Run, RowID: view.Entry.ID, TaskID: view.Entry.Task.ID, GradedBy: view.Entry.GradedBy}
 	return wire.RunWithReport{Run: run(submitted), Report: json.RawMessage(view.Report.JSON())}, nil
 }
 
@@ -77,8 +77,8 @@ func (a *api) changeRow(ctx context.Context, c caller, in *struct {
 	}
 }
 
-func run(r model.Submitted) wire.Run {
-	return wire.Run{
+func run(r model.ListedRun) wire.RunStatus {
+	return wire.RunStatus{
 		ID: r.ID, Status: string(model.Graded), Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "",
 		UnrankedReason: orNull(r.Unranked),
 		CostUSD:        r.CostUSD, CostSource: string(r.CostSource), LatencyMS: wire.Milliseconds(r.Seconds),

@@ -84,7 +84,7 @@ func (a *api) resolve(ctx context.Context, c caller, in *struct {
 }) (wire.Resolution, error) {
 	found, err := a.Hub.Resolve(ctx, c.Account, report.Origin{Repo: in.Repo, Commit: in.Commit, Subdirectory: in.Path})
 	return wire.Resolution{
-		RevisionID: found.Version.ID, CasesTotal: found.Version.CasesTotal, TaskID: found.Task.ID,
+		VersionID: found.Version.ID, CasesTotal: found.Version.CasesTotal, TaskID: found.Task.ID,
 		Visibility: found.Task.Visibility(),
 		Admitted:   found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
 	}, err
@@ -98,7 +98,7 @@ func (c caller) oneTask(at hub.TaskAt, err error) (wire.OneTask, error) {
 	for _, v := range at.Versions {
 		task.Versions = append(task.Versions, version(v))
 	}
-	return wire.OneTask{Task: task, RevisionID: at.Version.ID}, nil
+	return wire.OneTask{Task: task, VersionID: at.Version.ID}, nil
 }
 
 func (c caller) task(t model.Task, latest model.Version) wire.Task {

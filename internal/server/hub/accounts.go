@@ -18,12 +18,12 @@ var (
 	notInName   = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 )
 
-// Applicant is what someone gives to get an account.
-type Applicant struct {
+// NewAccount is what someone gives to get an account.
+type NewAccount struct {
 	Name, Email, Password string
 }
 
-func (a Applicant) account(needsPassword bool) (model.Account, error) {
+func (a NewAccount) account(needsPassword bool) (model.Account, error) {
 	account := model.Account{ID: newID(), Name: strings.TrimSpace(a.Name), Email: strings.TrimSpace(a.Email)}
 	if !accountName.MatchString(account.Name) {
 		return account, Refuse(Invalid,
@@ -50,11 +50,11 @@ func addAccount(ctx context.Context, q store.Queries, account model.Account) err
 var errSignUpClosed = Refuse(Forbidden, "this server takes no new accounts; ask its operator for one")
 
 // SignUp makes an account for someone at this network address.
-func (h *Hub) SignUp(ctx context.Context, from string, applicant Applicant) (model.Account, error) {
+func (h *Hub) SignUp(ctx context.Context, from string, wanted NewAccount) (model.Account, error) {
 	if !h.OpenSignUp {
 		return model.Account{}, errSignUpClosed
 	}
-	account, err := applicant.account(true)
+	account, err := wanted.account(true)
 	if err == nil {
 		err = h.limits.allow(signingUp, from)
 	}
@@ -73,11 +73,11 @@ func (h *Hub) SetupSecret(ctx context.Context) (string, error) {
 }
 
 // SetUp makes the first administrator.
-func (h *Hub) SetUp(ctx context.Context, from, secret string, applicant Applicant) (model.Account, error) {
+func (h *Hub) SetUp(ctx context.Context, from, secret string, wanted NewAccount) (model.Account, error) {
 	if err := h.limits.allow(signingIn, from); err != nil {
 		return model.Account{}, err
 	}
-	account, err := applicant.account(true)
+	account, err := wanted.account(true)
 	if err != nil {
 		return account, err
 	}

@@ -61,7 +61,7 @@ func checkOverlay(overlay model.Overlay, public model.Content) error {
 		return Refuse(Invalid, "the answers' %s names no judge", config.TaskFile)
 	case path.Clean(private.Inputs) != path.Clean(public.Inputs):
 		return Refuse(Invalid, "the answers cannot change dirs.inputs")
-	case !slices.EqualFunc(private.Cases, public.Cases, func(a config.Case, b model.Case) bool { return a.ID == b.ID }):
+	case !slices.EqualFunc(private.Cases, public.Cases, func(a config.CaseEntry, b model.CaseInfo) bool { return a.ID == b.ID }):
 		return Refuse(Invalid, "the answers cannot change the cases; "+
 			"list the same ones as the public %s, in the same order", config.TaskFile)
 	default:
@@ -72,14 +72,14 @@ func checkOverlay(overlay model.Overlay, public model.Content) error {
 var errAdminsOnly = Refuse(Forbidden, "this is for administrators")
 
 // Queue lists the versions to admit and the jobs that are not done. Private tasks stay their owners'.
-func (h *Hub) Queue(ctx context.Context, actor model.Account) ([]model.Applicant, []model.Evaluation, error) {
+func (h *Hub) Queue(ctx context.Context, actor model.Account) ([]model.PendingVersion, []model.Evaluation, error) {
 	if !actor.Admin {
 		return nil, nil, errAdminsOnly
 	}
-	applicants, errApplicants := h.store.Applicants(ctx, actor.ID)
+	pending, errPending := h.store.PendingVersions(ctx, actor.ID)
 	jobs, errJobs := h.store.Unfinished(ctx)
 	jobs = slices.DeleteFunc(jobs, func(e model.Evaluation) bool { return !maySee(actor, e.Task) })
-	return applicants, jobs, errors.Join(errApplicants, errJobs)
+	return pending, jobs, errors.Join(errPending, errJobs)
 }
 
 // AskToAdmit has a worker check a version, and admit it if it passes.
@@ -105,7 +105,7 @@ func (h *Hub) RetryJob(ctx context.Context, actor model.Account, id string) erro
 		return errAdminsOnly
 	}
 	e, err := h.store.Evaluation(ctx, id)
-	if err != nil || e.Stage != model.Failed {
+	if err != nil || e.Status != model.Failed {
 		return orMissing(err, "run", id)
 	}
 	return h.store.Write(ctx, func(q store.Queries) error { return q.QueueOne(ctx, id) })

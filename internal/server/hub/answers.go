@@ -25,7 +25,7 @@ type vetted struct {
 	bytes                 int64
 }
 
-func vet(given wire.Answer, isCase map[string]bool) vetted {
+func vet(given wire.AnswerBody, isCase map[string]bool) vetted {
 	v := vetted{caseID: given.CaseID}
 	answer := model.Answer{
 		CaseID: given.CaseID, Stdout: given.Stdout, Files: map[string][]byte{}, ExitCode: given.ExitCode,
@@ -76,7 +76,7 @@ func badPath(files map[string][]byte) *string {
 }
 
 // Answer stores answers. With a run's last one, its quota is charged and its job queued, all at once.
-func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given []wire.Answer) ([]wire.AnswerResult, error) {
+func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given []wire.AnswerBody) ([]wire.AnswerResult, error) {
 	e, err := h.Evaluation(ctx, actor, id)
 	if err != nil || e.AccountID != actor.ID {
 		return nil, cmp.Or(err, missing("run of yours", id))
@@ -90,7 +90,7 @@ func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given 
 		answers[i] = vet(given[i], content.isCase)
 	}
 	return results, h.store.Write(ctx, func(q store.Queries) error {
-		if _, err := q.NextRevision(ctx, e.Version.ID); err != nil { // as a lock
+		if _, err := q.NextSequence(ctx, e.Version.ID); err != nil { // as a lock
 			return err
 		}
 		if e, err = q.Evaluation(ctx, id); err != nil {

@@ -10,13 +10,13 @@ import (
 	"trapstreet/internal/rank"
 )
 
-// liveBoard is a version's rows in memory. Each request brings it up to the revision in the
+// liveBoard is a version's rows in memory. Each request brings it up to the sequence in the
 // database by reading the rows that changed, so servers that share a database agree.
 type liveBoard struct {
 	mu       sync.Mutex
-	revision int64
+	sequence int64
 	rows     map[string]*rank.Row
-	// ordered holds the board of each kind of score, once it has been asked for at this revision.
+	// ordered holds the board of each kind of score, once it has been asked for at this sequence.
 	ordered map[string]*model.Board
 }
 
@@ -62,15 +62,15 @@ func (h *Hub) boardOf(ctx context.Context, task TaskAt, gradedBy string) (*model
 	}
 	live.mu.Lock()
 	defer live.mu.Unlock()
-	if live.revision < task.Version.Revision {
-		changed, err := h.store.RowsSince(ctx, task.Version.ID, live.revision)
+	if live.sequence < task.Version.Sequence {
+		changed, err := h.store.RowsSince(ctx, task.Version.ID, live.sequence)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range changed {
 			live.rows[row.ID] = &row
 		}
-		live.revision = task.Version.Revision
+		live.sequence = task.Version.Sequence
 		clear(live.ordered)
 	}
 	if live.ordered[gradedBy] == nil {

@@ -18,7 +18,7 @@ var errNotAdmitted = Refuse(Conflict, "this version is not admitted for grading 
 
 // OpenEvaluation starts a run for the server to grade, or finds the one that the client started before.
 func (h *Hub) OpenEvaluation(ctx context.Context, actor model.Account, wanted wire.NewEvaluation) (model.Evaluation, error) {
-	task, err := h.version(ctx, actor, wanted.RevisionID)
+	task, err := h.version(ctx, actor, wanted.VersionID)
 	if err != nil {
 		return model.Evaluation{}, err
 	}

@@ -20,7 +20,7 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	r.SolutionName = e.Header.SolutionName
 	r.Profile = e.Header.Profile
 	r.StartedAt, r.FinishedAt = report.Timestamp(e.Created), report.Timestamp(time.Now())
-	r.Run = report.Run{ID: e.ID, Format: report.Format, CasesTotal: e.Version.CasesTotal, Sandbox: e.Header.Sandbox}
+	r.Run = report.RunInfo{ID: e.ID, Format: report.Format, CasesTotal: e.Version.CasesTotal, Sandbox: e.Header.Sandbox}
 	r.Summarize(e.Version.CasesTotal)
 	run := facts(r, e.Task)
 	if e.Version.HasHiddenAnswers() {
@@ -34,12 +34,12 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	target := store.Candidate{Task: e.Task, Version: e.Version}
 	packed := store.Pack(r.JSON())
 
-	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, revision int64) error {
+	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, sequence int64) error {
 		err := q.ReplaceRun(ctx, run, packed)
 		if !errors.Is(err, store.ErrNotFound) {
-			return errors.Join(err, resettleRow(ctx, q, revision, row.ID, run))
+			return errors.Join(err, resettleRow(ctx, q, sequence, row.ID, run))
 		}
-		if err := settleRow(ctx, q, target, revision, row, run); err != nil {
+		if err := settleRow(ctx, q, target, sequence, row, run); err != nil {
 			return err
 		}
 		return q.AddRun(ctx, row, e.ID, run, packed)
@@ -48,7 +48,7 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 
 // RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
 func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string) error {
-	return h.conclude(ctx, e, model.Failed, failure, func(q store.Queries, revision int64) error {
+	return h.conclude(ctx, e, model.Failed, failure, func(q store.Queries, sequence int64) error {
 		earlier, err := q.Run(ctx, e.ID)
 		if errors.Is(err, store.ErrNotFound) {
 			return nil
@@ -57,23 +57,23 @@ func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure str
 			return err
 		}
 		earlier.Unranked = "its score is from before the task's answers changed, and grading it again failed"
-		return errors.Join(q.ReplaceFacts(ctx, earlier.Run), resettleRow(ctx, q, revision, earlier.RowID, earlier.Run))
+		return errors.Join(q.ReplaceFacts(ctx, earlier.Submission), resettleRow(ctx, q, sequence, earlier.RowID, earlier.Submission))
 	})
 }
 
 // conclude makes a job's change to its board, unless the job's result has been overtaken.
 func (h *Hub) conclude(
-	ctx context.Context, e model.Evaluation, stage model.Stage, failure string, change func(store.Queries, int64) error,
+	ctx context.Context, e model.Evaluation, status model.EvaluationStatus, failure string, change func(store.Queries, int64) error,
 ) error {
 	err := h.store.Write(ctx, func(q store.Queries) error {
-		revision, err := q.NextRevision(ctx, e.Version.ID)
+		sequence, err := q.NextSequence(ctx, e.Version.ID)
 		if err != nil {
 			return err
 		}
-		if err := q.Conclude(ctx, e, stage, failure); err != nil {
+		if err := q.Conclude(ctx, e, status, failure); err != nil {
 			return err
 		}
-		return change(q, revision)
+		return change(q, sequence)
 	})
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
@@ -82,12 +82,12 @@ func (h *Hub) conclude(
 }
 
 // resettleRow keeps the row as it is stored, so that grading again does not bring a withdrawn one back.
-func resettleRow(ctx context.Context, q store.Queries, revision int64, rowID string, run rank.Run) error {
+func resettleRow(ctx context.Context, q store.Queries, sequence int64, rowID string, run rank.Submission) error {
 	entry, err := q.Entry(ctx, rowID)
 	if err != nil {
 		return err
 	}
-	return settleRow(ctx, q, store.Candidate{Task: entry.Task, Version: entry.Version}, revision, entry.Row, run)
+	return settleRow(ctx, q, store.Candidate{Task: entry.Task, Version: entry.Version}, sequence, entry.Row, run)
 }
 
 // scoreOnly is what others may see of a run on hidden answers: its score, and what its submitter
@@ -98,7 +98,7 @@ func scoreOnly(r *report.Report) *report.Report {
 		Cases: slices.Clone(r.Cases), GraderMetrics: jsonval.Of(map[string]*float64{"score": r.Summary.Score}),
 	}
 	for i, c := range public.Cases {
-		public.Cases[i] = report.Case{ID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Cost: c.Cost}
+		public.Cases[i] = report.CaseResult{ID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Cost: c.Cost}
 	}
 	public.Summarize(r.Summary.CasesTotal)
 	return public

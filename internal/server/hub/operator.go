@@ -15,8 +15,8 @@ type Operator struct{ h *Hub }
 func (h *Hub) Operator() Operator { return Operator{h} }
 
 // AddUser makes an account, whose password may be empty, and returns an API token for it.
-func (o Operator) AddUser(ctx context.Context, applicant Applicant, admin bool) (string, error) {
-	account, err := applicant.account(false)
+func (o Operator) AddUser(ctx context.Context, wanted NewAccount, admin bool) (string, error) {
+	account, err := wanted.account(false)
 	if err != nil {
 		return "", err
 	}

@@ -71,7 +71,7 @@ func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draf
 		Readme: read.Readme, Inputs: read.Config.Inputs, HasJudge: read.Config.Judge != nil, ExpectedFiles: read.ExpectedFiles,
 	}}
 	for _, c := range read.Config.Cases {
-		p.Content.Cases = append(p.Content.Cases, model.Case{
+		p.Content.Cases = append(p.Content.Cases, model.CaseInfo{
 			ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags,
 		})
 	}

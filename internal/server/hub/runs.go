@@ -21,7 +21,7 @@ func (h *Hub) entry(ctx context.Context, actor model.Account, rowID string) (mod
 
 // RunView is a run with all that the actor may see of it.
 type RunView struct {
-	Run    rank.Run
+	Run    rank.Submission
 	Entry  model.Entry
 	Report *report.Report
 	// ScoreOnly is set when the task's answers are hidden from the actor.
@@ -34,7 +34,7 @@ func (h *Hub) Run(ctx context.Context, actor model.Account, id string) (RunView,
 	if err != nil {
 		return RunView{}, orMissing(err, "run", id)
 	}
-	view := RunView{Run: run.Run}
+	view := RunView{Run: run.Submission}
 	if view.Entry, err = h.entry(ctx, actor, run.RowID); err != nil {
 		return RunView{}, orMissing(err, "run", id)
 	}
@@ -70,7 +70,7 @@ func (h *Hub) report(ctx context.Context, runID string, task model.Task, version
 // SolutionView is a row with its history, newest first.
 type SolutionView struct {
 	model.Entry
-	History []model.Submitted
+	History []model.ListedRun
 	// SameCode are the other rows on the board that ran the same code.
 	SameCode []rank.Placed
 }
@@ -89,9 +89,9 @@ func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (
 	for _, run := range rank.Current(runs) {
 		current[run.ID] = true
 	}
-	slices.SortFunc(runs, func(a, b rank.Run) int { return b.Submitted.Compare(a.Submitted) })
+	slices.SortFunc(runs, func(a, b rank.Submission) int { return b.Submitted.Compare(a.Submitted) })
 	for _, run := range runs {
-		view.History = append(view.History, model.Submitted{Run: run, Replaced: !current[run.ID]})
+		view.History = append(view.History, model.ListedRun{Submission: run, Replaced: !current[run.ID]})
 	}
 	board, err := h.Board(ctx, TaskAt{Task: entry.Task, Version: entry.Version}, entry.GradedBy)
 	if err != nil {
@@ -104,7 +104,7 @@ func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (
 }
 
 // History lists a user's runs, as far as the actor may see them. It also returns the user's name.
-func (h *Hub) History(ctx context.Context, actor model.Account, name string, w model.Window) (string, []model.Submitted, error) {
+func (h *Hub) History(ctx context.Context, actor model.Account, name string, w model.Window) (string, []model.ListedRun, error) {
 	account, err := h.user(ctx, name)
 	if err != nil {
 		return "", nil, err
@@ -116,21 +116,21 @@ func (h *Hub) History(ctx context.Context, actor model.Account, name string, w m
 // SetWithdrawn takes the actor's row off its board, or puts it back. Single runs cannot be
 // withdrawn, or anyone could keep only the lucky ones.
 func (h *Hub) SetWithdrawn(ctx context.Context, actor model.Account, rowID string, withdrawn bool) error {
-	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, revision int64) error {
+	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, sequence int64) error {
 		if entry.AccountID != actor.ID {
 			return Refuse(Forbidden, "only %s, who sent this solution, can withdraw it", entry.Account)
 		}
-		return q.SetWithdrawn(ctx, rowID, revision, withdrawn)
+		return q.SetWithdrawn(ctx, rowID, sequence, withdrawn)
 	})
 }
 
 // SetHidden lets a task's owner, or an administrator, hide a row or show it again.
 func (h *Hub) SetHidden(ctx context.Context, actor model.Account, rowID string, hidden bool) error {
-	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, revision int64) error {
+	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, sequence int64) error {
 		if !entry.Task.ModeratedBy(actor) {
 			return Refuse(Forbidden, "only the task's owner, %s, can hide a row", entry.Task.Owner)
 		}
-		return q.SetHidden(ctx, rowID, revision, hidden)
+		return q.SetHidden(ctx, rowID, sequence, hidden)
 	})
 }
 
@@ -142,10 +142,10 @@ func (h *Hub) changeRow(
 		return orMissing(err, "solution", rowID)
 	}
 	return h.store.Write(ctx, func(q store.Queries) error {
-		revision, err := q.NextRevision(ctx, entry.Version.ID)
+		sequence, err := q.NextSequence(ctx, entry.Version.ID)
 		if err != nil {
 			return err
 		}
-		return change(q, entry, revision)
+		return change(q, entry, sequence)
 	})
 }

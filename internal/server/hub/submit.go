@@ -30,7 +30,7 @@ const (
 
 // Receipt is the outcome of a submission.
 type Receipt struct {
-	model.Submitted
+	model.ListedRun
 	Duplicate bool
 }
 
@@ -138,27 +138,27 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 	packed := store.Pack(r.JSON())
 
 	err := h.store.Write(ctx, func(q store.Queries) error {
-		revision, err := q.NextRevision(ctx, target.Version.ID)
+		sequence, err := q.NextSequence(ctx, target.Version.ID)
 		if err != nil {
 			return orMissing(err, "task", target.Task.ID)
 		}
 		run.Submitted = time.Now().UTC()
-		if err := settleRow(ctx, q, target, revision, row, run); err != nil {
+		if err := settleRow(ctx, q, target, sequence, row, run); err != nil {
 			return err
 		}
 		return q.AddRun(ctx, row, identity, run, packed)
 	})
 	h.unmarked.Store(boardKey{target.Version.ID, row.GradedBy}, true)
-	receipt := Receipt{Submitted: model.Submitted{Run: run, RowID: row.ID}}
+	receipt := Receipt{ListedRun: model.ListedRun{Submission: run, RowID: row.ID}}
 	if receipt.Duplicate = errors.Is(err, store.ErrExists); receipt.Duplicate {
-		receipt.Submitted, err = h.store.RunWithIdentity(ctx, identity)
+		receipt.ListedRun, err = h.store.RunWithIdentity(ctx, identity)
 	}
 	receipt.TaskID, receipt.GradedBy = target.Task.ID, row.GradedBy
 	return receipt, err
 }
 
 // facts describes a run for its board.
-func facts(r *report.Report, task model.Task) rank.Run {
+func facts(r *report.Report, task model.Task) rank.Submission {
 	run := rank.FromReport(r, task.Direction)
 	if task.Metric == model.NoRanking {
 		run.Unranked, run.Unjudged = "this task has no ranking", 0
@@ -169,15 +169,15 @@ func facts(r *report.Report, task model.Task) rank.Run {
 }
 
 // settleRow saves a row as it stands with a new run, or with a run's new result.
-func settleRow(ctx context.Context, q store.Queries, target store.Candidate, revision int64, row rank.Row, run rank.Run) error {
+func settleRow(ctx context.Context, q store.Queries, target store.Candidate, sequence int64, row rank.Row, run rank.Submission) error {
 	runs, err := q.RunsOfRow(ctx, row.ID)
 	if err != nil {
 		return err
 	}
-	runs = append(slices.DeleteFunc(runs, func(other rank.Run) bool { return other.ID == run.ID }), run)
+	runs = append(slices.DeleteFunc(runs, func(other rank.Submission) bool { return other.ID == run.ID }), run)
 	row.Shown, row.Runs = rank.Pick(runs, target.Task.Direction)
 	row.Sent = len(runs)
-	return q.SaveRow(ctx, target.Version.ID, revision, row)
+	return q.SaveRow(ctx, target.Version.ID, sequence, row)
 }
 
 // newRow names the row that a report belongs in. The id follows from what makes a row.
@@ -199,9 +199,9 @@ func newRow(accountID, versionID, gradedBy string, r *report.Report) rank.Row {
 }
 
 // resultsDigest is equal for results that differ only in how their JSON is written or ordered.
-func resultsDigest(cases []report.Case) []byte {
+func resultsDigest(cases []report.CaseResult) []byte {
 	sum := sha256.New()
-	for _, c := range slices.SortedFunc(slices.Values(cases), func(a, b report.Case) int { return cmp.Compare(a.ID, b.ID) }) {
+	for _, c := range slices.SortedFunc(slices.Values(cases), func(a, b report.CaseResult) int { return cmp.Compare(a.ID, b.ID) }) {
 		var metrics any
 		if json.Unmarshal(c.Metrics, &metrics) == nil {
 			c.Metrics = jsonval.Of(metrics)

@@ -56,7 +56,7 @@ func (h *Hub) Task(ctx context.Context, actor model.Account, id, commit string) 
 
 // content is a version's content, ready for use. A version never changes, so it is cached.
 type content struct {
-	cases      []model.Case
+	cases      []model.CaseInfo
 	isCase     map[string]bool
 	readmeHTML string
 }
@@ -81,7 +81,7 @@ func (h *Hub) content(ctx context.Context, version model.Version) (*content, err
 }
 
 // About returns a version's README, as sanitised HTML, and its cases.
-func (h *Hub) About(ctx context.Context, task TaskAt) (readmeHTML string, cases []model.Case, err error) {
+func (h *Hub) About(ctx context.Context, task TaskAt) (readmeHTML string, cases []model.CaseInfo, err error) {
 	c, err := h.content(ctx, task.Version)
 	if err != nil {
 		return "", nil, err

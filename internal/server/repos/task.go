@@ -97,7 +97,7 @@ func discover(subdir string, entries []gitsrc.Entry) (*config.Task, error) {
 	hint := "name the task's folder with #subdirectory=PATH"
 	for _, entry := range entries {
 		if entry.IsDir && path.Dir(entry.Path) == task.Inputs {
-			task.Cases = append(task.Cases, config.Case{ID: path.Base(entry.Path)})
+			task.Cases = append(task.Cases, config.CaseEntry{ID: path.Base(entry.Path)})
 		}
 		if path.Base(entry.Path) == config.TaskFile && path.Dir(entry.Path) != "." {
 			hint = "there is one at #subdirectory=" + path.Join(subdir, path.Dir(entry.Path))

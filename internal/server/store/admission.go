@@ -37,9 +37,9 @@ func (q Queries) SetAdmission(ctx context.Context, v model.Version, admission mo
 	return q.exec(ctx, `UPDATE version_contents SET findings = $2 WHERE version_id = $1`, v.ID, string(jsonval.Of(findings)))
 }
 
-// Applicants lists the newest versions that an account may see, those with hidden answers that wait first.
-func (q Queries) Applicants(ctx context.Context, viewerID string) ([]model.Applicant, error) {
-	return all(ctx, q, func(a *model.Applicant) []any {
+// PendingVersions lists the newest versions that an account may see, those with hidden answers that wait first.
+func (q Queries) PendingVersions(ctx context.Context, viewerID string) ([]model.PendingVersion, error) {
+	return all(ctx, q, func(a *model.PendingVersion) []any {
 		return slices.Concat(taskFields(&a.Task), versionFields(&a.Version), []any{asJSON(&a.Findings)})
 	}, `
 		SELECT `+taskColumns+`, `+versionColumns+`, c.findings FROM `+tasksAndOwners+`
@@ -48,7 +48,7 @@ func (q Queries) Applicants(ctx context.Context, viewerID string) ([]model.Appli
 }
 
 // ReplaceRun stores a run's new result.
-func (q Queries) ReplaceRun(ctx context.Context, run rank.Run, report Packed) error {
+func (q Queries) ReplaceRun(ctx context.Context, run rank.Submission, report Packed) error {
 	if err := q.ReplaceFacts(ctx, run); err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (q Queries) ReplaceRun(ctx context.Context, run rank.Run, report Packed) er
 }
 
 // ReplaceFacts changes what the board knows of a run.
-func (q Queries) ReplaceFacts(ctx context.Context, run rank.Run) error {
+func (q Queries) ReplaceFacts(ctx context.Context, run rank.Submission) error {
 	return q.change(ctx, ErrNotFound, `UPDATE runs SET facts = $2 WHERE id = $1`, run.ID, string(jsonval.Of(run)))
 }
 

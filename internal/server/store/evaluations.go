@@ -24,7 +24,7 @@ const (
 
 func evaluationFields(e *model.Evaluation) []any {
 	own := []any{
-		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Stage, &e.Answered, &e.Attempts, &e.Bytes,
+		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Status, &e.Answered, &e.Attempts, &e.Bytes,
 		&e.Failure, asTime(&e.Created),
 	}
 	return slices.Concat(own, taskFields(&e.Task), versionFields(&e.Version))
@@ -134,9 +134,9 @@ func (q Queries) Renew(ctx context.Context, id string) error {
 
 // Conclude ends the grading of an evaluation as a worker read it. It returns ErrNotFound when
 // another worker was first, or the version has changed since.
-func (q Queries) Conclude(ctx context.Context, e model.Evaluation, stage model.Stage, failure string) error {
+func (q Queries) Conclude(ctx context.Context, e model.Evaluation, status model.EvaluationStatus, failure string) error {
 	return q.change(ctx, ErrNotFound, `
 		UPDATE evaluations SET state = $2, failure = $3 WHERE id = $1 AND state IN ('queued', 'grading')
 		AND version_id IN (SELECT id FROM versions WHERE id = $4 AND epoch = $5)`,
-		e.ID, string(stage), failure, e.Version.ID, e.Version.Epoch)
+		e.ID, string(status), failure, e.Version.ID, e.Version.Epoch)
 }

@@ -22,14 +22,14 @@ func rowFields(r *rank.Row) []any {
 	}
 }
 
-// NextRevision begins a change to a board. It locks the version until the transaction ends,
-// so changes to one board happen one after another, in the order of their revisions.
-func (q Queries) NextRevision(ctx context.Context, versionID string) (int64, error) {
+// NextSequence begins a change to a board. It locks the version until the transaction ends,
+// so changes to one board happen one after another, in the order of their sequence numbers.
+func (q Queries) NextSequence(ctx context.Context, versionID string) (int64, error) {
 	return one(ctx, q, column[int64], `UPDATE versions SET revision = revision + 1 WHERE id = $1 RETURNING revision`, versionID)
 }
 
 // SaveRow adds a row, or updates what follows from its runs. New runs bring a withdrawn row back.
-func (q Queries) SaveRow(ctx context.Context, versionID string, revision int64, r rank.Row) error {
+func (q Queries) SaveRow(ctx context.Context, versionID string, sequence int64, r rank.Row) error {
 	score := r.Shown.Score
 	if r.Shown.Unranked != "" {
 		score = nil
@@ -41,23 +41,23 @@ func (q Queries) SaveRow(ctx context.Context, versionID string, revision int64, 
 		ON CONFLICT (id) DO UPDATE SET shown = excluded.shown, score = excluded.score, runs = excluded.runs,
 			sent = excluded.sent, withdrawn = excluded.withdrawn, revision = excluded.revision`,
 		r.ID, versionID, r.AccountID, r.GradedBy, r.Name, r.Repo, r.Commit, r.Path, r.Code,
-		string(jsonval.Of(r.Shown)), score, r.Runs, r.Sent, r.Withdrawn, revision)
+		string(jsonval.Of(r.Shown)), score, r.Runs, r.Sent, r.Withdrawn, sequence)
 }
 
 // SetHidden hides a row from its board, or shows it again.
-func (q Queries) SetHidden(ctx context.Context, rowID string, revision int64, hidden bool) error {
-	return q.exec(ctx, `UPDATE board_rows SET hidden = $3, revision = $2 WHERE id = $1`, rowID, revision, hidden)
+func (q Queries) SetHidden(ctx context.Context, rowID string, sequence int64, hidden bool) error {
+	return q.exec(ctx, `UPDATE board_rows SET hidden = $3, revision = $2 WHERE id = $1`, rowID, sequence, hidden)
 }
 
 // SetWithdrawn takes a row off its board, or puts it back.
-func (q Queries) SetWithdrawn(ctx context.Context, rowID string, revision int64, withdrawn bool) error {
-	return q.exec(ctx, `UPDATE board_rows SET withdrawn = $3, revision = $2 WHERE id = $1`, rowID, revision, withdrawn)
+func (q Queries) SetWithdrawn(ctx context.Context, rowID string, sequence int64, withdrawn bool) error {
+	return q.exec(ctx, `UPDATE board_rows SET withdrawn = $3, revision = $2 WHERE id = $1`, rowID, sequence, withdrawn)
 }
 
-// RowsSince lists the rows of a version that changed after a revision.
-func (q Queries) RowsSince(ctx context.Context, versionID string, revision int64) ([]rank.Row, error) {
+// RowsSince lists the rows of a version that changed after a sequence number.
+func (q Queries) RowsSince(ctx context.Context, versionID string, sequence int64) ([]rank.Row, error) {
 	return all(ctx, q, rowFields,
-		`SELECT `+rowColumns+` FROM `+rowsAndAccounts+` WHERE r.version_id = $1 AND r.revision > $2`, versionID, revision)
+		`SELECT `+rowColumns+` FROM `+rowsAndAccounts+` WHERE r.version_id = $1 AND r.revision > $2`, versionID, sequence)
 }
 
 // Entry finds a row, with its task and version.
@@ -71,7 +71,7 @@ func (q Queries) Entry(ctx context.Context, rowID string) (model.Entry, error) {
 }
 
 // AddRun stores a run in a row that exists.
-func (q Queries) AddRun(ctx context.Context, row rank.Row, identity string, run rank.Run, report Packed) error {
+func (q Queries) AddRun(ctx context.Context, row rank.Row, identity string, run rank.Submission, report Packed) error {
 	err := q.insert(ctx, `INSERT INTO runs (id, identity, row_id, account_id, facts, created) VALUES ($1, $2, $3, $4, $5, $6)`,
 		run.ID, identity, row.ID, row.AccountID, string(jsonval.Of(run)), run.Submitted)
 	if err != nil {
@@ -80,20 +80,20 @@ func (q Queries) AddRun(ctx context.Context, row rank.Row, identity string, run 
 	return q.exec(ctx, `INSERT INTO reports (run_id, report) VALUES ($1, $2)`, run.ID, []byte(report))
 }
 
-func runFields(s *model.Submitted) []any { return []any{asJSON(&s.Run), &s.RowID} }
+func runFields(s *model.ListedRun) []any { return []any{asJSON(&s.Submission), &s.RowID} }
 
 // RunWithIdentity finds the run that a submission repeats.
-func (q Queries) RunWithIdentity(ctx context.Context, identity string) (model.Submitted, error) {
+func (q Queries) RunWithIdentity(ctx context.Context, identity string) (model.ListedRun, error) {
 	return one(ctx, q, runFields, `SELECT facts, row_id FROM runs WHERE identity = $1`, identity)
 }
 
 // RunsOfRow lists a row's runs, in no order.
-func (q Queries) RunsOfRow(ctx context.Context, rowID string) ([]rank.Run, error) {
-	return all(ctx, q, func(run *rank.Run) []any { return []any{asJSON(run)} }, `SELECT facts FROM runs WHERE row_id = $1`, rowID)
+func (q Queries) RunsOfRow(ctx context.Context, rowID string) ([]rank.Submission, error) {
+	return all(ctx, q, func(run *rank.Submission) []any { return []any{asJSON(run)} }, `SELECT facts FROM runs WHERE row_id = $1`, rowID)
 }
 
 // Run finds a run, and the row that it is in.
-func (q Queries) Run(ctx context.Context, id string) (model.Submitted, error) {
+func (q Queries) Run(ctx context.Context, id string) (model.ListedRun, error) {
 	return one(ctx, q, runFields, `SELECT facts, row_id FROM runs WHERE id = $1`, id)
 }
 
@@ -103,9 +103,9 @@ func (q Queries) Report(ctx context.Context, runID string) ([]byte, error) {
 }
 
 // RunsOfAccount lists the runs of an account that a viewer may see, newest first.
-func (q Queries) RunsOfAccount(ctx context.Context, accountID, viewerID string, w model.Window) ([]model.Submitted, error) {
-	return all(ctx, q, func(s *model.Submitted) []any {
-		return []any{asJSON(&s.Run), &s.RowID, &s.Solution, &s.GradedBy, &s.TaskID, &s.TaskTitle}
+func (q Queries) RunsOfAccount(ctx context.Context, accountID, viewerID string, w model.Window) ([]model.ListedRun, error) {
+	return all(ctx, q, func(s *model.ListedRun) []any {
+		return []any{asJSON(&s.Submission), &s.RowID, &s.Solution, &s.GradedBy, &s.TaskID, &s.TaskTitle}
 	}, `
 		SELECT u.facts, r.id, r.name, r.graded_by, t.id, t.title FROM runs u
 		JOIN board_rows r ON r.id = u.row_id JOIN versions v ON v.id = r.version_id JOIN tasks t ON t.id = v.task_id

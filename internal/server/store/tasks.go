@@ -27,7 +27,7 @@ func taskFields(t *model.Task) []any {
 
 func versionFields(v *model.Version) []any {
 	return []any{
-		&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, asTime(&v.Created), &v.Revision, &v.Overlay,
+		&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, asTime(&v.Created), &v.Sequence, &v.Overlay,
 		&v.Admission, &v.Epoch,
 	}
 }

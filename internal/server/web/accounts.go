@@ -21,9 +21,9 @@ func (w *web) addAccountRoutes() {
 		pages.SignInPath: func(v *visit) (model.Account, error) {
 			return v.Hub.SignIn(v.ctx, v.From(v.r), v.form("name"), v.form("password"))
 		},
-		pages.SignUpPath: func(v *visit) (model.Account, error) { return v.Hub.SignUp(v.ctx, v.From(v.r), v.applicant()) },
+		pages.SignUpPath: func(v *visit) (model.Account, error) { return v.Hub.SignUp(v.ctx, v.From(v.r), v.newAccount()) },
 		pages.SetUpPath: func(v *visit) (model.Account, error) {
-			return v.Hub.SetUp(v.ctx, v.From(v.r), v.form("token"), v.applicant())
+			return v.Hub.SetUp(v.ctx, v.From(v.r), v.form("token"), v.newAccount())
 		},
 	} {
 		w.route("GET "+path, anyone, func(v *visit) error { return v.show(v.door("")) })
@@ -46,8 +46,8 @@ func (w *web) addAccountRoutes() {
 	w.route("POST /cli/authorize", members, (*visit).authorize)
 }
 
-func (v *visit) applicant() hub.Applicant {
-	return hub.Applicant{Name: v.form("name"), Email: v.form("email"), Password: v.form("password")}
+func (v *visit) newAccount() hub.NewAccount {
+	return hub.NewAccount{Name: v.form("name"), Email: v.form("email"), Password: v.form("password")}
 }
 
 func (v *visit) door(problem string) templ.Component {

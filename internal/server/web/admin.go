@@ -13,11 +13,11 @@ func (w *web) addAdminRoutes() {
 }
 
 func (v *visit) queue() error {
-	applicants, jobs, err := v.Hub.Queue(v.ctx, v.actor)
+	pending, jobs, err := v.Hub.Queue(v.ctx, v.actor)
 	if err != nil {
 		return err
 	}
-	return v.show(pages.Queue(v.frame(), applicants, jobs))
+	return v.show(pages.Queue(v.frame(), pending, jobs))
 }
 
 func (v *visit) backToQueue(err error) error {

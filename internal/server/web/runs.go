@@ -30,7 +30,7 @@ func (v *visit) runView(id string) (pages.RunView, error) {
 func (v *visit) run() error {
 	view, err := v.runView(v.id())
 	if err != nil {
-		if e, errPending := v.Hub.Evaluation(v.ctx, v.actor, v.id()); errPending == nil && e.Stage != model.Graded {
+		if e, errPending := v.Hub.Evaluation(v.ctx, v.actor, v.id()); errPending == nil && e.Status != model.Graded {
 			return v.show(pages.Progress(v.frame(), e))
 		}
 		return err

@@ -68,7 +68,7 @@ func judgeAll(ctx context.Context, task *config.Task, env runner.Environ, answer
 		return nil, problems
 	}
 	defer scorer.Close()
-	run := workspace.Run{Dir: workDir + "/run"}
+	run := workspace.RunDir{Dir: workDir + "/run"}
 	cases := runner.ListCases(task, task.Cases)
 	result := &report.Report{}
 	for _, c := range cases {

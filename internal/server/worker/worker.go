@@ -172,8 +172,8 @@ func (w *Worker) score(ctx context.Context, e model.Evaluation) (*report.Report,
 	return result, nil
 }
 
-func caseOf(answer model.Answer) report.Case {
-	c := report.Case{ID: answer.CaseID, ExitCode: answer.ExitCode, Duration: answer.Duration}
+func caseOf(answer model.Answer) report.CaseResult {
+	c := report.CaseResult{ID: answer.CaseID, ExitCode: answer.ExitCode, Duration: answer.Duration}
 	if answer.CostUSD != nil {
 		c.Cost = &report.Cost{ByModel: []report.ModelCost{}, Spend: report.Spend{USD: answer.CostUSD}, Declared: true}
 	}

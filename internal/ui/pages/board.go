@@ -22,7 +22,7 @@ type TaskView struct {
 	Board    *model.Board
 	// ReadmeHTML has been sanitised.
 	ReadmeHTML string
-	Cases      []model.Case
+	Cases      []model.CaseInfo
 	DailyQuota int
 }
 
@@ -67,7 +67,7 @@ func (v TaskView) metricColumns(rows []rank.Placed) []string {
 	return names
 }
 
-func metricOf(run rank.Run, name string) string {
+func metricOf(run rank.Submission, name string) string {
 	if i := slices.IndexFunc(run.Metrics, func(m [2]string) bool { return m[0] == name }); i >= 0 {
 		return visible(run.Metrics[i][1])
 	}
@@ -114,7 +114,7 @@ func scoreScale(rows []rank.Placed) scale {
 	return s.orUnit()
 }
 
-func shortCost(run rank.Run) string {
+func shortCost(run rank.Submission) string {
 	switch {
 	case run.CostUSD != nil:
 		return words.Dollars(*run.CostUSD)
@@ -134,7 +134,7 @@ func costBasis(usd *float64, source report.CostSource) string {
 }
 
 // labels are what a reader should know of a run that ranks.
-func labels(run rank.Run) []string {
+func labels(run rank.Submission) []string {
 	var list []string
 	if run.Unjudged > 0 {
 		list = append(list, words.Count(run.Unjudged, "unjudged case")+" as 0")

@@ -629,7 +629,7 @@ func solutionCell(b *model.Board, row rank.Placed) templ.Component {
 	})
 }
 
-func scoreWithInterval(run rank.Run, bounds scale) templ.Component {
+func scoreWithInterval(run rank.Submission, bounds scale) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -779,7 +779,7 @@ func intervalBar(score float64, interval *[2]float64, bounds scale) templ.Compon
 	})
 }
 
-func costCell(run rank.Run) templ.Component {
+func costCell(run rank.Submission) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -136,7 +136,7 @@ func caseTable(f Frame, v RunView) templ.Component {
 	})
 }
 
-func caseRow(v RunView, c report.Case, passMark bool) templ.Component {
+func caseRow(v RunView, c report.CaseResult, passMark bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -330,7 +330,7 @@ func caseRow(v RunView, c report.Case, passMark bool) templ.Component {
 	})
 }
 
-func verdict(c report.Case) templ.Component {
+func verdict(c report.CaseResult) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -347,7 +347,7 @@ func verdict(c report.Case) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		v := c.Verdict()
+		v := c.Feedback()
 		if trouble := c.Trouble(); trouble != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<p class=\"warn\">The ")
 			if templ_7745c5c3_Err != nil {

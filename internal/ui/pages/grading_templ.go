@@ -17,7 +17,7 @@ import (
 	"trapstreet/internal/model"
 )
 
-var stageTexts = map[model.Stage]string{
+var stageTexts = map[model.EvaluationStatus]string{
 	model.Answering: "Waiting for the rest of the answers",
 	model.Queued:    "Waiting for a worker",
 	model.Grading:   "Being graded",
@@ -64,9 +64,9 @@ func Progress(f Frame, e model.Evaluation) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var3 string
-			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(stageTexts[e.Stage])
+			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(stageTexts[e.Status])
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `grading.templ`, Line: 27, Col: 28}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `grading.templ`, Line: 27, Col: 29}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -167,7 +167,7 @@ func Progress(f Frame, e model.Evaluation) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if e.Stage == model.Failed {
+			if e.Status == model.Failed {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p>The answers are kept, and the run does not count against your quota. An administrator can try again.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -203,7 +203,7 @@ func Progress(f Frame, e model.Evaluation) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = layout(f.liveIf(e.Stage != model.Failed), stageTexts[e.Stage]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = layout(f.liveIf(e.Status != model.Failed), stageTexts[e.Status]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -212,7 +212,7 @@ func Progress(f Frame, e model.Evaluation) templ.Component {
 }
 
 // Queue is the administrator's page.
-func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ.Component {
+func Queue(f Frame, pending []model.PendingVersion, jobs []model.Evaluation) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -271,7 +271,7 @@ func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					var templ_7745c5c3_Var15 = []any{"tag", templ.KV("bad", e.Stage == model.Failed)}
+					var templ_7745c5c3_Var15 = []any{"tag", templ.KV("bad", e.Status == model.Failed)}
 					templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var15...)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -304,9 +304,9 @@ func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var17 string
-				templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(string(e.Stage))
+				templ_7745c5c3_Var17, templ_7745c5c3_Err = templ.JoinStringErrs(string(e.Status))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `grading.templ`, Line: 53, Col: 115}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `grading.templ`, Line: 53, Col: 117}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var17))
 				if templ_7745c5c3_Err != nil {
@@ -342,7 +342,7 @@ func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if e.Stage == model.Failed {
+				if e.Status == model.Failed {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, "<pre>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -365,7 +365,7 @@ func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if e.Stage == model.Failed {
+				if e.Status == model.Failed {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<form method=\"post\" action=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -399,13 +399,13 @@ func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, a := range applicants {
+			for _, a := range pending {
 				templ_7745c5c3_Err = applicant(a).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			if len(applicants) == 0 {
+			if len(pending) == 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "<li class=\"muted\">No task is registered yet.</li>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -417,7 +417,7 @@ func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = layout(f.liveIf(slices.ContainsFunc(applicants, func(a model.Applicant) bool { return a.Version.Admission == model.Checking })), "Grading").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = layout(f.liveIf(slices.ContainsFunc(pending, func(a model.PendingVersion) bool { return a.Version.Admission == model.Checking })), "Grading").Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -425,7 +425,7 @@ func Queue(f Frame, applicants []model.Applicant, jobs []model.Evaluation) templ
 	})
 }
 
-func applicant(a model.Applicant) templ.Component {
+func applicant(a model.PendingVersion) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 // Solution is the page of a board's row.
-func Solution(f Frame, e model.Entry, runs []model.Submitted, sameCode []rank.Placed) templ.Component {
+func Solution(f Frame, e model.Entry, runs []model.ListedRun, sameCode []rank.Placed) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -369,7 +369,7 @@ func toggle(action string, done bool, do, undo string) templ.Component {
 }
 
 // User lists an account's runs. It is given one more than fit, if there are more.
-func User(f Frame, name string, runs []model.Submitted) templ.Component {
+func User(f Frame, name string, runs []model.ListedRun) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -457,7 +457,7 @@ func User(f Frame, name string, runs []model.Submitted) templ.Component {
 	})
 }
 
-func history(runs []model.Submitted, shownID string) templ.Component {
+func history(runs []model.ListedRun, shownID string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -522,7 +522,7 @@ func history(runs []model.Submitted, shownID string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			for _, label := range labels(run.Run) {
+			for _, label := range labels(run.Submission) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 42, "<span class=\"tag warn\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -626,7 +626,7 @@ func history(runs []model.Submitted, shownID string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = scoreWithInterval(run.Run, bounds).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = scoreWithInterval(run.Submission, bounds).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -634,7 +634,7 @@ func history(runs []model.Submitted, shownID string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = costCell(run.Run).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = costCell(run.Submission).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -664,10 +664,10 @@ func history(runs []model.Submitted, shownID string) templ.Component {
 	})
 }
 
-func historyScale(runs []model.Submitted) scale {
+func historyScale(runs []model.ListedRun) scale {
 	rows := make([]rank.Placed, len(runs))
 	for i, run := range runs {
-		rows[i].Row = &rank.Row{Shown: run.Run}
+		rows[i].Row = &rank.Row{Shown: run.Submission}
 	}
 	return scoreScale(rows)
 }

@@ -48,8 +48,8 @@ func ofTask(runs []LocalRun, task string) []LocalRun {
 	return slices.DeleteFunc(slices.Clone(runs), func(run LocalRun) bool { return run.Task != task })
 }
 
-func (run LocalRun) asRanked() rank.Run {
-	return rank.Run{ID: run.Address, Score: run.Score, Interval: run.Interval}
+func (run LocalRun) asRanked() rank.Submission {
+	return rank.Submission{ID: run.Address, Score: run.Score, Interval: run.Interval}
 }
 
 func localScale(runs []LocalRun) scale {

@@ -321,7 +321,7 @@ func localRuns(runs []LocalRun) templ.Component {
 }
 
 // Case shows one case of a local run, with what its processes printed and wrote.
-func Case(f Frame, v RunView, c report.Case, files []File) templ.Component {
+func Case(f Frame, v RunView, c report.CaseResult, files []File) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

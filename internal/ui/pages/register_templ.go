@@ -83,7 +83,7 @@ func NewTask(f Frame, ref, problem string) templ.Component {
 }
 
 // ReviewTask shows what was read from the repository, to be changed before the task is created.
-func ReviewTask(f Frame, d model.Draft, cases []model.Case, problem string) templ.Component {
+func ReviewTask(f Frame, d model.Draft, cases []model.CaseInfo, problem string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -364,7 +364,7 @@ func choices(label, name, chosen, first, firstText, second, secondText string) t
 	})
 }
 
-func someIDs(cases []model.Case) string {
+func someIDs(cases []model.CaseInfo) string {
 	var ids []string
 	for _, c := range cases[:min(len(cases), 12)] {
 		ids = append(ids, c.ID)

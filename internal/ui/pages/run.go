@@ -42,7 +42,7 @@ func (v RunView) unfinished() bool {
 	return v.State == workspace.Running || v.State == workspace.Interrupted
 }
 
-func casesPerPage(cases []report.Case) int {
+func casesPerPage(cases []report.CaseResult) int {
 	bytes := 1
 	for _, c := range cases {
 		bytes += len(c.Metrics)

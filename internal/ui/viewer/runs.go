@@ -18,7 +18,7 @@ import (
 
 // listed is a run with the name that it has below /runs/.
 type listed struct {
-	workspace.Run
+	workspace.RunDir
 	address string
 }
 
@@ -89,13 +89,13 @@ func (v *viewer) view(address string) (listed, pages.RunView, error) {
 // soFar makes a report of the cases that an unfinished run has done.
 func (v *viewer) soFar(run listed) (*report.Report, error) {
 	header, errHeader := run.Header()
-	plan, errPlan := run.Plan()
+	plan, errPlan := run.PlanRecord()
 	progress, errProgress := run.Progress()
 	if cmp.Or(errHeader, errPlan, errProgress) != nil {
 		return nil, fmt.Errorf("run %s was stopped before it had recorded anything", run.ID)
 	}
 	partial := &report.Report{
-		Provenance: header.Provenance, Profile: header.Profile, Environment: header.Environment,
+		Provenance: header.Provenance, Profile: header.Profile, Machine: header.Machine,
 		Run: header.Run, StartedAt: report.Timestamp(header.Started),
 	}
 	for _, id := range plan.Cases {
@@ -103,7 +103,7 @@ func (v *viewer) soFar(run listed) (*report.Report, error) {
 		if !isSolved || !config.ValidID(id) {
 			continue
 		}
-		c := report.Case{
+		c := report.CaseResult{
 			ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
 			Cost: prices.Sum(progress.Carried[id], progress.Calls[id]),
 		}
