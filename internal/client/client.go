@@ -14,16 +14,13 @@ import (
 	"strconv"
 	"time"
 
+	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/retry"
 	"trapstreet/internal/report"
 	"trapstreet/internal/wire"
 )
 
-const (
-	attempts      = 5
-	maxReplyBytes = 128 << 20
-)
+const maxReplyBytes = 128 << 20
 
 // Client is a server, and the token for it if there is one.
 type Client struct {
@@ -68,20 +65,20 @@ func call[T any](ctx context.Context, c *Client, path string, body []byte) (resu
 	}
 	reply, err := httpClient.Do(request)
 	if err != nil {
-		return result, retry.Later(fmt.Errorf("cannot reach %s: %w\ncheck the address and your connection", c.Server,
+		return result, httpretry.Later(fmt.Errorf("cannot reach %s: %w\ncheck the address and your connection", c.Server,
 			errors.Unwrap(err)), nil)
 	}
 	defer reply.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	switch {
 	case err != nil:
-		return result, retry.Later(fmt.Errorf("the connection to %s was lost: %w", c.Server, err), nil)
+		return result, httpretry.Later(fmt.Errorf("the connection to %s was lost: %w", c.Server, err), nil)
 	case reply.StatusCode >= http.StatusMultipleChoices:
 		refusal := c.refusal(reply, text)
 		if refusal.Code == "QUOTA_EXCEEDED" { // which lasts until tomorrow
 			return result, refusal
 		}
-		return result, retry.ByStatus(refusal, reply)
+		return result, httpretry.ByStatus(refusal, reply)
 	case json.Unmarshal(text, &result) != nil:
 		return result, fmt.Errorf("%s did not answer as a trapstreet server does\ncheck --server or %s", c.Server, ServerVar)
 	}
@@ -103,12 +100,8 @@ func (c *Client) refusal(reply *http.Response, text []byte) *Refusal {
 }
 
 // persist is call for a request that does no harm when it arrives twice.
-func persist[T any](ctx context.Context, c *Client, path string, body []byte) (result T, err error) {
-	err = retry.Do(ctx, attempts, c.Retrying, func() error {
-		result, err = call[T](ctx, c, path, body)
-		return err
-	})
-	return result, err
+func persist[T any](ctx context.Context, c *Client, path string, body []byte) (T, error) {
+	return httpretry.Do(ctx, c.Retrying, func() (T, error) { return call[T](ctx, c, path, body) })
 }
 
 // Me returns the holder of the token.

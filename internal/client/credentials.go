@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/textfile"
@@ -123,6 +124,6 @@ func changeCredentials(ctx context.Context, change func(map[string]login)) error
 			return err
 		}
 		change(stored.Logins)
-		return textfile.Replace(CredentialsPath(), []byte(jsonval.Of(stored).Indented()+"\n"))
+		return atomicfile.WritePrivate(CredentialsPath(), []byte(jsonval.Of(stored).Indented()+"\n"))
 	})
 }

@@ -1,14 +1,13 @@
 package workspace
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"time"
 
+	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
@@ -68,16 +67,7 @@ func (r RunDir) SaveReport(finished *report.Report) error {
 	return r.replace(r.ReportPath(), finished.Write)
 }
 
-// replace writes a file so that it is whole or absent, even after a power cut.
+// replace keeps the unfinished file out of the run's own folder, where its name could be a case's.
 func (r RunDir) replace(path string, write func(io.Writer) error) error {
-	file, err := os.Create(r.StatePath("writing"))
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriter(file)
-	if err := errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(path, r.StatePath(""), 0o666, write)
 }

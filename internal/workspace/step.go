@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"encoding/json"
 	"os"
 
@@ -24,7 +23,12 @@ func (s Step) Meta() string { return string(s) + "/meta.json" }
 func (s Step) Outputs() string { return string(s) + "/outputs" }
 
 // Make makes a solution's empty folders.
-func (s Step) Make() error { return cmp.Or(os.Mkdir(string(s), 0o777), os.Mkdir(s.Outputs(), 0o777)) }
+func (s Step) Make() error {
+	if err := os.Mkdir(string(s), 0o777); err != nil {
+		return err
+	}
+	return os.Mkdir(s.Outputs(), 0o777)
+}
 
 // Meta is what meta.json holds.
 type Meta struct {

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,7 +24,13 @@ func LayOver(top, folder string, overlay model.Overlay) error {
 		if slices.Contains(overlay.Executable, name) {
 			mode = 0o755
 		}
-		err := cmp.Or(root.MkdirAll(filepath.Dir(path), 0o755), root.RemoveAll(path), root.WriteFile(path, content, mode))
+		err := root.MkdirAll(filepath.Dir(path), 0o755)
+		if err == nil {
+			err = root.RemoveAll(path)
+		}
+		if err == nil {
+			err = root.WriteFile(path, content, mode)
+		}
 		if err != nil {
 			return fmt.Errorf("the answers do not fit over the task: %w", err)
 		}

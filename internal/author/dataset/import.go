@@ -72,9 +72,11 @@ func (im Import) Run(ctx context.Context) (Imported, error) {
 		return result, os.Rename(aside, dest)
 	}
 	for _, name := range []string{"inputs", "expected", config.TaskFile} { // the empty folder may be the current one
-		err = cmp.Or(err, os.Rename(filepath.Join(aside, name), filepath.Join(dest, name)))
+		if err := os.Rename(filepath.Join(aside, name), filepath.Join(dest, name)); err != nil {
+			return result, err
+		}
 	}
-	return result, err
+	return result, nil
 }
 
 func (im Import) survey(ctx context.Context) (Imported, error) {
@@ -107,9 +109,10 @@ func (im Import) survey(ctx context.Context) (Imported, error) {
 }
 
 func (im Import) write(ctx context.Context, dir, judge string) error {
-	if err := cmp.Or(os.MkdirAll(filepath.Join(dir, "inputs"), 0o777),
-		os.Mkdir(filepath.Join(dir, "expected"), 0o777)); err != nil {
-		return err
+	for _, name := range []string{"inputs", "expected"} {
+		if err := os.MkdirAll(filepath.Join(dir, name), 0o777); err != nil {
+			return err
+		}
 	}
 	file, err := os.Create(filepath.Join(dir, config.TaskFile))
 	if err != nil {
@@ -126,8 +129,13 @@ func (im Import) write(ctx context.Context, dir, judge string) error {
 		if len(r.tags) > 0 {
 			_, _ = fmt.Fprintf(list, "    tags: %s\n", jsonval.Of(r.tags))
 		}
-		return cmp.Or(os.WriteFile(inputs+"/question.txt", []byte(r.question+"\n"), 0o666),
-			os.Mkdir(expected, 0o777), os.WriteFile(expected+"/answer.txt", []byte(r.answer+"\n"), 0o666))
+		if err := os.WriteFile(inputs+"/question.txt", []byte(r.question+"\n"), 0o666); err != nil {
+			return err
+		}
+		if err := os.Mkdir(expected, 0o777); err != nil {
+			return err
+		}
+		return os.WriteFile(expected+"/answer.txt", []byte(r.answer+"\n"), 0o666)
 	})
 	return errors.Join(err, list.Flush(), file.Close())
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"trapstreet/internal/base/buffers"
 )
 
 // File is a file as seen at one moment.
@@ -136,8 +138,6 @@ func (h *Hasher) large(path string) string {
 	return hash.(func() string)()
 }
 
-var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
 // Content hashes a file's content. It returns "" for one that cannot be read.
 func Content(path string) string {
 	file, err := open(path, 0)
@@ -145,11 +145,11 @@ func Content(path string) string {
 		return ""
 	}
 	defer file.Close()
-	buffer := buffers.Get().(*[32 << 10]byte)
-	defer buffers.Put(buffer)
+	buffer := buffers.Pool{}.Get()
+	defer buffers.Pool{}.Put(buffer)
 	sum := sha256.New()
 	// The wrapper hides WriteTo, which would allocate a buffer of its own.
-	if _, err := io.CopyBuffer(sum, struct{ io.Reader }{file}, buffer[:]); err != nil {
+	if _, err := io.CopyBuffer(sum, struct{ io.Reader }{file}, buffer); err != nil {
 		return ""
 	}
 	return short(sum.Sum(nil))

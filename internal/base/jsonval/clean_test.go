@@ -86,3 +86,14 @@ func FuzzClean(f *testing.F) {
 		}
 	})
 }
+
+func TestWithLeavesNoOlderValue(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"b":1,"a":2,"c":3}`: `{"b":1,"a":0,"c":3}`, `{"b":1}`: `{"b":1,"a":0}`, `[1]`: `{"a":0}`, ``: `{"a":0}`,
+		`{"a":1,"\u0061":2}`: `{"a":0}`,
+	} {
+		if got := jsonval.Value(text).With("a", jsonval.Of(0)); string(got) != want {
+			t.Errorf("%s became %s, want %s", text, got, want)
+		}
+	}
+}

@@ -2,10 +2,15 @@ package jsonval
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"iter"
 	"strconv"
+	"unsafe"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 )
 
 // Value is one valid, compact JSON value. The zero Value is null.
@@ -60,30 +65,28 @@ func (v Value) Text() string {
 	return text
 }
 
+// parsed reads the value in place. Nothing changes a Value, so it can stand as a string.
+func (v Value) parsed() gjson.Result { return gjson.Parse(unsafe.String(unsafe.SliceData(v), len(v))) }
+
 // Members yields an object's keys and values in their order, and nothing for other values.
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if !v.IsObject() {
 			return
 		}
-		for i := 1; i < len(v)-1; {
-			keyEnd := stringEnd(v, i)
-			end := valueEnd(v, keyEnd+1)
-			if !yield(v[i:keyEnd].Text(), v[keyEnd+1:end:end]) {
-				return
-			}
-			i = end + 1
-		}
+		v.parsed().ForEach(func(key, member gjson.Result) bool {
+			end := member.Index + len(member.Raw)
+			return yield(Value(key.Raw).Text(), v[member.Index:end:end])
+		})
 	}
 }
 
 // Len counts a list's items without reading them. Any other value has none.
 func (v Value) Len() int {
-	count := 0
-	for i := 1; i < len(v)-1 && v[0] == '['; i = valueEnd(v, i) + 1 {
-		count++
+	if list := v.parsed(); list.IsArray() {
+		return int(list.Get("#").Int())
 	}
-	return count
+	return 0
 }
 
 // Get returns the member with exactly this key, or nil. Of repeated keys the last wins.
@@ -97,42 +100,41 @@ func (v Value) Get(key string) Value {
 	return found
 }
 
-// With returns a copy of an object in which key holds the given value.
+// With returns a copy of an object in which key, a plain name, holds the given value.
+// Any other value counts as an empty object.
 func (v Value) With(key string, value Value) Value {
-	out := append(make(Value, 0, len(v)+len(key)+len(value)+4), '{')
-	add := func(name string, member Value) {
-		if len(out) > 1 {
-			out = append(out, ',')
-		}
-		out = append(append(append(out, Of(name)...), ':'), member...)
+	if !v.IsObject() {
+		v = Value("{}")
 	}
-	replaced := false
-	for name, member := range v.Members() {
+	// sjson replaces the first of repeated keys, and readers take the last.
+	times := 0
+	for name := range v.Members() {
 		if name == key {
-			member, replaced = value, true
+			times++
 		}
-		add(name, member)
 	}
-	if !replaced {
-		add(key, value)
+	if times > 1 {
+		var members map[string]json.RawMessage
+		_ = json.Unmarshal(v, &members) // a Value is valid
+		v = Of(members)
 	}
-	return append(out, '}')
+	text, _ := value.MarshalJSON()
+	changed, _ := sjson.SetRawBytes(v, key, text) // it fails only on a key that is no plain name
+	return changed
 }
 
 // Unescaped returns the value with each string's content in place of its escaped form,
 // to be searched. It is not JSON.
-func (v Value) Unescaped() []byte {
-	var out []byte
-	for i := 0; i < len(v); {
-		end := i + 1
-		if v[i] == '"' {
-			end = stringEnd(v, i)
-			out = append(out, v[i:end].Text()...)
-		} else {
-			out = append(out, v[i])
-		}
-		i = end
+func (v Value) Unescaped() []byte { return appendUnescaped(nil, v.parsed()) }
+
+func appendUnescaped(out []byte, value gjson.Result) []byte {
+	if value.Type != gjson.JSON {
+		return append(append(out, cmp.Or(value.Str, value.Raw)...), ',')
 	}
+	value.ForEach(func(key, member gjson.Result) bool {
+		out = appendUnescaped(append(append(out, key.Str...), ':'), member)
+		return true
+	})
 	return out
 }
 
@@ -165,26 +167,4 @@ func newEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder
-}
-
-// valueEnd returns the index of the comma or bracket that follows the value at text[i].
-func valueEnd(text []byte, i int) int {
-	for depth := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			i = stringEnd(text, i) - 1
-		case '{', '[':
-			depth++
-		case '}', ']':
-			if depth == 0 {
-				return i
-			}
-			depth--
-		case ',':
-			if depth == 0 {
-				return i
-			}
-		}
-	}
-	return i
 }

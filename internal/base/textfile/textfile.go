@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
@@ -54,18 +53,4 @@ func Decode(raw []byte) ([]byte, error) {
 		}
 	}
 	return text, nil
-}
-
-// Replace writes a file that only its owner can read, so that it is whole or unchanged.
-func Replace(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".writing-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -16,16 +16,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/retry"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/provider/proxy"
 )
 
-const (
-	attempts      = 5
-	maxReplyBytes = 32 << 20
-)
+const maxReplyBytes = 32 << 20
 
 // The ways of getting no answer, besides an error of the provider.
 var (
@@ -103,10 +100,8 @@ func (m Model) Ask(ctx context.Context, system, prompt string) (string, error) {
 	}
 	d := dialectOf(provider)
 	path, headers, body := d.request(m, provider, key, system, prompt)
-	var reply []byte
-	err = retry.Do(ctx, attempts, m.Retrying, func() error {
-		reply, err = post(ctx, base+path, headers, jsonval.Of(body))
-		return err
+	reply, err := httpretry.Do(ctx, m.Retrying, func() ([]byte, error) {
+		return post(ctx, base+path, headers, jsonval.Of(body))
 	})
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", provider, err)
@@ -125,15 +120,15 @@ func post(ctx context.Context, url string, headers map[string]string, body []byt
 	}
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return nil, retry.Later(errors.Unwrap(err), nil)
+		return nil, httpretry.Later(errors.Unwrap(err), nil)
 	}
 	defer reply.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	if err != nil {
-		return nil, retry.Later(err, nil)
+		return nil, httpretry.Later(err, nil)
 	}
 	if reply.StatusCode != http.StatusOK {
-		return nil, retry.ByStatus(fmt.Errorf("%s: %s", reply.Status, complaint(text)), reply)
+		return nil, httpretry.ByStatus(fmt.Errorf("%s: %s", reply.Status, complaint(text)), reply)
 	}
 	return text, nil
 }

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/config"
@@ -171,7 +172,7 @@ func Update(ctx context.Context, source string) (int, error) {
 	if err := os.MkdirAll(filepath.Dir(cachePath()), 0o777); err != nil {
 		return 0, err
 	}
-	return len(fresh.entries), textfile.Replace(cachePath(), text)
+	return len(fresh.entries), atomicfile.WritePrivate(cachePath(), text)
 }
 
 func download(ctx context.Context, source string) ([]byte, error) {

@@ -11,10 +11,10 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"trapstreet/internal/base/buffers"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/provider/prices"
@@ -51,7 +51,7 @@ func (e *exchange) forward(w http.ResponseWriter, r *http.Request) {
 	e.started = time.Now()
 	proxy := httputil.ReverseProxy{
 		Rewrite: e.rewrite, ModifyResponse: e.watch, Transport: e.session.proxy.transport,
-		BufferPool: buffers{}, ErrorLog: quiet,
+		BufferPool: buffers.Pool{}, ErrorLog: quiet,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			refuse(w, http.StatusBadGateway, fmt.Sprintf("cannot reach %s at %s: %v", e.upstream.Name, e.upstream.url.Host, err))
 		},
@@ -138,10 +138,3 @@ func refuse(w http.ResponseWriter, status int, message string) {
 	w.WriteHeader(status)
 	_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"tp_proxy_error","message":%s}}`, jsonval.Of("tp: "+message))
 }
-
-type buffers struct{}
-
-var bufferPool = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
-func (buffers) Get() []byte       { return bufferPool.Get().(*[32 << 10]byte)[:] }
-func (buffers) Put(buffer []byte) { bufferPool.Put((*[32 << 10]byte)(buffer)) }

@@ -113,7 +113,10 @@ func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given 
 		if err := h.checkQuota(ctx, q, e); err != nil {
 			return err
 		}
-		return cmp.Or(q.CountAnswers(ctx, e), q.QueueOne(ctx, id))
+		if err := q.CountAnswers(ctx, e); err != nil {
+			return err
+		}
+		return q.QueueOne(ctx, id)
 	})
 }
 

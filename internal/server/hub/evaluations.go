@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -39,8 +38,13 @@ func (h *Hub) OpenEvaluation(ctx context.Context, actor model.Account, wanted wi
 	}
 	solution := canonical(e.Header.Provenance.Solution)
 	e.Header.Provenance = report.Provenance{Solution: solution, Task: e.Version.Origin()}
-	if err := cmp.Or(h.limits.allow(submitting, actor.ID), checkOrigin("solution", solution),
-		h.checkQuota(ctx, h.store.Queries, e)); err != nil {
+	if err := h.limits.allow(submitting, actor.ID); err != nil {
+		return e, err
+	}
+	if err := checkOrigin("solution", solution); err != nil {
+		return e, err
+	}
+	if err := h.checkQuota(ctx, h.store.Queries, e); err != nil {
 		return e, err
 	}
 	if !e.Task.Private {

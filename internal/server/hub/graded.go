@@ -36,8 +36,11 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 
 	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, sequence int64) error {
 		err := q.ReplaceRun(ctx, run, packed)
+		if err == nil {
+			return resettleRow(ctx, q, sequence, row.ID, run)
+		}
 		if !errors.Is(err, store.ErrNotFound) {
-			return errors.Join(err, resettleRow(ctx, q, sequence, row.ID, run))
+			return err
 		}
 		if err := settleRow(ctx, q, target, sequence, row, run); err != nil {
 			return err
@@ -57,7 +60,10 @@ func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure str
 			return err
 		}
 		earlier.Unranked = "its score is from before the task's answers changed, and grading it again failed"
-		return errors.Join(q.ReplaceFacts(ctx, earlier.Submission), resettleRow(ctx, q, sequence, earlier.RowID, earlier.Submission))
+		if err := q.ReplaceFacts(ctx, earlier.Submission); err != nil {
+			return err
+		}
+		return resettleRow(ctx, q, sequence, earlier.RowID, earlier.Submission)
 	})
 }
 

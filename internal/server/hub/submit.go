@@ -107,7 +107,10 @@ func parseReport(text []byte) (*report.Report, error) {
 	if len(r.Cases) == 0 {
 		return nil, Refuse(Invalid, "the report's cases_results is empty")
 	}
-	return r, cmp.Or(checkOrigin("solution", r.Provenance.Solution), checkOrigin("task", r.Provenance.Task))
+	if err := checkOrigin("solution", r.Provenance.Solution); err != nil {
+		return nil, err
+	}
+	return r, checkOrigin("task", r.Provenance.Task)
 }
 
 func (h *Hub) checkCases(ctx context.Context, version model.Version, r *report.Report) error {

@@ -1,0 +1,68 @@
+// Package httpretry says which HTTP failures are worth another attempt, and when. The waiting
+// itself is the backoff library's.
+package httpretry
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const longestWait = 2 * time.Minute
+
+// transient is a failure that may pass. After is set when the server said how long to wait.
+type transient struct {
+	error
+	after *backoff.RetryAfterError
+}
+
+func (t transient) Unwrap() []error {
+	if t.after == nil {
+		return []error{t.error}
+	}
+	return []error{t.error, t.after}
+}
+
+// RetryAfter reads how long a reply asks its client to wait.
+func RetryAfter(headers http.Header) (wait time.Duration, given bool) {
+	value := headers.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
+		return time.Duration(min(seconds, 1e9) * float64(time.Second)), true
+	}
+	when, err := http.ParseTime(value)
+	return max(time.Until(when), 0), err == nil
+}
+
+// Later marks an error as worth another attempt, after the Retry-After in the headers, if any.
+func Later(err error, headers http.Header) error {
+	if wait, given := RetryAfter(headers); given {
+		return transient{err, &backoff.RetryAfterError{Duration: min(wait, longestWait)}}
+	}
+	return transient{err, nil}
+}
+
+// ByStatus marks the error of a 429 or 5xx reply as worth another attempt.
+func ByStatus(err error, reply *http.Response) error {
+	if reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode >= http.StatusInternalServerError {
+		return Later(err, reply.Header)
+	}
+	return err
+}
+
+// Do tries up to five times, while the error is a marked one. Notify may be nil.
+func Do[T any](ctx context.Context, notify backoff.Notify, try func() (T, error)) (T, error) {
+	waits := &backoff.ExponentialBackOff{
+		InitialInterval: 500 * time.Millisecond, RandomizationFactor: 0.25, Multiplier: 2, MaxInterval: longestWait,
+	}
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := try()
+		if _, mayPass := errors.AsType[transient](err); !mayPass {
+			err = backoff.Permanent(err)
+		}
+		return result, err
+	}, backoff.WithBackOff(waits), backoff.WithMaxTries(5), backoff.WithMaxElapsedTime(0), backoff.WithNotify(notify))
+}
