@@ -12,7 +12,6 @@ import (
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/env/proc"
-	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
@@ -71,7 +70,7 @@ func (r *Run) result(id string) (result report.CaseResult, done bool) {
 	judged, isJudged := r.progress.Judged[id]
 	result = report.CaseResult{
 		ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
-		Cost: prices.Sum(r.progress.Carried[id], r.progress.Calls[id]),
+		Cost: report.SumCalls(r.progress.Carried[id], r.progress.Calls[id]),
 	}
 	if isJudged {
 		code := judged.ExitCode

@@ -32,7 +32,7 @@ func (r *Run) metered(ctx context.Context, procs *proc.Supervisor, caseID string
 	}
 	ctx, cutShort := context.WithCancelCause(ctx)
 	defer cutShort(nil)
-	tab := r.proxy.Open(func(call prices.Call) {
+	tab := r.proxy.Open(func(call report.Call) {
 		entry := workspace.Entry{Event: workspace.Spent, Case: caseID, Call: &call}
 		if err := r.note(entry); err != nil {
 			r.journal.ReleaseReserve()

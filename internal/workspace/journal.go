@@ -13,7 +13,6 @@ import (
 
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/report"
 )
 
@@ -41,7 +40,7 @@ type Entry struct {
 	StdoutBytes int64 `json:"stdout_bytes,omitempty"`
 	// Given is a hash of what the step worked from: inputs, expected files, or the grader's list.
 	Given string       `json:"given,omitempty"`
-	Call  *prices.Call `json:"call,omitempty"`
+	Call  *report.Call `json:"call,omitempty"`
 	// Carried is the cost of an answer that was taken over from another run.
 	Carried *report.Cost `json:"carried,omitempty"`
 }
@@ -51,14 +50,14 @@ type Progress struct {
 	Solved, Judged map[string]Entry
 	Graded         *Entry
 	Retries        int
-	Calls          map[string][]prices.Call
+	Calls          map[string][]report.Call
 	Carried        map[string]*report.Cost
 }
 
 // NewProgress returns the progress of a run that has done nothing yet.
 func NewProgress() *Progress {
 	return &Progress{
-		Solved: map[string]Entry{}, Judged: map[string]Entry{}, Calls: map[string][]prices.Call{},
+		Solved: map[string]Entry{}, Judged: map[string]Entry{}, Calls: map[string][]report.Call{},
 		Carried: map[string]*report.Cost{},
 	}
 }

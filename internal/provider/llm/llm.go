@@ -19,7 +19,7 @@ import (
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/provider/proxy"
+	"trapstreet/internal/provider"
 )
 
 const maxReplyBytes = 32 << 20
@@ -69,18 +69,17 @@ func makerOf(id string) string {
 
 // endpoint finds the provider's address and key. A model of no known maker is looked for at
 // OPENAI_BASE_URL, where local servers usually need no key.
-func (m Model) endpoint() (provider, base, key string, err error) {
-	provider = cmp.Or(strings.ToLower(m.Provider), makerOf(m.ID), "openai")
-	i := slices.IndexFunc(proxy.Providers, func(p proxy.Provider) bool { return p.Name == provider })
-	if i < 0 {
+func (m Model) endpoint() (name, base, key string, err error) {
+	name = cmp.Or(strings.ToLower(m.Provider), makerOf(m.ID), "openai")
+	p, known := provider.Named(name)
+	if !known {
 		return "", "", "", fmt.Errorf("%w: %q is not a provider\n"+
-			"use anthropic, openai, gemini, openrouter, deepseek, moonshot or mistral", ErrSetup, provider)
+			"use anthropic, openai, gemini, openrouter, deepseek, moonshot or mistral", ErrSetup, name)
 	}
-	p := proxy.Providers[i]
-	base = strings.TrimSuffix(cmp.Or(proxy.First(m.Getenv, p.BaseVars...), p.Default), "/")
-	key = proxy.First(m.Getenv, p.KeyVars...)
-	elsewhere := base != p.Default && !slices.Contains(strings.Split(m.Getenv(proxy.DefaultsVar), ","), provider)
-	switch local := provider == "openai" && elsewhere && makerOf(m.ID) != "openai"; {
+	base = strings.TrimSuffix(cmp.Or(provider.First(m.Getenv, p.BaseVars...), p.Default), "/")
+	key = provider.First(m.Getenv, p.KeyVars...)
+	elsewhere := base != p.Default && !slices.Contains(strings.Split(m.Getenv(provider.DefaultsVar), ","), name)
+	switch local := name == "openai" && elsewhere && makerOf(m.ID) != "openai"; {
 	case m.ID == "":
 		err = fmt.Errorf("%w: none is named\nadd --model ID", ErrSetup)
 	case !local && m.Provider == "" && makerOf(m.ID) == "":
@@ -89,7 +88,7 @@ func (m Model) endpoint() (provider, base, key string, err error) {
 	case !local && key == "":
 		err = fmt.Errorf("%w: %s is not set\nset it, or give tp run an --env-file that does", ErrSetup, p.KeyVars[0])
 	}
-	return provider, base, key, err
+	return name, base, key, err
 }
 
 // Ask returns the model's answer. With ErrRefused and ErrCutOff it also returns what there was of one.

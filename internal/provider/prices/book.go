@@ -21,6 +21,8 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/config"
+	"trapstreet/internal/provider"
+	"trapstreet/internal/report"
 )
 
 const (
@@ -32,8 +34,6 @@ const (
 	builtInName  = "built-in 2026-08-21"
 	maxListBytes = 16 << 20
 )
-
-var sellers = []string{"anthropic", "openai", "gemini", "openrouter", "deepseek", "moonshot", "mistral"}
 
 //go:embed builtin.yaml
 var builtIn []byte
@@ -111,7 +111,7 @@ func (b *Book) find(seller, model string) (e entry, listName string, found bool)
 }
 
 // Price gives a call its price, unless it has one or none is known.
-func (b *Book) Price(call *Call) {
+func (b *Book) Price(call *report.Call) {
 	if call.USD != nil || call.Unmetered {
 		return
 	}
@@ -140,7 +140,7 @@ func (b *Book) Quotes(model string) []Quote {
 		}
 	}
 	if model != "" {
-		for _, seller := range sellers {
+		for _, seller := range provider.Names() {
 			if e, name, found := b.find(seller, model); found {
 				add(seller, e, name)
 			}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"trapstreet/internal/provider"
 )
 
 // genaiSellers are the providers that genai-prices has other names for.
@@ -37,13 +39,13 @@ func parseGenAI(text []byte) (*list, error) {
 		return nil, fmt.Errorf("it is not a genai-prices list: %.200w", err)
 	}
 	l := &list{fallbacks: map[string][]string{}}
-	for _, provider := range providers {
-		seller := cmp.Or(genaiSellers[provider.ID], provider.ID)
-		for _, other := range provider.Fallbacks {
+	for _, listed := range providers {
+		seller := cmp.Or(genaiSellers[listed.ID], listed.ID)
+		for _, other := range listed.Fallbacks {
 			l.fallbacks[seller] = append(l.fallbacks[seller], cmp.Or(genaiSellers[other], other))
 		}
-		for _, model := range provider.Models {
-			if len(model.Prices) > 0 && slices.Contains(sellers, seller) {
+		for _, model := range listed.Models {
+			if len(model.Prices) > 0 && slices.Contains(provider.Names(), seller) {
 				l.entries = append(l.entries, entry{seller, model.ID, model.Match.matches, model.Prices.at})
 			}
 		}

@@ -4,32 +4,9 @@ package prices
 import (
 	"cmp"
 	"time"
+
+	"trapstreet/internal/report"
 )
-
-// Usage is what a call used. The counts do not overlap.
-type Usage struct {
-	Input        int64 `json:"input,omitempty"`
-	Output       int64 `json:"output,omitempty"`
-	CacheRead    int64 `json:"cache_read,omitempty"`
-	CacheWrite   int64 `json:"cache_write,omitempty"`
-	CacheWrite1h int64 `json:"cache_write_1h,omitempty"`
-	WebSearches  int64 `json:"web_searches,omitempty"`
-}
-
-// Call is one call to a model, as a run's journal keeps it.
-type Call struct {
-	Provider string `json:"provider"`
-	// Seller is whose prices apply: another provider, when the first one's address led there.
-	Seller string    `json:"seller"`
-	Model  string    `json:"model,omitempty"`
-	At     time.Time `json:"at"`
-	Usage
-	// Unmetered is set for a generation whose usage could not be read.
-	Unmetered bool `json:"unmetered,omitempty"`
-	// USD is nil when the price is unknown. Otherwise List says where it came from.
-	USD  *float64 `json:"usd,omitempty"`
-	List string   `json:"list,omitempty"`
-}
 
 // Rates are dollars for a million tokens, or for a thousand searches or requests.
 // Those that are nil were not given.
@@ -56,7 +33,7 @@ func (r Rates) overlaid(others Rates) Rates {
 }
 
 // cost charges cached tokens as ordinary input where they have no rate of their own.
-func (r Rates) cost(u Usage) (usd float64, known bool) {
+func (r Rates) cost(u report.Usage) (usd float64, known bool) {
 	if r == (Rates{}) {
 		return 0, true // which is how genai-prices lists a free model
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"trapstreet/internal/report"
 	"trapstreet/internal/testkit"
 )
 
@@ -25,11 +26,11 @@ func TestPrices(t *testing.T) {
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CACHE_HOME", "")
 	t.Setenv(FileVar, "")
-	check := func(seller, model, at string, usage Usage, want string) {
+	check := func(seller, model, at string, usage report.Usage, want string) {
 		t.Helper()
 		book, err := Open("", func(warning string) { t.Error(warning) })
 		testkit.Must(t, err)
-		call := Call{Seller: seller, Model: model, Usage: usage}
+		call := report.Call{Seller: seller, Model: model, Usage: usage}
 		call.At, _ = time.Parse("2006-01-02 15", at)
 		book.Price(&call)
 		got := "unknown"
@@ -40,9 +41,9 @@ func TestPrices(t *testing.T) {
 			t.Errorf("%s at %s: got %s, want %s", model, at, got, want)
 		}
 	}
-	million := Usage{Input: 1e6}
-	check("anthropic", "claude-haiku-4-5-20251001", "", Usage{1000, 200, 10_000, 2000, 1000, 1}, "0.0175 built-in")
-	check("anthropic", "claude-sonnet-4-5", "", Usage{Input: 100_000, CacheRead: 100_001, Output: 1000}, "0.682501")
+	million := report.Usage{Input: 1e6}
+	check("anthropic", "claude-haiku-4-5-20251001", "", report.Usage{Input: 1000, Output: 200, CacheRead: 10_000, CacheWrite: 2000, CacheWrite1h: 1000, WebSearches: 1}, "0.0175 built-in")
+	check("anthropic", "claude-sonnet-4-5", "", report.Usage{Input: 100_000, CacheRead: 100_001, Output: 1000}, "0.682501")
 	check("openai", "gpt-4o-mini-2024-07-18", "", million, "0.15")
 	check("openai", "gpt-4o-audio", "", million, "unknown")
 	check("gemini", "gemini-3.7-flash", "2027-01-01 00", million, "1.5")
@@ -55,8 +56,8 @@ func TestPrices(t *testing.T) {
 	}
 	check("gemini", "claude-haiku-4-5", "", million, "7 genai-prices")
 	check("gemini", "a-long-1", "", million, "1 ")
-	check("gemini", "a-long-1", "", Usage{Input: 1e6, CacheRead: 1e6}, "2.5 ")
-	check("gemini", "a-long-1", "", Usage{Output: 1}, "unknown")
+	check("gemini", "a-long-1", "", report.Usage{Input: 1e6, CacheRead: 1e6}, "2.5 ")
+	check("gemini", "a-long-1", "", report.Usage{Output: 1}, "unknown")
 	check("gemini", "timed", "2026-05-31 12", million, "1 ")
 	check("gemini", "timed", "2026-06-01 12", million, "2 ")
 	check("gemini", "timed", "2026-06-01 01", million, "3 ")

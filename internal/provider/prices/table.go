@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/provider"
+
 	"go.yaml.in/yaml/v4"
 )
 
@@ -38,8 +40,8 @@ func parseTable(text []byte) (*list, error) {
 	}
 	l := &list{}
 	for _, seller := range slices.Sorted(maps.Keys(table)) {
-		if !slices.Contains(sellers, strings.ToLower(seller)) {
-			return nil, fmt.Errorf("%q is not a provider\nuse one of: %s", seller, strings.Join(sellers, ", "))
+		if !slices.Contains(provider.Names(), strings.ToLower(seller)) {
+			return nil, fmt.Errorf("%q is not a provider\nuse one of: %s", seller, strings.Join(provider.Names(), ", "))
 		}
 		// The longest id is the most specific.
 		for _, id := range slices.SortedFunc(maps.Keys(table[seller]), func(a, b string) int {

@@ -6,6 +6,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/report"
 )
 
 // Budget counts what has been spent, and says when no more may be.
@@ -36,7 +37,7 @@ func (b *Budget) Add(usd float64) {
 }
 
 // Count counts a call.
-func (b *Budget) Count(call prices.Call) {
+func (b *Budget) Count(call report.Call) {
 	if call.USD != nil {
 		b.Add(*call.USD)
 		return

@@ -17,7 +17,7 @@ import (
 	"trapstreet/internal/base/buffers"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/report"
 )
 
 var (
@@ -120,7 +120,7 @@ func (e *exchange) settle(read *reading, generated bool) {
 		return
 	}
 	asked, _ := e.asked.Load().(string)
-	call := prices.Call{
+	call := report.Call{
 		Provider: e.upstream.Name, Seller: cmp.Or(e.upstream.owner, e.upstream.Name),
 		Model: words.Short(cmp.Or(read.model, asked), 200), At: e.started, Usage: usage, Unmetered: !seen,
 	}

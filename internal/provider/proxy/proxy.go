@@ -16,7 +16,9 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"trapstreet/internal/provider"
 	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/report"
 )
 
 // Proxy is one listener for all the cases of a solution.
@@ -35,7 +37,7 @@ type Proxy struct {
 }
 
 type upstream struct {
-	Provider
+	provider.Provider
 	url *url.URL
 	// owner is the provider whose host the address is on, if it is on one's.
 	owner string
@@ -51,21 +53,21 @@ func Start(getenv func(string) string, book *prices.Book, budget *Budget, warn f
 	}
 	p := &Proxy{book: book, budget: budget, address: "http://" + listener.Addr().String(), sessions: map[string]*Session{}}
 	var defaults []string
-	for _, provider := range Providers {
-		if !provider.Always && First(getenv, provider.KeyVars...) == "" {
+	for _, known := range provider.All {
+		if !known.Always && provider.First(getenv, known.KeyVars...) == "" {
 			continue
 		}
-		address, err := url.Parse(cmp.Or(First(getenv, provider.BaseVars...), provider.Default))
+		address, err := url.Parse(cmp.Or(provider.First(getenv, known.BaseVars...), known.Default))
 		if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-			warn(provider.BaseVars[0] + " is not an http address, so calls to it are not metered")
+			warn(known.BaseVars[0] + " is not an http address, so calls to it are not metered")
 			continue
 		}
-		p.upstreams = append(p.upstreams, upstream{provider, address, sellerAt(address)})
-		if sellerAt(address) == provider.Name {
-			defaults = append(defaults, provider.Name)
+		p.upstreams = append(p.upstreams, upstream{known, address, provider.At(address)})
+		if provider.At(address) == known.Name {
+			defaults = append(defaults, known.Name)
 		}
 	}
-	p.fixed = []string{DefaultsVar + "=" + strings.Join(defaults, ",")}
+	p.fixed = []string{provider.DefaultsVar + "=" + strings.Join(defaults, ",")}
 	p.useProxySettings(getenv)
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: time.Minute, ErrorLog: quiet}
 	go func() { _ = p.server.Serve(listener) }()
@@ -75,9 +77,9 @@ func Start(getenv func(string) string, book *prices.Book, budget *Budget, warn f
 // useProxySettings follows the user's proxy upstream, and keeps the solution's calls from going to it.
 func (p *Proxy) useProxySettings(getenv func(string) string) {
 	settings := httpproxy.Config{
-		HTTPProxy:  First(getenv, "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
-		HTTPSProxy: First(getenv, "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
-		NoProxy:    First(getenv, "no_proxy", "NO_PROXY"),
+		HTTPProxy:  provider.First(getenv, "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
+		HTTPSProxy: provider.First(getenv, "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
+		NoProxy:    provider.First(getenv, "no_proxy", "NO_PROXY"),
 	}
 	choose := settings.ProxyFunc()
 	p.transport = http.DefaultTransport.(*http.Transport).Clone()
@@ -125,7 +127,7 @@ type Session struct {
 
 	proxy  *Proxy
 	secret string
-	record func(prices.Call)
+	record func(report.Call)
 	// cutShort is called, with the reason, when the budget refuses a call.
 	cutShort func(error)
 	open     context.Context
@@ -134,7 +136,7 @@ type Session struct {
 }
 
 // Open starts a session. Record gets each call before the solution has its whole reply.
-func (p *Proxy) Open(record func(prices.Call), cutShort func(error)) *Session {
+func (p *Proxy) Open(record func(report.Call), cutShort func(error)) *Session {
 	t := &Session{proxy: p, secret: rand.Text(), record: record, cutShort: cutShort}
 	t.Env = p.env(t.secret)
 	t.open, t.end = context.WithCancel(context.Background())

@@ -16,6 +16,7 @@ import (
 	"github.com/openai/openai-go/v3/responses"
 
 	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/report"
 	"trapstreet/internal/testkit"
 )
 
@@ -23,12 +24,12 @@ import (
 type rig struct {
 	*Session
 	upstream *httptest.Server
-	calls    chan prices.Call
+	calls    chan report.Call
 }
 
 func newRig(t *testing.T, handler http.HandlerFunc) *rig {
 	t.Setenv("HOME", t.TempDir())
-	r := &rig{upstream: httptest.NewServer(handler), calls: make(chan prices.Call, 10)}
+	r := &rig{upstream: httptest.NewServer(handler), calls: make(chan report.Call, 10)}
 	t.Cleanup(r.upstream.Close)
 	book, err := prices.Open("", nil)
 	testkit.Must(t, err)
@@ -40,13 +41,13 @@ func newRig(t *testing.T, handler http.HandlerFunc) *rig {
 	}, book, &Budget{}, nil)
 	testkit.Must(t, err)
 	t.Cleanup(proxy.Close)
-	r.Session = proxy.Open(func(call prices.Call) { r.calls <- call }, nil)
+	r.Session = proxy.Open(func(call report.Call) { r.calls <- call }, nil)
 	return r
 }
 
 func (r *rig) base(provider string) string { return r.proxy.address + "/" + r.secret + "/" + provider }
 
-func (r *rig) only(t *testing.T) prices.Call {
+func (r *rig) only(t *testing.T) report.Call {
 	t.Helper()
 	if r.Close(); len(r.calls) != 1 {
 		t.Fatalf("%d calls were recorded", len(r.calls))

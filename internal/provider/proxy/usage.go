@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/report"
 )
 
 // reported holds every provider's names for usage. A stream's counts are cumulative, so
@@ -70,7 +70,7 @@ func (c *count) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-func (c anthropicCounts) addTo(u *prices.Usage) {
+func (c anthropicCounts) addTo(u *report.Usage) {
 	u.Input += int64(*cmp.Or(c.InputTokens, new(count)))
 	u.Output += int64(c.OutputTokens)
 	u.CacheRead += int64(c.CacheRead)
@@ -82,7 +82,7 @@ func (c anthropicCounts) addTo(u *prices.Usage) {
 const mostTokens = 1 << 40
 
 // usage returns the counts without their overlaps, and whether any were reported.
-func (r *reported) usage() (u prices.Usage, seen bool) {
+func (r *reported) usage() (u report.Usage, seen bool) {
 	input := cmp.Or(r.PromptTokenCount, r.PromptTokens, r.InputTokens, new(count))
 	switch {
 	case min(*input, r.CandidatesTokenCount, r.CompletionTokens, r.OutputTokens) < 0:

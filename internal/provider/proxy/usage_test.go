@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/report"
 	"trapstreet/internal/testkit"
 )
 
@@ -40,9 +40,9 @@ data: {"type":"response.incomplete","response":{"model":"m","usage":{"input_toke
 	geminiChunk = `{"modelVersion":"m","usageMetadata":{"promptTokenCount":37,"cachedContentTokenCount":30,"toolUsePromptTokenCount":3,"candidatesTokenCount":15,"thoughtsTokenCount":5}}`
 )
 
-var cached = prices.Usage{Input: 10, Output: 20, CacheRead: 30}
+var cached = report.Usage{Input: 10, Output: 20, CacheRead: 30}
 
-var replies = map[string]prices.Usage{
+var replies = map[string]report.Usage{
 	anthropicStream: {Input: 10, Output: 20, CacheRead: 30, CacheWrite: 7, CacheWrite1h: 5, WebSearches: 2},
 	chatStream:      {Input: 10, Output: 20, CacheRead: 30, CacheWrite: 5},
 	responseStream:  cached,
@@ -55,7 +55,7 @@ var replies = map[string]prices.Usage{
 	`{"model":"m","usage":{"prompt_tokens":40,"completion_tokens":20,"num_cached_tokens":30}}`:                                                                                                                                                                            cached,
 }
 
-func read(pieces ...string) (prices.Usage, string) {
+func read(pieces ...string) (report.Usage, string) {
 	r := newReading()
 	for _, piece := range pieces {
 		_, _ = r.Write([]byte(piece))

@@ -10,7 +10,6 @@ import (
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
-	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/report"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/workspace"
@@ -105,7 +104,7 @@ func (v *viewer) soFar(run listed) (*report.Report, error) {
 		}
 		c := report.CaseResult{
 			ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
-			Cost: prices.Sum(progress.Carried[id], progress.Calls[id]),
+			Cost: report.SumCalls(progress.Carried[id], progress.Calls[id]),
 		}
 		if judged, isJudged := progress.Judged[id]; isJudged {
 			c.JudgeExitCode = &judged.ExitCode

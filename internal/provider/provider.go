@@ -1,8 +1,11 @@
-// Package proxy is the loopback proxy that reads what solutions spend on models.
-package proxy
+// Package provider is the table of those who sell models, and of how programs are told to reach
+// them. The packages below it all read this one table: proxy to stand between a program and a
+// provider, prices to say what a call cost, and llm to make a call of its own.
+package provider
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -16,8 +19,8 @@ type Provider struct {
 	Always bool
 }
 
-// Providers are all that are metered.
-var Providers = []Provider{
+// All are the providers that are metered.
+var All = []Provider{
 	{"anthropic", []string{"ANTHROPIC_BASE_URL"}, []string{"ANTHROPIC_API_KEY"}, "https://api.anthropic.com", true},
 	{"openai", []string{"OPENAI_BASE_URL"}, []string{"OPENAI_API_KEY"}, "https://api.openai.com/v1", true},
 	{
@@ -49,12 +52,30 @@ func First(getenv func(string) string, names ...string) string {
 	return ""
 }
 
-// sellerAt names the provider whose own host an address is on, or returns "".
-func sellerAt(address *url.URL) string {
-	for _, p := range Providers {
+// At names the provider whose own host an address is on, or returns "".
+func At(address *url.URL) string {
+	for _, p := range All {
 		if home, _ := url.Parse(p.Default); strings.EqualFold(home.Hostname(), address.Hostname()) {
 			return p.Name
 		}
 	}
 	return ""
+}
+
+// Named finds a provider.
+func Named(name string) (Provider, bool) {
+	i := slices.IndexFunc(All, func(p Provider) bool { return p.Name == name })
+	if i < 0 {
+		return Provider{}, false
+	}
+	return All[i], true
+}
+
+// Names lists the providers' names.
+func Names() []string {
+	names := make([]string, len(All))
+	for i, p := range All {
+		names[i] = p.Name
+	}
+	return names
 }
