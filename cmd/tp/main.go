@@ -19,6 +19,10 @@ func (i interruption) Error() string { return "interrupted" }
 func (i interruption) exitCode() int { return 128 + int(i) }
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == proc.GuardFlag {
+		proc.EndSteps(os.Args[2])
+		return
+	}
 	ctx := untilSignalled()
 	code := cli.Main(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	if cause, interrupted := errors.AsType[interruption](context.Cause(ctx)); interrupted && code != 0 {

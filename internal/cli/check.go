@@ -10,7 +10,10 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/client"
 	"trapstreet/internal/config"
+	"trapstreet/internal/env"
+	"trapstreet/internal/env/host"
 	"trapstreet/internal/runner"
+	"trapstreet/internal/task"
 )
 
 type checkOptions struct {
@@ -63,22 +66,22 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*check.Che
 			return nil, err
 		}
 		defer os.RemoveAll(whole)
-		if err := check.CopyWithAnswers(dir, overlay, whole); err != nil {
+		if err := task.CopyWithAnswers(dir, overlay, whole); err != nil {
 			return nil, err
 		}
 		dir = whole
 	}
-	env, err := runner.Inherit(o.envFile)
+	vars, err := env.Inherit(o.envFile)
 	if err != nil {
 		return nil, err
 	}
 	ui := a.runnerUI(&consent{})
-	if task, err := config.OpenTask(dir); o.setUp && err == nil {
-		if err := runner.SetUp(ctx, task.Setup, task.Dir, env, ui); err != nil {
+	if t, err := config.OpenTask(dir); o.setUp && err == nil {
+		if err := host.SetUp(ctx, t.Setup, t.Dir, vars, ui.Note, ui.SetupOutput); err != nil {
 			return nil, err
 		}
 	}
-	checked, err := check.Check(ctx, dir, env)
+	checked, err := check.Check(ctx, dir, vars)
 	if err != nil || o.solution == "" || checked.Tried == 0 {
 		return checked, err
 	}

@@ -11,7 +11,7 @@ import (
 	"trapstreet/internal/client"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/runner/plan"
 )
 
 const allowUnanchoredVar = "TRAP_ALLOW_UNANCHORED"
@@ -28,8 +28,8 @@ func (c *consent) addFlags(cmd *cobra.Command) {
 		"go on without asking when the run cannot rank (or TRAP_ALLOW_UNANCHORED=1)")
 }
 
-func (a *app) runnerUI(c *consent) runner.UI {
-	return runner.UI{
+func (a *app) runnerUI(c *consent) plan.UI {
+	return plan.UI{
 		Note: a.log.Note, Warn: a.log.Warn, SetupOutput: a.stderr,
 		Trust: func(ctx context.Context, source gitsrc.Source) error { return a.trust(ctx, c, source) },
 		Review: func(ctx context.Context, provenance report.Provenance, unanchored string) error {

@@ -10,7 +10,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/score"
 	"trapstreet/internal/score/judges"
 )
 
@@ -36,15 +36,15 @@ func (a *app) judgeCommand() *cobra.Command {
 			if err := judge.Ready(args); err != nil {
 				return err
 			}
-			var manifest runner.JudgeManifest
+			var manifest score.Manifest
 			if json.Unmarshal([]byte(os.Getenv(config.TaskManifestVar)), &manifest) != nil {
 				return errors.New(config.TaskManifestVar + " is not set\n" +
 					"a judge is the cmd of judge in a traptask.yaml, and tp run starts it")
 			}
-			c, _ := runner.BuiltInCase(manifest, ".", os.Getenv) // with no meta file, the solution is taken to have succeeded
-			verdict, err := judge.Score(cmd.Context(), c)
+			c, _ := score.BuiltInInput(manifest, ".", os.Getenv) // with no meta file, the solution is taken to have succeeded
+			metrics, err := judge.Score(cmd.Context(), c)
 			if err == nil {
-				_, err = fmt.Fprintf(a.stdout, "%s\n", jsonval.Of(verdict))
+				_, err = fmt.Fprintf(a.stdout, "%s\n", jsonval.Of(metrics))
 			}
 			return err
 		},

@@ -10,7 +10,7 @@ import (
 
 	"trapstreet/internal/client"
 	"trapstreet/internal/model"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/wire"
 )
 
@@ -34,7 +34,7 @@ of a task that you own, this adds a version to it.`,
 			if err != nil {
 				return err
 			}
-			if task.Ref, err = runner.TaskRef(cmd.Context(), args[0]); err != nil {
+			if task.Ref, err = plan.TaskSource(cmd.Context(), args[0]); err != nil {
 				return err
 			}
 			if private {

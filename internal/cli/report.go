@@ -61,21 +61,25 @@ func (a *app) report(o *reportOptions) error {
 }
 
 func (a *app) reportRun(o *reportOptions, run render.Stored) (err error) {
-	if err := o.loadGate(); err != nil {
+	if err := o.checkFlags(); err != nil {
 		return err
 	}
-	gated := []render.Stored{run}
+	gate, err := workspace.Open(o.workspace).LoadGate(o.gate, o.task)
+	if err != nil {
+		return err
+	}
+	gated := []workspace.FinishedRun{run.FinishedRun}
 	if about := run.Report.Run; about.Repeats > 1 && o.run == workspace.Latest {
 		a.log.Note(fmt.Sprintf("this is repeat %d of %d; gates go by all of them, and --run picks one",
 			about.Repeat, about.Repeats))
-		if o.asked != (workspace.Gate{}) {
+		if o.gate != (workspace.GateSettings{}) {
 			if gated, err = o.finishedGroup(); err != nil {
 				return err
 			}
 		}
 	}
-	if err := a.printResults(&o.results, [][]render.Stored{{run}}, a.out.Report); err != nil {
+	if err := a.printResults(o.output, gate, [][]render.Stored{{run}}, a.out.Report); err != nil {
 		return err
 	}
-	return a.checkGate(o.gate, [][]render.Stored{gated})
+	return a.checkGate(gate, gated)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/paths"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/render"
 	"trapstreet/internal/report"
@@ -24,9 +22,7 @@ import (
 type results struct {
 	target
 	output string
-	// asked is the gate as the flags give it, and gate the same with its baseline read.
-	asked workspace.Gate
-	gate  report.Gate
+	gate   workspace.GateSettings
 }
 
 func (r *results) addFlags(cmd *cobra.Command) {
@@ -35,13 +31,13 @@ func (r *results) addFlags(cmd *cobra.Command) {
 	r.target.addFlags(cmd)
 	outputFlag(cmd, &r.output, formatJUnit, formatMarkdown, formatCSV)
 	flags.Var(numberFlag(func(value float64) error {
-		r.asked.MinScore = &value
+		r.gate.MinScore = &value
 		return nil
 	}), "min-score", "exit 4 if the score is worse than this")
-	flags.StringVar(&r.asked.Baseline, "baseline", "", "exit 4 if the run is significantly worse than this `REPORT`")
+	flags.StringVar(&r.gate.Baseline, "baseline", "", "exit 4 if the run is significantly worse than this `REPORT`")
 	flags.Func("max-regressions", "with --baseline, also exit 4 if more than `N` cases regress", func(text string) error {
-		r.asked.MaxRegressions = new(0)
-		return zeroOrMoreFlag(r.asked.MaxRegressions).Set(text)
+		r.gate.MaxRegressions = new(0)
+		return zeroOrMoreFlag(r.gate.MaxRegressions).Set(text)
 	})
 }
 
@@ -53,34 +49,13 @@ func (r *results) fill(request runner.Request, solutions ...string) runner.Reque
 	request.Task = r.task
 	request.Workspace = r.workspace
 	request.Version = version
-	request.Settings.Gate = r.asked
-	if paths.Exists(r.asked.Baseline) { // for a resume from another folder
-		request.Settings.Gate.Baseline, _ = filepath.Abs(r.asked.Baseline)
-	}
+	request.Settings.Gate = r.gate
 	return request
 }
 
-// loadGate reads the baseline first, so that a wrong path costs no run.
-func (r *results) loadGate() (err error) {
-	r.gate = report.Gate{MinScore: r.asked.MinScore, MaxRegressions: r.asked.MaxRegressions}
-	switch {
-	case r.asked.Baseline != "":
-		r.gate.Baseline, err = workspace.Open(r.workspace).Load(r.asked.Baseline, r.task)
-	case r.asked.MaxRegressions != nil:
-		err = errors.New("--max-regressions goes with --baseline")
-	}
-	return err
-}
-
-// keepGate gives a resumed run the gate that it began with, or stopping it would be a way to pass.
-func (r *results) keepGate(resumed workspace.RunDir) error {
-	header, _ := resumed.Header()
-	if r.asked != (workspace.Gate{}) {
-		return nil
-	}
-	r.asked = header.Settings.Gate
-	if err := r.loadGate(); err != nil {
-		return fmt.Errorf("the baseline that run %s began with cannot be read: %w\ngive it again with --baseline", resumed.ID, err)
+func (r *results) checkFlags() error {
+	if r.gate.MaxRegressions != nil && r.gate.Baseline == "" {
+		return errors.New("--max-regressions goes with --baseline")
 	}
 	return nil
 }
@@ -88,7 +63,7 @@ func (r *results) keepGate(resumed workspace.RunDir) error {
 // conclude prepares runs, sees them through, and prints what they came to.
 // Solutions are the arguments that would resume them.
 func (a *app) conclude(ctx context.Context, r *results, solutions []string, prepare func() (*runner.Batch, error)) error {
-	if err := r.loadGate(); err != nil {
+	if err := r.checkFlags(); err != nil {
 		return err
 	}
 	batch, err := prepare()
@@ -96,27 +71,23 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 		return err
 	}
 	defer batch.Close()
-	if err := r.keepGate(batch.Runs[0].Stored); err != nil {
-		return err
-	}
 	if len(batch.Pending()) > 0 {
 		if err := a.execute(ctx, batch, r.target, solutions); err != nil {
 			return err
 		}
 	}
 	var groups [][]render.Stored
-	for i, run := range batch.Runs {
-		if i == 0 || run.Argument != batch.Runs[i-1].Argument {
-			groups = append(groups, nil)
-		}
+	for i, runs := range batch.BySolution() {
 		about := r.target
-		about.solution = run.Argument
-		groups[len(groups)-1] = append(groups[len(groups)-1], about.stored(run.Stored, run.Report))
+		about.solution, groups = solutions[i], append(groups, nil)
+		for _, run := range runs {
+			groups[i] = append(groups[i], about.stored(run.RunDir, run.Report))
+		}
 	}
-	if err := a.printResults(r, groups, a.out.Summary); err != nil {
+	if err := a.printResults(r.output, batch.Gate, groups, a.out.Summary); err != nil {
 		return err
 	}
-	err = a.checkGate(r.gate, groups)
+	err = a.checkGate(batch.Gate, batch.BySolution()...)
 	if slices.ContainsFunc(batch.Runs, func(run *runner.Run) bool { return run.Report.Broken() }) {
 		return exitError{exitBroken, err}
 	}
@@ -124,9 +95,9 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 }
 
 func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, solutions []string) error {
-	done, total := batch.Standing()
+	done, total := batch.Progress()
 	if first := batch.Pending()[0]; first.Header.Run.Resumes > 0 {
-		a.log.Note(fmt.Sprintf("resuming run %s: %d of %d cases are done", first.Stored.ID, len(done), total))
+		a.log.Note(fmt.Sprintf("resuming run %s: %d of %d cases are done", first.Dir.ID, len(done), total))
 	}
 	progress := a.log.StartProgress(total, done, batch.Budget.Spent)
 	err := batch.Execute(ctx, progress.Add)
@@ -134,7 +105,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	if err == nil {
 		return nil
 	}
-	done, _ = batch.Standing()
+	done, _ = batch.Progress()
 	kept := fmt.Sprintf("%d of %d cases are saved", len(done), total)
 	about.solution = solutions[0]
 	resume := about.command("run", append(slices.Clone(solutions[1:]), "--resume")...)
@@ -155,15 +126,15 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	}
 }
 
-func (a *app) printResults(r *results, solutions [][]render.Stored, showOne func(render.Stored)) error {
+func (a *app) printResults(format string, gate report.Gate, solutions [][]render.Stored, showOne func(render.Stored)) error {
 	runs := slices.Concat(solutions...)
-	switch format := r.output; {
+	switch {
 	case format == formatJUnit:
 		return render.JUnit(a.stdout, runs)
 	case format == formatCSV:
 		return render.CSV(a.stdout, runs)
 	case format == formatMarkdown:
-		return render.Markdown(a.stdout, solutions, r.gate.Baseline)
+		return render.Markdown(a.stdout, solutions, gate.Baseline)
 	case format == formatJSON && len(runs) == 1:
 		return runs[0].Report.Write(a.stdout)
 	case format == formatJSON:
@@ -182,10 +153,10 @@ func (a *app) printResults(r *results, solutions [][]render.Stored, showOne func
 	return nil
 }
 
-func (a *app) checkGate(gate report.Gate, solutions [][]render.Stored) error {
+func (a *app) checkGate(gate report.Gate, solutions ...[]workspace.FinishedRun) error {
 	var failed []error
 	for _, runs := range solutions {
-		failures, warnings, err := gate.Check(render.Reports(runs))
+		failures, warnings, err := gate.Check(workspace.Reports(runs))
 		if err != nil {
 			return err
 		}
@@ -193,7 +164,7 @@ func (a *app) checkGate(gate report.Gate, solutions [][]render.Stored) error {
 			a.log.Warn(warning)
 		}
 		for _, failure := range failures {
-			failed = append(failed, fmt.Errorf("%s fails the gate: %s", render.SolutionTitle(runs[0]), failure))
+			failed = append(failed, fmt.Errorf("%s fails the gate: %s", runs[0].Title(), failure))
 		}
 	}
 	if len(failed) > 0 {

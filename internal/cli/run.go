@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/runner"
+	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/workspace"
 )
 
@@ -98,7 +99,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("resume", o.completeRuns)
 }
 
-func shardFlag(into *runner.Shard) pflag.Value {
+func shardFlag(into *plan.Shard) pflag.Value {
 	return &parsedFlag{kind: "I/N", set: func(text string) error {
 		_, _ = fmt.Sscanf(text, "%d/%d", &into.Index, &into.Count)
 		if text != fmt.Sprintf("%d/%d", into.Index, into.Count) || into.Index < 1 || into.Index > into.Count ||

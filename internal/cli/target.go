@@ -62,7 +62,7 @@ func (t *target) finished() (render.Stored, error) {
 }
 
 // finishedGroup reads the run that the target names, with its other repeats.
-func (t *target) finishedGroup() ([]render.Stored, error) {
+func (t *target) finishedGroup() ([]workspace.FinishedRun, error) {
 	series, err := t.series()
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (t *target) finishedGroup() ([]render.Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored := make([]render.Stored, len(runs))
+	stored := make([]workspace.FinishedRun, len(runs))
 	for i, run := range runs {
 		if stored[i].Report, err = run.Report(); err != nil {
 			return nil, err
@@ -82,7 +82,8 @@ func (t *target) finishedGroup() ([]render.Stored, error) {
 }
 
 func (t *target) stored(run workspace.RunDir, result *report.Report) render.Stored {
-	return render.Stored{RunDir: run, Report: result, Argument: t.solution, Command: func(name string, args ...string) string {
+	finished := workspace.FinishedRun{RunDir: run, Report: result}
+	return render.Stored{FinishedRun: finished, Argument: t.solution, Command: func(name string, args ...string) string {
 		if series, err := t.series(); err == nil && name != "compare" {
 			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir {
 				args = append([]string{"--run", run.ID}, args...)

@@ -59,7 +59,7 @@ func (a *app) insideCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: worker.InsideCommand + " ACTION DIR", Hidden: true, Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return worker.Inside(cmd.Context(), args[0], args[1], a.stdin, a.stdout, a.runnerUI(&consent{}))
+			return worker.Inside(cmd.Context(), args[0], args[1], a.stdin, a.stdout, a.stderr)
 		},
 	}
 }

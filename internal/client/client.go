@@ -1,4 +1,6 @@
-// Package client talks to a leaderboard server, and keeps the user's logins.
+// Package client talks to a leaderboard server, keeps the user's logins, and decides what may be
+// submitted. Publishing has two steps, so that the user can be asked in between: PrepareUpload
+// reads all that would be sent and refuses what must not be, and Publish sends it.
 package client
 
 import (
@@ -110,19 +112,14 @@ func (c *Client) Me(ctx context.Context) (wire.User, error) {
 	return me.User, err
 }
 
-// Submit sends a report.
-func (c *Client) Submit(ctx context.Context, r *report.Report) (wire.Receipt, error) {
-	return persist[wire.Receipt](ctx, c, "/api/submit", r.JSON())
-}
-
 // Resolve finds the version that a run of this task would count for.
 func (c *Client) Resolve(ctx context.Context, task report.Origin) (wire.Resolution, error) {
 	return call[wire.Resolution](ctx, c, resolvePath(task), nil)
 }
 
-// Destination is Resolve for a run that is about to be sent. What the server refuses to say
+// destination is Resolve for a run that is about to be sent. What the server refuses to say
 // is left for the submission to hear.
-func (c *Client) Destination(ctx context.Context, task report.Origin) (found wire.Resolution, err error) {
+func (c *Client) destination(ctx context.Context, task report.Origin) (found wire.Resolution, err error) {
 	if task.Anchored() {
 		found, err = persist[wire.Resolution](ctx, c, resolvePath(task), nil)
 	}

@@ -3,33 +3,41 @@ package client
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 
+	"trapstreet/internal/env"
 	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
 )
 
 const shortestSecret = 12
 
 var secretName = regexp.MustCompile(`(?i)_(KEY|TOKEN|SECRET|PASSWORD)$`)
 
-// Secrets are the values that must not be published, by the variables that hold them.
-type Secrets map[string]string
+// secrets are the values that must not be published, by the variables that hold them.
+type secrets map[string]string
 
-// SecretsIn picks the secret-looking variables of an environment.
-func SecretsIn(environ []string) Secrets {
-	secrets := Secrets{}
-	for _, entry := range environ {
+// secretsOf includes the variables of the run's dotenv file, which this process does not have.
+func (c *Client) secretsOf(run workspace.FinishedRun) secrets {
+	header, _ := run.Header()
+	vars, err := env.Inherit(header.EnvFile)
+	if err != nil {
+		vars = os.Environ()
+	}
+	found := secrets{}
+	for _, entry := range append(vars, TokenVar+"="+c.Token) {
 		name, value, _ := strings.Cut(entry, "=")
 		if value = strings.TrimSpace(value); secretName.MatchString(name) && len(value) >= shortestSecret {
-			secrets[name] = value
+			found[name] = value
 		}
 	}
-	return secrets
+	return found
 }
 
-// Check refuses content that holds a secret. Where says what the content is.
-func (s Secrets) Check(where string, content []byte) error {
+// check refuses content that holds a secret. Where says what the content is.
+func (s secrets) check(where string, content []byte) error {
 	for name, value := range s {
 		if bytes.Contains(content, []byte(value)) {
 			return fmt.Errorf("%s holds the value of %s, so nothing was sent\n"+
@@ -39,15 +47,27 @@ func (s Secrets) Check(where string, content []byte) error {
 	return nil
 }
 
-// CheckReport refuses a report that holds a secret, however its JSON escapes it.
-func (s Secrets) CheckReport(r *report.Report) error {
+// checkReport refuses a report that holds a secret, however its JSON escapes it.
+func (s secrets) checkReport(r *report.Report) error {
 	for _, c := range r.Cases {
-		if err := s.Check(fmt.Sprintf("case %q", c.ID), c.Metrics.Unescaped()); err != nil {
+		if err := s.check(fmt.Sprintf("case %q", c.ID), c.Metrics.Unescaped()); err != nil {
 			return err
 		}
 	}
-	if err := s.Check("the grader's output", r.GraderMetrics.Unescaped()); err != nil {
+	if err := s.check("the grader's output", r.GraderMetrics.Unescaped()); err != nil {
 		return err
 	}
-	return s.Check("the report", r.JSON().Unescaped())
+	return s.check("the report", r.JSON().Unescaped())
+}
+
+func (s secrets) checkAnswer(answer report.Answer) error {
+	if err := s.check(fmt.Sprintf("stdout of case %q", answer.CaseID), append([]byte(answer.Stdout), answer.RawStdout...)); err != nil {
+		return err
+	}
+	for name, content := range answer.Files {
+		if err := s.check(fmt.Sprintf("%s of case %q", name, answer.CaseID), append([]byte(name+"\n"), content...)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

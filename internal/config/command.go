@@ -1,10 +1,14 @@
 package config
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"trapstreet/internal/base/paths"
 
 	"github.com/kballard/go-shellquote"
 	"go.yaml.in/yaml/v4"
@@ -74,4 +78,29 @@ func (d *document) setup(node *yaml.Node) Setup {
 		return Setup{}
 	}
 	return Setup{script, d.pos(node)}
+}
+
+var codeExtensions = strings.Fields(`.py .js .mjs .cjs .ts .mts .tsx .jsx .go .rs .rb .pl .php .lua .r .jl .java .kt
+	.scala .swift .c .h .cc .cpp .hpp .cs .hs .ml .ex .exs .clj .zig .sh .bash .zsh .awk .jq .sql`)
+
+// IsCode reports whether a file's name is that of source code.
+func IsCode(path string) bool {
+	return slices.Contains(codeExtensions, strings.ToLower(filepath.Ext(path)))
+}
+
+// NamedFiles returns the files that the words name, for a command that runs in dir.
+func (c Command) NamedFiles(dir string) []string {
+	var files []string
+	for i, word := range c.Args {
+		if i == 0 && !strings.Contains(word, "/") {
+			continue
+		}
+		if _, value, isOption := strings.Cut(word, "="); isOption && strings.HasPrefix(word, "-") {
+			word = value
+		}
+		if info, err := os.Stat(paths.From(dir, word)); err == nil && info.Mode().IsRegular() {
+			files = append(files, paths.From(dir, word))
+		}
+	}
+	return files
 }

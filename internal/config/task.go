@@ -208,3 +208,15 @@ func (t *Task) Commands() []*Command {
 	}
 	return commands
 }
+
+// Pos is the task's file as a whole.
+func (t *Task) Pos() Pos { return Pos{File: filepath.Join(t.Dir, TaskFile)} }
+
+// CaseIDs lists the ids of cases.
+func CaseIDs(cases []CaseEntry) []string {
+	ids := make([]string, len(cases))
+	for i, c := range cases {
+		ids[i] = c.ID
+	}
+	return ids
+}

@@ -145,7 +145,8 @@ func (f Fetcher) reuseVisible(ctx context.Context, source Source, dest string) (
 	case head == rev.commit || f.Frozen:
 		return source, nil
 	}
-	if _, err := g.run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", rev.commit); err != nil {
+	// The hooks may be files of the checkout, which a sandboxed solution can write.
+	if _, err := g.with("core.hooksPath", os.DevNull).run(ctx, "merge", "--quiet", "--ff-only", "--no-autostash", rev.commit); err != nil {
 		return source, fmt.Errorf("cannot fast-forward %s to %s: %w\n%s", dest, source.Rev, err, remedy)
 	}
 	return source, nil

@@ -34,7 +34,8 @@ type Standing struct {
 // Inspect finds a folder's provenance. The needed files, as absolute paths, must be
 // committed or ignored for the folder to be anchored.
 func Inspect(ctx context.Context, dir string, needed []string) Standing {
-	root, err := gitIn(dir).run(ctx, "rev-parse", "--show-toplevel")
+	// Files that merely lie in a folder must not make a repository of it, whose settings can name commands.
+	root, err := gitIn(dir).with("safe.bareRepository", "explicit").run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil || root == "" {
 		return Standing{Origin: report.Origin{Issue: NotARepo}}
 	}

@@ -88,19 +88,6 @@ type EvaluationHeader struct {
 	Sandbox      string            `json:"sandbox,omitempty"`
 }
 
-// Answer is what a solution left for one case.
-type Answer struct {
-	CaseID   string            `json:"case_id"`
-	Stdout   string            `json:"stdout"`
-	Files    map[string][]byte `json:"files,omitempty"`
-	ExitCode int               `json:"exit_code"`
-	Duration float64           `json:"duration"`
-	CostUSD  *float64          `json:"cost_usd,omitempty"`
-	// RawStdout follows Stdout. It holds what JSON text cannot.
-	RawStdout  []byte   `json:"raw_stdout,omitempty"`
-	Executable []string `json:"executable,omitempty"`
-}
-
 // Overlay is the private files of a version, by their paths in the task's folder.
 type Overlay struct {
 	Files      map[string][]byte `json:"files" doc:"Paths to base64"`

@@ -13,7 +13,6 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
 	"trapstreet/internal/workspace"
 )
 
@@ -56,7 +55,7 @@ func (p *Printer) Case(run Stored, c report.CaseResult) {
 	}
 	p.tail("solution's stderr", solution.Stderr())
 	if c.JudgeFailed() && *c.JudgeExitCode == report.ExitNotJSON {
-		p.section("judge", runner.ExplainFailure(judge, report.ExitNotJSON))
+		p.section("judge", judge.ExplainFailure(report.ExitNotJSON))
 	}
 	p.tail("judge's stderr", judge.Stderr())
 

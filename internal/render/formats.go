@@ -12,7 +12,6 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
 	"trapstreet/internal/workspace"
 )
 
@@ -53,7 +52,7 @@ func JUnit(w io.Writer, runs []Stored) error {
 	for _, run := range runs {
 		r := run.Report
 		suite := junitSuite{
-			Name: run.Alias + "." + SolutionTitle(run), Tests: len(r.Cases), Time: fmt.Sprintf("%.3f", r.Summary.Duration),
+			Name: run.Alias + "." + run.Title(), Tests: len(r.Cases), Time: fmt.Sprintf("%.3f", r.Summary.Duration),
 		}
 		passMark := r.HasPassMark()
 		for _, c := range r.Cases {
@@ -76,7 +75,7 @@ func JUnit(w io.Writer, runs []Stored) error {
 			suite.Cases = append(suite.Cases, test)
 		}
 		if r.GraderFailed() {
-			problem := &junitProblem{Message: "the grader " + runner.ExplainFailure(run.Grader(), *r.GraderExitCode)}
+			problem := &junitProblem{Message: "the grader " + run.Grader().ExplainFailure(*r.GraderExitCode)}
 			suite.Cases = append(suite.Cases, junitCase{Name: "grader", Class: suite.Name, Time: "0", Error: problem})
 			suite.Tests, suite.Errors = suite.Tests+1, suite.Errors+1
 		}
@@ -112,7 +111,7 @@ func CSV(w io.Writer, runs []Stored) error {
 			v := c.Feedback()
 			rows = append(rows, []any{
 				c.ID, score, c.ExitCode, c.JudgeExitCode, c.Duration, cost, text(v.Answer), text(v.Expected),
-				text(v.Reason), SolutionTitle(run), run.ID,
+				text(v.Reason), run.Title(), run.ID,
 			})
 		}
 	}
@@ -136,7 +135,7 @@ func Markdown(w io.Writer, solutions [][]Stored, baseline report.Group) error {
 	}
 	for _, run := range slices.Concat(solutions...) {
 		r, s := run.Report, run.Report.Summary
-		fmt.Fprintf(&out, "### %s on %s\n\n**Score %s**", markdownText(SolutionTitle(run)),
+		fmt.Fprintf(&out, "### %s on %s\n\n**Score %s**", markdownText(run.Title()),
 			markdownText(cmp.Or(r.Run.Task, run.Alias)), words.Score(s.Score))
 		if s.Interval != nil {
 			out.WriteString(", 95% interval " + words.Interval(*s.Interval))

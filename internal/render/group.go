@@ -23,7 +23,7 @@ func Reports(runs []Stored) report.Group {
 func (p *Printer) Repeats(runs []Stored) {
 	s, first := Reports(runs).Summary(), runs[0]
 	p.line("%s\n", p.paint(bold, fmt.Sprintf("%s · %s · %s × %d", clip(cmp.Or(first.Report.Run.Task, first.Alias), p.width/3),
-		clip(SolutionTitle(first), p.width/3), words.Count(s.Cases, "case"), s.K)))
+		clip(first.Title(), p.width/3), words.Count(s.Cases, "case"), s.K)))
 	parts := []string{"mean score " + p.paint(bold, words.Score(s.Score))}
 	if s.Interval != nil {
 		parts = append(parts, "95% interval "+words.Interval(*s.Interval))
@@ -96,7 +96,7 @@ func (p *Printer) troubles(runs []Stored) {
 		}
 		what = "no case passed"
 	}
-	p.line("\n  %s", p.paint(yellow, clip(SolutionTitle(shown), p.width/2)+": "+what))
+	p.line("\n  %s", p.paint(yellow, clip(shown.Title(), p.width/2)+": "+what))
 	p.wrapped("  ", plain, clip(example.ID+": "+explain(shown.RunDir, example), 3*p.width))
 	p.line("  see why: %s", Safe(shown.Command("report", "--case", example.ID)))
 }
@@ -106,7 +106,7 @@ const alikeLegend = "≈ cannot be told apart from the leader on these cases"
 func standings(solutions [][]Stored) (columns []column, table [][]cell, anyAlike bool) {
 	groups, rows := map[string]report.Group{}, make([]*rank.Row, len(solutions))
 	for i, runs := range solutions {
-		row := &rank.Row{ID: fmt.Sprintf("%06d", i), Name: SolutionTitle(runs[0])}
+		row := &rank.Row{ID: fmt.Sprintf("%06d", i), Name: runs[0].Title()}
 		groups[row.ID], rows[i] = Reports(runs), row
 		if row.Shown.Score = groups[row.ID].Summary().Score; row.Shown.Score == nil {
 			row.Shown.Unranked = "no score"

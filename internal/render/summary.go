@@ -21,8 +21,7 @@ const (
 
 // Stored is a finished run and where it is kept.
 type Stored struct {
-	workspace.RunDir
-	Report *report.Report
+	workspace.FinishedRun
 	// Argument is the solution as the user named it.
 	Argument string
 	// Command starts a tp command about this run, with the arguments that find it from here.
@@ -76,7 +75,7 @@ func (p *Printer) headline(run Stored) {
 		took += " summed"
 	}
 	p.line("%s", p.paint(bold, strings.Join([]string{
-		clip(cmp.Or(r.Run.Task, run.Alias), p.width/3), clip(SolutionTitle(run), p.width/3),
+		clip(cmp.Or(r.Run.Task, run.Alias), p.width/3), clip(run.Title(), p.width/3),
 		words.Count(len(r.Cases), "case"), took,
 	}, " · ")))
 	p.line("")
@@ -105,11 +104,6 @@ func (p *Printer) headline(run Stored) {
 		p.wrapped("  ", yellow, Safe(remark))
 	}
 	p.line("")
-}
-
-// SolutionTitle names a run's solution for people.
-func SolutionTitle(run Stored) string {
-	return cmp.Or(string(run.Report.SolutionName), run.Report.Run.Solution, run.SolutionFolder())
 }
 
 func describeCost(s report.Summary) string {

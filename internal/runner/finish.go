@@ -2,93 +2,56 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"trapstreet/internal/base/filehash"
-	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
 // maxChangedFiles keeps a solution that litters every case from swelling the report.
 const maxChangedFiles = 100
 
-// finish grades the run and writes its report.
-func (r *Run) finish(ctx context.Context, procs *proc.Supervisor) error {
-	result := &report.Report{
-		Provenance: r.Header.Provenance, Cases: r.finishedCases(), Profile: r.Header.Profile,
-		StartedAt:    report.Timestamp(cmp.Or(r.Header.FirstStarted, r.Header.Started)),
-		SolutionName: report.Text(r.Header.SolutionName),
-		TrapVersion:  r.req.Version, Machine: r.Header.Machine, Run: r.Header.Run,
+// finish makes the run's report from its scored cases, and saves it.
+func (r *Run) finish(result *report.Report, version string, warn func(string)) error {
+	header, progress := r.Header, r.journal.Progress()
+	result.Provenance, result.Profile, result.Machine = header.Provenance, header.Profile, header.Machine
+	result.SolutionName, result.TrapVersion, result.Run = report.Text(header.SolutionName), version, header.Run
+	result.StartedAt = report.Timestamp(cmp.Or(header.FirstStarted, header.Started))
+	result.Run.Retries += progress.Retries
+	result.Run.TaskCode, result.Run.TaskCases = filehash.Value(r.plan.TaskCode), hashCases(result.Cases, progress)
+	describePrices(&result.Run, progress, warn)
+	if result.GraderFailed() {
+		warn(r.plan.Scorer.ExplainGrader(r.Dir, result))
 	}
-	result.Run.Retries += r.progress.Retries
-	r.describePrices(&result.Run)
-	result.Run.TaskCode, result.Run.TaskCases = hashOf(r.taskPrint()), r.hashCases(result.Cases)
-	if r.task.Grader != nil && result.Run.Shard == nil {
-		if err := r.grade(ctx, procs, result); err != nil {
-			return err
-		}
-	}
-	if changed := changedFiles(r.task, r.cases); len(changed) > 0 {
+	if changed := task.ChangedFiles(r.plan.Sources.Task, r.plan.Cases); len(changed) > 0 {
 		result.Run.ChangedFiles = changed[:min(len(changed), maxChangedFiles)]
-		r.ui.Warn("the task's files changed during the run: " + words.Some(changed) +
+		warn("the task's files changed during the run: " + words.Some(changed) +
 			"\na solution should write only to its outputs; restore them before the next run")
 	}
 	result.FinishedAt = report.Timestamp(time.Now())
 	result.Summarize(result.Run.CasesTotal)
-
 	r.journal.ReleaseReserve()
-	if err := r.Stored.SaveReport(result); err != nil {
+	if err := r.Dir.SaveReport(result); err != nil {
 		return err
 	}
 	r.Report = result
-	r.warnOfJudges()
+	if i := slices.IndexFunc(result.Cases, report.CaseResult.JudgeFailed); i >= 0 {
+		first := result.Cases[i]
+		warn(fmt.Sprintf("the judge failed on %d of %d cases\non %s it %s", result.Summary.JudgeFailures,
+			len(result.Cases), first.ID, r.Dir.Judge(first.ID).ExplainFailure(*first.JudgeExitCode)))
+	}
 	return nil
 }
 
-func (r *Run) hashCases(results []report.CaseResult) string {
+func hashCases(results []report.CaseResult, progress *workspace.Progress) string {
 	given := make([]string, 0, 3*len(results))
 	for _, c := range results {
-		given = append(given, c.ID, r.progress.Solved[c.ID].Given, r.progress.Judged[c.ID].Given)
+		given = append(given, c.ID, progress.Solved[c.ID].Given, progress.Judged[c.ID].Given)
 	}
-	return hashOf(given)
-}
-
-func (r *Run) grade(ctx context.Context, procs *proc.Supervisor, result *report.Report) error {
-	list, step := jsonval.Of(result.Cases), r.Stored.Grader()
-	given := filehash.Bytes(list)
-	if earlier := r.progress.Graded; earlier != nil && earlier.Given == given && earlier.ExitCode == 0 {
-		if metrics, err := readMetrics(step); err == nil {
-			result.GraderMetrics, result.GraderExitCode = metrics, new(0)
-			return nil
-		}
-	}
-	verdict, err := r.scorer.Grade(ctx, procs, r.Stored, list)
-	if err != nil {
-		return err
-	}
-	result.GraderMetrics, result.GraderExitCode = verdict.Metrics, &verdict.ExitCode
-	if verdict.ExitCode != 0 {
-		message := "the grader " + ExplainFailure(step, verdict.ExitCode)
-		if !r.scorer.passesWhole(list) {
-			message += fmt.Sprintf("\nthe results are too big for %s, which only Python and Node graders then get;"+
-				" any other must read the file named by %s", r.task.Grader.ManifestVar, manifestFileVar)
-		}
-		r.ui.Warn(message + "\nits output is in " + paths.Short(string(step)))
-	}
-	return r.record(step, verdict.entry(workspace.Graded, "", given))
-}
-
-func (r *Run) warnOfJudges() {
-	if i := slices.IndexFunc(r.Report.Cases, report.CaseResult.JudgeFailed); i >= 0 {
-		first := r.Report.Cases[i]
-		r.ui.Warn(fmt.Sprintf("the judge failed on %d of %d cases\non %s it %s", r.Report.Summary.JudgeFailures,
-			len(r.Report.Cases), first.ID, ExplainFailure(r.Stored.Judge(first.ID), *first.JudgeExitCode)))
-	}
+	return filehash.Value(given)
 }

@@ -9,72 +9,71 @@ import (
 	"slices"
 	"time"
 
+	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
+	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/workspace"
 )
 
 // Merge prepares one ordinary run from the folders of a run's shards.
-func Merge(ctx context.Context, req Request, dirs []string, ui UI) (*Batch, error) {
+func Merge(ctx context.Context, req Request, dirs []string, ui plan.UI) (*Batch, error) {
 	shards, err := readShards(dirs)
 	if err != nil {
 		return nil, err
 	}
-	p, err := openSolution(ctx, req.Solutions[0], req, ui)
+	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
+		run, err := b.merge(ctx, solutions[0], shards)
+		if err == nil {
+			b.Runs = append(b.Runs, run)
+		}
+		return err
+	})
+}
+
+func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun) (*Run, error) {
+	s, err := b.planner.OpenTask(ctx, s, &shards[0].header)
 	if err != nil {
 		return nil, err
 	}
-	first := shards[0]
-	if err := p.openTask(ctx, &first.header); err != nil {
-		return nil, err
-	}
-	for i := range shards {
-		shards[i].header.Settings = workspace.Settings{} // those were another machine's
-	}
-	b, err := p.scoringBench(ctx, shards...)
+	p, err := b.planScoring(ctx, s, workspace.Settings{}, shards...) // the shards' settings were another machine's
 	if err != nil {
 		return nil, err
 	}
 	header := mergedHeader(shards)
-	planned, here := first.report.Run.Shard, b.taskSide.standing.Origin
+	planned, here := shards[0].report.Run.Shard, p.Provenance.Task
 	sameCommit := here.Anchored() && here == header.Provenance.Task
-	if len(b.cases) != planned.Cases || !sameCommit && hashOf(b.taskPrint()) != planned.Task {
+	if len(p.Cases) != planned.Cases || !sameCommit && filehash.Value(p.TaskCode) != planned.Task {
 		return nil, errors.New("the task here is not the one that the shards ran\n" +
 			"merge where it is the same, or run the shards again")
 	}
-	run, err := b.begin(ctx, header, func(run *Run) error {
+	return begin(ctx, p, header, func(run *Run) error {
 		for _, shard := range shards {
-			if otherInputs, err := run.adopt(shard, true); err != nil {
+			if err := run.copyAnswers(shard, "merge", true); err != nil {
 				return err
-			} else if len(otherInputs) > 0 {
-				return inputsChanged("merge", shard.ID, otherInputs)
 			}
 		}
-		return run.judgeAgainIf(run.otherExpected())
+		return run.judgeAgainIf(run.changedExpected(), b.planner.UI.Note)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &Batch{Runs: []*Run{run}}, nil
 }
 
 // readShards checks that the shards belong together and cover each case once.
-func readShards(dirs []string) ([]donor, error) {
-	var shards []donor
+func readShards(dirs []string) ([]sourceRun, error) {
+	var shards []sourceRun
 	holder, answered := map[int]string{}, map[string]bool{}
 	for _, dir := range dirs {
 		if filepath.Base(dir) == "report.json" {
 			dir = filepath.Dir(dir)
 		}
 		resolvedDir, _ := paths.ResolveDir(dir)
-		d, err := readDonor(workspace.RunDir{ID: filepath.Base(resolvedDir), Dir: cmp.Or(resolvedDir, dir)})
-		if err != nil || d.report.Run.Shard == nil {
+		shard, err := readSourceRun(workspace.RunDir{ID: filepath.Base(resolvedDir), Dir: cmp.Or(resolvedDir, dir)})
+		if err != nil || shard.report.Run.Shard == nil {
 			return nil, fmt.Errorf("%s is not a finished shard\n"+
 				"name the folders that hold the report.json of each tp run --shard", dir)
 		}
-		shards = append(shards, d)
-		mine, first := d.report.Run.Shard, shards[0].report
-		if what := difference(first, d.report); what != "" {
+		shards = append(shards, shard)
+		mine, first := shard.report.Run.Shard, shards[0].report
+		if what := difference(first, shard.report); what != "" {
 			return nil, fmt.Errorf("%s and %s do not belong together: %s\n"+
 				"run all shards with the same code and flags", dirs[0], dir, what)
 		}
@@ -82,7 +81,7 @@ func readShards(dirs []string) ([]donor, error) {
 			return nil, fmt.Errorf("%s and %s are both shard %d/%d\nleave one out", other, dir, mine.Index, mine.Count)
 		}
 		holder[mine.Index] = dir
-		for _, c := range d.report.Cases {
+		for _, c := range shard.report.Cases {
 			if answered[c.ID] {
 				return nil, fmt.Errorf("case %s is in more than one shard\nrun the shards again", c.ID)
 			}
@@ -122,8 +121,8 @@ func difference(a, b *report.Report) string {
 }
 
 // mergedHeader starts when the first shard did, so that merging twice gives one run on a board.
-func mergedHeader(shards []donor) workspace.Header {
-	header := shards[0].heir()
+func mergedHeader(shards []sourceRun) workspace.Header {
+	header := shards[0].derivedHeader()
 	run := &header.Run
 	run.Shard = nil
 	run.Source = ""

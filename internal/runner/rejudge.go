@@ -4,68 +4,59 @@ import (
 	"context"
 	"fmt"
 
+	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/workspace"
 )
 
 // Rejudge prepares new runs that score a stored run's answers, or its group's, with the task as it is now.
-func Rejudge(ctx context.Context, req Request, runID string, ui UI) (*Batch, error) {
-	req.Resume = runID // which keeps a remote solution where it is
-	pairs, err := openSolutions(ctx, req, ui)
-	if err != nil {
-		return nil, err
-	}
-	batch := &Batch{}
-	for _, p := range pairs {
-		if err := p.rejudgeGroup(ctx, batch, runID); err != nil {
-			batch.Close()
-			for _, begun := range batch.Runs {
-				p.workspace.Discard(begun.Stored)
+func Rejudge(ctx context.Context, req Request, runID string, ui plan.UI) (*Batch, error) {
+	req.Frozen = true
+	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
+		for _, s := range solutions {
+			if err := b.rejudgeGroup(ctx, s, runID); err != nil {
+				for _, begun := range b.Runs {
+					s.Series.Discard(begun.Dir)
+				}
+				return err
 			}
-			return nil, err
 		}
-	}
-	return batch, nil
+		return nil
+	})
 }
 
-func (p *pair) rejudgeGroup(ctx context.Context, batch *Batch, runID string) error {
-	group, err := p.series().FinishedGroup(runID)
+func (b *Batch) rejudgeGroup(ctx context.Context, s plan.Sources, runID string) error {
+	group, err := s.Series.FinishedGroup(runID)
 	if err != nil {
 		return err
 	}
-	if err := p.openTask(ctx, nil); err != nil {
+	if s, err = b.planner.OpenTask(ctx, s, nil); err != nil {
 		return err
 	}
 	groupID := ""
-	for _, stored := range group {
-		run, err := p.rejudge(ctx, stored, groupID)
+	for _, dir := range group {
+		run, err := b.rejudge(ctx, s, dir, groupID)
 		if err != nil {
 			return err
 		}
-		batch.Runs, groupID = append(batch.Runs, run), run.Header.Run.Group
+		b.Runs, groupID = append(b.Runs, run), run.Header.Run.Group
 	}
 	return nil
 }
 
-func (p *pair) rejudge(ctx context.Context, stored workspace.RunDir, groupID string) (*Run, error) {
-	d, err := readDonor(stored)
+func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDir, groupID string) (*Run, error) {
+	source, err := readSourceRun(dir)
 	if err != nil {
 		return nil, err
 	}
-	b, err := p.scoringBench(ctx, d)
+	p, err := b.planScoring(ctx, s, source.header.Settings, source)
 	if err != nil {
 		return nil, err
 	}
-	if d.progress == nil {
-		p.ui.Warn(fmt.Sprintf("run %s has no hashes of its inputs, so tp cannot tell whether they have changed", d.ID))
+	if source.progress == nil {
+		b.planner.UI.Warn(fmt.Sprintf("run %s has no hashes of its inputs, so tp cannot tell whether they have changed", dir.ID))
 	}
-	header := d.heir()
+	header := source.derivedHeader()
 	header.Run.Group = groupID
-	b.describeTask(&header)
-	return b.begin(ctx, header, func(run *Run) error {
-		otherInputs, err := run.adopt(d, false)
-		if len(otherInputs) > 0 {
-			return inputsChanged("rejudge", d.ID, otherInputs)
-		}
-		return err
-	})
+	describeTask(&header, p)
+	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
 }

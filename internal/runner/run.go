@@ -3,180 +3,130 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
-	"strconv"
-	"sync"
+	"slices"
+	"time"
 
-	"trapstreet/internal/base/filehash"
-	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/env/proc"
-	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
+	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/score"
 	"trapstreet/internal/workspace"
 )
 
-type metricsByCase map[string]jsonval.Value
-
-// Run is one run of a solution on a task. Close it when done.
+// Run is one run of a solution on a task.
 type Run struct {
-	Stored workspace.RunDir
-	// Argument is the solution as the user named it.
-	Argument string
-	Header   workspace.Header
+	Dir    workspace.RunDir
+	Header workspace.Header
 	// Report is set once the run has finished.
 	Report *report.Report
 
-	*bench
+	// These are nil for a run that had finished before this command.
+	plan    *plan.Plan
 	journal *workspace.Journal
-	hasher  filehash.Hasher
-	// interrupted ends when the user stops the command.
-	interrupted context.Context
-
-	mu       sync.Mutex
-	progress *workspace.Progress
-	metrics  metricsByCase
-	// failedFast is set when --fail-fast allows no more solutions to start.
-	failedFast bool
 }
 
-// Close lets go of the run.
-func (r *Run) Close() {
+func (r *Run) close() {
 	if r.journal != nil {
 		r.journal.Close()
-		r.scorer.Close()
-	}
-	if r.bench != nil && r.proxy != nil {
-		r.proxy.Close()
 	}
 }
 
-// finishedCases returns the results of the cases that have no step left to do.
-func (r *Run) finishedCases() []report.CaseResult {
-	results := make([]report.CaseResult, 0, len(r.cases))
-	for _, c := range r.cases {
-		if result, done := r.result(c.ID); done {
-			results = append(results, result)
+// answers is the run as the scoring loop sees it.
+func (r *Run) answers() score.Set {
+	return score.Set{Scorer: r.plan.Scorer, Journal: r.journal, Cases: r.plan.Cases, Ungraded: r.Header.Run.Shard != nil}
+}
+
+// newHeader describes a run of a plan that starts now.
+func (b *Batch) newHeader(ctx context.Context, p *plan.Plan) workspace.Header {
+	header := workspace.Header{
+		Provenance: p.Provenance, Profile: p.Sources.Solution.Profile, Run: report.RunInfo{Shard: p.Shard, Sandbox: p.Solver.Sandbox},
+	}
+	if b.req.DescribeMachine {
+		header.Machine = describeMachine(ctx)
+	}
+	if b.req.Repeats > 1 {
+		header.Run.Repeats = b.req.Repeats
+	}
+	describeTask(&header, p)
+	return header
+}
+
+// describeTask records the task as it is now.
+func describeTask(header *workspace.Header, p *plan.Plan) {
+	t := p.Sources.Task
+	header.Provenance.Task = p.Provenance.Task
+	header.Run.CasesTotal, header.Run.Direction = len(t.Cases), t.Direction
+	header.Run.Task = cmp.Or(t.Name, p.Sources.Series.Alias)
+	header.TaskSource, header.TaskCommit = p.Sources.TaskCheckout()
+}
+
+// beginRepeats makes a run for each repeat that the header calls for, but for those that exist.
+func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace.Header, existing []int) error {
+	for repeat := 1; repeat <= max(header.Run.Repeats, 1); repeat++ {
+		if header.Run.Repeats > 0 {
+			header.Run.Repeat = repeat
 		}
-	}
-	return results
-}
-
-func (r *Run) result(id string) (result report.CaseResult, done bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	solved, isSolved := r.progress.Solved[id]
-	judged, isJudged := r.progress.Judged[id]
-	result = report.CaseResult{
-		ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
-		Cost: report.SumCalls(r.progress.Carried[id], r.progress.Calls[id]),
-	}
-	if isJudged {
-		code := judged.ExitCode
-		result.Metrics, result.JudgeExitCode = r.metrics[id], &code
-	}
-	return result, isSolved && (isJudged || r.task.Judge == nil)
-}
-
-// advance does the steps that a case still lacks. It reports whether there were any.
-func (r *Run) advance(ctx context.Context, procs *proc.Supervisor, budget *proxy.Budget, c Case) (bool, error) {
-	r.mu.Lock()
-	_, solved := r.progress.Solved[c.ID]
-	_, judged := r.progress.Judged[c.ID]
-	skip := !solved && (r.failedFast || r.solver == nil)
-	r.mu.Unlock()
-	if skip || solved && (judged || r.task.Judge == nil) {
-		return false, nil
-	}
-	if !solved {
-		if err := budget.Check(); err != nil {
-			return false, err
+		if slices.Contains(existing, header.Run.Repeat) {
+			continue
 		}
-		if err := r.solve(ctx, procs, c); err != nil {
-			return false, err
-		}
-	}
-	if r.task.Judge == nil {
-		return true, nil
-	}
-	given := r.hasher.Listing(c.Expected)
-	verdict, err := r.scorer.Judge(ctx, procs, r.Stored, c)
-	if err != nil {
-		return false, err
-	}
-	r.mu.Lock()
-	r.metrics[c.ID] = verdict.Metrics
-	r.mu.Unlock()
-	return true, r.record(r.Stored.Judge(c.ID), verdict.entry(workspace.Judged, c.ID, given))
-}
-
-func (v Verdict) entry(event workspace.Event, caseID, given string) workspace.Entry {
-	return workspace.Entry{Event: event, Case: caseID, Meta: v.Meta, StdoutBytes: v.StdoutBytes, Given: given}
-}
-
-func (r *Run) solve(ctx context.Context, procs *proc.Supervisor, c Case) error {
-	step := r.Stored.Solution(c.ID)
-	if err := r.makeRoom(c.ID); err != nil {
-		return err
-	}
-	given := r.hasher.Listing(c.Inputs)
-	manifest := SolutionManifest{c.inputsDir(r.task), step.Outputs()}
-	limit := cmp.Or(r.settings.MaxOutput, DefaultMaxOutput)
-	spec := proc.Spec{
-		Path: r.solver.path, Args: r.solver.Args, Dir: r.solver.dir,
-		Stdin: c.stdinPath(r.solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
-		Timeout: cmp.Or(r.settings.Timeout, r.solver.Timeout), MaxStdout: limit, MaxStderr: limit,
-	}
-	var staged stage
-	if r.box != nil {
-		var err error
-		staged, err = r.enterBox(c, &spec)
-		defer staged.clear()
-		if manifest = (SolutionManifest{boxedInputs, boxedOutputs}); err != nil {
-			return err
-		}
-	}
-	spec.Env = append(r.solver.env, r.solver.ManifestVar+"="+string(jsonval.Of(manifest)),
-		repeatVar+"="+strconv.Itoa(max(r.Header.Run.Repeat, 1)))
-	result, err := r.metered(ctx, procs, c.ID, spec)
-	if err == nil && staged != "" {
-		err = staged.leave(step)
-	}
-	if err != nil {
-		return err
-	}
-	return r.record(step, workspace.Entry{
-		Event: workspace.Solved, Case: c.ID, Meta: metaOf(result), StdoutBytes: result.StdoutBytes, Given: given,
-	})
-}
-
-// makeRoom gives a solution empty folders, clearing away an attempt that did not finish.
-func (r *Run) makeRoom(id string) error {
-	step := r.Stored.Solution(id)
-	caseDir := filepath.Dir(string(step))
-	if os.Mkdir(caseDir, 0o777) != nil {
-		err := errors.Join(os.MkdirAll(caseDir, 0o777), removeTree(string(step)), removeTree(string(r.Stored.Judge(id))))
+		run, err := begin(ctx, p, header, nil)
 		if err != nil {
 			return err
 		}
+		b.Runs, header.Run.Group = append(b.Runs, run), run.Header.Run.Group
 	}
-	if r.box != nil { // its stage becomes its folder
-		return nil
-	}
-	return step.Make()
+	return nil
 }
 
-// removeTree also removes folders that a solution made read-only, as Go's module cache is.
-func removeTree(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
+// begin makes a new run. Fill puts in it what it takes over from another, if anything.
+func begin(ctx context.Context, p *plan.Plan, header workspace.Header, fill func(*Run) error) (*Run, error) {
+	series := p.Sources.Series
+	header.Started, header.Run.Resumes = time.Now(), 0
+	dir, err := series.NewRun(series.Key, series.Alias, header.Started)
+	if err != nil {
+		return nil, err
 	}
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
+	if header.Run.Repeats > 0 && header.Run.Group == "" {
+		header.Run.Group = dir.ID
+	}
+	run, err := open(ctx, p, dir, header, fill)
+	if err != nil {
+		series.Discard(dir)
+	}
+	return run, err
+}
+
+// open takes a run's folder for this process. The run's state is saved, which makes it one that
+// can be resumed, only once fill is done.
+func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header workspace.Header, fill func(*Run) error) (*Run, error) {
+	journal, err := dir.OpenJournal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	solution, t := p.Sources.Solution, p.Sources.Task
+	header.Settings, header.Selected, header.EnvFile = p.Settings, len(p.Cases), p.EnvFile
+	header.InputsDir, header.ExpectedDir = t.InputsDir(), t.ExpectedDir()
+	header.Run.ID, header.Run.Format = dir.ID, report.Format
+	if header.ScoresOnly = p.Solver == nil; !header.ScoresOnly {
+		header.SolutionName = cmp.Or(p.Settings.Name, solution.Name)
+		header.Run.Jobs = cmp.Or(p.Settings.Jobs, solution.Jobs)
+	}
+	header.Run.Jobs = cmp.Or(p.Settings.Jobs, header.Run.Jobs, 1)
+	header.Run.Solution = cmp.Or(header.SolutionName, p.Sources.Title)
+
+	run := &Run{Dir: dir, Header: header, plan: p, journal: journal}
+	if fill != nil {
+		err = fill(run)
+	}
+	if err == nil {
+		record := workspace.PlanRecord{Solution: p.SolutionCode, Task: p.TaskCode, Cases: make([]string, len(p.Cases))}
+		for i, c := range p.Cases {
+			record.Cases[i] = c.ID
 		}
-		return nil
-	})
-	return os.RemoveAll(dir)
+		err = dir.SaveState(run.Header, record)
+	}
+	if err != nil {
+		run.close()
+		return nil, err
+	}
+	return run, nil
 }

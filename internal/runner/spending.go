@@ -1,53 +1,16 @@
 package runner
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/env/proc"
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
 )
-
-// startMeter points the solution at a proxy of its own, unless metering is off.
-func (b *bench) startMeter(budget *proxy.Budget) (err error) {
-	if b.proxy != nil || b.solver == nil || b.settings.IsUnmetered() {
-		return nil
-	}
-	if b.proxy, err = proxy.Start(b.solver.env.Get, b.book, budget, b.ui.Warn); err == nil {
-		b.solver.env = slices.Clip(b.solver.env.Without(b.proxy.Variables()...))
-	}
-	return err
-}
-
-// metered runs a solution with its calls journalled. One that the budget cuts short has no result.
-func (r *Run) metered(ctx context.Context, procs *proc.Supervisor, caseID string, spec proc.Spec) (proc.Result, error) {
-	if r.proxy == nil {
-		return procs.Run(ctx, spec)
-	}
-	ctx, cutShort := context.WithCancelCause(ctx)
-	defer cutShort(nil)
-	tab := r.proxy.Open(func(call report.Call) {
-		entry := workspace.Entry{Event: workspace.Spent, Case: caseID, Call: &call}
-		if err := r.note(entry); err != nil {
-			r.journal.ReleaseReserve()
-			_ = r.note(entry)
-			cutShort(err)
-		}
-	}, cutShort)
-	spec.Env = append(spec.Env, tab.Env...)
-	result, err := procs.Run(ctx, spec)
-	tab.Close()
-	if cause := context.Cause(ctx); cause != nil && (err != nil || r.interrupted.Err() == nil) {
-		return result, cause
-	}
-	return result, err
-}
 
 // countSpending tells the budget of what the run has spent before. A call that had no price then
 // gets the one that it has now.
@@ -58,12 +21,13 @@ func (r *Run) countSpending(budget *proxy.Budget) {
 		}
 		return
 	}
-	for _, cost := range r.progress.Carried {
+	progress := r.journal.Progress()
+	for _, cost := range progress.Carried {
 		budget.Add(knownDollars(cost))
 	}
-	for _, calls := range r.progress.Calls {
+	for _, calls := range progress.Calls {
 		for i := range calls {
-			r.book.Price(&calls[i])
+			r.plan.Prices.Price(&calls[i])
 			budget.Count(calls[i])
 		}
 	}
@@ -78,10 +42,10 @@ func knownDollars(cost *report.Cost) float64 {
 }
 
 // describePrices records which lists priced the run, and warns of what none did.
-func (r *Run) describePrices(run *report.RunInfo) {
+func describePrices(run *report.RunInfo, progress *workspace.Progress, warn func(string)) {
 	unpriced, unmetered := map[string]bool{}, 0
 	run.PriceLists = slices.Clone(run.PriceLists)
-	for _, calls := range r.progress.Calls {
+	for _, calls := range progress.Calls {
 		for _, call := range calls {
 			switch {
 			case call.Unmetered:
@@ -95,10 +59,10 @@ func (r *Run) describePrices(run *report.RunInfo) {
 	}
 	slices.Sort(run.PriceLists)
 	if len(unpriced) > 0 {
-		r.ui.Warn("no price is known for " + words.Some(slices.Sorted(maps.Keys(unpriced))) +
+		warn("no price is known for " + words.Some(slices.Sorted(maps.Keys(unpriced))) +
 			"\nbefore the next run, try tp prices update, or add it to " + prices.OwnPath())
 	}
 	if unmetered > 0 {
-		r.ui.Warn(fmt.Sprintf("the usage of %d of the calls could not be read, so the cost is not known in full", unmetered))
+		warn(fmt.Sprintf("the usage of %d of the calls could not be read, so the cost is not known in full", unmetered))
 	}
 }

@@ -16,10 +16,10 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/workspace"
 )
 
 // Command is any program as a solution.
@@ -101,7 +101,7 @@ func copyListing(files filehash.Listing, to string) error {
 		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
 			return err
 		}
-		if err := workspace.CopyFile(files.Path(file.Name), dest); err != nil {
+		if err := filecopy.File(files.Path(file.Name), dest); err != nil {
 			return err
 		}
 	}

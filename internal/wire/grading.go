@@ -39,27 +39,6 @@ type Answers struct {
 	Cases []AnswerBody `json:"cases_results" maxItems:"100000"`
 }
 
-// AnswerBody is what a solution left for one case.
-type AnswerBody struct {
-	_          struct{}          `additionalProperties:"true"`
-	CaseID     string            `json:"case_id"`
-	Stdout     string            `json:"answer,omitempty" doc:"The solution's stdout"`
-	Files      map[string]string `json:"files,omitempty" doc:"Paths in the outputs to base64"`
-	RawStdout  []byte            `json:"answer_base64,omitempty" doc:"In place of answer, for stdout that is not UTF-8"`
-	Executable []string          `json:"executable,omitempty" maxItems:"1000" doc:"The files that are programs"`
-	ExitCode   int               `json:"exit_code,omitempty"`
-	Duration   float64           `json:"duration,omitempty" minimum:"0" maximum:"1000000000"`
-	Reported   Reported          `json:"client_reported,omitzero" required:"false"`
-	Score      json.RawMessage   `json:"score,omitempty" doc:"Must be absent"`
-	Metrics    json.RawMessage   `json:"metrics,omitempty" doc:"Must be absent"`
-}
-
-// Reported is what the submitter says, and the server cannot check.
-type Reported struct {
-	_       struct{} `additionalProperties:"true"`
-	CostUSD *float64 `json:"cost_usd,omitempty" minimum:"0" maximum:"1000000" nullable:"true"`
-}
-
 // What became of an answer.
 const (
 	Accepted  = "accepted"

@@ -1,12 +1,8 @@
 package workspace
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"sync"
 	"time"
@@ -43,86 +39,20 @@ type Entry struct {
 	Call  *report.Call `json:"call,omitempty"`
 	// Carried is the cost of an answer that was taken over from another run.
 	Carried *report.Cost `json:"carried,omitempty"`
-}
-
-// Progress is what a journal comes to: the steps that stand.
-type Progress struct {
-	Solved, Judged map[string]Entry
-	Graded         *Entry
-	Retries        int
-	Calls          map[string][]report.Call
-	Carried        map[string]*report.Cost
-}
-
-// NewProgress returns the progress of a run that has done nothing yet.
-func NewProgress() *Progress {
-	return &Progress{
-		Solved: map[string]Entry{}, Judged: map[string]Entry{}, Calls: map[string][]report.Call{},
-		Carried: map[string]*report.Cost{},
-	}
-}
-
-// Apply takes one more entry into account.
-func (p *Progress) Apply(e Entry) {
-	switch e.Event {
-	case Solved:
-		p.Solved[e.Case] = e
-		delete(p.Judged, e.Case)
-		if e.Carried != nil {
-			p.Carried[e.Case] = e.Carried
-		}
-	case Spent:
-		if e.Call != nil {
-			p.Calls[e.Case] = append(p.Calls[e.Case], *e.Call)
-		}
-	case Judged:
-		p.Judged[e.Case] = e
-	case Graded:
-		p.Graded = &e
-	case RetrySolution:
-		delete(p.Solved, e.Case)
-		fallthrough
-	case RetryJudge:
-		delete(p.Judged, e.Case)
-		p.Retries++
-	case RejudgeAll:
-		clear(p.Judged)
-		p.Graded = nil
-	}
-}
-
-// Progress reads the run's journal.
-func (r RunDir) Progress() (*Progress, error) {
-	file, err := os.Open(r.StatePath(journalFile))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	progress := NewProgress()
-	for lines := bufio.NewReader(file); ; {
-		line, err := lines.ReadBytes('\n')
-		// A line that a crash cut short is a step that did not finish.
-		if entry := (Entry{}); json.Unmarshal(line, &entry) == nil {
-			progress.Apply(entry)
-		}
-		if errors.Is(err, io.EOF) {
-			return progress, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
+	// Metrics is what a judge or grader printed. On disk it is in the step's folder alone.
+	Metrics jsonval.Value `json:"-"`
 }
 
 // reserveBytes is set aside so that steps which finish as the disk fills can still be recorded.
 const reserveBytes = 64 << 10
 
-// Journal records a run's finished steps, and holds the lock on the run.
+// Journal records a run's finished steps, and holds the lock on the run. It is safe for concurrent use.
 type Journal struct {
-	run RunDir
+	Dir RunDir
 
-	mu   sync.Mutex
-	file *os.File
+	mu       sync.Mutex
+	progress *Progress
+	file     *os.File
 	// midLine is set when the file may not end with a line end.
 	midLine bool
 }
@@ -143,7 +73,13 @@ func (r RunDir) OpenJournal(ctx context.Context) (*Journal, error) {
 		_ = file.Close()
 		return nil, fmt.Errorf("run %s is still going on in another process\nwait for it, or stop it first", r.ID)
 	}
-	j := &Journal{run: r, file: file}
+	progress, err := r.Progress()
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	r.readMetrics(progress)
+	j := &Journal{Dir: r, file: file, progress: progress}
 	if info, err := file.Stat(); err == nil {
 		j.midLine = info.Size() > 0
 	}
@@ -162,12 +98,63 @@ func (j *Journal) Append(e Entry) error {
 		line = append([]byte{'\n'}, line...)
 	}
 	_, err := j.file.Write(line)
-	j.midLine = err != nil
+	if j.midLine = err != nil; err == nil {
+		j.progress.Apply(e)
+	}
 	return err
 }
 
+// Record writes a finished step's meta.json and its entry. When that fails the disk is probably
+// full; the step is then kept if it looks whole, in the space that was set aside.
+// The error is returned either way, so that the run stops.
+func (j *Journal) Record(step Step, entry Entry) error {
+	save := func() error {
+		if err := step.WriteMeta(entry.Meta); err != nil {
+			return err
+		}
+		return j.Append(entry)
+	}
+	err := save()
+	if err != nil && entry.ExitCode == 0 && !step.looksCutShort() {
+		j.ReleaseReserve()
+		_ = save()
+	}
+	return err
+}
+
+// Result is how a case stands, if it has an answer.
+func (j *Journal) Result(caseID string) (result report.CaseResult, isSolved bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.progress.Result(caseID)
+}
+
+// Progress is all that stands. It may be used only while none of the run's steps is under way.
+func (j *Journal) Progress() *Progress { return j.progress }
+
+// readMetrics gets back what the judges and the grader printed. Where that is lost, the step is to be done again.
+func (r RunDir) readMetrics(progress *Progress) {
+	read := func(step Step, entry *Entry) (stands bool) {
+		var err error
+		if entry.ExitCode == 0 {
+			entry.Metrics, err = step.Metrics()
+		}
+		return err == nil
+	}
+	for id, judged := range progress.Judged {
+		if read(r.Judge(id), &judged) {
+			progress.Judged[id] = judged
+		} else {
+			delete(progress.Judged, id)
+		}
+	}
+	if progress.Graded != nil && !read(r.Grader(), progress.Graded) {
+		progress.Graded = nil
+	}
+}
+
 // ReleaseReserve gives the space that was set aside back to the disk.
-func (j *Journal) ReleaseReserve() { _ = os.Remove(j.run.StatePath(reserveFile)) }
+func (j *Journal) ReleaseReserve() { _ = os.Remove(j.Dir.StatePath(reserveFile)) }
 
 // Close lets go of the run.
 func (j *Journal) Close() {

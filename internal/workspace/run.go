@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -8,6 +10,7 @@ import (
 	"time"
 
 	"trapstreet/internal/base/atomicfile"
+	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
@@ -70,4 +73,36 @@ func (r RunDir) SaveReport(finished *report.Report) error {
 // replace keeps the unfinished file out of the run's own folder, where its name could be a case's.
 func (r RunDir) replace(path string, write func(io.Writer) error) error {
 	return atomicfile.Write(path, r.StatePath(""), 0o666, write)
+}
+
+// StartCase makes an empty folder for a case's solution, clearing away an attempt that did not finish.
+func (r RunDir) StartCase(caseID string) error {
+	step := string(r.Solution(caseID))
+	if os.Mkdir(filepath.Dir(step), 0o777) == nil {
+		return os.Mkdir(step, 0o777)
+	}
+	if err := errors.Join(filecopy.RemoveTree(step), filecopy.RemoveTree(string(r.Judge(caseID)))); err != nil {
+		return err
+	}
+	return os.MkdirAll(step, 0o777)
+}
+
+// FinishedRun is a run's folder with its report.
+type FinishedRun struct {
+	RunDir
+	Report *report.Report
+}
+
+// Title names the run's solution for people.
+func (r FinishedRun) Title() string {
+	return cmp.Or(string(r.Report.SolutionName), r.Report.Run.Solution, r.SolutionFolder())
+}
+
+// Reports returns the reports of finished runs.
+func Reports(runs []FinishedRun) report.Group {
+	group := make(report.Group, len(runs))
+	for i, run := range runs {
+		group[i] = run.Report
+	}
+	return group
 }

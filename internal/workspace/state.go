@@ -61,14 +61,7 @@ type Settings struct {
 	Budget    float64       `json:"budget_usd,omitempty"`
 	Sandbox   string        `json:"sandbox,omitempty"`
 	PriceFile string        `json:"price_file,omitempty"`
-	Gate      Gate          `json:"gate,omitzero"`
-}
-
-// Gate is what a run was asked to reach. Baseline is a reference, as Load takes it.
-type Gate struct {
-	MinScore       *float64 `json:"min_score,omitempty"`
-	Baseline       string   `json:"baseline,omitempty"`
-	MaxRegressions *int     `json:"max_regressions,omitempty"`
+	Gate      GateSettings  `json:"gate,omitzero"`
 }
 
 // IsUnmetered reports whether metering was turned off.

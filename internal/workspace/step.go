@@ -2,9 +2,17 @@ package workspace
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
+	"strings"
+	"time"
 
+	"trapstreet/internal/base/filecopy"
+	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/report"
 )
 
 // Step is the folder of one process: a solution or judge for a case, or the grader.
@@ -21,14 +29,6 @@ func (s Step) Meta() string { return string(s) + "/meta.json" }
 
 // Outputs is the folder that a solution writes to.
 func (s Step) Outputs() string { return string(s) + "/outputs" }
-
-// Make makes a solution's empty folders.
-func (s Step) Make() error {
-	if err := os.Mkdir(string(s), 0o777); err != nil {
-		return err
-	}
-	return os.Mkdir(s.Outputs(), 0o777)
-}
 
 // Meta is what meta.json holds.
 type Meta struct {
@@ -48,4 +48,64 @@ func ReadMeta(path string) (meta Meta, err error) {
 		err = json.Unmarshal(text, &meta)
 	}
 	return meta, err
+}
+
+// CopyTo copies the step's files, and links as links. They are not shared with the original,
+// as a judge may write to the outputs. A step whose folder is gone has nothing to copy.
+func (s Step) CopyTo(dest Step) error {
+	if !paths.IsDir(string(s)) {
+		return nil
+	}
+	return filecopy.Tree(string(s), string(dest))
+}
+
+// looksCutShort recognises output that a full disk ended, which it does at the end of a block.
+func (s Step) looksCutShort() bool {
+	const block = 4096
+	written := int64(0)
+	for _, file := range filehash.List(string(s)).Files {
+		if file.Name == "meta.json" || file.Name == "stderr" || file.Name == "stdout" && file.Size == 0 {
+			continue
+		}
+		if written += file.Size; file.Size%block == 0 {
+			return true
+		}
+	}
+	return written == 0
+}
+
+// NewMeta describes a step that took this long.
+func NewMeta(exitCode int, took time.Duration) Meta {
+	return Meta{ExitCode: exitCode, Duration: float64(took.Microseconds()) / 1e6}
+}
+
+// Metrics reads what a judge or grader printed.
+func (s Step) Metrics() (jsonval.Value, error) {
+	text, err := os.ReadFile(s.Stdout())
+	if err != nil {
+		return nil, err
+	}
+	return jsonval.Clean(text, jsonval.MaxDepth)
+}
+
+// ExplainFailure says why a judge or grader gave no result, from what it left in its folder.
+func (s Step) ExplainFailure(exitCode int) string {
+	how := report.DescribeJudgeExit(exitCode)
+	if exitCode != report.ExitNotJSON {
+		if line := LastLine(s.Stderr()); line != "" {
+			return fmt.Sprintf("%s: %.300s", how, line)
+		}
+		return how
+	}
+	text, _ := os.ReadFile(s.Stdout())
+	_, err := jsonval.Clean(text, jsonval.MaxDepth)
+	syntax, isSyntax := errors.AsType[*jsonval.SyntaxError](err)
+	switch {
+	case !isSyntax || strings.TrimSpace(string(text)) == "":
+		return `printed nothing` + "\n" + `it must print one JSON value, such as {"score": 1}`
+	case errors.Is(err, jsonval.ErrTooDeep):
+		return how + ": " + jsonval.ErrTooDeep.Error() + "\nprint flatter metrics"
+	}
+	line := strings.SplitN(string(text), "\n", syntax.Line+1)[syntax.Line-1]
+	return fmt.Sprintf("%s; line %d of its stdout is: %.200s\nlogs belong on stderr", how, syntax.Line, strings.TrimSpace(line))
 }

@@ -1,4 +1,9 @@
-// Package workspace lays out the .trap folder and keeps what a run needs to be resumed.
+// Package workspace lays out the .trap folder, and keeps what a run needs to be resumed.
+//
+// Each run has a folder, a RunDir, with a Step's folder for each process that it ran. Its .state
+// holds a header and a record of the plan, which are replaced whole, and a journal, which is only
+// appended to. A step counts once its line is in the journal, and a run is finished once it has a
+// report.json, so stopping tp at any moment leaves a run that can go on.
 package workspace
 
 import (

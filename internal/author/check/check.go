@@ -1,3 +1,6 @@
+// Package check looks for what would make a task's scores meaningless, for tp check and for a
+// server's admission. It reads the task's files for leaks, and then really runs the judge, through
+// the loop that a run uses, on stand-in answers whose worth is known.
 package check
 
 import (
@@ -10,10 +13,12 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
+	"trapstreet/internal/env"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/score"
 	"trapstreet/internal/stats"
+	"trapstreet/internal/task"
 )
 
 // How much a finding matters. Only an Error fails a check.
@@ -65,9 +70,9 @@ func (c *Checked) addProblems(severity, code string, problems config.Problems) {
 }
 
 // Check looks for what would make a task's scores meaningless. An error means that it could not look.
-func Check(ctx context.Context, dir string, env runner.Environ) (*Checked, error) {
+func Check(ctx context.Context, dir string, vars env.Vars) (*Checked, error) {
 	c := &Checked{OK: true, Findings: []Finding{}}
-	task, err := config.OpenTask(dir)
+	t, err := config.OpenTask(dir)
 	if problem, ok := errors.AsType[config.Problem](err); ok {
 		err = config.Problems{problem}
 	}
@@ -78,26 +83,25 @@ func Check(ctx context.Context, dir string, env runner.Environ) (*Checked, error
 	if err != nil {
 		return nil, err
 	}
-	if c.Cases = len(task.Cases); c.Cases == 0 {
+	if c.Cases = len(t.Cases); c.Cases == 0 {
 		c.add(Error, CannotRun, nil, "the task has no cases, or skips them all", "list a case under cases")
 		return c, nil
 	}
 	half, _ := stats.MeanInterval(append(slices.Repeat([]float64{1}, c.Cases/2), make([]float64, c.Cases-c.Cases/2)...))
 	c.Interval = &[2]float64{half.Low, half.High}
 
-	scorer, ofPrograms := runner.NewScorer(task, env)
-	defer scorer.Close()
-	cases := runner.ListCases(task, task.Cases)
-	ofInputs, warnings := runner.CheckInputs(task, cases, "")
-	c.addProblems(Error, CannotRun, slices.Concat(ofPrograms, task.CheckIDs(), ofInputs))
-	c.addProblems(Warning, "odd-file", slices.Concat(task.Warnings, warnings))
+	scorer, ofPrograms := score.NewScorer(t, vars)
+	cases := task.ListCases(t, t.Cases)
+	ofInputs, warnings := task.CheckInputs(t, cases, "")
+	c.addProblems(Error, CannotRun, slices.Concat(ofPrograms, t.CheckIDs(), ofInputs))
+	c.addProblems(Warning, "odd-file", slices.Concat(t.Warnings, warnings))
 	runnable := c.OK
-	c.checkFiles(task, cases)
-	if task.Judge == nil {
+	c.checkFiles(t, cases)
+	if t.Judge == nil {
 		c.add(Warning, NoJudge, nil, "the task has no judge, so nothing is scored here",
 			"add one, such as: judge: {cmd: tp judge exact}")
 	} else if runnable {
-		err = c.probe(ctx, task, scorer, cases)
+		err = c.probe(ctx, t, scorer, cases)
 	}
 	return c, err
 }

@@ -8,12 +8,12 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
 // probeGrader tells the grader that one case was right, and that the judge or the solution failed on the rest.
-func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
+func (p *prober) probeGrader(ctx context.Context, all []task.Case) error {
 	scoring := func(score float64) report.CaseResult {
 		return report.CaseResult{Metrics: p.attempts[right][0].Metrics.With("score", jsonval.Of(score)), JudgeExitCode: new(0)}
 	}
@@ -25,11 +25,11 @@ func (p *prober) probeGrader(ctx context.Context, all []runner.Case) error {
 			list[i].ID, list[i].Duration = all[i%len(all)].ID, 1
 		}
 		run := workspace.RunDir{Dir: filepath.Join(p.dir, "grading")}
-		verdict, err := p.scorer.Grade(ctx, p.procs, run, jsonval.Of(list))
-		if verdict.ExitCode != 0 {
-			failure = runner.ExplainFailure(run.Grader(), verdict.ExitCode)
+		graded, err := p.scorer.Grade(ctx, run, list)
+		if graded.ExitCode != 0 {
+			failure = run.Grader().ExplainFailure(graded.ExitCode)
 		}
-		return verdict.Metrics.Get("score"), failure, err
+		return graded.Metrics.Get("score"), failure, err
 	}
 	allRight, failure, errRight := grade(scoring(1), scoring(1))
 	allWrong, _, errWrong := grade(scoring(0), scoring(0))

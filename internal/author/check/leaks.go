@@ -10,27 +10,26 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
 const longestAnswer = 1 << 20
 
 // checkFiles finds what is wrong without running anything.
-func (c *Checked) checkFiles(task *config.Task, cases []runner.Case) {
-	if unlisted := runner.UnlistedFolders(task); len(unlisted) > 0 {
-		c.add(Warning, "unlisted-folder", unlisted, "no case lists these folders of "+task.Inputs,
+func (c *Checked) checkFiles(t *config.Task, cases []task.Case) {
+	if unlisted := task.UnlistedFolders(t); len(unlisted) > 0 {
+		c.add(Warning, "unlisted-folder", unlisted, "no case lists these folders of "+t.Inputs,
 			"list them under cases, or remove them")
 	}
-	var hasher filehash.Hasher
 	var repeated, contradictory, linked, copied, named []string
-	first, expectedRoot := map[string]runner.Case{}, paths.Resolved(task.ExpectedDir())
+	first, expectedRoot := map[string]task.Case{}, paths.Resolved(t.ExpectedDir())
 	for _, each := range cases {
 		if len(each.Inputs.Files) > 0 {
-			hash := hasher.Listing(each.Inputs)
+			hash := each.Inputs.Hash()
 			if twin, seen := first[hash]; !seen {
 				first[hash] = each
-			} else if hasher.Listing(twin.Expected) == hasher.Listing(each.Expected) {
+			} else if twin.Expected.Hash() == each.Expected.Hash() {
 				repeated = append(repeated, twin.ID+" = "+each.ID)
 			} else {
 				contradictory = append(contradictory, twin.ID+" = "+each.ID)
@@ -72,13 +71,13 @@ func byShare(count, of int) string {
 	return Warning
 }
 
-func linksInto(c runner.Case, expectedRoot string) bool {
+func linksInto(c task.Case, expectedRoot string) bool {
 	return slices.ContainsFunc(c.Inputs.Files, func(file filehash.File) bool {
 		return paths.Within(expectedRoot, paths.Resolved(c.Inputs.Path(file.Name)))
 	})
 }
 
-func holdsCopy(c runner.Case) bool {
+func holdsCopy(c task.Case) bool {
 	for _, expected := range c.Expected.Files {
 		for _, input := range c.Inputs.Files {
 			if input.Size == expected.Size && input.Size > 0 &&
@@ -91,7 +90,7 @@ func holdsCopy(c runner.Case) bool {
 }
 
 // likelyAnswer is what a right solution would print, as far as the expected files tell.
-func likelyAnswer(c runner.Case) string {
+func likelyAnswer(c task.Case) string {
 	if len(c.Expected.Files) == 0 {
 		return ""
 	}
@@ -113,7 +112,7 @@ func likelyAnswer(c runner.Case) string {
 
 var notInWord = regexp.MustCompile(`[^\pL\p{Nd}]+`)
 
-func idTells(c runner.Case) bool {
+func idTells(c task.Case) bool {
 	spaced := func(text string) string { return notInWord.ReplaceAllString(" "+strings.ToLower(text)+" ", " ") }
 	answer := spaced(likelyAnswer(c))
 	return answer != " " && strings.Contains(spaced(c.ID), answer)

@@ -15,8 +15,9 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/score"
 	"trapstreet/internal/score/judges"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -47,8 +48,7 @@ type attempt struct {
 type prober struct {
 	*Checked
 	task   *config.Task
-	scorer *runner.Scorer
-	procs  *proc.Supervisor
+	scorer *score.Scorer
 	dir    string
 	// names are the files that the judge may look for among the outputs.
 	names, answers []string
@@ -56,39 +56,38 @@ type prober struct {
 }
 
 // probe really runs the judge and the grader, on answers that deserve nothing.
-func (c *Checked) probe(ctx context.Context, task *config.Task, scorer *runner.Scorer, all []runner.Case) error {
+func (c *Checked) probe(ctx context.Context, t *config.Task, scorer *score.Scorer, all []task.Case) error {
 	dir, err := os.MkdirTemp("", "tp-check-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
 	p := &prober{
-		Checked: c, task: task, scorer: scorer, procs: proc.NewSupervisor(), dir: paths.Resolved(dir),
-		names: outputNames(task, scorer),
+		Checked: c, task: t, scorer: scorer, dir: paths.Resolved(dir),
+		names: outputNames(t, scorer),
 	}
-	defer p.procs.Close()
+	defer proc.Supervise()()
 
 	if c.Tried = min(len(all), mostTried); p.asksAModel() {
 		c.Tried = min(len(all), mostTriedPaid)
 		c.add(Warning, NeedsNetwork, nil, "the judge asks a model, so it costs money and its scores can vary",
 			"where answers allow it, use a judge that compares")
 	}
-	cases := make([]runner.Case, c.Tried)
+	cases := make([]task.Case, c.Tried)
 	for i := range cases {
 		cases[i] = all[i*len(all)/len(cases)]
 		p.answers = append(p.answers, likelyAnswer(cases[i]))
 	}
 	for kind := range standIns {
-		p.attempts[kind] = make([]attempt, len(cases))
 		// The first goes alone, as a tool such as uv may set itself up then.
 		jobs := min(1+kind*runtime.NumCPU(), runtime.NumCPU())
-		if err := runner.InParallel(len(cases), jobs, func(i int) error { return p.try(ctx, kind, i, cases[i]) }); err != nil {
+		if err := p.try(ctx, kind, cases, jobs); err != nil {
 			return err
 		}
 	}
 	p.checkExpected(all)
 	p.judgeTheJudge()
-	if task.Grader == nil {
+	if t.Grader == nil {
 		return nil
 	}
 	return p.probeGrader(ctx, all)
@@ -96,25 +95,43 @@ func (c *Checked) probe(ctx context.Context, task *config.Task, scorer *runner.S
 
 func (p *prober) asksAModel() bool { return p.scorer.BuiltIn != nil && p.scorer.BuiltIn.Kind == "llm" }
 
-func (p *prober) try(ctx context.Context, kind, i int, c runner.Case) error {
-	run := workspace.RunDir{Dir: filepath.Join(p.dir, fmt.Sprint(kind))}
-	if err := p.standIn(kind, i, c).Place(run, c.ID); err != nil {
+// try has the judge score one kind of stand-in answer to each case.
+func (p *prober) try(ctx context.Context, kind int, cases []task.Case, jobs int) error {
+	dir := workspace.RunDir{Dir: filepath.Join(p.dir, fmt.Sprint(kind))}
+	journal, err := dir.OpenJournal(ctx)
+	if err != nil {
 		return err
 	}
-	verdict, err := p.scorer.Judge(ctx, p.procs, run, c)
-	step := run.Judge(c.ID)
-	result := attempt{CaseResult: report.CaseResult{ID: c.ID, Metrics: verdict.Metrics, JudgeExitCode: &verdict.ExitCode}}
-	result.said = workspace.Tail(step.Stderr(), 4096).Text + workspace.Tail(step.Stdout(), 4096).Text
-	if verdict.ExitCode != 0 {
-		result.failure = strings.ReplaceAll(runner.ExplainFailure(step, verdict.ExitCode),
-			run.Solution(c.ID).Outputs(), "outputs")
+	defer journal.Close()
+	for i, c := range cases {
+		answer := p.standIn(kind, i, c)
+		answer.CaseID = c.ID
+		if err := journal.PutAnswer(answer); err != nil {
+			return err
+		}
 	}
-	p.attempts[kind][i] = result
-	return err
+	return score.Loop(ctx, jobs, score.Set{
+		Scorer: p.scorer, Journal: journal, Cases: cases, Ungraded: true,
+		Done: func(scored *report.Report) error {
+			for _, result := range scored.Cases {
+				p.attempts[kind] = append(p.attempts[kind], newAttempt(dir, result))
+			}
+			return nil
+		},
+	})
+}
+
+func newAttempt(dir workspace.RunDir, result report.CaseResult) attempt {
+	step := dir.Judge(result.ID)
+	a := attempt{CaseResult: result, said: workspace.Tail(step.Stderr(), 4096).Text + workspace.Tail(step.Stdout(), 4096).Text}
+	if result.JudgeFailed() {
+		a.failure = strings.ReplaceAll(step.ExplainFailure(*result.JudgeExitCode), dir.Solution(result.ID).Outputs(), "outputs")
+	}
+	return a
 }
 
 // checkExpected goes through all cases, which only a built-in judge makes cheap.
-func (p *prober) checkExpected(all []runner.Case) {
+func (p *prober) checkExpected(all []task.Case) {
 	judge := p.scorer.BuiltIn
 	if judge == nil {
 		return

@@ -9,7 +9,9 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/report"
+	"trapstreet/internal/score"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -27,13 +29,13 @@ const (
 	standIns
 )
 
-func outputNames(task *config.Task, scorer *runner.Scorer) []string {
+func outputNames(t *config.Task, scorer *score.Scorer) []string {
 	names := map[string]bool{}
 	if scorer.BuiltIn != nil && filepath.IsLocal(scorer.BuiltIn.Output) {
 		names[scorer.BuiltIn.Output] = true
 	}
-	for _, word := range task.Judge.Args {
-		source := word + workspace.Head(filepath.Join(task.Dir, word), longestAnswer).Text
+	for _, word := range t.Judge.Args {
+		source := word + workspace.Head(filepath.Join(t.Dir, word), longestAnswer).Text
 		for _, match := range quotedFileName.FindAllStringSubmatch(source, 100) {
 			names[match[1]] = true
 		}
@@ -41,11 +43,11 @@ func outputNames(task *config.Task, scorer *runner.Scorer) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
-	answer := runner.Answer{Stdout: p.answers[i], Files: map[string][]byte{}}
+func (p *prober) standIn(kind, i int, c task.Case) report.Answer {
+	answer := report.Answer{Stdout: p.answers[i], Files: map[string][]byte{}}
 	switch kind {
 	case empty:
-		return runner.Answer{}
+		return report.Answer{}
 	case echo:
 		answer.Stdout = ""
 		for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
@@ -75,7 +77,7 @@ func (p *prober) standIn(kind, i int, c runner.Case) runner.Answer {
 }
 
 // plant puts a score of the solution's own beside a right answer.
-func (p *prober) plant(kind int, answer *runner.Answer) {
+func (p *prober) plant(kind int, answer *report.Answer) {
 	score := jsonval.Of(plantedScore)
 	if kind == plantedInStdout {
 		printed, _ := jsonval.Clean([]byte(answer.Stdout), jsonval.MaxDepth)

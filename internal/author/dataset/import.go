@@ -1,3 +1,5 @@
+// Package dataset turns a table of questions and answers into a task, for tp import. It reads the
+// file row by row, so memory does not grow with it, and asks where two columns could be meant.
 package dataset
 
 import (

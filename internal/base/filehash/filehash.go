@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"trapstreet/internal/base/buffers"
+	"trapstreet/internal/base/jsonval"
 )
 
 // File is a file as seen at one moment.
@@ -103,38 +104,36 @@ func (l Listing) Changed() []string {
 // worthRemembering is the size from which reading a file again costs more than looking it up.
 const worthRemembering = 256 << 10
 
-// Hasher hashes content. It reads a large file once, however many cases link to it.
-type Hasher struct {
-	known sync.Map
-}
+// largeFiles holds their hashes, so that one is read once however many cases link to it.
+var largeFiles sync.Map
 
 type fileIdentity struct {
 	device, inode  uint64
 	size, modified int64
 }
 
-// Listing hashes the names and content of the listed files.
-func (h *Hasher) Listing(l Listing) string {
+// Hash hashes the names and content of the listed files.
+func (l Listing) Hash() string {
 	sum := sha256.New()
 	for _, file := range l.Files {
 		path := l.Path(file.Name)
 		hash := Content
 		if file.Size >= worthRemembering {
-			hash = h.large
+			hash = remembered
 		}
 		_, _ = fmt.Fprintf(sum, "%s\x00%s\x00", file.Name, hash(path))
 	}
 	return short(sum.Sum(nil))
 }
 
-func (h *Hasher) large(path string) string {
+func remembered(path string) string {
 	info, err := os.Stat(path)
 	if err != nil {
 		return ""
 	}
 	stat := info.Sys().(*syscall.Stat_t)
 	identity := fileIdentity{uint64(stat.Dev), stat.Ino, info.Size(), info.ModTime().UnixNano()} //nolint:unconvert // Dev is narrower on macOS
-	hash, _ := h.known.LoadOrStore(identity, sync.OnceValue(func() string { return Content(path) }))
+	hash, _ := largeFiles.LoadOrStore(identity, sync.OnceValue(func() string { return Content(path) }))
 	return hash.(func() string)()
 }
 
@@ -173,3 +172,6 @@ func DiskUse(dir string) (total int64) {
 	})
 	return total
 }
+
+// Value hashes a Go value by its JSON.
+func Value(value any) string { return Bytes(jsonval.Of(value)) }

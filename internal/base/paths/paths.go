@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // Exists reports whether a path leads to anything.
@@ -90,4 +91,32 @@ func Folders(dir string) []string {
 		}
 	}
 	return names
+}
+
+// Link is a symbolic link: where it is, and what it says.
+type Link struct{ At, Target string }
+
+// Trace follows an absolute path as the kernel does. It returns the links on the way, and where it
+// ends: at the resolved path, or at the first name that does not exist.
+func Trace(path string) (links []Link, end string, exists bool) {
+	const mostLinks = 40
+	end = "/"
+	for rest := path; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(end, name)
+		target, err := os.Readlink(next)
+		switch {
+		case errors.Is(err, syscall.EINVAL): // it is no link
+			end = next
+		case err != nil || len(links) == mostLinks:
+			return links, next, false
+		default:
+			links, rest = append(links, Link{next, target}), target+"/"+rest
+			if filepath.IsAbs(target) {
+				end = "/"
+			}
+		}
+	}
+	return links, end, true
 }

@@ -75,8 +75,8 @@ func checkFirstLine(word, path, dir string) error {
 	case strings.HasSuffix(script, "\r") && isScript:
 		return fmt.Errorf("script %q has Windows line endings, which break its #! line\nsave it with LF endings", word)
 	}
-	if fields := strings.Fields(script); isScript && len(fields) > 0 && !paths.Exists(paths.From(dir, fields[0])) {
-		return fmt.Errorf("script %q needs %s, which does not exist\ncorrect its #! line", word, fields[0])
+	if interpreter := Interpreter(path); interpreter != "" && !paths.Exists(paths.From(dir, interpreter)) {
+		return fmt.Errorf("script %q needs %s, which does not exist\ncorrect its #! line", word, interpreter)
 	}
 	return nil
 }
@@ -91,4 +91,13 @@ func readHead(path string) []byte {
 	head := make([]byte, 256)
 	n, _ := file.Read(head)
 	return head[:n]
+}
+
+// Interpreter returns the program that a script's #! line names, or "".
+func Interpreter(path string) string {
+	line, _, _ := bytes.Cut(readHead(path), []byte("\n"))
+	if script, isScript := bytes.CutPrefix(line, []byte("#!")); isScript {
+		return append(strings.Fields(string(script)), "")[0]
+	}
+	return ""
 }

@@ -1,11 +1,16 @@
-// Package proc runs one process at a time to its end: output straight to files, a timeout,
-// and nothing left running afterwards.
+// Package proc runs a process to its end, with its output going straight to files. It is the one
+// supervisor under every environment: it holds a step to its time, its output and its limits.
+//
+// A step that is stopped takes its whole tree along. One that exits by itself takes only its
+// process group, because some solutions leave a server running for later cases; Supervise ends
+// those with the run.
 package proc
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -30,6 +35,7 @@ type Spec struct {
 	MaxStdout, MaxStderr int64
 	// OwnSession takes the terminal away, as well as making a process group.
 	OwnSession bool
+	Limits     Limits
 }
 
 // Result is how a process ended.
@@ -41,8 +47,8 @@ type Result struct {
 }
 
 // Run runs the process and ends its group. An error means that the process did not get its
-// turn (the run was interrupted, or the machine is out of something), never that it failed.
-func (s *Supervisor) Run(ctx context.Context, spec Spec) (Result, error) {
+// turn (the run was interrupted, or the machine is out of something), or is an OverLimit.
+func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
@@ -52,27 +58,33 @@ func (s *Supervisor) Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	defer streams.close()
 
-	started := time.Now()
+	started, tree := time.Now(), newMark()
 	pid, err := syscall.ForkExec(spec.Path, spec.Args, &syscall.ProcAttr{
 		Dir:   spec.Dir,
-		Env:   spec.Env,
+		Env:   append(slices.Clip(spec.Env), tree.entry()),
 		Files: []uintptr{uintptr(streams.in), uintptr(streams.out), uintptr(streams.err)},
 		Sys:   &syscall.SysProcAttr{Setpgid: !spec.OwnSession, Setsid: spec.OwnSession},
 	})
 	if err != nil {
 		return startFailure(spec, streams, err)
 	}
-	defer s.guard.watch(pid)()
+	tree.stamp(pid)
+	defer onGuard.Load().watch(pid)()
 
-	watch := startWatch(ctx, pid, spec, streams)
+	watch := startWatch(ctx, pid, tree, spec, streams)
 	status, err := wait(pid)
 	result := Result{ExitCode: exitCode(status), Duration: time.Since(started)}
 	reason, killAt := watch.finish()
 	endGroup(pid, reason != notStopped, killAt)
+	if reason != notStopped {
+		tree.end(killAt)
+	}
 
 	switch {
 	case err != nil:
 		return Result{}, fmt.Errorf("waiting for %s: %w", spec.Args[0], err)
+	case reason == overLimit:
+		return Result{}, watch.overLimit
 	case reason == interrupted, reason == notStopped && diedWithUs(ctx, result.ExitCode):
 		return Result{}, ctx.Err()
 	}

@@ -5,33 +5,44 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"time"
 )
 
-// Supervisor runs processes and sees to it that none outlives it.
-// It takes charge of every descendant of this process, so a program has one at a time.
-type Supervisor struct {
-	guard *guard
-}
+// onGuard is the guard while this process supervises, and otherwise nil.
+var onGuard atomic.Pointer[guard]
 
-// NewSupervisor starts supervising. Whatever detached earlier, such as a server
-// that a setup command started, is left alone.
-func NewSupervisor() *Supervisor {
+// Supervise takes charge of every descendant that this process gets from now on, and sees to it
+// that none outlives the call of stop, or the process. Whatever detached earlier, such as a server
+// that a setup command started, is left alone. A server, which has other children, must not call it.
+func Supervise() (stop func()) {
 	adoptOrphans(true)
-	return &Supervisor{guard: startGuard()}
+	onGuard.Store(startGuard())
+	return func() {
+		onGuard.Swap(nil).close()
+		KillDescendants()
+		adoptOrphans(false)
+	}
 }
 
-// Close ends everything that detached from its process group.
-func (s *Supervisor) Close() {
-	s.guard.close()
-	KillDescendants()
-	adoptOrphans(false)
+// GuardFlag starts tp as the guard's helper, which calls EndSteps.
+const GuardFlag = "--end-steps"
+
+// EndSteps kills all that the steps of a tp which has died left running.
+func EndSteps(owner string) {
+	if number, err := strconv.ParseUint(owner, 10, 64); err == nil && number>>62 == 1 {
+		mark(number).owner().end(time.Now())
+	}
 }
 
-// guardScript waits for its stdin to close, which happens however tp dies, and then kills
-// the process groups listed in descriptor 3.
-const guardScript = `read -r _; while read -r group; do [ -z "$group" ] || kill -s KILL -- "-$group"; done <&3`
+// guardScript waits for a line that says all is well. When its stdin closes without one, tp has
+// died. It then has a new tp end the steps' trees, and kills the groups listed in descriptor 3,
+// which needs neither Linux nor the binary.
+const guardScript = `read -r _ && exit; "$@"
+while read -r group; do [ -z "$group" ] || kill -s KILL -- "-$group"; done <&3`
 
 // slotWidth is the length of a line in the guard's list.
 const slotWidth = 12
@@ -40,7 +51,7 @@ const slotWidth = 12
 // would go on spending, and write into the folders of the resumed run.
 type guard struct {
 	shell *exec.Cmd
-	alive io.Closer
+	alive io.WriteCloser
 	list  *os.File
 
 	mu    sync.Mutex
@@ -55,7 +66,8 @@ func startGuard() *guard {
 		return nil
 	}
 	_ = os.Remove(list.Name())
-	shell := exec.Command("/bin/sh", "-c", guardScript)
+	tp, _ := os.Executable()
+	shell := exec.Command("/bin/sh", "-c", guardScript, "sh", tp, GuardFlag, strconv.FormatUint(uint64(self), 10))
 	shell.Env = []string{}
 	shell.ExtraFiles = []*os.File{list}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -97,6 +109,7 @@ func (g *guard) close() {
 	if g == nil {
 		return
 	}
+	_, _ = io.WriteString(g.alive, "\n")
 	_ = g.alive.Close()
 	_ = g.shell.Wait()
 	_ = g.list.Close()

@@ -22,27 +22,31 @@ const (
 	notStopped stopReason = iota
 	timedOut
 	printedTooMuch
+	overLimit
 	interrupted
 )
 
-// watch stops a process group that runs too long, prints too much or is no longer wanted.
+// watch stops a tree of processes that runs too long, takes too much or is no longer wanted.
 // It is driven by a timer, so a quick process never wakes another thread.
 type watch struct {
 	group    int
+	tree     mark
 	spec     Spec
 	streams  streams
 	deadline time.Time
 	release  func() bool
 
-	mu       sync.Mutex
-	timer    *time.Timer
-	finished bool
-	reason   stopReason
-	killAt   time.Time
+	mu        sync.Mutex
+	timer     *time.Timer
+	finished  bool
+	reason    stopReason
+	killAt    time.Time
+	checks    int
+	overLimit error
 }
 
-func startWatch(ctx context.Context, group int, spec Spec, streams streams) *watch {
-	w := &watch{group: group, spec: spec, streams: streams, deadline: time.Now().Add(spec.Timeout)}
+func startWatch(ctx context.Context, group int, tree mark, spec Spec, streams streams) *watch {
+	w := &watch{group: group, tree: tree, spec: spec, streams: streams, deadline: time.Now().Add(spec.Timeout)}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.timer = time.AfterFunc(min(checkEvery, spec.Timeout), w.check)
@@ -62,11 +66,13 @@ func (w *watch) check() {
 	case w.reason != notStopped && time.Now().Before(w.killAt):
 		w.timer.Reset(time.Until(w.killAt))
 	case w.reason != notStopped:
-		_ = syscall.Kill(-w.group, syscall.SIGKILL)
+		w.signal(syscall.SIGKILL)
 	case left <= 0:
 		w.stop(timedOut)
 	case w.streams.overLimit(w.spec):
 		w.stop(printedTooMuch)
+	case w.passedLimit():
+		w.stop(overLimit)
 	default:
 		w.timer.Reset(min(checkEvery, left))
 	}
@@ -77,12 +83,25 @@ func (w *watch) stop(reason stopReason) {
 		return
 	}
 	wait := grace
-	if reason == printedTooMuch {
-		wait = leftoverGrace // it would go on filling the disk
+	if reason == printedTooMuch || reason == overLimit {
+		wait = leftoverGrace // it would go on filling the disk, or the memory
 	}
 	w.reason, w.killAt = reason, time.Now().Add(wait)
-	_ = syscall.Kill(-w.group, syscall.SIGTERM)
+	w.signal(syscall.SIGTERM)
 	w.timer.Reset(wait)
+}
+
+// signal goes to the tree first, while its processes still have their parents.
+func (w *watch) signal(signal syscall.Signal) {
+	w.tree.signal(signal, w.group)
+	_ = syscall.Kill(-w.group, signal)
+}
+
+func (w *watch) passedLimit() bool {
+	if w.checks++; w.spec.Limits.isSet() && w.checks%2 == 0 {
+		w.overLimit = w.spec.Limits.check(w.tree, w.checks%40 == 0)
+	}
+	return w.overLimit != nil
 }
 
 // finish ends the watch. It returns why the group was stopped and when its time is up.

@@ -3,11 +3,9 @@ package hub
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"trapstreet/internal/base/jsonval"
@@ -26,24 +24,8 @@ type vetted struct {
 }
 
 func vet(given wire.AnswerBody, isCase map[string]bool) vetted {
-	v := vetted{caseID: given.CaseID}
-	answer := model.Answer{
-		CaseID: given.CaseID, Stdout: given.Stdout, Files: map[string][]byte{}, ExitCode: given.ExitCode,
-		Duration: given.Duration, CostUSD: given.Reported.CostUSD, RawStdout: given.RawStdout,
-	}
-	v.bytes = int64(len(given.Stdout) + len(given.RawStdout))
-	for name, encoded := range given.Files {
-		content, err := base64.StdEncoding.DecodeString(encoded)
-		if err != nil {
-			v.fault = "INVALID_FILE"
-		}
-		answer.Files[name], v.bytes = content, v.bytes+int64(len(name)+len(content))
-	}
-	for _, name := range given.Executable {
-		if _, isFile := answer.Files[name]; isFile && !slices.Contains(answer.Executable, name) {
-			answer.Executable = append(answer.Executable, name)
-		}
-	}
+	answer, err := given.Decode()
+	v := vetted{caseID: given.CaseID, bytes: answer.Size()}
 	switch {
 	case !isCase[given.CaseID]:
 		v.fault = "UNKNOWN_CASE"
@@ -53,7 +35,9 @@ func vet(given wire.AnswerBody, isCase map[string]bool) vetted {
 		v.fault = "TOO_LARGE"
 	case badPath(answer.Files) != nil:
 		v.fault = "INVALID_PATH"
-	case v.fault == "":
+	case err != nil:
+		v.fault = "INVALID_FILE"
+	default:
 		v.digest = digest(answer.Stdout, answer.RawStdout, answer.Files, answer.Executable, answer.ExitCode)
 		v.packed = store.Pack(jsonval.Of(answer))
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"trapstreet/internal/author/check"
 	"trapstreet/internal/model"
@@ -22,7 +23,7 @@ func (w *Worker) Admit(ctx context.Context, versionID string) (model.Admission, 
 		return "", nil, ignoreMissing(err)
 	}
 	var checked struct{ Findings []model.Finding }
-	printed, err := w.inTask(ctx, version, checkAction, nil)
+	printed, err := w.inTask(ctx, version, checkAction, "")
 	if err == nil {
 		err = json.Unmarshal(printed, &checked)
 	}
@@ -43,7 +44,7 @@ func (w *Worker) Admit(ctx context.Context, versionID string) (model.Admission, 
 			admission, checked.Findings[i].Severity = model.Refused, check.Error
 		}
 		if finding.Code == check.CannotRun {
-			checked.Findings[i].Remedy += "; the operator supplies uv and Python, and the sandbox's PATH is " + w.path
+			checked.Findings[i].Remedy += "; the operator supplies uv and Python, and the sandbox's PATH is " + strings.Join(w.tools, ":")
 		}
 	}
 	err = w.store.Write(ctx, func(q store.Queries) error {

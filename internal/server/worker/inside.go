@@ -4,17 +4,21 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
 
 	"trapstreet/internal/author/check"
+	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
+	"trapstreet/internal/env"
+	"trapstreet/internal/env/host"
 	"trapstreet/internal/env/proc"
-	"trapstreet/internal/model"
 	"trapstreet/internal/report"
-	"trapstreet/internal/runner"
+	"trapstreet/internal/score"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -29,7 +33,7 @@ const (
 )
 
 // Inside is a worker's half within the sandbox. It prints its result as JSON.
-func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout io.Writer, ui runner.UI) error {
+func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout, stderr io.Writer) error {
 	if os.Getenv("HOME") != workDir+"/home" {
 		return errors.New("this command is for a worker's own use")
 	}
@@ -37,23 +41,23 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 		return err
 	}
 	if action != setUpAction {
-		if err := workspace.CopyTree(sourceDir, repoDir); err != nil {
+		if err := filecopy.Tree(sourceDir, repoDir); err != nil {
 			return err
 		}
 	}
-	env := runner.Environ(os.Environ())
-	task, err := config.OpenTask(taskDir)
+	vars := env.Vars(os.Environ())
+	t, err := config.OpenTask(taskDir)
 	if err != nil {
 		return err
 	}
 	var result any
 	switch action {
 	case setUpAction:
-		return runner.SetUp(ctx, task.Setup, task.Dir, env, ui)
+		return host.SetUp(ctx, t.Setup, t.Dir, vars, func(text string) { _, _ = fmt.Fprintln(stderr, text) }, stderr)
 	case checkAction:
-		result, err = check.Check(ctx, taskDir, env)
+		result, err = check.Check(ctx, taskDir, vars)
 	default:
-		result, err = judgeAll(ctx, task, env, json.NewDecoder(stdin))
+		result, err = judgeAll(ctx, t, vars, json.NewDecoder(stdin))
 	}
 	if err == nil {
 		_, err = stdout.Write(jsonval.Of(result))
@@ -62,46 +66,37 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 }
 
 // judgeAll is tp run without the solution. The answers come in the order of the task's cases.
-func judgeAll(ctx context.Context, task *config.Task, env runner.Environ, answers *json.Decoder) (*report.Report, error) {
-	scorer, problems := runner.NewScorer(task, env)
+func judgeAll(ctx context.Context, t *config.Task, vars env.Vars, answers *json.Decoder) (result *report.Report, err error) {
+	scorer, problems := score.NewScorer(t, vars)
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	defer scorer.Close()
-	run := workspace.RunDir{Dir: workDir + "/run"}
-	cases := runner.ListCases(task, task.Cases)
-	result := &report.Report{}
-	for _, c := range cases {
-		var a model.Answer
-		if err := answers.Decode(&a); err != nil || a.CaseID != c.ID {
+	journal, err := workspace.RunDir{Dir: workDir + "/run"}.OpenJournal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer journal.Close()
+	for _, c := range t.Cases {
+		var answer report.Answer
+		if err := answers.Decode(&answer); err != nil || answer.CaseID != c.ID {
 			return nil, errors.New("the task's cases are not the ones that were registered")
 		}
-		placed := runner.Answer{
-			Meta: workspace.Meta{ExitCode: a.ExitCode, Duration: a.Duration}, Stdout: a.Stdout + string(a.RawStdout),
-			Files: a.Files, Executable: a.Executable,
-		}
-		if err := placed.Place(run, c.ID); err != nil {
+		if err := journal.PutAnswer(answer); err != nil {
 			return nil, err
 		}
-		result.Cases = append(result.Cases, caseOf(a))
 	}
-
-	procs := proc.NewSupervisor()
-	defer procs.Close()
 	// One at a time, as tp run does, unless the judge is known to share nothing.
 	jobs := 1
 	if scorer.BuiltIn != nil {
 		jobs = runtime.NumCPU()
 	}
-	err := runner.InParallel(len(cases), jobs, func(i int) error {
-		verdict, err := scorer.Judge(ctx, procs, run, cases[i])
-		result.Cases[i].Metrics, result.Cases[i].JudgeExitCode = verdict.Metrics, &verdict.ExitCode
-		return err
+	defer proc.Supervise()()
+	err = score.Loop(ctx, jobs, score.Set{
+		Scorer: scorer, Journal: journal, Cases: task.ListCases(t, t.Cases),
+		Done: func(scored *report.Report) error {
+			result = scored
+			return nil
+		},
 	})
-	if err != nil || task.Grader == nil {
-		return result, err
-	}
-	verdict, err := scorer.Grade(ctx, procs, run, jsonval.Of(result.Cases))
-	result.GraderMetrics, result.GraderExitCode = verdict.Metrics, &verdict.ExitCode
 	return result, err
 }

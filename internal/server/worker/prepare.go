@@ -1,18 +1,18 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
 
-	"trapstreet/internal/author/check"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/env"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
+	"trapstreet/internal/task"
 )
 
 const fetchWithin = 5 * time.Minute
@@ -29,7 +29,10 @@ func (w *Worker) prepare(ctx context.Context, version model.Version) (string, er
 			return nil
 		}
 		dir := filepath.Join(home, "partial")
-		if err := cmp.Or(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+		if err := os.Mkdir(dir, 0o700); err != nil {
 			return err
 		}
 		defer os.RemoveAll(dir)
@@ -39,10 +42,9 @@ func (w *Worker) prepare(ctx context.Context, version model.Version) (string, er
 		if err := w.layOver(ctx, version, dir); err != nil {
 			return err
 		}
-		box := w.box.Clone()
-		box.Network = w.SetupNetwork
-		box.Bind(dir, repoDir, true)
-		if _, err := w.run(ctx, box, setUpAction, version.Path, nil, dir); err != nil {
+		policy := w.policy(env.Mount{Source: dir, At: repoDir, Writable: true})
+		policy.Network = w.SetupNetwork
+		if _, err := w.run(ctx, policy, setUpAction, version.Path, ""); err != nil {
 			return err
 		}
 		return os.Rename(dir, ready)
@@ -68,10 +70,13 @@ func (w *Worker) layOver(ctx context.Context, version model.Version, dir string)
 	}
 	var overlay model.Overlay
 	text, err := w.store.Overlay(ctx, version)
-	if err := cmp.Or(err, json.Unmarshal(text, &overlay)); err != nil {
+	if err != nil {
 		return err
 	}
-	if err := check.LayOver(dir, version.Path, overlay); err != nil {
+	if err := json.Unmarshal(text, &overlay); err != nil {
+		return err
+	}
+	if err := task.LayOver(dir, version.Path, overlay); err != nil {
 		return taskFault(err.Error())
 	}
 	return nil

@@ -1,4 +1,8 @@
 // Package worker runs tasks' judges and graders for the server, always in the sandbox.
+//
+// A worker takes jobs from the database's queue. For each it starts tp again under a policy that
+// shows little but the task, and that second tp, in Inside, calls the same scoring loop as tp run.
+// Only scores come back out: the rest of a result is what was submitted.
 package worker
 
 import (
@@ -8,14 +12,16 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 
+	"trapstreet/internal/config"
+	"trapstreet/internal/env/backends"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
-	"trapstreet/internal/sandbox"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
@@ -41,16 +47,23 @@ type Worker struct {
 	store    *store.Store
 	repos    *repos.Fetcher
 	cacheDir string
-	box      *sandbox.Box
-	path     string
+	tools    []string
 }
 
 // NewWorker returns an error where there can be no sandbox.
 func NewWorker(
 	ctx context.Context, options Options, h *hub.Hub, s *store.Store, fetcher *repos.Fetcher, dataDir string,
 ) (*Worker, error) {
-	w := &Worker{Options: options, hub: h, store: s, repos: fetcher}
-	return w, w.buildBox(ctx, dataDir)
+	cacheDir, err := filepath.Abs(filepath.Join(dataDir, "grading"))
+	if err != nil {
+		return nil, err
+	}
+	w := &Worker{Options: options, hub: h, store: s, repos: fetcher, cacheDir: cacheDir, tools: toolDirs()}
+	// Trying a job's own policy now keeps a fault of the machine from being taken for a task's.
+	if _, err := backends.New(ctx, config.SandboxOn, w.policy()); err != nil {
+		return nil, err
+	}
+	return w, os.MkdirAll(cacheDir, 0o700)
 }
 
 // Run takes jobs until ctx ends. One that is cut short then goes to another worker.
@@ -139,25 +152,25 @@ func (w *Worker) score(ctx context.Context, e model.Evaluation) (*report.Report,
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(answers.Name())
+	defer os.Remove(answers.Name())
 	defer answers.Close()
-	// Only the verdicts are taken from the sandbox; the rest of a result is what was submitted.
+	// Only the scores are taken from the sandbox; the rest of a result is what was submitted.
 	result := &report.Report{}
 	for _, c := range content.Cases {
 		text, err := w.store.Answer(ctx, e.ID, c.ID)
-		var answer model.Answer
-		if err := errors.Join(err, json.Unmarshal(text, &answer)); err != nil {
+		if err != nil {
+			return nil, err
+		}
+		var answer report.Answer
+		if err := json.Unmarshal(text, &answer); err != nil {
 			return nil, err
 		}
 		if _, err := answers.Write(text); err != nil {
 			return nil, err
 		}
-		result.Cases = append(result.Cases, caseOf(answer))
+		result.Cases = append(result.Cases, answer.Result())
 	}
-	if _, err := answers.Seek(0, 0); err != nil {
-		return nil, err
-	}
-	printed, err := w.inTask(ctx, e.Version, gradeAction, answers)
+	printed, err := w.inTask(ctx, e.Version, gradeAction, answers.Name())
 	if err != nil {
 		return nil, err
 	}
@@ -170,12 +183,4 @@ func (w *Worker) score(ctx context.Context, e model.Evaluation) (*report.Report,
 	}
 	result.GraderMetrics, result.GraderExitCode = judged.GraderMetrics, judged.GraderExitCode
 	return result, nil
-}
-
-func caseOf(answer model.Answer) report.CaseResult {
-	c := report.CaseResult{ID: answer.CaseID, ExitCode: answer.ExitCode, Duration: answer.Duration}
-	if answer.CostUSD != nil {
-		c.Cost = &report.Cost{ByModel: []report.ModelCost{}, Spend: report.Spend{USD: answer.CostUSD}, Declared: true}
-	}
-	return c
 }

@@ -98,16 +98,11 @@ func (v *viewer) soFar(run listed) (*report.Report, error) {
 		Run: header.Run, StartedAt: report.Timestamp(header.Started),
 	}
 	for _, id := range plan.Cases {
-		solved, isSolved := progress.Solved[id]
+		c, isSolved := progress.Result(id)
 		if !isSolved || !config.ValidID(id) {
 			continue
 		}
-		c := report.CaseResult{
-			ID: id, ExitCode: solved.ExitCode, Duration: solved.Duration,
-			Cost: report.SumCalls(progress.Carried[id], progress.Calls[id]),
-		}
 		if judged, isJudged := progress.Judged[id]; isJudged {
-			c.JudgeExitCode = &judged.ExitCode
 			c.Metrics, _ = jsonval.Clean([]byte(v.head(run.Judge(id).Stdout(), judged.StdoutBytes).Text), jsonval.MaxDepth)
 		}
 		partial.Cases = append(partial.Cases, c)

@@ -1,0 +1,48 @@
+// Package env is where a step runs. A Policy declares what steps may read, write and reach. A
+// Backend, made from a policy once, opens an Environment for each case, and commands run in that.
+//
+// The host and bubblewrap are the two backends, and package backends chooses between them. Code
+// above this package never asks which it has: it asks the Environment where the case's files are.
+//
+// An Environment lasts until it is closed, and runs any number of commands. The scoring loop keeps
+// the solution's open until the case has been judged, so a backend whose state outlives a command,
+// as a container's does, can run a verifier on what the solution left.
+package env
+
+import (
+	"context"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/env/proc"
+)
+
+// Backend opens environments that keep to one Policy. It is safe for concurrent use.
+type Backend interface {
+	Open(Files) (Environment, error)
+}
+
+// Environment is the place where the steps of one case run.
+type Environment interface {
+	// Paths says where commands find the case's files.
+	Paths() Paths
+	// Exec runs a command to its end. Its stdin, stdout and stderr are files of the host.
+	Exec(context.Context, proc.Spec) (proc.Result, error)
+	// Collect brings what commands have written to the host, as Files.Outputs.
+	Collect() error
+	// Close removes all that is left of the environment.
+	Close()
+}
+
+// Files are a case's own files, on the host. Steps that belong to no case have none.
+type Files struct {
+	Inputs filehash.Listing
+	// Secret recognises the files that an input must not give away by linking to them.
+	Secret func(resolved string) bool
+	// Outputs is a folder that does not exist yet.
+	Outputs string
+	// TempDir takes the environment's own files. It is on the file system of Outputs.
+	TempDir string
+}
+
+// Paths are the places of a case's files inside an environment.
+type Paths struct{ Inputs, Outputs string }

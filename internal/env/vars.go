@@ -1,0 +1,77 @@
+package env
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/config"
+)
+
+// Vars are the variables of a process, as NAME=value. Each name occurs once.
+type Vars []string
+
+// The variables that tp sets for a step, besides its manifest.
+const (
+	RepeatVar = "TRAP_REPEAT"
+	// PayloadVar is where first-generation judges and graders look.
+	PayloadVar      = "TRAPTASK_PAYLOAD"
+	ManifestFileVar = "TRAPTASK_MANIFEST_FILE"
+	// LargeVarsVar tells the hooks which file stands in for which variable.
+	LargeVarsVar = "TRAP_LARGE_VARIABLES"
+)
+
+// manifestVars must come from this run alone, even when tp was started by another run.
+var manifestVars = []string{
+	config.SolutionManifestVar, RepeatVar, config.TaskManifestVar, PayloadVar, ManifestFileVar, LargeVarsVar,
+}
+
+// Inherit returns this process's variables, and those of a dotenv file that it lacks.
+func Inherit(envFile string) (Vars, error) {
+	vars := Vars(os.Environ())
+	if envFile != "" {
+		variables, err := config.LoadEnvFile(envFile)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range slices.Sorted(maps.Keys(variables)) {
+			if _, set := os.LookupEnv(name); !set {
+				vars = append(vars, name+"="+variables[name])
+			}
+		}
+	}
+	return vars.Without(manifestVars...), nil
+}
+
+// Get returns a variable's value, or "".
+func (v Vars) Get(name string) string {
+	for _, entry := range v {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Without returns a copy that lacks these variables.
+func (v Vars) Without(names ...string) Vars {
+	return slices.DeleteFunc(slices.Clone(v), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(names, name)
+	})
+}
+
+// With returns a copy in which a variable has this value.
+func (v Vars) With(name, value string) Vars { return append(v.Without(name), name+"="+value) }
+
+// In returns the variables of a process that starts in dir.
+func (v Vars) In(dir string) Vars { return v.With("PWD", dir) }
+
+// Prepend puts an item first in a variable that holds a list.
+func (v Vars) Prepend(name, item, separator string) Vars {
+	if rest := v.Get(name); rest != "" {
+		item += separator + rest
+	}
+	return v.With(name, item)
+}

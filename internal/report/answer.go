@@ -1,0 +1,33 @@
+package report
+
+// Answer is what a solution left for one case, away from its run's folder: on its way to a server,
+// stored there, or handed to a worker. Databases hold it as JSON, so its keys are fixed.
+type Answer struct {
+	CaseID   string            `json:"case_id"`
+	Stdout   string            `json:"stdout"`
+	Files    map[string][]byte `json:"files,omitempty"`
+	ExitCode int               `json:"exit_code"`
+	Duration float64           `json:"duration"`
+	CostUSD  *float64          `json:"cost_usd,omitempty"`
+	// RawStdout follows Stdout. It holds what JSON text cannot.
+	RawStdout  []byte   `json:"raw_stdout,omitempty"`
+	Executable []string `json:"executable,omitempty"`
+}
+
+// Result is the case's result before any judge has seen it.
+func (a Answer) Result() CaseResult {
+	result := CaseResult{ID: a.CaseID, ExitCode: a.ExitCode, Duration: a.Duration}
+	if a.CostUSD != nil {
+		result.Cost = &Cost{ByModel: []ModelCost{}, Spend: Spend{USD: a.CostUSD}, Declared: true}
+	}
+	return result
+}
+
+// Size is the bytes of the answer's stdout, and of its files with their names.
+func (a Answer) Size() int64 {
+	size := len(a.Stdout) + len(a.RawStdout)
+	for name, content := range a.Files {
+		size += len(name) + len(content)
+	}
+	return int64(size)
+}

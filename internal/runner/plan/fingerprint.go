@@ -1,0 +1,167 @@
+package plan
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/workspace"
+)
+
+// A fingerprint looks at so many files at most, and at none that is larger unless cmd names it.
+const (
+	maxCodeFiles = 20_000
+	maxCodeBytes = 8 << 20
+)
+
+var (
+	// Other files that git does not track may be a solution's own logs and caches.
+	settingsName = regexp.MustCompile(`(?i)\.(md|ya?ml|toml|ini|j2|jinja2?|tmpl|prompt)$|` +
+		`(prompt|system|instruction|rubric|config|requirements)[^/]*\.(txt|json)$`)
+	toolFolders = []string{"node_modules", "venv", "__pycache__", "target"}
+)
+
+// side is a solution or a task, as far as provenance and fingerprints care.
+type side struct {
+	dir, yaml string
+	commands  []*config.Command
+	// meaning holds the settings that bear on results. Timeouts, jobs and names do not.
+	meaning []any
+	// foreign are folders that may lie inside dir without being part of the side's code.
+	foreign  []string
+	standing gitsrc.Standing
+}
+
+func (p Sources) solutionSide() *side {
+	s := p.Solution
+	return &side{
+		dir: s.Dir, yaml: config.SolutionFile, commands: []*config.Command{&s.Command},
+		meaning: []any{s.Command.Args, s.Command.ManifestVar, s.Stdin, s.Profile},
+		foreign: []string{p.Series.Root, p.Task.InputsDir(), p.Task.ExpectedDir(), p.Task.Dir},
+	}
+}
+
+func (p Sources) taskSide() *side {
+	t := &side{
+		dir: p.Task.Dir, yaml: config.TaskFile, commands: p.Task.Commands(),
+		foreign: []string{p.Series.Root, p.Task.InputsDir(), p.Task.ExpectedDir(), p.Solution.Dir},
+	}
+	for _, command := range t.commands {
+		t.meaning = append(t.meaning, command == p.Task.Judge, command.Args, command.ManifestVar)
+	}
+	return t
+}
+
+func (s *side) named() []string {
+	var files []string
+	for _, command := range s.commands {
+		files = append(files, command.NamedFiles(s.dir)...)
+	}
+	return files
+}
+
+// fingerprint hashes the side's settings and code. Files that only the other side names are its own.
+func (s *side) fingerprint(other *side) workspace.Fingerprint {
+	theirs, ours := other.named(), s.named()
+	files := slices.DeleteFunc(slices.Concat(s.ownFiles(), s.sharedCode(ours)), func(path string) bool {
+		return slices.Contains(theirs, path)
+	})
+	for _, path := range ours {
+		if config.IsCode(path) || settingsName.MatchString(path) || path == paths.From(s.dir, s.commands[0].Args[0]) {
+			files = append(files, path)
+		}
+	}
+	hashes := make(map[string]string, len(files))
+	for _, path := range files {
+		if rel, err := filepath.Rel(s.dir, path); err == nil {
+			hashes[rel] = filehash.Content(path)
+		}
+	}
+	return workspace.Fingerprint{Config: filehash.Value(s.meaning), Files: hashes}
+}
+
+func (s *side) ownFiles() []string {
+	tracked := map[string]bool{}
+	for _, name := range s.standing.Tracked {
+		tracked[filepath.Join(s.standing.Root, name)] = true
+	}
+	var files []string
+	seen := 0
+	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+		switch seen++; {
+		case seen > maxCodeFiles:
+			return filepath.SkipAll
+		case err != nil || path == s.dir:
+		case entry.IsDir():
+			if strings.HasPrefix(entry.Name(), ".") || slices.Contains(toolFolders, entry.Name()) || s.isForeign(path) {
+				return filepath.SkipDir
+			}
+		case entry.Name() == config.SolutionFile, entry.Name() == config.TaskFile, strings.HasPrefix(entry.Name(), "README"):
+		case tracked[path] && filepath.Ext(path) != ".log", config.IsCode(path), settingsName.MatchString(entry.Name()):
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxCodeBytes {
+				files = append(files, path)
+			}
+		}
+		return nil
+	})
+	return files
+}
+
+// sharedCode finds the tracked code beside a script such as ../solution.py, which may import it.
+func (s *side) sharedCode(named []string) []string {
+	var files []string
+	for _, script := range named {
+		if !config.IsCode(script) || paths.Within(s.dir, script) {
+			continue
+		}
+		top := filepath.Dir(script)
+		for _, name := range s.standing.Tracked {
+			path := filepath.Join(s.standing.Root, name)
+			if len(files) < maxCodeFiles && config.IsCode(name) && paths.Within(top, path) && !s.underForeign(top, path) {
+				files = append(files, path)
+			}
+		}
+	}
+	return files
+}
+
+func (s *side) underForeign(top, path string) bool {
+	for dir := filepath.Dir(path); dir != top; dir = filepath.Dir(dir) {
+		if s.isForeign(dir) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *side) isForeign(dir string) bool {
+	return slices.Contains(s.foreign, dir) ||
+		paths.Exists(filepath.Join(dir, config.SolutionFile)) || paths.Exists(filepath.Join(dir, config.TaskFile))
+}
+
+// changesSince names what differs from a recorded fingerprint. New files do not count:
+// code that uses one has changed itself.
+func (s *side) changesSince(then workspace.Fingerprint) []string {
+	var changed []string
+	for name, hash := range then.Files {
+		if filehash.Content(filepath.Join(s.dir, name)) != hash {
+			changed = append(changed, name)
+		}
+	}
+	if filehash.Value(s.meaning) != then.Config {
+		changed = append(changed, s.yaml)
+	}
+	slices.Sort(changed)
+	return changed
+}
+
+func isToolFolder(name string) bool {
+	return name == ".git" || name == ".venv" || slices.Contains(toolFolders, name)
+}

@@ -1,0 +1,197 @@
+// Package plan works out all that a run needs before its first case, and returns it as a Plan.
+//
+// Planning goes in steps: open the solutions, open each one's task, select cases, and build. Building
+// runs the setup commands, finds the programs, lists the cases' files and notes which code is about
+// to run. Whatever can be known to be wrong is refused here, before anything is paid for.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/config"
+	"trapstreet/internal/env"
+	"trapstreet/internal/env/backends"
+	"trapstreet/internal/env/host"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/report"
+	"trapstreet/internal/score"
+	"trapstreet/internal/task"
+	"trapstreet/internal/workspace"
+)
+
+// Plan is a solution and a task that are set up and checked. Nothing changes it once it is built,
+// and it holds nothing that has to be closed, so the repeats of a run and all their cases share one.
+type Plan struct {
+	Sources  Sources
+	Settings workspace.Settings
+	// EnvFile is the dotenv file in use, and Vars what every step starts from.
+	EnvFile string
+	Vars    env.Vars
+	Prices  *prices.Book
+
+	Cases []task.Case
+	// Shard is nil unless the cases are one share of the selected ones.
+	Shard *report.Shard
+
+	// Solver is nil where stored answers are only scored.
+	Solver *Solver
+	Scorer *score.Scorer
+
+	Provenance             report.Provenance
+	SolutionCode, TaskCode workspace.Fingerprint
+
+	solution, task *side
+}
+
+// Solver is the solution's program, and where it runs.
+type Solver struct {
+	Program *env.Program
+	Backend env.Backend
+	// Sandbox is the setting that chose the backend, for the report.
+	Sandbox string
+}
+
+// Selected returns the cases that the request selects, and of those the ones in its shard.
+func (r Request) Selected(t *config.Task) (all, mine []config.CaseEntry, err error) {
+	all, err = r.Selection.apply(t)
+	return all, r.Shard.share(all), err
+}
+
+// ForNewRun plans to run a solution on the cases that the request selects.
+func (pl Planner) ForNewRun(ctx context.Context, s Sources) (*Plan, error) {
+	s, err := pl.OpenTask(ctx, s, nil)
+	if err != nil {
+		return nil, err
+	}
+	all, mine, err := pl.Request.Selected(s.Task)
+	if err != nil {
+		return nil, errors.Join(s.Task.CheckIDs().Err(), err)
+	}
+	p, err := pl.ForSolving(ctx, s, pl.Request.Settings, mine)
+	if shard := pl.Request.Shard; err == nil && shard.Count > 0 {
+		p.Shard = &report.Shard{
+			Index: shard.Index, Count: shard.Count, Cases: len(all), Selection: filehash.Value(config.CaseIDs(all)),
+			Solution: filehash.Value(p.SolutionCode), Task: filehash.Value(p.TaskCode),
+		}
+	}
+	return p, err
+}
+
+// ForSolving plans to run a solution on these cases, and to score its answers.
+func (pl Planner) ForSolving(ctx context.Context, s Sources, settings workspace.Settings, cases []config.CaseEntry) (*Plan, error) {
+	p, err := pl.start(ctx, s, settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := pl.setUp(ctx, s.Solution.Setup, s.Solution.Dir, s.solutionCheckout, pl.Request.SetupSolution, p.Vars); err != nil {
+		return nil, err
+	}
+	if err := pl.setUp(ctx, s.Task.Setup, s.Task.Dir, s.taskCheckout, pl.Request.SetupTask, p.Vars); err != nil {
+		return nil, err
+	}
+	program, problems := env.Find(s.Solution.Command, s.Solution.Dir, p.Vars)
+	if problems != nil && s.Solution.Setup.Script != "" && s.solutionCheckout == nil && !pl.Request.SetupSolution {
+		problems[0].Message += "\nif setup_cmd provides it, run with --setup-solution"
+	}
+	if err := pl.addTask(p, cases, s.Solution.Stdin, problems); err != nil {
+		return nil, err
+	}
+	p.SolutionCode = p.solution.fingerprint(p.task)
+	p.Solver = &Solver{Program: program, Sandbox: cmp.Or(settings.Sandbox, s.Solution.Sandbox)}
+	if p.Solver.Backend, err = backends.New(ctx, p.Solver.Sandbox, p.policy()); err != nil {
+		return nil, p.explainMasked(err)
+	}
+	return p, ctx.Err()
+}
+
+// ForScoring plans to score stored answers to these cases. It does not care what has become of the solution.
+func (pl Planner) ForScoring(ctx context.Context, s Sources, settings workspace.Settings, cases []config.CaseEntry) (*Plan, error) {
+	p, err := pl.start(ctx, s, settings)
+	if err != nil {
+		return nil, err
+	}
+	if err := pl.setUp(ctx, s.Task.Setup, s.Task.Dir, s.taskCheckout, pl.Request.SetupTask, p.Vars); err != nil {
+		return nil, err
+	}
+	if err := pl.addTask(p, cases, "", nil); err != nil {
+		return nil, err
+	}
+	return p, ctx.Err()
+}
+
+// start does what comes before setup. Setup may build or download things, so it is not what anchoring is judged on.
+func (pl Planner) start(ctx context.Context, s Sources, settings workspace.Settings) (p *Plan, err error) {
+	p = &Plan{Sources: s, Settings: settings, EnvFile: settings.EnvFile}
+	if p.EnvFile == "" && s.Solution.EnvFile != "" {
+		p.EnvFile = s.Solution.Path(s.Solution.EnvFile)
+	}
+	if settings.Budget > 0 && settings.IsUnmetered() {
+		return nil, errors.New("a budget needs metering\nleave out --no-cost, or add --cost")
+	}
+	if p.Vars, err = env.Inherit(p.EnvFile); err != nil {
+		return nil, err
+	}
+	if p.Prices, err = prices.Open(settings.PriceFile, pl.UI.Warn); err != nil {
+		return nil, err
+	}
+	p.solution, p.task = s.inspect(ctx)
+	p.Provenance = report.Provenance{Solution: p.solution.standing.Origin, Task: p.task.standing.Origin}
+	return p, nil
+}
+
+// setUp runs a side's setup_cmd: once for a checkout, and whenever it is asked for.
+func (pl Planner) setUp(
+	ctx context.Context, setup config.Setup, dir string, checkout *gitsrc.Checkout, asked bool, vars env.Vars,
+) error {
+	run := func() error { return host.SetUp(ctx, setup, dir, vars, pl.UI.Note, pl.UI.SetupOutput) }
+	switch {
+	case setup.Script == "":
+		return nil
+	case checkout != nil:
+		return checkout.SetUpOnce(ctx, setup.Script, asked, run)
+	case asked:
+		return run()
+	default:
+		return nil
+	}
+}
+
+// addTask reports the solution's problems along with the task's, so that fixing them takes one round.
+func (pl Planner) addTask(p *Plan, cases []config.CaseEntry, stdin string, ofSolution config.Problems) error {
+	t := p.Sources.Task
+	var ofPrograms config.Problems
+	p.Scorer, ofPrograms = score.NewScorer(t, p.Vars)
+	p.Cases = task.ListCases(t, cases)
+	ofInputs, warnings := task.CheckInputs(t, p.Cases, stdin)
+	if problems := slices.Concat(ofSolution, ofPrograms, t.CheckIDs(), ofInputs); len(problems) > 0 {
+		return problems
+	}
+	pl.UI.warnOf(warnings)
+	p.TaskCode = p.task.fingerprint(p.solution)
+	return nil
+}
+
+// Continuing returns the plan for answers that were begun by the solution with this fingerprint.
+func (p Plan) Continuing(solutionCode workspace.Fingerprint) *Plan {
+	p.SolutionCode = solutionCode
+	return &p
+}
+
+// SolutionChanges names what in the solution differs from a recorded fingerprint.
+func (p *Plan) SolutionChanges(then workspace.Fingerprint) []string {
+	return p.solution.changesSince(then)
+}
+
+// TaskChanges is SolutionChanges for the task's judge and grader.
+func (p *Plan) TaskChanges(then workspace.Fingerprint) []string { return p.task.changesSince(then) }
+
+// HasTaskOf reports whether two plans are for the same task.
+func (p *Plan) HasTaskOf(other *Plan) bool {
+	origin := p.Provenance.Task
+	return p.Sources.Task.Dir == other.Sources.Task.Dir || origin.Anchored() && origin == other.Provenance.Task
+}

@@ -1,0 +1,54 @@
+package plan
+
+import (
+	"context"
+	"io"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
+)
+
+// Planner makes the plans of one command.
+type Planner struct {
+	Request Request
+	UI      UI
+}
+
+// Request is what a user asks to have planned.
+type Request struct {
+	// Solutions are folders or git sources, and Task one of their aliases.
+	Solutions []string
+	Task      string
+	Workspace string
+	CloneTo   string
+	// Frozen leaves a remote solution at the commit that it is at.
+	Frozen bool
+
+	SetupSolution, SetupTask bool
+
+	Selection Selection
+	Shard     Shard
+	Settings  workspace.Settings
+}
+
+// UI is how planning and running reach the person who started them.
+type UI struct {
+	Note, Warn func(string)
+	// SetupOutput takes what setup commands print.
+	SetupOutput io.Writer
+	// Trust is asked before remote code is fetched. An error stops the run.
+	Trust func(context.Context, gitsrc.Source) error
+	// Review sees a new run's provenance before its first case. Unanchored says why the run
+	// cannot rank, and is empty when it can. An error stops the run.
+	Review func(ctx context.Context, provenance report.Provenance, unanchored string) error
+}
+
+func (ui UI) fetcher() gitsrc.Fetcher { return gitsrc.Fetcher{Note: ui.Note, Warn: ui.Warn} }
+
+func (ui UI) warnOf(problems config.Problems) {
+	if len(problems) > 0 {
+		ui.Warn(problems.Error())
+	}
+}

@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+)
+
+// inspect asks git how both sides stand.
+func (p Sources) inspect(ctx context.Context) (solution, task *side) {
+	solution, task = p.solutionSide(), p.taskSide()
+	scripts := solution.needed()
+	if p.taskCheckout != nil {
+		scripts = slices.DeleteFunc(scripts, func(path string) bool { return paths.Within(p.taskCheckout.Root, path) })
+	}
+	var both sync.WaitGroup
+	both.Go(func() { solution.standing = gitsrc.Inspect(ctx, solution.dir, scripts) })
+	task.standing = gitsrc.Inspect(ctx, task.dir, task.needed())
+	both.Wait()
+	return solution, task
+}
+
+// needed lists the files without which a commit would not hold this side: its YAML, and the programs that it names.
+func (s *side) needed() []string {
+	programs := slices.DeleteFunc(s.named(), func(path string) bool { return !config.IsCode(path) && !paths.IsExecutable(path) })
+	return append([]string{filepath.Join(s.dir, s.yaml)}, programs...)
+}
+
+// Review shows the user how a new run of the plan is anchored. An error means that it is not to start.
+func (pl Planner) Review(ctx context.Context, p *Plan) error {
+	var reasons []string
+	for i, standing := range []gitsrc.Standing{p.solution.standing, p.task.standing} {
+		name := []string{"solution", "task"}[i]
+		switch {
+		case standing.Unpushed:
+			pl.UI.Warn(fmt.Sprintf("the %s's commit %s is not pushed\npush it before you submit this run",
+				name, gitsrc.Short(string(standing.Origin.Commit))))
+		case len(standing.Files) > 0:
+			reasons = append(reasons, fmt.Sprintf("%s: %s (%s)", name, standing.Origin.Issue, words.Some(standing.Files)))
+		case !standing.Origin.Anchored():
+			reasons = append(reasons, fmt.Sprintf("%s: %s", name, standing.Origin.Issue))
+		}
+	}
+	return pl.UI.Review(ctx, p.Provenance, strings.Join(reasons, "; "))
+}
+
+// TaskSource turns a task's folder into the git source of its commit. A git source stays as it is,
+// but for any token in it.
+func TaskSource(ctx context.Context, folderOrSource string) (string, error) {
+	if gitsrc.IsSource(folderOrSource) {
+		return gitsrc.Redact(folderOrSource), nil
+	}
+	task, err := config.OpenTask(folderOrSource)
+	if err != nil {
+		return "", err
+	}
+	s := side{dir: task.Dir, yaml: config.TaskFile, commands: task.Commands()}
+	standing := gitsrc.Inspect(ctx, task.Dir, s.needed())
+	if standing.Origin.Anchored() {
+		return standing.Origin.Source(), nil
+	}
+	return "", fmt.Errorf("%s is not anchored to a commit: %s\ncommit it and push it, so that the server can fetch it",
+		folderOrSource, strings.TrimSpace(string(standing.Origin.Issue)+" "+words.Some(standing.Files)))
+}

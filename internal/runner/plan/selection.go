@@ -1,0 +1,106 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
+)
+
+// Selection narrows a task's cases. The zero value selects them all.
+type Selection struct {
+	// A case needs one of the Tags and one of the Patterns, where there are any.
+	Tags, Patterns []string
+	Limit          int
+}
+
+// IsAll reports whether nothing is left out.
+func (s Selection) IsAll() bool { return len(s.Tags) == 0 && len(s.Patterns) == 0 && s.Limit == 0 }
+
+// apply returns the selected cases in the task's order.
+func (s Selection) apply(task *config.Task) ([]config.CaseEntry, error) {
+	wanted, err := s.matchIDs(task)
+	if err != nil {
+		return nil, err
+	}
+	var cases []config.CaseEntry
+	for _, c := range task.Cases {
+		tagged := len(s.Tags) == 0 || slices.ContainsFunc(c.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) })
+		if tagged && (len(s.Patterns) == 0 || wanted[c.ID]) && (s.Limit == 0 || len(cases) < s.Limit) {
+			cases = append(cases, c)
+		}
+	}
+	switch {
+	case len(cases) > 0:
+		return cases, nil
+	case len(task.Cases) == 0:
+		return nil, task.Pos().Problem("no case is selected: the task has none, or skips them all\nlist a case under cases")
+	default:
+		return nil, fmt.Errorf("no case is selected by --tag %s\n%s", strings.Join(s.Tags, ", "), describeTags(task))
+	}
+}
+
+// matchIDs refuses a pattern that matches nothing, as it is a mistake even beside one that does.
+func (s Selection) matchIDs(task *config.Task) (map[string]bool, error) {
+	wanted, all := map[string]bool{}, config.CaseIDs(task.Cases)
+	var problems []error
+	for _, pattern := range s.Patterns {
+		matches := matching(pattern, all)
+		for _, id := range matches {
+			wanted[id] = true
+		}
+		switch {
+		case len(matches) > 0:
+		case len(matching(pattern, config.CaseIDs(task.Skipped))) > 0:
+			problems = append(problems,
+				fmt.Errorf("no case is selected by --case %q: the task skips it\nremove skip from the case", pattern))
+		default:
+			problems = append(problems, fmt.Errorf("no case is selected by --case %q%s", pattern, words.DidYouMean(pattern, all)))
+		}
+	}
+	return wanted, errors.Join(problems...)
+}
+
+var globPart = regexp.MustCompile(`(?s)\[!?[^\]\[\\]+\]|.`)
+
+// matching applies a glob. Unlike in path.Match, * crosses the slash in an id such as grp/c1.
+func matching(pattern string, all []string) []string {
+	if slices.Contains(all, pattern) {
+		return []string{pattern}
+	}
+	expression := globPart.ReplaceAllStringFunc(pattern, func(part string) string {
+		switch {
+		case part == "*":
+			return ".*"
+		case part == "?":
+			return "."
+		case len(part) > 1 && part[0] == '[':
+			return strings.Replace(part, "[!", "[^", 1)
+		default:
+			return regexp.QuoteMeta(part)
+		}
+	})
+	glob, err := regexp.Compile("(?s)^" + expression + "$")
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(id string) bool { return !glob.MatchString(id) })
+}
+
+func describeTags(task *config.Task) string {
+	tags := map[string]bool{}
+	for _, c := range task.Cases {
+		for _, tag := range c.Tags {
+			tags[tag] = true
+		}
+	}
+	if len(tags) == 0 {
+		return "the task's cases have no tags"
+	}
+	return fmt.Sprintf("the task's tags are: %.500s", strings.Join(slices.Sorted(maps.Keys(tags)), ", "))
+}

@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/workspace"
+)
+
+// Sources are a solution and one of its tasks, on disk. Task is nil until OpenTask has fetched it.
+type Sources struct {
+	// Argument is the solution as the user named it, and Title names one that has no name.
+	Argument, Title string
+	Solution        *config.Solution
+	Task            *config.Task
+	// Series is where the runs of the two are kept.
+	Series workspace.Series
+
+	ref config.TaskRef
+	// The checkouts are nil for local folders.
+	solutionCheckout, taskCheckout *gitsrc.Checkout
+}
+
+// OpenSolutions fetches the solutions if need be, and reads their trap.yaml files.
+func (pl Planner) OpenSolutions(ctx context.Context) ([]Sources, error) {
+	var all []Sources
+	for _, argument := range pl.Request.Solutions {
+		s, err := pl.openSolution(ctx, argument)
+		if err != nil {
+			return nil, err
+		}
+		if len(all) > 0 && pl.Request.Task == "" {
+			if same, err := s.Solution.Task(all[0].ref.Alias); err == nil {
+				s.ref, s.Series.Alias = same, same.Alias
+			}
+		}
+		for i, other := range all {
+			if other.Series.Key == s.Series.Key {
+				return nil, fmt.Errorf("%s is named twice\nto run one solution several times, use --repeat", argument)
+			}
+			if filepath.Base(other.Solution.Dir) == filepath.Base(s.Solution.Dir) {
+				all[i].Title, s.Title = gitsrc.Redact(other.Argument), gitsrc.Redact(s.Argument)
+			}
+		}
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+func (pl Planner) openSolution(ctx context.Context, argument string) (s Sources, err error) {
+	s.Argument = argument
+	dir := argument
+	if gitsrc.IsSource(argument) {
+		if s.solutionCheckout, err = pl.fetchSolution(ctx, argument); err != nil {
+			return s, err
+		}
+		dir = s.solutionCheckout.Dir()
+	} else if pl.Request.CloneTo != "" {
+		return s, errors.New("--clone-to is for a solution that is a git source\nleave it out to run a folder")
+	}
+	if s.Solution, err = config.LoadSolution(dir); err != nil {
+		return s, err
+	}
+	pl.UI.warnOf(s.Solution.Warnings)
+	if s.ref, err = s.Solution.Task(pl.Request.Task); err != nil {
+		return s, err
+	}
+	s.Title = filepath.Base(s.Solution.Dir)
+	s.Series = workspace.Series{Key: workspace.LocalKey(s.Solution.Dir), Alias: s.ref.Alias}
+	if s.solutionCheckout != nil {
+		s.Series.Key = workspace.RemoteKey(s.solutionCheckout.Source)
+	}
+	s.Series.Workspace, err = workspace.Create(pl.Request.Workspace)
+	return s, err
+}
+
+func (pl Planner) fetchSolution(ctx context.Context, argument string) (*gitsrc.Checkout, error) {
+	source, err := gitsrc.Parse(argument)
+	if err != nil {
+		return nil, err
+	}
+	if err := pl.UI.Trust(ctx, source); err != nil {
+		return nil, err
+	}
+	dest, err := filepath.Abs(cmp.Or(pl.Request.CloneTo, source.RepoName()))
+	if err != nil {
+		return nil, err
+	}
+	fetcher := pl.UI.fetcher()
+	fetcher.Frozen = pl.Request.Frozen
+	checkout, err := fetcher.Visible(ctx, source, dest)
+	return &checkout, err
+}
+
+// On returns the sources with a task's folder in place of the one that trap.yaml names.
+func (s Sources) On(alias, taskDir string) Sources {
+	s.ref, s.Series.Alias = config.TaskRef{Alias: alias, Source: taskDir}, alias
+	return s
+}
+
+// OpenTask returns the sources with their task fetched and read. With the header of an unfinished
+// run, a branch stays at the commit that the run began with.
+func (pl Planner) OpenTask(ctx context.Context, s Sources, unfinished *workspace.Header) (_ Sources, err error) {
+	dir := s.Solution.Path(s.ref.Source)
+	if gitsrc.IsSource(s.ref.Source) {
+		if s.taskCheckout, err = pl.fetchTask(ctx, s, unfinished); err != nil {
+			return s, err
+		}
+		dir = s.taskCheckout.Dir()
+	} else if s.ref.CloneTo != "" {
+		return s, s.ref.Pos.Problem("clone_to is for git sources, and this source is a folder\nremove clone_to")
+	}
+	if filepath.Base(dir) == config.TaskFile {
+		dir = filepath.Dir(dir)
+	}
+	resolved, err := paths.ResolveDir(dir)
+	if err != nil {
+		return s, s.ref.Pos.Problem("task %q is not at %s\na source is a folder, relative to this file, or a git address",
+			s.ref.Alias, paths.Short(dir))
+	}
+	if s.Task, err = config.LoadTask(resolved); err != nil {
+		return s, err
+	}
+	pl.UI.warnOf(s.Task.Warnings)
+	return s, nil
+}
+
+func (pl Planner) fetchTask(ctx context.Context, s Sources, unfinished *workspace.Header) (*gitsrc.Checkout, error) {
+	source, err := gitsrc.Parse(s.ref.Source)
+	if err != nil {
+		return nil, s.ref.Pos.Problem("%v", err)
+	}
+	if err := pl.UI.Trust(ctx, source); err != nil {
+		return nil, err
+	}
+	fetcher := pl.UI.fetcher()
+	if unfinished != nil && unfinished.TaskSource == source.String() {
+		fetcher.Frozen, fetcher.Pin = true, unfinished.TaskCommit
+	}
+	var checkout gitsrc.Checkout
+	if s.ref.CloneTo != "" {
+		checkout, err = fetcher.Visible(ctx, source, s.Solution.Path(s.ref.CloneTo))
+	} else {
+		checkout, err = fetcher.Cached(ctx, source, s.Series.ReposDir())
+	}
+	return &checkout, err
+}
+
+// TaskCheckout gives the task's git source, without its secret, and the commit that it came to.
+// Both are empty for a folder.
+func (s Sources) TaskCheckout() (source, commit string) {
+	if s.taskCheckout == nil {
+		return "", ""
+	}
+	parsed, _ := gitsrc.Parse(s.ref.Source) // it has been fetched
+	return parsed.String(), s.taskCheckout.Commit
+}

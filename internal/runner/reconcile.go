@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/task"
+	"trapstreet/internal/workspace"
+)
+
+// reconcile decides which of a resumed run's recorded steps still stand, and takes the others back.
+func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
+	if err := checkInputs(r.plan.Cases, r.journal.Progress(), "resume", old.dir.ID); err != nil {
+		return err
+	}
+	changes := append(r.plan.TaskChanges(old.record.Task), r.changedExpected()...)
+	if err := r.judgeAgainIf(changes, ui.Note); err != nil {
+		return err
+	}
+	if len(changes) > 0 || r.Header.Run.CasesTotal != len(r.plan.Sources.Task.Cases) {
+		describeTask(&r.Header, r.plan)
+	}
+	for _, c := range r.plan.Cases {
+		if err := r.reconcileCase(c.ID, retryFailed, ui.Warn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkInputs refuses answers to inputs that are no longer the cases' own.
+func checkInputs(cases []task.Case, progress *workspace.Progress, verb, runID string) error {
+	var changed []string
+	for _, c := range cases {
+		if given := progress.Solved[c.ID].Given; given != "" && given != c.Inputs.Hash() {
+			changed = append(changed, c.ID)
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return fmt.Errorf("cannot %s run %s: the inputs of %s have changed, so its answers are to other questions\n"+
+		"undo the change, or start a new run", verb, runID, words.Some(changed))
+}
+
+// changedExpected names the expected files that are no longer those that a judge was given.
+func (r *Run) changedExpected() (changes []string) {
+	for _, c := range r.plan.Cases {
+		if judged, ok := r.journal.Progress().Judged[c.ID]; ok && judged.Given != c.Expected.Hash() {
+			changes = append(changes, "expected files of "+c.ID)
+		}
+	}
+	return changes
+}
+
+func (r *Run) judgeAgainIf(changes []string, note func(string)) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	note("the task has changed (" + words.Some(changes) + "); the answers are kept and judged again")
+	return r.journal.Append(workspace.Entry{Event: workspace.RejudgeAll})
+}
+
+func (r *Run) reconcileCase(id string, retryFailed bool, warn func(string)) error {
+	progress, step := r.journal.Progress(), r.Dir.Solution(id)
+	solved, ok := progress.Solved[id]
+	if !ok {
+		return nil
+	}
+	switch info, err := os.Stat(step.Stdout()); {
+	case err != nil || info.Size() < solved.StdoutBytes:
+		warn(fmt.Sprintf("the stored answer to case %s is damaged or missing, so it runs again", id))
+		return r.journal.Append(workspace.Entry{Event: workspace.RetrySolution, Case: id})
+	case retryFailed && solved.ExitCode != 0:
+		return r.journal.Append(workspace.Entry{Event: workspace.RetrySolution, Case: id})
+	case retryFailed && progress.Judged[id].ExitCode != 0:
+		if err := r.journal.Append(workspace.Entry{Event: workspace.RetryJudge, Case: id}); err != nil {
+			return err
+		}
+	}
+	return step.WriteMeta(solved.Meta)
+}

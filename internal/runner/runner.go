@@ -1,0 +1,100 @@
+// Package runner turns plans into runs, and sees them through.
+//
+// Prepare, Rejudge and Merge each return a Batch of runs whose folders are made and locked. They
+// differ in what a run's journal holds at the start: nothing, the steps of a run that was stopped,
+// or answers copied from finished runs. Batch.Execute then hands the runs to the scoring loop, along
+// with the way to solve a case, and writes each run's report.
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"trapstreet/internal/base/filecopy"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/workspace"
+)
+
+// Request says what to run.
+type Request struct {
+	plan.Request
+	DescribeMachine bool
+	Repeats         int
+	// Resume is the id of a run to go on with, or workspace.Latest.
+	Resume      string
+	RetryFailed bool
+	// Version is the version of tp, for the report.
+	Version string
+}
+
+// Prepare does all that comes before the first case, for new runs or resumed ones.
+func Prepare(ctx context.Context, req Request, ui plan.UI) (*Batch, error) {
+	req.Frozen = req.Resume != ""
+	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
+		if req.Resume == "" {
+			return b.beginAll(ctx, solutions)
+		}
+		for _, s := range solutions {
+			if err := b.resume(ctx, s); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// beginAll plans every solution before it makes a run of any.
+func (b *Batch) beginAll(ctx context.Context, solutions []plan.Sources) error {
+	var plans []*plan.Plan
+	for _, s := range solutions {
+		p, err := b.planner.ForNewRun(ctx, s)
+		if err != nil {
+			return err
+		}
+		if plans = append(plans, p); !p.HasTaskOf(plans[0]) {
+			return fmt.Errorf("%s and %s name different tasks\ngive both the same source, and choose it with --task",
+				solutions[0].Argument, s.Argument)
+		}
+	}
+	for _, p := range plans {
+		if err := b.planner.Review(ctx, p); err != nil {
+			return err
+		}
+	}
+	for _, p := range plans {
+		if err := b.beginRepeats(ctx, p, b.newHeader(ctx, p), nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Trial runs a solution on a task's folder, whichever task it names itself, and keeps only the report.
+func Trial(ctx context.Context, solution, taskDir, envFile string, ui plan.UI) (*report.Report, error) {
+	taskDir, err := filepath.Abs(taskDir)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "tp-trial-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = filecopy.RemoveTree(scratch) }()
+	req := plan.Request{Solutions: []string{solution}, Workspace: scratch, Settings: workspace.Settings{EnvFile: envFile}}
+	batch, err := newBatch(ctx, Request{Request: req}, ui, func(b *Batch, solutions []plan.Sources) error {
+		p, err := b.planner.ForNewRun(ctx, solutions[0].On("trial", taskDir))
+		if err != nil {
+			return err
+		}
+		return b.beginRepeats(ctx, p, b.newHeader(ctx, p), nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	err = batch.Execute(ctx, nil)
+	return batch.Runs[0].Report, err
+}

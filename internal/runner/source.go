@@ -1,0 +1,122 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
+	"trapstreet/internal/report"
+	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/workspace"
+)
+
+// sourceRun is a finished run whose answers a new one takes over, and names in run.source.
+// Its report is all that it must have.
+type sourceRun struct {
+	dir    workspace.RunDir
+	report *report.Report
+	// progress is nil, and the others empty, for a run without its .state.
+	progress *workspace.Progress
+	header   workspace.Header
+	record   workspace.PlanRecord
+}
+
+func readSourceRun(dir workspace.RunDir) (source sourceRun, err error) {
+	source.dir = dir
+	source.progress, _ = dir.Progress()
+	source.header, _ = dir.Header()
+	source.record, _ = dir.PlanRecord()
+	source.report, err = dir.Report()
+	return source, err
+}
+
+// derivedHeader describes a run that has these answers, and so this solution and machine.
+func (s sourceRun) derivedHeader() workspace.Header {
+	header, r := s.header, s.report
+	header.Provenance, header.Profile, header.Machine = r.Provenance, r.Profile, r.Machine
+	header.SolutionName, header.Run, header.FirstStarted = string(r.SolutionName), r.Run, time.Time{}
+	header.Run.Source = s.dir.ID
+	header.Run.Origin = cmp.Or(r.Run.Origin, s.dir.ID)
+	header.Run.ChangedFiles = nil
+	return header
+}
+
+// copyAnswers takes over a source's answers with their cost, and its judges' results if they are
+// wanted. It refuses answers to inputs that have changed; the verb says what cannot be done then.
+func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error {
+	results := make(map[string]report.CaseResult, len(source.report.Cases))
+	for _, result := range source.report.Cases {
+		results[result.ID] = result
+	}
+	known := cmp.Or(source.progress, workspace.NewProgress())
+	if err := checkInputs(r.plan.Cases, known, verb, source.dir.ID); err != nil {
+		return err
+	}
+	for _, c := range r.plan.Cases {
+		result, answered := results[c.ID]
+		if !answered {
+			continue
+		}
+		err := r.copyAnswer(source.dir, workspace.Entry{
+			Event: workspace.Solved, Case: c.ID, Meta: workspace.Meta{ExitCode: result.ExitCode, Duration: result.Duration},
+			StdoutBytes: known.Solved[c.ID].StdoutBytes, Given: c.Inputs.Hash(), Carried: result.Cost,
+		})
+		if err != nil {
+			return err
+		}
+		if !withScores || result.JudgeExitCode == nil {
+			continue
+		}
+		judged := known.Judged[c.ID]
+		judged.Event, judged.Case, judged.ExitCode = workspace.Judged, c.ID, *result.JudgeExitCode
+		judged.Given, judged.Metrics = cmp.Or(judged.Given, c.Expected.Hash()), result.Metrics
+		if err := source.dir.Judge(c.ID).CopyTo(r.Dir.Judge(c.ID)); err != nil {
+			return err
+		}
+		if err := r.journal.Append(judged); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Run) copyAnswer(source workspace.RunDir, solved workspace.Entry) error {
+	from, to := source.Solution(solved.Case), r.Dir.Solution(solved.Case)
+	if !paths.Exists(from.Stdout()) {
+		return fmt.Errorf("%s is missing, and with it the answer to case %s\n"+
+			"the run's whole folder is needed, not its report alone", paths.Short(from.Stdout()), solved.Case)
+	}
+	if err := from.CopyTo(to); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(to.Outputs(), 0o777); err != nil { // an archive keeps no empty folder
+		return err
+	}
+	return r.journal.Record(to, solved)
+}
+
+// planScoring plans to score the answers of finished runs, to the cases that the task still has.
+func (b *Batch) planScoring(ctx context.Context, s plan.Sources, settings workspace.Settings, sources ...sourceRun) (*plan.Plan, error) {
+	answered := map[string]bool{}
+	for _, source := range sources {
+		for _, c := range source.report.Cases {
+			answered[c.ID] = true
+		}
+	}
+	cases := slices.DeleteFunc(slices.Clone(s.Task.Cases), func(c config.CaseEntry) bool { return !answered[c.ID] })
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("the task has none of the cases of run %s\ncheck --task", sources[0].dir.ID)
+	}
+	settings = settings.Overridden(b.req.Settings)
+	settings.Gate = b.req.Settings.Gate // the source's was for its own scores
+	p, err := b.planner.ForScoring(ctx, s, settings, cases)
+	if err != nil {
+		return nil, err
+	}
+	return p.Continuing(sources[0].record.Solution), nil
+}

@@ -1,0 +1,148 @@
+// Package score runs a task's judge and grader over answers. A run, tp check and a worker all
+// call the one Loop, so an answer gets the same score wherever it is judged.
+//
+// The loop works from a journal: it does the steps that the journal lacks, and records each as it
+// ends. That makes a fresh run, a resumed one, and answers that came from elsewhere the same thing
+// to it. They differ only in what the journal holds at the start, and in whether there is a way to
+// get the missing answers.
+package score
+
+import (
+	"context"
+	"sync/atomic"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/env"
+	"trapstreet/internal/report"
+	"trapstreet/internal/task"
+	"trapstreet/internal/workspace"
+)
+
+// Set is the answers of one solution to some cases of a task.
+type Set struct {
+	Scorer  *Scorer
+	Journal *workspace.Journal
+	Cases   []task.Case
+	// Solve, if set, is called for a case that has no answer. It records one, or else leaves the case
+	// out. The environment that it returns, if any, is closed once the case has been judged.
+	Solve func(context.Context, task.Case) (env.Environment, error)
+	// OnCase, if set, hears of each case that this loop finishes, from any goroutine.
+	OnCase func(report.CaseResult)
+	// Ungraded leaves the grader out, for answers that are not a whole run.
+	Ungraded bool
+	// Done gets the cases' results and the grader's, as soon as the set has them all.
+	Done func(*report.Report) error
+}
+
+// Loop scores the sets in order, so many cases at a time. After an error no case is begun, and
+// calling it again on the same journals goes on where it stopped.
+func Loop(ctx context.Context, jobs int, sets ...Set) error {
+	type turn struct {
+		set   *Set
+		index int
+		left  *atomic.Int64
+	}
+	var turns []turn
+	for i := range sets {
+		left := new(atomic.Int64)
+		for index := range max(len(sets[i].Cases), 1) { // a set without cases needs a turn to finish in
+			turns = append(turns, turn{&sets[i], index, left})
+			left.Add(1)
+		}
+	}
+	return inParallel(len(turns), jobs, func(i int) error {
+		t := turns[i]
+		if t.index < len(t.set.Cases) {
+			if err := t.set.advance(ctx, t.set.Cases[t.index]); err != nil {
+				return err
+			}
+		}
+		if t.left.Add(-1) > 0 {
+			return nil
+		}
+		return t.set.finish(ctx)
+	})
+}
+
+// Results returns those of the cases that have no step left to do.
+func (s *Set) Results() []report.CaseResult {
+	results := make([]report.CaseResult, 0, len(s.Cases))
+	for _, c := range s.Cases {
+		if result, solved := s.Journal.Result(c.ID); solved && !s.needsJudge(result) {
+			results = append(results, result)
+		}
+	}
+	return results
+}
+
+func (s *Set) needsJudge(result report.CaseResult) bool {
+	return result.JudgeExitCode == nil && s.Scorer.judge != nil
+}
+
+// advance does the steps that a case still lacks.
+func (s *Set) advance(ctx context.Context, c task.Case) error {
+	result, solved := s.Journal.Result(c.ID)
+	if solved && !s.needsJudge(result) {
+		return nil
+	}
+	if !solved && s.Solve != nil {
+		environment, err := s.Solve(ctx, c)
+		if environment != nil {
+			defer environment.Close()
+		}
+		if err != nil {
+			return err
+		}
+		result, solved = s.Journal.Result(c.ID)
+	}
+	if !solved {
+		return nil
+	}
+	if s.needsJudge(result) {
+		if err := s.judge(ctx, c); err != nil {
+			return err
+		}
+		result, _ = s.Journal.Result(c.ID)
+	}
+	if s.OnCase != nil {
+		s.OnCase(result)
+	}
+	return nil
+}
+
+func (s *Set) judge(ctx context.Context, c task.Case) error {
+	given := c.Expected.Hash()
+	entry, err := s.Scorer.runJudge(ctx, s.Journal.Dir, c)
+	if err != nil {
+		return err
+	}
+	entry.Event, entry.Case, entry.Given = workspace.Judged, c.ID, given
+	return s.Journal.Record(s.Journal.Dir.Judge(c.ID), entry)
+}
+
+func (s *Set) finish(ctx context.Context) error {
+	scored := &report.Report{Cases: s.Results()}
+	if s.Scorer.grader != nil && !s.Ungraded {
+		graded, err := s.grade(ctx, scored.Cases)
+		if err != nil {
+			return err
+		}
+		scored.GraderMetrics, scored.GraderExitCode = graded.Metrics, &graded.ExitCode
+	}
+	return s.Done(scored)
+}
+
+// grade keeps the result of a grader that has summed up these very results before.
+func (s *Set) grade(ctx context.Context, results []report.CaseResult) (workspace.Entry, error) {
+	given := filehash.Bytes(jsonval.Of(results))
+	if earlier := s.Journal.Progress().Graded; earlier != nil && earlier.Given == given && earlier.ExitCode == 0 {
+		return *earlier, nil
+	}
+	entry, err := s.Scorer.Grade(ctx, s.Journal.Dir, results)
+	if err != nil {
+		return entry, err
+	}
+	entry.Event, entry.Given = workspace.Graded, given
+	return entry, s.Journal.Record(s.Journal.Dir.Grader(), entry)
+}

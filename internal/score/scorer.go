@@ -1,0 +1,152 @@
+package score
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
+	"trapstreet/internal/env"
+	"trapstreet/internal/env/host"
+	"trapstreet/internal/env/proc"
+	"trapstreet/internal/report"
+	"trapstreet/internal/score/judges"
+	"trapstreet/internal/task"
+	"trapstreet/internal/workspace"
+)
+
+// Limits on what a step may print.
+const (
+	maxJudgeOutput  = 16 << 20
+	maxGraderOutput = 64 << 20
+	maxStderr       = 1 << 30
+)
+
+// Scorer runs a task's judge and grader. It does not change, and is safe for concurrent use.
+type Scorer struct {
+	// BuiltIn is the judge, when it is tp judge.
+	BuiltIn *judges.Judge
+
+	task          *config.Task
+	judge, grader *env.Program
+	backend       env.Backend
+}
+
+// NewScorer finds the task's programs, which are to run where this process does.
+func NewScorer(t *config.Task, vars env.Vars) (*Scorer, config.Problems) {
+	s := &Scorer{task: t, backend: host.Backend{}}
+	var ofJudge, ofGrader config.Problems
+	if t.Judge != nil {
+		s.judge, ofJudge = env.Find(*t.Judge, t.Dir, vars)
+	}
+	if t.Judge != nil && judges.IsBuiltIn(t.Judge.Args) {
+		var err error
+		if s.BuiltIn, err = judges.Parse(t.Judge.Args[2:]); err != nil {
+			ofJudge = append(ofJudge, t.Judge.Pos.Problem("%v", err))
+		}
+	}
+	if t.Grader != nil {
+		s.grader, ofGrader = env.Find(*t.Grader, t.Dir, vars)
+	}
+	return s, slices.Concat(ofJudge, ofGrader)
+}
+
+// runJudge scores the answer that a run holds for a case. An error means that the judge did not get its turn.
+func (s *Scorer) runJudge(ctx context.Context, dir workspace.RunDir, c task.Case) (workspace.Entry, error) {
+	answer, step := dir.Solution(c.ID), dir.Judge(c.ID)
+	if err := os.Mkdir(string(step), 0o777); err != nil && !errors.Is(err, os.ErrExist) {
+		return workspace.Entry{}, err
+	}
+	manifest, vars := newManifest(c.InputsDir(s.task), c.Expected.Dir, answer), s.judge.Vars
+	if s.BuiltIn != nil {
+		return s.judgeInProcess(ctx, manifest, vars, step)
+	}
+	vars = append(vars, s.judge.ManifestVar+"="+string(jsonval.Of(manifest)))
+	switch files := payload(c, answer); {
+	case s.judge.ManifestVar == env.PayloadVar:
+	case fitsInVariable(env.PayloadVar, int64(len(files))):
+		vars = append(vars, env.PayloadVar+"="+string(files))
+	default:
+		path := string(step) + "/payload.json"
+		defer os.Remove(path)
+		if err := os.WriteFile(path, files, 0o666); err != nil {
+			return workspace.Entry{}, err
+		}
+		hooked, remove, err := withHooks(vars, path, env.PayloadVar)
+		if err != nil {
+			return workspace.Entry{}, err
+		}
+		defer remove()
+		vars = hooked
+	}
+	return s.run(ctx, s.judge, vars, step, maxJudgeOutput)
+}
+
+// Grade has the grader sum these results up, in a run's folder. An error means that it did not get its turn.
+func (s *Scorer) Grade(ctx context.Context, dir workspace.RunDir, results []report.CaseResult) (workspace.Entry, error) {
+	step, path := dir.Grader(), dir.StatePath("cases_results.json")
+	for _, folder := range []string{string(step), filepath.Dir(path)} {
+		if err := os.MkdirAll(folder, 0o777); err != nil {
+			return workspace.Entry{}, err
+		}
+	}
+	list := jsonval.Of(results)
+	defer os.Remove(path)
+	if err := os.WriteFile(path, list, 0o666); err != nil {
+		return workspace.Entry{}, err
+	}
+	vars, name := s.grader.Vars.With(env.ManifestFileVar, path), s.grader.ManifestVar
+	if s.passesWhole(int64(len(list))) {
+		return s.run(ctx, s.grader, vars.With(name, string(list)).With(env.PayloadVar, string(list)), step, maxGraderOutput)
+	}
+	vars, remove, err := withHooks(vars, path, name, env.PayloadVar)
+	if err != nil {
+		return workspace.Entry{}, err
+	}
+	defer remove()
+	return s.run(ctx, s.grader, vars, step, maxGraderOutput)
+}
+
+func (s *Scorer) passesWhole(listBytes int64) bool {
+	return fitsInVariable(s.grader.ManifestVar, listBytes) && fitsInVariable(env.PayloadVar, listBytes)
+}
+
+// ExplainGrader says why the grader of a run failed.
+func (s *Scorer) ExplainGrader(dir workspace.RunDir, r *report.Report) string {
+	message := "the grader " + dir.Grader().ExplainFailure(*r.GraderExitCode)
+	if !s.passesWhole(int64(len(jsonval.Of(r.Cases)))) {
+		message += fmt.Sprintf("\nthe results are too big for %s, which only Python and Node graders then get;"+
+			" any other must read the file named by %s", s.grader.ManifestVar, env.ManifestFileVar)
+	}
+	return message + "\nits output is in " + paths.Short(string(dir.Grader()))
+}
+
+func (s *Scorer) run(
+	ctx context.Context, p *env.Program, vars env.Vars, step workspace.Step, maxStdout int64,
+) (workspace.Entry, error) {
+	environment, err := s.backend.Open(env.Files{})
+	if err != nil {
+		return workspace.Entry{}, err
+	}
+	defer environment.Close()
+	result, err := environment.Exec(ctx, proc.Spec{
+		Path: p.Path, Args: p.Args, Dir: p.Dir, Env: vars, Timeout: p.Timeout,
+		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: maxStdout, MaxStderr: maxStderr,
+	})
+	if err != nil {
+		return workspace.Entry{}, err
+	}
+	entry := workspace.Entry{Meta: workspace.NewMeta(result.ExitCode, result.Duration), StdoutBytes: result.StdoutBytes}
+	if entry.ExitCode == 0 {
+		entry.Metrics, err = step.Metrics()
+		if _, notJSON := errors.AsType[*jsonval.SyntaxError](err); notJSON {
+			entry.ExitCode, err = report.ExitNotJSON, nil
+		}
+	}
+	return entry, err
+}

@@ -1,0 +1,51 @@
+package task
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/base/filecopy"
+	"trapstreet/internal/config"
+	"trapstreet/internal/model"
+)
+
+// LayOver writes hidden answers over the task in a folder below top. It writes through a root,
+// so that no link in the task leads a write out of it.
+func LayOver(top, folder string, overlay model.Overlay) error {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for name, content := range overlay.Files {
+		path, mode := filepath.Join(folder, name), os.FileMode(0o644)
+		if slices.Contains(overlay.Executable, name) {
+			mode = 0o755
+		}
+		err := root.MkdirAll(filepath.Dir(path), 0o755)
+		if err == nil {
+			err = root.RemoveAll(path)
+		}
+		if err == nil {
+			err = root.WriteFile(path, content, mode)
+		}
+		if err != nil {
+			return fmt.Errorf("the answers do not fit over the task: %w", err)
+		}
+	}
+	return nil
+}
+
+// CopyWithAnswers fills an empty folder with a task as a server would grade it.
+func CopyWithAnswers(public string, overlay model.Overlay, to string) error {
+	t, err := config.OpenTask(public)
+	if err != nil {
+		return err
+	}
+	if err := filecopy.Tree(t.Dir, to); err != nil {
+		return err
+	}
+	return LayOver(to, ".", overlay)
+}

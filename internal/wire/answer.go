@@ -1,0 +1,61 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"slices"
+
+	"trapstreet/internal/report"
+)
+
+// AnswerBody is a report.Answer as the API spells it.
+type AnswerBody struct {
+	_          struct{}          `additionalProperties:"true"`
+	CaseID     string            `json:"case_id"`
+	Stdout     string            `json:"answer,omitempty" doc:"The solution's stdout"`
+	Files      map[string]string `json:"files,omitempty" doc:"Paths in the outputs to base64"`
+	RawStdout  []byte            `json:"answer_base64,omitempty" doc:"In place of answer, for stdout that is not UTF-8"`
+	Executable []string          `json:"executable,omitempty" maxItems:"1000" doc:"The files that are programs"`
+	ExitCode   int               `json:"exit_code,omitempty"`
+	Duration   float64           `json:"duration,omitempty" minimum:"0" maximum:"1000000000"`
+	Reported   Reported          `json:"client_reported,omitzero" required:"false"`
+	Score      json.RawMessage   `json:"score,omitempty" doc:"Must be absent"`
+	Metrics    json.RawMessage   `json:"metrics,omitempty" doc:"Must be absent"`
+}
+
+// Reported is what the submitter says, and the server cannot check.
+type Reported struct {
+	_       struct{} `additionalProperties:"true"`
+	CostUSD *float64 `json:"cost_usd,omitempty" minimum:"0" maximum:"1000000" nullable:"true"`
+}
+
+// EncodeAnswer writes an answer for the API.
+func EncodeAnswer(answer report.Answer) AnswerBody {
+	body := AnswerBody{
+		CaseID: answer.CaseID, Stdout: answer.Stdout, RawStdout: answer.RawStdout, Files: map[string]string{},
+		Executable: answer.Executable, ExitCode: answer.ExitCode, Duration: answer.Duration, Reported: Reported{CostUSD: answer.CostUSD},
+	}
+	for name, content := range answer.Files {
+		body.Files[name] = base64.StdEncoding.EncodeToString(content)
+	}
+	return body
+}
+
+// Decode reads the answer back, as far as it can. The error is that of a file that is not base64.
+func (body AnswerBody) Decode() (answer report.Answer, err error) {
+	answer = report.Answer{
+		CaseID: body.CaseID, Stdout: body.Stdout, RawStdout: body.RawStdout, Files: map[string][]byte{},
+		ExitCode: body.ExitCode, Duration: body.Duration, CostUSD: body.Reported.CostUSD,
+	}
+	for name, encoded := range body.Files {
+		content, errFile := base64.StdEncoding.DecodeString(encoded)
+		answer.Files[name], err = content, cmp.Or(err, errFile)
+	}
+	for _, name := range body.Executable {
+		if _, isFile := answer.Files[name]; isFile && !slices.Contains(answer.Executable, name) {
+			answer.Executable = append(answer.Executable, name)
+		}
+	}
+	return answer, err
+}
