@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/render"
 	"trapstreet/internal/report"
+	"trapstreet/internal/ui/export"
 	"trapstreet/internal/workspace"
 )
 
@@ -40,7 +40,7 @@ and BASE the one before it.`,
 			case formatJSON:
 				return jsonval.Write(a.stdout, comparison)
 			case formatMarkdown:
-				return render.ComparisonMarkdown(a.stdout, comparison)
+				return export.ComparisonMarkdown(a.stdout, comparison)
 			}
 			a.out.Comparison(comparison)
 			return nil

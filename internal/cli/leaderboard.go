@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/render"
+	"trapstreet/internal/ui/export"
 	"trapstreet/internal/wire"
 )
 
@@ -39,9 +39,9 @@ func (a *app) printBoard(board wire.Leaderboard, output string) error {
 	case formatJSON:
 		return jsonval.Write(a.stdout, board)
 	case formatCSV:
-		return render.BoardCSV(a.stdout, board)
+		return export.BoardCSV(a.stdout, board)
 	case formatMarkdown:
-		return render.BoardMarkdown(a.stdout, board)
+		return export.BoardMarkdown(a.stdout, board)
 	default:
 		a.out.Board(board)
 		return nil

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/render"
+	"trapstreet/internal/ui/term"
 )
 
 // version is set by the release build.
@@ -44,13 +44,13 @@ type app struct {
 	stdin          *os.File
 	stdout, stderr io.Writer
 	// out takes results, and log everything else.
-	out, log *render.Printer
+	out, log *term.Printer
 }
 
 // Main runs a command line and returns its exit code. The caller decides the code of an
 // interrupted command, which is never 0 here.
 func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.Writer) int {
-	a := &app{stdin, stdout, stderr, render.NewPrinter(stdout), render.NewPrinter(stderr)}
+	a := &app{stdin, stdout, stderr, term.NewPrinter(stdout), term.NewPrinter(stderr)}
 	root := a.root()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

@@ -8,7 +8,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/render"
+	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
 
@@ -60,7 +60,7 @@ func (a *app) report(o *reportOptions) error {
 	return nil
 }
 
-func (a *app) reportRun(o *reportOptions, run render.Stored) (err error) {
+func (a *app) reportRun(o *reportOptions, run ui.StoredRun) (err error) {
 	if err := o.checkFlags(); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *app) reportRun(o *reportOptions, run render.Stored) (err error) {
 			}
 		}
 	}
-	if err := a.printResults(o.output, gate, [][]render.Stored{{run}}, a.out.Report); err != nil {
+	if err := a.printResults(o.output, gate, [][]ui.StoredRun{{run}}, a.out.Report); err != nil {
 		return err
 	}
 	return a.checkGate(gate, gated)

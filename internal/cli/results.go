@@ -12,9 +12,10 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/provider/proxy"
-	"trapstreet/internal/render"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
+	"trapstreet/internal/ui"
+	"trapstreet/internal/ui/export"
 	"trapstreet/internal/workspace"
 )
 
@@ -76,7 +77,7 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 			return err
 		}
 	}
-	var groups [][]render.Stored
+	var groups [][]ui.StoredRun
 	for i, runs := range batch.BySolution() {
 		about := r.target
 		about.solution, groups = solutions[i], append(groups, nil)
@@ -126,21 +127,21 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	}
 }
 
-func (a *app) printResults(format string, gate report.Gate, solutions [][]render.Stored, showOne func(render.Stored)) error {
+func (a *app) printResults(format string, gate report.Gate, solutions [][]ui.StoredRun, showOne func(ui.StoredRun)) error {
 	runs := slices.Concat(solutions...)
 	switch {
 	case format == formatJUnit:
-		return render.JUnit(a.stdout, runs)
+		return export.JUnit(a.stdout, runs)
 	case format == formatCSV:
-		return render.CSV(a.stdout, runs)
+		return export.CSV(a.stdout, runs)
 	case format == formatMarkdown:
-		return render.Markdown(a.stdout, solutions, gate.Baseline)
+		return export.Markdown(a.stdout, solutions, gate.Baseline)
 	case format == formatJSON && len(runs) == 1:
 		return runs[0].Report.Write(a.stdout)
 	case format == formatJSON:
 		var groups []report.Group
 		for _, each := range solutions {
-			groups = append(groups, render.Reports(each))
+			groups = append(groups, ui.Reports(each))
 		}
 		return jsonval.Write(a.stdout, report.NewBatchReport(groups))
 	case len(solutions) > 1:
@@ -156,10 +157,11 @@ func (a *app) printResults(format string, gate report.Gate, solutions [][]render
 func (a *app) checkGate(gate report.Gate, solutions ...[]workspace.FinishedRun) error {
 	var failed []error
 	for _, runs := range solutions {
-		failures, warnings, err := gate.Check(workspace.Reports(runs))
+		result, err := gate.Check(workspace.Reports(runs))
 		if err != nil {
-			return err
+			return fmt.Errorf("--baseline: %w", err)
 		}
+		failures, warnings := ui.DescribeGate(result)
 		for _, warning := range warnings {
 			a.log.Warn(warning)
 		}

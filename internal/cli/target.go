@@ -7,8 +7,8 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
-	"trapstreet/internal/render"
 	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
 
@@ -48,14 +48,14 @@ func (t *target) series() (workspace.Series, error) {
 }
 
 // finished reads the run that the target names.
-func (t *target) finished() (render.Stored, error) {
+func (t *target) finished() (ui.StoredRun, error) {
 	series, err := t.series()
 	if err != nil {
-		return render.Stored{}, err
+		return ui.StoredRun{}, err
 	}
 	run, err := series.Finished(t.run)
 	if err != nil {
-		return render.Stored{}, err
+		return ui.StoredRun{}, err
 	}
 	result, err := run.Report()
 	return t.stored(run, result), err
@@ -81,9 +81,9 @@ func (t *target) finishedGroup() ([]workspace.FinishedRun, error) {
 	return stored, nil
 }
 
-func (t *target) stored(run workspace.RunDir, result *report.Report) render.Stored {
+func (t *target) stored(run workspace.RunDir, result *report.Report) ui.StoredRun {
 	finished := workspace.FinishedRun{RunDir: run, Report: result}
-	return render.Stored{FinishedRun: finished, Argument: t.solution, Command: func(name string, args ...string) string {
+	return ui.StoredRun{FinishedRun: finished, Argument: t.solution, Command: func(name string, args ...string) string {
 		if series, err := t.series(); err == nil && name != "compare" {
 			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir {
 				args = append([]string{"--run", run.ID}, args...)

@@ -38,7 +38,7 @@ type Comparison struct {
 	Before map[string]float64 `json:"-"`
 	After  map[string]float64 `json:"-"`
 
-	base, next Group
+	next Group
 }
 
 // Compare pairs two groups' cases by id.
@@ -47,7 +47,7 @@ func Compare(base, next Group) (*Comparison, error) {
 	c := &Comparison{
 		Base: base.Summary(), New: next.Summary(), Before: before.ByCase, After: after.ByCase, Verdict: Unclear,
 		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, HigherIsBetter), Warnings: []string{},
-		OnlyBase: before.notIn(after), OnlyNew: after.notIn(before), base: base, next: next,
+		OnlyBase: before.notIn(after), OnlyNew: after.notIn(before), next: next,
 	}
 	ids, differences, unitScores := pairScores(before, after)
 	switch {

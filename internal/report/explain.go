@@ -53,26 +53,3 @@ func (c *Comparison) DescribeDelta() string {
 	}
 	return text
 }
-
-// Changes gives the score, cost and time, each as a label and how it went.
-func (c *Comparison) Changes() [][2]string {
-	ratio := func(before, after *float64) string {
-		if before == nil || after == nil || *before <= 0 {
-			return ""
-		}
-		return fmt.Sprintf(" (%+.0f%%)", (*after / *before - 1)*100)
-	}
-	before, after := c.Base.Duration, c.New.Duration
-	time := words.Seconds(before) + " → " + words.Seconds(after) + ratio(&before, &after)
-	if a, b := c.base[0].Run.Jobs, c.next[0].Run.Jobs; a != b && min(a, b) > 0 { // cases slow each other down
-		time += fmt.Sprintf(", but at -j %d and -j %d", a, b)
-	}
-	return [][2]string{
-		{"score", words.Score(c.Base.Score) + " → " + words.Score(c.New.Score)},
-		{"change", c.DescribeDelta()},
-		{"cost", words.Cost(c.Base.CostUSD, nil) + " → " + words.Cost(c.New.CostUSD, nil) + ratio(c.Base.CostUSD, c.New.CostUSD)},
-		{"time", time},
-		{"base only", words.Some(c.OnlyBase)},
-		{"new only", words.Some(c.OnlyNew)},
-	}
-}

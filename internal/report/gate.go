@@ -1,11 +1,5 @@
 package report
 
-import (
-	"fmt"
-
-	"trapstreet/internal/base/words"
-)
-
 // Gate is what a run must reach for CI to pass. What is nil is not asked for.
 type Gate struct {
 	MinScore       *float64
@@ -13,45 +7,35 @@ type Gate struct {
 	MaxRegressions *int
 }
 
-// Check returns why the group fails the gate, if it does, and what else the user should know.
-func (gate Gate) Check(g Group) (failures, warnings []string, err error) {
+// GateResult is how a group of runs stands against a gate.
+type GateResult struct {
+	Gate      Gate
+	Score     *float64
+	Direction Direction
+	// Comparison is with the baseline, if there is one.
+	Comparison *Comparison
+
+	// The ways to fail.
+	NoScore, MissesScore, Worse, TooManyRegressions bool
+}
+
+// Check holds a group against the gate.
+func (gate Gate) Check(g Group) (result GateResult, err error) {
+	result = GateResult{Gate: gate, Score: g.Summary().Score, Direction: g[0].Run.Direction}
 	if gate.MinScore == nil && gate.Baseline == nil {
-		return nil, nil, nil
+		return result, nil
 	}
-	score := g.Summary().Score
-	if score == nil {
-		return []string{"the run has no score, so it passes no gate"}, nil, nil
+	if result.NoScore = result.Score == nil; result.NoScore {
+		return result, nil
 	}
-	if direction := g[0].Run.Direction; gate.MinScore != nil && direction.Better(*gate.MinScore, tidy(*score)) {
-		side := "below"
-		if direction == LowerIsBetter {
-			side = "above"
-		}
-		failures = append(failures, fmt.Sprintf("the score %s is %s --min-score %g", words.Score(score), side, *gate.MinScore))
-	}
+	result.MissesScore = gate.MinScore != nil && result.Direction.Better(*gate.MinScore, tidy(*result.Score))
 	if gate.Baseline == nil {
-		return failures, nil, nil
+		return result, nil
 	}
-	c, err := Compare(gate.Baseline, g)
-	if err != nil {
-		return nil, nil, fmt.Errorf("--baseline: %w", err)
+	if result.Comparison, err = Compare(gate.Baseline, g); err != nil {
+		return result, err
 	}
-	warnings = c.Warnings
-	if len(c.OnlyBase) > 0 {
-		warnings = append(warnings, "cases of the baseline were not compared: "+words.Some(c.OnlyBase))
-	}
-	regressed := words.Count(len(c.Regressed), "case") + " regressed (" + words.Some(c.Regressed) + ")"
-	switch {
-	case c.Verdict == Worse:
-		failures = append(failures, "worse than the baseline: "+c.DescribeDelta()+"\n"+regressed)
-	case gate.MaxRegressions != nil && len(c.Regressed) > *gate.MaxRegressions:
-		failures = append(failures, fmt.Sprintf("%s, and --max-regressions is %d", regressed, *gate.MaxRegressions))
-	case len(c.Regressed) > 0 && c.TooFewDiffer():
-		warning := regressed + ", but too few differ for any verdict"
-		if gate.MaxRegressions == nil {
-			warning += "\nto fail on single cases, use --max-regressions"
-		}
-		warnings = append(warnings, warning)
-	}
-	return failures, warnings, nil
+	result.Worse = result.Comparison.Verdict == Worse
+	result.TooManyRegressions = gate.MaxRegressions != nil && len(result.Comparison.Regressed) > *gate.MaxRegressions
+	return result, nil
 }

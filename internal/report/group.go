@@ -80,12 +80,14 @@ type GroupSummary struct {
 	Flaky    []string    `json:"flaky"`
 	CostUSD  *float64    `json:"cost_usd"`
 	Duration float64     `json:"duration"`
+	// Jobs is how many cases ran at a time, which bears on Duration.
+	Jobs int `json:"-"`
 }
 
 // Summary sums the group up.
 func (g Group) Summary() GroupSummary {
 	ids, attempts := g.attempts()
-	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}}
+	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}, Jobs: g[0].Run.Jobs}
 	for _, r := range g {
 		s.Runs = append(s.Runs, r.Run.ID)
 	}

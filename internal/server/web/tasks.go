@@ -6,8 +6,8 @@ import (
 	"github.com/a-h/templ"
 
 	"trapstreet/internal/model"
-	"trapstreet/internal/render"
 	"trapstreet/internal/server/hub"
+	"trapstreet/internal/ui/export"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/wire"
 )
@@ -122,6 +122,6 @@ func (v *visit) export() error {
 	}
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	v.w.Header().Set("Content-Disposition", `attachment; filename="`+task.ID+`.csv"`)
-	_ = render.BoardCSV(v.w, wire.NewLeaderboard(task.Task, task.Version, board, model.Window{Limit: board.Rows()}))
+	_ = export.BoardCSV(v.w, wire.NewLeaderboard(task.Task, task.Version, board, model.Window{Limit: board.Rows()}))
 	return nil
 }

@@ -1,4 +1,4 @@
-package render
+package term
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
 
@@ -24,10 +25,10 @@ const (
 )
 
 // Case shows one case whole.
-func (p *Printer) Case(run Stored, c report.CaseResult) {
-	outcome := mark(c.Outcome(run.Report.HasPassMark()))
-	p.flow("", " · ", p.paint(outcome.style, outcome.text)+" "+p.paint(bold, clip(c.ID, p.width-2)),
-		"score "+c.DescribeScore(), words.Seconds(c.Duration), c.DescribeCost(), p.paint(yellow, c.Trouble()))
+func (p *Printer) Case(run ui.StoredRun, c report.CaseResult) {
+	outcome := ui.Mark(c.Outcome(run.Report.HasPassMark()))
+	p.flow("", " · ", p.paint(outcome.Style, outcome.Text)+" "+p.paint(ui.Bold, ui.Clip(c.ID, p.width-2)),
+		"score "+c.DescribeScore(), words.Seconds(c.Duration), c.DescribeCost(), p.paint(ui.Yellow, c.Trouble()))
 
 	solution, judge, verdict := run.Solution(c.ID), run.Judge(c.ID), c.Feedback()
 	header, _ := run.Header()
@@ -59,11 +60,11 @@ func (p *Printer) Case(run Stored, c report.CaseResult) {
 	}
 	p.tail("judge's stderr", judge.Stderr())
 
-	p.line("\n%s", p.paint(bold, "files"))
-	p.line("  results   %s", Safe(paths.Short(filepath.Dir(string(solution)))))
+	p.line("\n%s", p.paint(ui.Bold, "files"))
+	p.line("  results   %s", ui.Safe(paths.Short(filepath.Dir(string(solution)))))
 	if header.InputsDir != "" {
-		p.line("  inputs    %s", Safe(paths.Short(filepath.Join(header.InputsDir, c.ID))))
-		p.line("  expected  %s", Safe(paths.Short(filepath.Join(header.ExpectedDir, c.ID))))
+		p.line("  inputs    %s", ui.Safe(paths.Short(filepath.Join(header.InputsDir, c.ID))))
+		p.line("  expected  %s", ui.Safe(paths.Short(filepath.Join(header.ExpectedDir, c.ID))))
 	}
 }
 
@@ -75,11 +76,11 @@ func valueText(value jsonval.Value) string {
 }
 
 func (p *Printer) section(title, text string) {
-	p.line("\n%s", p.paint(bold, clip(title, p.width)))
+	p.line("\n%s", p.paint(ui.Bold, ui.Clip(title, p.width)))
 	shown := words.Short(strings.TrimRight(text, "\r\n"), excerptBytes)
 	lines := strings.Split(strings.ReplaceAll(shown, "\r\n", "\n"), "\n")
 	for _, line := range lines[:min(len(lines), excerptLines)] {
-		p.wrapped("  ", plain, Safe(line))
+		p.wrapped("  ", ui.Plain, ui.Safe(line))
 	}
 	if len(lines) > excerptLines {
 		p.line("  …")
@@ -128,10 +129,10 @@ func (p *Printer) metrics(metrics []report.Metric) {
 	if len(metrics) == 0 {
 		return
 	}
-	p.line("\n%s", p.paint(bold, "metrics"))
-	rows := make([][]cell, len(metrics))
+	p.line("\n%s", p.paint(ui.Bold, "metrics"))
+	rows := make([][]ui.Cell, len(metrics))
 	for i, metric := range metrics {
-		rows[i] = cells(clip(metric.Name, p.width/3), metric.Value.Text())
+		rows[i] = ui.Cells(ui.Clip(metric.Name, p.width/3), metric.Value.Text())
 	}
-	p.table([]column{{}, {shrinks: true}}, rows)
+	p.table([]ui.Column{{}, {Shrinks: true}}, rows)
 }

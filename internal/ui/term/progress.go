@@ -1,4 +1,4 @@
-package render
+package term
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
 )
 
 const (
@@ -59,7 +60,7 @@ func (g *Progress) Add(c report.CaseResult) {
 		return
 	}
 	g.logged = time.Now()
-	parts := []string{clip(c.ID, 40), c.DescribeScore(), words.Seconds(c.Duration)}
+	parts := []string{ui.Clip(c.ID, 40), c.DescribeScore(), words.Seconds(c.Duration)}
 	if trouble := c.Trouble(); trouble != "" {
 		parts = append(parts, trouble)
 	}
@@ -124,7 +125,7 @@ func (g *Progress) statusLine() string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	filled := min(barWidth*g.done/max(g.total, 1), barWidth)
-	bar := g.p.paint(green, strings.Repeat("━", filled)) + g.p.paint(faint, strings.Repeat("─", barWidth-filled))
+	bar := g.p.paint(ui.Green, strings.Repeat("━", filled)) + g.p.paint(ui.Faint, strings.Repeat("─", barWidth-filled))
 	return fmt.Sprintf("%s %d/%d  %s", bar, g.done, g.total, strings.Join(g.figures(), "  "))
 }
 

@@ -1,20 +1,19 @@
-// Package render writes results for people and for other programs.
-package render
+// Package term writes results for a person at a terminal, or reading a log. Everything fits the
+// width, and text that a program or a stranger wrote cannot steer the terminal.
+package term
 
 import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/ui"
 )
 
 const (
@@ -49,19 +48,8 @@ func NewPrinter(w io.Writer) *Printer {
 // AtTerminal reports whether a person is watching.
 func (p *Printer) AtTerminal() bool { return p.terminal }
 
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-)
-
-func (p *Printer) paint(s style, text string) string {
-	if !p.colour || s == plain || text == "" {
+func (p *Printer) paint(s ui.Style, text string) string {
+	if !p.colour || s == ui.Plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
@@ -90,62 +78,36 @@ func (p *Printer) setStatus(text string) {
 }
 
 // Say writes a message as it is.
-func (p *Printer) Say(text string) { p.message("", plain, text, "") }
+func (p *Printer) Say(text string) { p.message("", ui.Plain, text, "") }
 
 // Note tells what is going on.
-func (p *Printer) Note(text string) { p.message("", faint, text, "  ") }
+func (p *Printer) Note(text string) { p.message("", ui.Faint, text, "  ") }
 
 // Warn tells of something that the run survives.
-func (p *Printer) Warn(text string) { p.message(p.paint(yellow, "warning: "), plain, text, "  ") }
+func (p *Printer) Warn(text string) { p.message(p.paint(ui.Yellow, "warning: "), ui.Plain, text, "  ") }
 
 // Error tells why a command failed.
-func (p *Printer) Error(text string) { p.message(p.paint(red, "error: "), plain, text, "  ") }
+func (p *Printer) Error(text string) { p.message(p.paint(ui.Red, "error: "), ui.Plain, text, "  ") }
 
 // Ask writes a question and leaves the cursor after it.
-func (p *Printer) Ask(question string) { _, _ = io.WriteString(p.w, p.paint(bold, Safe(question))+" ") }
+func (p *Printer) Ask(question string) {
+	_, _ = io.WriteString(p.w, p.paint(ui.Bold, ui.Safe(question))+" ")
+}
 
 // message indents the lines after the first, except those that begin a problem of their own.
-func (p *Printer) message(label string, s style, text, indent string) {
+func (p *Printer) message(label string, s ui.Style, text, indent string) {
 	for i, line := range strings.Split(gitsrc.Redact(text), "\n") {
 		prefix := indent
 		if i == 0 || label != "" && startsProblem(line) {
 			prefix = label
 		}
-		p.line("%s%s", prefix, p.paint(s, Safe(line)))
+		p.line("%s%s", prefix, p.paint(s, ui.Safe(line)))
 	}
 }
 
 func startsProblem(line string) bool {
 	place, _, found := strings.Cut(line, ": ")
 	return found && strings.Contains(place, ".yaml:")
-}
-
-// Safe shows control characters as text, so that what a program printed cannot steer the terminal.
-func Safe(text string) string {
-	var out strings.Builder
-	for i, r := range text {
-		switch {
-		case r == '\t':
-			out.WriteString("    ")
-		case r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD"):
-			fmt.Fprintf(&out, `\x%02x`, text[i])
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029':
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-// clip makes text safe, puts it on one line, and cuts it to a width.
-func clip(text string, width int) string {
-	const bytesPerCell = 16
-	if most := max(width, 1) * bytesPerCell; len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	text = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ").Replace(strings.TrimSpace(text))
-	return ansi.Truncate(Safe(text), max(width, 1), "…")
 }
 
 func pad(text string, width int) string {
@@ -177,7 +139,7 @@ func (p *Printer) flow(indent, gap string, parts ...string) {
 }
 
 // wrapped writes safe text within the width.
-func (p *Printer) wrapped(indent string, s style, text string) {
+func (p *Printer) wrapped(indent string, s ui.Style, text string) {
 	for line := range strings.SplitSeq(ansi.Wrap(text, max(p.width-len(indent), 10), ""), "\n") {
 		p.line("%s%s", indent, p.paint(s, line))
 	}

@@ -1,15 +1,16 @@
-package render
+package term
 
 import (
 	"fmt"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
 
 // Runs lists stored runs.
 func (p *Printer) Runs(runs []workspace.Status) {
-	rows := make([][]cell, len(runs))
+	rows := make([][]ui.Cell, len(runs))
 	severalSolutions, severalTasks, longNames := false, false, false
 	for _, run := range runs {
 		severalSolutions = severalSolutions || run.Key != runs[0].Key || run.Solution != runs[0].Solution
@@ -17,23 +18,23 @@ func (p *Printer) Runs(runs []workspace.Status) {
 		longNames = longNames || len(run.Solution) > p.width/6
 	}
 	for i, run := range runs {
-		rows[i] = cells(run.ID, "", run.Task, string(run.State), fmt.Sprintf("%d/%d", run.CasesDone, run.Cases),
+		rows[i] = ui.Cells(run.ID, "", run.Task, string(run.State), fmt.Sprintf("%d/%d", run.CasesDone, run.Cases),
 			words.Score(run.Score), "")
 		if severalSolutions {
-			rows[i][1].text = run.Solution
+			rows[i][1].Text = run.Solution
 		}
 		if severalSolutions && longNames && !severalTasks { // the names need the room
-			rows[i][2].text = ""
+			rows[i][2].Text = ""
 		}
 		if run.State != workspace.Complete {
-			rows[i][3].style = yellow
+			rows[i][3].Style = ui.Yellow
 		}
 		if run.CostUSD != nil {
-			rows[i][6].text = words.Dollars(*run.CostUSD)
+			rows[i][6].Text = words.Dollars(*run.CostUSD)
 		}
 	}
-	p.table([]column{
-		{title: "run"}, {title: "solution", shrinks: true}, {title: "task", shrinks: true}, {title: "state"},
-		{title: "cases", right: true}, {title: "score", right: true}, {title: "cost", right: true},
+	p.table([]ui.Column{
+		{Title: "run"}, {Title: "solution", Shrinks: true}, {Title: "task", Shrinks: true}, {Title: "state"},
+		{Title: "cases", Right: true}, {Title: "score", Right: true}, {Title: "cost", Right: true},
 	}, rows)
 }

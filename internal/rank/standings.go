@@ -1,0 +1,41 @@
+package rank
+
+import (
+	"fmt"
+
+	"trapstreet/internal/report"
+)
+
+// Standing is the place of one of several solutions that ran on a task.
+type Standing struct {
+	// Index is its place among the groups that were given. Rank is 0 for one that has none.
+	Index, Rank int
+	// LikeLeader is set when a paired test cannot tell it from the first.
+	LikeLeader bool
+}
+
+// Standings orders solutions, each with its repeats, as a board orders rows.
+func Standings(groups []report.Group) []Standing {
+	rows, indexOf := make([]*Row, len(groups)), map[*Row]int{}
+	for i, group := range groups {
+		rows[i] = &Row{ID: fmt.Sprintf("%06d", i), Shown: Submission{Score: group.Summary().Score}}
+		if indexOf[rows[i]] = i; rows[i].Shown.Score == nil {
+			rows[i].Shown.Unranked = "no score"
+		}
+	}
+	ranked, unranked := Order(rows, groups[0][0].Run.Direction)
+	var standings []Standing
+	var scores []report.Scores
+	for _, row := range append(ranked, unranked...) {
+		standings = append(standings, Standing{Index: indexOf[row.Row], Rank: row.Rank})
+		if row.Rank > 0 {
+			scores = append(scores, groups[indexOf[row.Row]].Scores())
+		}
+	}
+	if len(scores) > 1 {
+		for i, alike := range report.LikeTheLeader(scores[0], scores[1:]) {
+			standings[i+1].LikeLeader = alike
+		}
+	}
+	return standings
+}

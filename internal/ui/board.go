@@ -1,0 +1,102 @@
+package ui
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/rank"
+	"trapstreet/internal/report"
+	"trapstreet/internal/wire"
+)
+
+// ByKind keeps the two kinds of score apart.
+func ByKind(board wire.Leaderboard) (parts []wire.Leaderboard) {
+	if board.GradedBy != "" {
+		return []wire.Leaderboard{board}
+	}
+	for _, kind := range []string{rank.GradedBySite, rank.GradedBySelf} {
+		part, other := board, func(e wire.Entry) bool { return e.GradedBy != kind }
+		part.GradedBy = kind
+		part.Entries = slices.DeleteFunc(slices.Clone(board.Entries), other)
+		part.Unranked = slices.DeleteFunc(slices.Clone(board.Unranked), other)
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// BoardTitle names a board by its task, version and kind of score.
+func BoardTitle(board wire.Leaderboard) string {
+	parts := []string{board.Title, gitsrc.Short(board.Commit), words.GradedBy(board.GradedBy)}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
+// BoardTable lists the ranked rows.
+func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
+	columns := []Column{
+		{Title: "#", Right: true}, {Title: "solution", Shrinks: true}, {Title: "by", Shrinks: true},
+		{Title: "score", Right: true},
+		{Title: "95% interval"}, {Title: "cost", Right: true}, {Title: "time", Right: true}, {Title: "runs", Right: true},
+	}
+	metrics := MetricNames(entries)
+	for _, name := range metrics {
+		columns = append(columns, Column{Title: Clip(name, 32), Shrinks: true})
+	}
+	rows, namesakes := make([][]Cell, len(entries)), map[[2]string]int{}
+	for _, e := range entries {
+		namesakes[[2]string{e.Account, e.SolutionName}]++
+	}
+	for i, e := range entries {
+		if namesakes[[2]string{e.Account, e.SolutionName}] > 1 && e.Commit != "" {
+			e.SolutionName += "@" + gitsrc.Short(e.Commit)
+		}
+		rows[i] = Cells(Optional(e.Rank), e.SolutionName, e.Account, words.Score(e.Score), "",
+			entryCost(e), words.Seconds(float64(e.LatencyMS)/1000), strconv.Itoa(e.Runs))
+		if e.Interval != nil {
+			rows[i][4] = Cell{Text: words.Interval(*e.Interval), Style: Faint}
+		}
+		for _, name := range metrics {
+			rows[i] = append(rows[i], Cell{Text: e.Metrics[name]})
+		}
+	}
+	return columns, rows
+}
+
+// MetricNames are the further columns of a board that has no ranking.
+func MetricNames(entries []wire.Entry) []string {
+	all := map[string]string{}
+	for _, e := range entries {
+		maps.Copy(all, e.Metrics)
+	}
+	delete(all, "score")
+	names := slices.Sorted(maps.Keys(all))
+	return names[:min(len(names), 6)]
+}
+
+func entryCost(e wire.Entry) string {
+	text := words.None
+	if e.CostUSD != nil {
+		text = words.Dollars(*e.CostUSD)
+	} else if e.CostAtLeastUSD != nil {
+		text = "≥" + words.Dollars(*e.CostAtLeastUSD)
+	}
+	if source := report.CostSource(e.CostSource); source == report.Declared || source == report.Mixed {
+		text += " " + e.CostSource
+	}
+	return text
+}
+
+// UnrankedTable lists the other rows, with the reasons.
+func UnrankedTable(entries []wire.Entry) ([]Column, [][]Cell) {
+	rows := make([][]Cell, len(entries))
+	for i, e := range entries {
+		rows[i] = Cells(e.SolutionName, e.Account, words.Score(e.Score), e.Reason)
+	}
+	return []Column{
+		{Title: "solution", Shrinks: true}, {Title: "by", Shrinks: true}, {Title: "score", Right: true},
+		{Title: "why", Shrinks: true},
+	}, rows
+}

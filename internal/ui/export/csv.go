@@ -1,0 +1,123 @@
+// Package export writes results for other programs: CSV, JUnit and Markdown. What solutions,
+// judges and users wrote stays text in each, never a formula, a tag or a mention.
+package export
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
+	"trapstreet/internal/wire"
+)
+
+// inert keeps a spreadsheet from reading text as a formula.
+func inert(text string) string {
+	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+	if start := strings.TrimLeft(text, " \n"); start != "" &&
+		strings.ContainsRune("=+-@\t\r＝＋－＠", []rune(words.Short(start, 1))[0]) {
+		return "'" + text
+	}
+	return text
+}
+
+// writeCSV writes strings as inert text, and numbers, or pointers to them, as numbers.
+func writeCSV(w io.Writer, rows [][]any) error {
+	out := csv.NewWriter(w)
+	for _, row := range rows {
+		record := make([]string, len(row))
+		for i, value := range row {
+			record[i] = csvCell(value)
+		}
+		if err := out.Write(record); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func csvCell(value any) string {
+	switch v := value.(type) {
+	case string:
+		return inert(v)
+	case *float64:
+		return ui.Optional(v)
+	case *int:
+		return ui.Optional(v)
+	default:
+		return fmt.Sprint(v)
+	}
+}
+
+func heading(titles string) []any {
+	var row []any
+	for title := range strings.FieldsSeq(titles) {
+		row = append(row, title)
+	}
+	return row
+}
+
+func ends(interval *[2]float64) (low, high *float64) {
+	if interval == nil {
+		return nil, nil
+	}
+	return &interval[0], &interval[1]
+}
+
+// CSV writes a row for each case of each run.
+func CSV(w io.Writer, runs []ui.StoredRun) error {
+	rows := [][]any{
+		heading("case_id score exit_code judge_exit_code duration cost_usd agent_answer expected reason solution run_id"),
+	}
+	text := func(value jsonval.Value) string {
+		if value.IsNull() {
+			return ""
+		}
+		return words.Short(value.Text(), 32_000) // a ui.Cell holds no more
+	}
+	for _, run := range runs {
+		for _, c := range run.Report.Cases {
+			var score, cost *float64
+			if value, scored := c.Score(); scored {
+				score = &value
+			}
+			if usd, source, whole := c.Dollars(); whole && source != report.Unknown {
+				cost = &usd
+			}
+			v := c.Feedback()
+			rows = append(rows, []any{
+				c.ID, score, c.ExitCode, c.JudgeExitCode, c.Duration, cost, text(v.Answer), text(v.Expected),
+				text(v.Reason), run.Title(), run.ID,
+			})
+		}
+	}
+	return writeCSV(w, rows)
+}
+
+// BoardCSV writes a leaderboard for a spreadsheet.
+func BoardCSV(w io.Writer, board wire.Leaderboard) error {
+	rows := [][]any{heading("rank solution_name account model score interval_low interval_high cost_usd cost_source " +
+		"latency_ms runs graded_by repo_url commit_sha repo_path run_id unranked_reason")}
+	metrics := ui.MetricNames(board.Entries)
+	for _, name := range metrics {
+		rows[0] = append(rows[0], name)
+	}
+	for _, e := range slices.Concat(board.Entries, board.Unranked) {
+		low, high := ends(e.Interval)
+		row := []any{
+			e.Rank, e.SolutionName, e.Account, e.Model, e.Score, low, high, e.CostUSD, e.CostSource,
+			e.LatencyMS, e.Runs, e.GradedBy, e.Repo, e.Commit, e.Path, e.RunID, e.Reason,
+		}
+		for _, name := range metrics {
+			row = append(row, e.Metrics[name])
+		}
+		rows = append(rows, row)
+	}
+	return writeCSV(w, rows)
+}

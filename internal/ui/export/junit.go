@@ -1,0 +1,85 @@
+package export
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
+	"trapstreet/internal/ui"
+	"trapstreet/internal/workspace"
+)
+
+// outputBytes is how much of a failed solution's stdout, and of its stderr, is kept.
+const outputBytes = 2000
+
+type junitSuite struct {
+	XMLName  xml.Name    `xml:"testsuite"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Time     string      `xml:"time,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string        `xml:"name,attr"`
+	Class   string        `xml:"classname,attr"`
+	Time    string        `xml:"time,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Stdout  string        `xml:"system-out,omitempty"`
+	Stderr  string        `xml:"system-err,omitempty"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// JUnit writes a suite for each run. The encoder replaces whatever XML cannot hold.
+func JUnit(w io.Writer, runs []ui.StoredRun) error {
+	var all struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suites  []junitSuite
+	}
+	for _, run := range runs {
+		r := run.Report
+		suite := junitSuite{
+			Name: run.Alias + "." + run.Title(), Tests: len(r.Cases), Time: fmt.Sprintf("%.3f", r.Summary.Duration),
+		}
+		passMark := r.HasPassMark()
+		for _, c := range r.Cases {
+			test := junitCase{Name: c.ID, Class: suite.Name, Time: fmt.Sprintf("%.3f", c.Duration)}
+			if c.NeedsAttention(passMark) {
+				problem := &junitProblem{
+					words.Short("score "+c.DescribeScore()+": "+ui.Explain(run.RunDir, c), 500),
+					words.Short(c.Metrics.Indented(), 5000),
+				}
+				if c.JudgeFailed() {
+					test.Error, suite.Errors = problem, suite.Errors+1
+				} else {
+					test.Failure, suite.Failures = problem, suite.Failures+1
+				}
+				if step := run.Solution(c.ID); config.ValidID(c.ID) {
+					test.Stdout = workspace.Head(step.Stdout(), outputBytes).Text
+					test.Stderr = workspace.Tail(step.Stderr(), outputBytes).Text
+				}
+			}
+			suite.Cases = append(suite.Cases, test)
+		}
+		if r.GraderFailed() {
+			problem := &junitProblem{Message: "the grader " + run.Grader().ExplainFailure(*r.GraderExitCode)}
+			suite.Cases = append(suite.Cases, junitCase{Name: "grader", Class: suite.Name, Time: "0", Error: problem})
+			suite.Tests, suite.Errors = suite.Tests+1, suite.Errors+1
+		}
+		all.Suites = append(all.Suites, suite)
+	}
+	text, err := xml.MarshalIndent(all, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}

@@ -1,0 +1,45 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
+)
+
+// DescribeGate says why runs fail a gate, if they do, and what else the user should know.
+func DescribeGate(result report.GateResult) (failures, warnings []string) {
+	gate, c := result.Gate, result.Comparison
+	if result.NoScore {
+		return []string{"the run has no score, so it passes no gate"}, nil
+	}
+	if result.MissesScore {
+		side := "below"
+		if result.Direction == report.LowerIsBetter {
+			side = "above"
+		}
+		failures = append(failures, fmt.Sprintf("the score %s is %s --min-score %g", words.Score(result.Score), side, *gate.MinScore))
+	}
+	if c == nil {
+		return failures, nil
+	}
+	warnings = slices.Clone(c.Warnings)
+	if len(c.OnlyBase) > 0 {
+		warnings = append(warnings, "cases of the baseline were not compared: "+words.Some(c.OnlyBase))
+	}
+	regressed := words.Count(len(c.Regressed), "case") + " regressed (" + words.Some(c.Regressed) + ")"
+	switch {
+	case result.Worse:
+		failures = append(failures, "worse than the baseline: "+c.DescribeDelta()+"\n"+regressed)
+	case result.TooManyRegressions:
+		failures = append(failures, fmt.Sprintf("%s, and --max-regressions is %d", regressed, *gate.MaxRegressions))
+	case len(c.Regressed) > 0 && c.TooFewDiffer():
+		warning := regressed + ", but too few differ for any verdict"
+		if gate.MaxRegressions == nil {
+			warning += "\nto fail on single cases, use --max-regressions"
+		}
+		warnings = append(warnings, warning)
+	}
+	return failures, warnings
+}

@@ -1,0 +1,64 @@
+package ui
+
+import (
+	"strings"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
+	"trapstreet/internal/report"
+	"trapstreet/internal/workspace"
+)
+
+// StoredRun is a finished run, with the way to name it in a command.
+type StoredRun struct {
+	workspace.FinishedRun
+	// Argument is the solution as the user named it.
+	Argument string
+	// Command starts a tp command about this run, with the arguments that find it from here.
+	Command func(name string, args ...string) string
+}
+
+// DescribeCost says what a run cost, and how that is known.
+func DescribeCost(s report.Summary) string {
+	text := "cost " + words.Cost(s.CostUSD, s.CostAtLeastUSD)
+	if s.CostSource != report.Unknown {
+		text += " (" + string(s.CostSource) + ")"
+	}
+	return text
+}
+
+// Mark is the sign of an outcome.
+func Mark(outcome report.Outcome) Cell {
+	return map[report.Outcome]Cell{
+		report.Neutral: {"·", Faint}, report.Passed: {"✓", Green}, report.Failed: {"✗", Red}, report.Unjudged: {"!", Yellow},
+	}[outcome]
+}
+
+// Explain gives the first cause: a solution that crashed says more than the judge that found no answer.
+func Explain(run workspace.RunDir, c report.CaseResult) string {
+	var text string
+	var step workspace.Step
+	switch {
+	case c.ExitCode != 0:
+		text, step = "solution "+report.DescribeExit(c.ExitCode), run.Solution(c.ID)
+	case c.JudgeFailed():
+		text, step = c.Trouble(), run.Judge(c.ID)
+	default:
+		return c.Why()
+	}
+	if run.Dir != "" && config.ValidID(c.ID) {
+		if line := workspace.LastLine(step.Stderr()); line != "" && !strings.HasPrefix(line, "[trap] timed out") {
+			return text + ": " + line
+		}
+	}
+	return text
+}
+
+// Reports returns the reports of stored runs.
+func Reports(runs []StoredRun) report.Group {
+	group := make(report.Group, len(runs))
+	for i, run := range runs {
+		group[i] = run.Report
+	}
+	return group
+}

@@ -1,0 +1,92 @@
+package term
+
+import (
+	"cmp"
+	"fmt"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
+)
+
+// Repeats says how the repeats of one solution went.
+func (p *Printer) Repeats(runs []ui.StoredRun) {
+	s, first := ui.Reports(runs).Summary(), runs[0]
+	p.line("%s\n", p.paint(ui.Bold, fmt.Sprintf("%s · %s · %s × %d", ui.Clip(cmp.Or(first.Report.Run.Task, first.Alias), p.width/3),
+		ui.Clip(first.Title(), p.width/3), words.Count(s.Cases, "case"), s.K)))
+	parts := []string{"mean score " + p.paint(ui.Bold, words.Score(s.Score))}
+	if s.Interval != nil {
+		parts = append(parts, "95% interval "+words.Interval(*s.Interval))
+	}
+	p.flow("  ", "   ", append(parts, fmt.Sprintf("pass@%d %s", s.K, words.Score(s.PassAtK)),
+		fmt.Sprintf("pass^%d %s", s.K, words.Score(s.PassHatK)))...)
+	if len(s.Flaky) > 0 {
+		p.wrapped("  ", ui.Yellow, ui.Safe(words.Count(len(s.Flaky), "flaky case")+": "+words.Some(s.Flaky)))
+	} else {
+		p.line("  no flaky cases")
+	}
+	p.line("")
+	rows := make([][]ui.Cell, len(runs))
+	for i, run := range runs {
+		each := run.Report.Summary
+		rows[i] = ui.Cells(run.ID, words.Score(each.Score), words.Cost(each.CostUSD, each.CostAtLeastUSD),
+			words.Seconds(each.Duration),
+			append(run.Report.Remarks(), "")[0])
+	}
+	p.table([]ui.Column{
+		{Title: "run"}, {Title: "score", Right: true}, {Title: "cost", Right: true},
+		{Title: "time", Right: true}, {Shrinks: true},
+	}, rows)
+	p.troubles(runs)
+	p.line("\n  see one: %s", ui.Safe(first.Command("report")))
+}
+
+// Standings ranks several solutions that ran on one task.
+func (p *Printer) Standings(solutions [][]ui.StoredRun) {
+	first := solutions[0][0]
+	p.line("%s\n", p.paint(ui.Bold, ui.Clip(cmp.Or(first.Report.Run.Task, first.Alias), p.width/2)+" · "+
+		words.Count(len(solutions), "solution")+" · "+words.Count(len(first.Report.Cases), "case")))
+	columns, rows, anyAlike := ui.StandingsTable(solutions)
+	p.table(columns, rows)
+	if anyAlike || len(solutions[0]) > 1 {
+		p.line("")
+	}
+	if anyAlike {
+		p.line("  %s", p.paint(ui.Faint, ui.AlikeLegend))
+	}
+	if len(solutions[0]) > 1 {
+		p.line("  %s", p.paint(ui.Faint, "cost and time are those of one run, on average"))
+	}
+	for _, runs := range solutions {
+		p.troubles(runs)
+	}
+	p.line("\n  case by case: %s", ui.Safe(first.Command("compare", solutions[1][0].Argument)))
+}
+
+// troubles keeps a solution that could not run, or that passed nothing, from looking merely weak.
+func (p *Printer) troubles(runs []ui.StoredRun) {
+	var total, failed, troubled int
+	var shown ui.StoredRun
+	var example report.CaseResult
+	for _, run := range runs {
+		total += len(run.Report.Cases)
+		for _, c := range run.Report.Failures() {
+			if c.Trouble() != "" {
+				troubled++
+			}
+			if failed++; failed == 1 || troubled == 1 && c.Trouble() != "" {
+				shown, example = run, c
+			}
+		}
+	}
+	what := fmt.Sprintf("%d of %s ended in an error", troubled, words.Count(total, "case"))
+	if troubled == 0 {
+		if score := ui.Reports(runs).Summary().Score; failed == 0 || score == nil || *score != 0 {
+			return
+		}
+		what = "no case passed"
+	}
+	p.line("\n  %s", p.paint(ui.Yellow, ui.Clip(shown.Title(), p.width/2)+": "+what))
+	p.wrapped("  ", ui.Plain, ui.Clip(example.ID+": "+ui.Explain(shown.RunDir, example), 3*p.width))
+	p.line("  see why: %s", ui.Safe(shown.Command("report", "--case", example.ID)))
+}

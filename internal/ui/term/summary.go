@@ -1,0 +1,122 @@
+package term
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
+)
+
+const (
+	// mostListed is how many cases the end of a run shows.
+	mostListed = 10
+	// mostGraderMetrics is how many of the grader's other keys are shown.
+	mostGraderMetrics = 8
+)
+
+// Summary says how a run went, and shows the cases that need attention.
+func (p *Printer) Summary(run ui.StoredRun) {
+	p.headline(run)
+	passMark := run.Report.HasPassMark()
+	notable := run.Report.Failures()
+	rest := len(run.Report.Cases) - len(notable)
+	if len(notable) > 0 {
+		p.cases(run, notable[:min(len(notable), mostListed)], false)
+	}
+	if more := len(notable) - mostListed; more > 0 {
+		p.line("  %s %d more; all of them: %s", p.paint(ui.Red, "✗"), more, ui.Safe(run.Command("report")))
+	}
+	if rest > 0 {
+		p.line("  %s  %s", p.paint(ui.Green, "✓"), describeRest(run.Report, rest, passMark))
+	}
+	p.footer(run, notable)
+}
+
+func describeRest(r *report.Report, count int, passMark bool) string {
+	verb := "passed"
+	if !passMark || len(r.CountedScores()) < len(r.Cases) {
+		verb = "ran"
+	}
+	switch {
+	case count < len(r.Cases):
+		return fmt.Sprintf("%d more %s", count, verb)
+	case count == 1:
+		return "1 case " + verb
+	default:
+		return fmt.Sprintf("all %s %s", words.Count(count, "case"), verb)
+	}
+}
+
+// Report shows a run with all its cases.
+func (p *Printer) Report(run ui.StoredRun) {
+	p.headline(run)
+	p.cases(run, run.Report.Cases, true)
+	p.footer(run, run.Report.Failures())
+}
+
+func (p *Printer) headline(run ui.StoredRun) {
+	r, s := run.Report, run.Report.Summary
+	took := words.Seconds(s.Duration)
+	if r.Run.Jobs > 1 {
+		took += " summed"
+	}
+	p.line("%s", p.paint(ui.Bold, strings.Join([]string{
+		ui.Clip(cmp.Or(r.Run.Task, run.Alias), p.width/3), ui.Clip(run.Title(), p.width/3),
+		words.Count(len(r.Cases), "case"), took,
+	}, " · ")))
+	p.line("")
+	parts := []string{"score " + p.paint(ui.Bold, words.Score(s.Score))}
+	if r.Run.Direction == report.LowerIsBetter {
+		parts[0] += " (lower is better)"
+	}
+	if s.Interval != nil {
+		parts = append(parts, "95% interval "+words.Interval(*s.Interval))
+	}
+	p.flow("  ", "   ", append(parts, ui.DescribeCost(s))...)
+	if tokens := r.Tokens(); tokens.Calls > 0 {
+		p.wrapped("  ", ui.Faint, tokens.Describe())
+	}
+
+	metrics := report.MetricsBesidesScore(r.GraderMetrics)
+	parts = nil
+	for _, metric := range metrics[:min(len(metrics), mostGraderMetrics)] {
+		parts = append(parts, p.paint(ui.Faint, ui.Clip(metric.Name, 24)+" "+ui.Clip(metric.Value.Text(), 40)))
+	}
+	if more := len(metrics) - mostGraderMetrics; more > 0 {
+		parts = append(parts, p.paint(ui.Faint, fmt.Sprintf("and %d more in the report", more)))
+	}
+	p.flow("  ", "   ", parts...)
+	for _, remark := range r.Remarks() {
+		p.wrapped("  ", ui.Yellow, ui.Safe(remark))
+	}
+	p.line("")
+}
+
+func (p *Printer) cases(run ui.StoredRun, cases []report.CaseResult, withTime bool) {
+	passMark := run.Report.HasPassMark()
+	rows := make([][]ui.Cell, len(cases))
+	for i, c := range cases {
+		rows[i] = ui.Cells("", ui.Clip(c.ID, p.width/3), c.DescribeScore(), "", "", ui.Explain(run.RunDir, c))
+		rows[i][0] = ui.Mark(c.Outcome(passMark))
+		if withTime {
+			rows[i][3] = ui.Cell{Text: words.Seconds(c.Duration), Style: ui.Faint}
+			rows[i][4] = ui.Cell{Text: c.DescribeCost(), Style: ui.Faint}
+		}
+	}
+	p.table([]ui.Column{{}, {}, {Right: true}, {Right: true}, {Right: true}, {Shrinks: true}}, rows)
+}
+
+func (p *Printer) footer(run ui.StoredRun, notable []report.CaseResult) {
+	p.line("")
+	p.flow("  ", " ", p.paint(ui.Faint, "run "+run.ID+" →"), p.paint(ui.Faint, ui.Safe(paths.Short(run.ReportPath()))))
+	if len(notable) > 0 {
+		p.line("  see why: %s", ui.Safe(run.Command("report", "--case", notable[0].ID)))
+	}
+	if r := run.Report; r.Summary.CasesJudged+r.Summary.JudgeFailures == 0 && r.Provenance.Task.Anchored() {
+		p.line("  if a server holds the judge: %s", ui.Safe(run.Command("submit")))
+	}
+}

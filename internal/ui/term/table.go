@@ -1,0 +1,69 @@
+package term
+
+import (
+	"slices"
+	"strings"
+
+	"trapstreet/internal/ui"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const columnGap = "  "
+
+// table writes rows of untrusted text within the width. Columns that are empty are left out.
+func (p *Printer) table(columns []ui.Column, rows [][]ui.Cell) {
+	widths := make([]int, len(columns))
+	for _, row := range rows {
+		for i := range row {
+			row[i].Text = ui.Clip(row[i].Text, p.width)
+			widths[i] = max(widths[i], ansi.StringWidth(row[i].Text))
+		}
+	}
+	heading := make([]ui.Cell, len(columns))
+	for i, c := range columns {
+		if heading[i] = (ui.Cell{Text: c.Title, Style: ui.Faint}); widths[i] > 0 {
+			widths[i] = max(widths[i], len(c.Title))
+		}
+	}
+	shrink(columns, widths, p.width)
+	if slices.ContainsFunc(columns, func(c ui.Column) bool { return c.Title != "" }) {
+		rows = append([][]ui.Cell{heading}, rows...)
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, c := range row {
+			if widths[i] == 0 {
+				continue
+			}
+			align := pad
+			if columns[i].Right {
+				align = padLeft
+			}
+			line.WriteString(columnGap + align(p.paint(c.Style, ansi.Truncate(c.Text, widths[i], "…")), widths[i]))
+		}
+		p.line("%s", line.String())
+	}
+}
+
+// shrink narrows the widest column that allows it, until the table fits.
+func shrink(columns []ui.Column, widths []int, available int) {
+	const narrowest = 8
+	for _, width := range widths {
+		if width > 0 {
+			available -= width + len(columnGap)
+		}
+	}
+	for ; available < 0; available++ {
+		widest := -1
+		for i, c := range columns {
+			if c.Shrinks && widths[i] > narrowest && (widest < 0 || widths[i] > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			return
+		}
+		widths[widest]--
+	}
+}
