@@ -135,7 +135,7 @@ func (p *problem) GetHeaders() http.Header {
 func problemOf(ctx context.Context, err error) *problem {
 	refusal := hub.Explain(ctx, err)
 	return &problem{
-		wire.Problem{Message: refusal.Message, Code: string(refusal.Kind)}, refusal.Kind.Status(), refusal.RetrySeconds,
+		wire.Problem{Message: refusal.Message, Code: string(refusal.Kind)}, site.StatusOf(refusal.Kind), refusal.RetrySeconds,
 	}
 }
 
@@ -156,8 +156,8 @@ var useOwnErrors = sync.OnceFunc(func() {
 				message += "; " + words.Short(field.Location+": "+field.Message, 200)
 			}
 		}
-		kind := hub.KindOf(status)
-		return &problem{Problem: wire.Problem{Message: message, Code: string(kind)}, status: kind.Status()}
+		kind := site.KindOf(status)
+		return &problem{Problem: wire.Problem{Message: message, Code: string(kind)}, status: site.StatusOf(kind)}
 	}
 })
 

@@ -54,10 +54,10 @@ func (a *api) submit(ctx context.Context, c caller, in *upload) (wire.Receipt, e
 func (a *api) getRun(ctx context.Context, c caller, in *ByID) (wire.RunWithReport, error) {
 	view, err := a.Hub.Run(ctx, c.Account, in.ID)
 	if err != nil {
-		if e, errPending := a.Hub.Evaluation(ctx, c.Account, in.ID); errPending == nil && e.Status != model.Graded {
-			return wire.RunWithReport{Run: c.evaluation(e).Run}, nil
-		}
 		return wire.RunWithReport{}, err
+	}
+	if view.Pending != nil {
+		return wire.RunWithReport{Run: c.evaluation(*view.Pending).Run}, nil
 	}
 	submitted := model.ListedRun{Submission: view.Run, RowID: view.Entry.ID, TaskID: view.Entry.Task.ID, GradedBy: view.Entry.GradedBy}
 	return wire.RunWithReport{Run: run(submitted), Report: json.RawMessage(view.Report.JSON())}, nil

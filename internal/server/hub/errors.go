@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 
 	"trapstreet/internal/server/store"
 )
@@ -26,26 +25,6 @@ const (
 	Unavailable  Kind = "UNAVAILABLE"
 	Internal     Kind = "INTERNAL"
 )
-
-var statuses = map[Kind]int{
-	Invalid: http.StatusBadRequest, Unauthorized: http.StatusUnauthorized, Forbidden: http.StatusForbidden,
-	NotFound: http.StatusNotFound, Conflict: http.StatusConflict, TooLarge: http.StatusRequestEntityTooLarge,
-	OverQuota:   http.StatusTooManyRequests,
-	RateLimited: http.StatusTooManyRequests, Unavailable: http.StatusServiceUnavailable, Internal: http.StatusInternalServerError,
-}
-
-// Status is the HTTP status of the kind.
-func (k Kind) Status() int { return statuses[k] }
-
-// KindOf is the kind that an HTTP status stands for.
-func KindOf(status int) Kind {
-	for kind, its := range statuses {
-		if its == status && kind != OverQuota {
-			return kind
-		}
-	}
-	return Invalid
-}
 
 // Error is a refusal whose message is meant for the user.
 type Error struct {

@@ -115,5 +115,5 @@ func keptFrom(actor model.Account, task model.Task, version model.Version) bool 
 	return version.HasHiddenAnswers() && actor.ID != task.OwnerID
 }
 
-// ErrOwnersOnly refuses what would tell of hidden answers.
-var ErrOwnersOnly = Refuse(Forbidden, "this task's answers are hidden, so only its owner sees more of a run than its score")
+// errOwnersOnly refuses what would tell of hidden answers.
+var errOwnersOnly = Refuse(Forbidden, "this task's answers are hidden, so only its owner sees more of a run than its score")

@@ -1,5 +1,8 @@
 // Package hub holds the server's rules: accounts, tasks, submissions, and who may see what.
-// Its methods take the account that acts, which is the zero Account for a stranger.
+//
+// Its methods take the account that acts, which is the zero Account for a stranger, and return only
+// what that account may see. A refusal is an Error with a Kind. The API and the pages translate
+// requests into these calls and kinds into statuses; the hub knows nothing of HTTP, and store does the SQL.
 package hub
 
 import (

@@ -129,7 +129,7 @@ func (h *Hub) caseScores(ctx context.Context, task TaskAt, rows []rank.Placed) (
 // Grid returns the case scores of a board's top rows.
 func (h *Hub) Grid(ctx context.Context, actor model.Account, task TaskAt, board *model.Board) ([]report.Scores, error) {
 	if keptFrom(actor, task.Task, task.Version) {
-		return nil, ErrOwnersOnly
+		return nil, errOwnersOnly
 	}
 	return h.caseScores(ctx, task, TopOf(board))
 }

@@ -26,10 +26,44 @@ type RunView struct {
 	Report *report.Report
 	// ScoreOnly is set when the task's answers are hidden from the actor.
 	ScoreOnly bool
+	// Pending is set, and nothing else is, for a run that the server has not graded yet.
+	Pending *model.Evaluation
 }
 
-// Run finds a submitted run.
+// Run finds a submitted run. One that is not graded yet is for its sender and the task's owner alone.
 func (h *Hub) Run(ctx context.Context, actor model.Account, id string) (RunView, error) {
+	view, err := h.GradedRun(ctx, actor, id)
+	if err != nil {
+		if e, errPending := h.Evaluation(ctx, actor, id); errPending == nil && e.Status != model.Graded {
+			return RunView{Pending: &e}, nil
+		}
+	}
+	return view, err
+}
+
+// BaseFor finds the run to compare another with. A comparison shows single cases, so the actor must see both whole.
+func (h *Hub) BaseFor(ctx context.Context, actor model.Account, next RunView, baseID string) (RunView, error) {
+	base, err := h.GradedRun(ctx, actor, baseID)
+	if err == nil && (base.ScoreOnly || next.ScoreOnly) {
+		return RunView{}, errOwnersOnly
+	}
+	return base, err
+}
+
+// Rivals lists the best rows of a run's board that the actor may compare it with.
+func (h *Hub) Rivals(ctx context.Context, run RunView) ([]rank.Placed, error) {
+	if run.ScoreOnly {
+		return nil, nil
+	}
+	board, err := h.Board(ctx, TaskAt{Task: run.Entry.Task, Version: run.Entry.Version}, run.Entry.GradedBy)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(TopOf(board)), func(row rank.Placed) bool { return row.Shown.ID == run.Run.ID }), nil
+}
+
+// GradedRun finds a run that has its report.
+func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (RunView, error) {
 	run, err := h.store.Run(ctx, id)
 	if err != nil {
 		return RunView{}, orMissing(err, "run", id)

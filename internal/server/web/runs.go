@@ -18,47 +18,41 @@ func (w *web) addRunRoutes() {
 	w.route("GET /users/{id}", readers, (*visit).user)
 }
 
-func (v *visit) runView(id string) (pages.RunView, error) {
-	run, err := v.Hub.Run(v.ctx, v.actor, id)
+func runPage(run hub.RunView) pages.RunView {
 	return pages.RunView{
-		ID: id, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry,
-		Unranked:  run.Run.Unranked,
-		ScoreOnly: run.ScoreOnly,
-	}, err
+		ID: run.Run.ID, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry,
+		Unranked: run.Run.Unranked, ScoreOnly: run.ScoreOnly,
+	}
 }
 
 func (v *visit) run() error {
-	view, err := v.runView(v.id())
+	run, err := v.Hub.Run(v.ctx, v.actor, v.id())
 	if err != nil {
-		if e, errPending := v.Hub.Evaluation(v.ctx, v.actor, v.id()); errPending == nil && e.Status != model.Graded {
-			return v.show(pages.Progress(v.frame(), e))
-		}
 		return err
 	}
+	if run.Pending != nil {
+		return v.show(pages.Progress(v.frame(), *run.Pending))
+	}
+	view := runPage(run)
 	if other := v.form("compare"); other != "" {
-		base, err := v.runView(other)
+		base, err := v.Hub.BaseFor(v.ctx, v.actor, run, other)
 		if err != nil {
 			return err
 		}
-		if view.ScoreOnly || base.ScoreOnly {
-			return hub.ErrOwnersOnly
-		}
-		return v.show(pages.Comparison(v.frame(), base, view))
+		return v.show(pages.Comparison(v.frame(), runPage(base), view))
 	}
-	board, err := v.Hub.Board(v.ctx, hub.TaskAt{Task: view.Entry.Task, Version: view.Entry.Version}, view.Entry.GradedBy)
+	rivals, err := v.Hub.Rivals(v.ctx, run)
 	if err != nil {
 		return err
 	}
-	for _, row := range hub.TopOf(board) {
-		if row.Shown.ID != view.ID && !view.ScoreOnly {
-			view.Others = append(view.Others, pages.Link{Text: fmt.Sprintf("#%d %s", row.Rank, row.Name), URL: row.Shown.ID})
-		}
+	for _, row := range rivals {
+		view.Others = append(view.Others, pages.Link{Text: fmt.Sprintf("#%d %s", row.Rank, row.Name), URL: row.Shown.ID})
 	}
 	return v.show(pages.Run(v.frame(), view))
 }
 
 func (v *visit) report() error {
-	run, err := v.Hub.Run(v.ctx, v.actor, v.id())
+	run, err := v.Hub.GradedRun(v.ctx, v.actor, v.id())
 	if err == nil {
 		pages.ServeReport(v.w, run.Report)
 	}

@@ -119,7 +119,7 @@ func (v *visit) again(err error, page func(problem string) templ.Component) erro
 	if refusal.RetrySeconds > 0 {
 		v.w.Header().Set("Retry-After", strconv.Itoa(refusal.RetrySeconds))
 	}
-	pages.Serve(v.w, v.r, refusal.Kind.Status(), page(refusal.Message))
+	pages.Serve(v.w, v.r, site.StatusOf(refusal.Kind), page(refusal.Message))
 	return nil
 }
 
