@@ -23,6 +23,8 @@ type mount struct {
 	bytes      int64
 	// implied is set where the policy did not name the path itself: a tool's link led there.
 	implied bool
+	// extended is set for a folder in memory that has the entries of the host's.
+	extended bool
 }
 
 func (v *view) clone() view { return view{slices.Clone(v.mounts), v.links} }
@@ -48,7 +50,7 @@ func (v *view) holder(path string) (found mount) {
 // sees reports whether a resolved path of the host is visible, at the same place.
 func (v *view) sees(path string) bool {
 	holder := v.holder(path)
-	return holder.source != "" && holder.source == holder.at
+	return holder.source != "" && holder.source == holder.at || holder.extended && holder.at == path
 }
 
 func (v *view) canWrite(path string) bool { return v.sees(path) && v.holder(path).writable }
@@ -69,7 +71,7 @@ func (v *view) show(places ...string) {
 // extend puts a folder's entries, read-only, into a folder in memory that takes its place.
 func (v *view) extend(dir string) {
 	entries, _ := os.ReadDir(dir)
-	v.scratch(dir, 0)
+	v.mounts = append(v.mounts, mount{at: dir, extended: true})
 	for _, entry := range entries {
 		switch path := filepath.Join(dir, entry.Name()); {
 		case v.holder(path).at == path:
