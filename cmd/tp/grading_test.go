@@ -238,3 +238,25 @@ func TestGradingSurvivesItsMachines(t *testing.T) {
 		t.Error("the quota does not hold")
 	}
 }
+
+func TestAFailedJobIsGradedWhenRetried(t *testing.T) {
+	t.Parallel()
+	c, kill := newContest(t, "")
+	kill()
+	kill = c.serve("--job-timeout=1s")
+	id := c.enter("slow")
+	c.await(id, "status", "failed")
+	kill()
+	c.serve()
+
+	passwd := c.tp("admin", "user", "passwd", "ops")
+	passwd.Stdin = strings.NewReader("long-enough\n")
+	testkit.Must(t, passwd.Run())
+	form := []string{"Content-Type", "application/x-www-form-urlencoded"}
+	cookie := testkit.Send(http.MethodPost, c.url+"/signin", "name=ops&password=long-enough", form...).Header.Get("Set-Cookie")
+	if page := testkit.Send(http.MethodGet, c.url+"/admin", "", "Cookie", cookie); !strings.Contains(page.Body, "took longer") {
+		t.Fatalf("the queue does not say why the job failed: %s", page.Body)
+	}
+	testkit.Send(http.MethodPost, c.url+"/admin/jobs/"+id+"/retry", "", "Cookie", cookie)
+	c.await(id, "score", "0.37655")
+}

@@ -1,0 +1,90 @@
+package score
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
+	"trapstreet/internal/env"
+	"trapstreet/internal/report"
+	"trapstreet/internal/task"
+	"trapstreet/internal/testkit"
+	"trapstreet/internal/workspace"
+)
+
+// newSet has three cases, and a judge and grader that note each of their runs in the task's log.
+func newSet(t *testing.T) (set Set, log func() string) {
+	dir := paths.Resolved(t.TempDir())
+	testkit.Write(t, dir, map[string]string{
+		"traptask.yaml": "cases: [a, b, c]\njudge: {cmd: sh judge.sh}\ngrader: {cmd: sh grader.sh}",
+		"judge.sh":      `echo judge >> log; cat "$(echo "$TRAPTASK_MANIFEST" | sed 's/.*"stdout":"\([^"]*\)".*/\1/')"`,
+		"grader.sh":     `echo grader >> log; echo '{"score": 7}'`,
+	})
+	loaded, err := config.LoadTask(dir)
+	testkit.Must(t, err)
+	scorer, problems := NewScorer(loaded, testkit.Env(dir))
+	testkit.Must(t, problems.Err())
+	journal, err := workspace.RunDir{Dir: dir + "/run"}.OpenJournal(t.Context())
+	testkit.Must(t, err)
+	t.Cleanup(journal.Close)
+	set = Set{Scorer: scorer, Journal: journal, Cases: task.ListCases(loaded, loaded.Cases), Done: func(*report.Report) error { return nil }}
+	return set, func() string { return strings.Join(strings.Fields(workspace.Head(dir+"/log", 1000).Text), " ") }
+}
+
+func TestOnlyAnsweredCasesAreJudged(t *testing.T) {
+	set, _ := newSet(t)
+	testkit.Must(t, set.Journal.PutAnswer(report.Answer{CaseID: "c", Stdout: "not JSON"}))
+	testkit.Must(t, set.Journal.PutAnswer(report.Answer{CaseID: "a", Stdout: `{"score": 0.5}`}))
+	var scored *report.Report
+	set.Done = func(r *report.Report) error { scored = r; return nil }
+	testkit.Must(t, Loop(t.Context(), 2, set))
+	if score, _ := scored.Cases[0].Score(); !slices.Equal(scored.CaseIDs(), []string{"a", "c"}) || score != 0.5 ||
+		*scored.Cases[1].JudgeExitCode != report.ExitNotJSON || string(scored.GraderMetrics) != `{"score":7}` {
+		t.Errorf("got %s", scored.JSON())
+	}
+}
+
+func TestALoopThatStoppedRepeatsNoStep(t *testing.T) {
+	set, log := newSet(t)
+	stop := errors.New("stop")
+	failure := stop
+	set.Solve = func(_ context.Context, c task.Case) (env.Environment, error) {
+		if c.ID == "b" && failure != nil {
+			return nil, failure
+		}
+		return nil, set.Journal.PutAnswer(report.Answer{CaseID: c.ID, Stdout: "1"})
+	}
+	if err := Loop(t.Context(), 1, set); !errors.Is(err, stop) || log() != "judge" {
+		t.Fatalf("got %v after %q", err, log())
+	}
+	failure = nil
+	for range 2 {
+		testkit.Must(t, Loop(t.Context(), 1, set))
+	}
+	if log() != "judge judge judge grader" {
+		t.Errorf("ran %q", log())
+	}
+}
+
+type closing struct {
+	env.Environment
+	onClose func()
+}
+
+func (c closing) Close() { c.onClose() }
+
+func TestTheSolutionsEnvironmentStaysOpenForTheJudge(t *testing.T) {
+	set, log := newSet(t)
+	atClose := "never closed"
+	set.Cases, set.Ungraded = set.Cases[:1], true
+	set.Solve = func(_ context.Context, c task.Case) (env.Environment, error) {
+		return closing{onClose: func() { atClose = log() }}, set.Journal.PutAnswer(report.Answer{CaseID: c.ID, Stdout: "1"})
+	}
+	if testkit.Must(t, Loop(t.Context(), 1, set)); atClose != "judge" || log() != "judge" {
+		t.Errorf("closed after %q, and ran %q", atClose, log())
+	}
+}
