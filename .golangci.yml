@@ -19,58 +19,94 @@ linters:
     # The layers of docs/architecture.md: each rule bars one to all that lie below it.
     depguard:
       rules:
-        below-data:
-          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry}/**"]
+        below-cli:
+          files: ["!$test", "**/internal/{server,client,ui,author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
-            - pkg: trapstreet/internal/report
-            - pkg: trapstreet/internal/rank
-            - pkg: trapstreet/internal/model
-            - pkg: trapstreet/internal/stats
-        below-machinery:
-          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats}/**"]
+            - pkg: trapstreet/internal/cli$
+        below-server:
+          files: ["!$test", "**/internal/{client,ui,author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
-            - pkg: trapstreet/internal/meter
-            - pkg: trapstreet/internal/prices
+            - pkg: trapstreet/internal/server
+        below-client:
+          files: ["!$test", "**/internal/{ui,author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/client
+        below-ui:
+          files: ["!$test", "**/internal/{author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/ui
+        below-author:
+          files: ["!$test", "**/internal/{runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/author
+        below-runner:
+          files: ["!$test", "**/internal/{score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/runner
+        below-score:
+          files: ["!$test", "**/internal/{shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/score
+        below-shapes:
+          files: ["!$test", "**/internal/{env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/shapes
+        below-env:
+          files: ["!$test", "**/internal/{provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/env
+        below-provider:
+          files: ["!$test", "**/internal/{task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/provider
+        below-disk:
+          files: ["!$test", "**/internal/{wire,model,rank,report,stats,base}/**"]
+          deny:
+            - pkg: trapstreet/internal/task
             - pkg: trapstreet/internal/workspace
             - pkg: trapstreet/internal/config
             - pkg: trapstreet/internal/gitsrc
-            - pkg: trapstreet/internal/proc
-            - pkg: trapstreet/internal/sandbox
-        below-running:
-          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox}/**"]
+        below-data:
+          files: ["!$test", "**/internal/base/**"]
           deny:
-            - pkg: trapstreet/internal/runner
-            - pkg: trapstreet/internal/author
-            - pkg: trapstreet/internal/judges
-            - pkg: trapstreet/internal/shapes
-            - pkg: trapstreet/internal/llm
-            - pkg: trapstreet/internal/schema
-        below-showing:
-          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox,runner,author,judges,shapes,llm,schema}/**"]
-          deny:
-            - pkg: trapstreet/internal/pages
-            - pkg: trapstreet/internal/render
             - pkg: trapstreet/internal/wire
-            - pkg: trapstreet/internal/markdown
-        below-server:
-          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox,runner,author,judges,shapes,llm,schema,pages,render,wire,markdown}/**"]
+            - pkg: trapstreet/internal/model
+            - pkg: trapstreet/internal/rank
+            - pkg: trapstreet/internal/report
+            - pkg: trapstreet/internal/stats
+        # Nothing above env knows what the sandbox is.
+        any-environment:
+          files: ["!$test", "!**/internal/env/**"]
           deny:
-            - pkg: trapstreet/internal/server
-            - pkg: trapstreet/internal/viewer
-            - pkg: trapstreet/internal/client
-        below-commands:
-          files: ["!$test", "**/internal/{jsonval,words,paths,textfile,filehash,filelock,retry,report,rank,model,stats,meter,prices,workspace,config,gitsrc,proc,sandbox,runner,author,judges,shapes,llm,schema,pages,render,wire,markdown,server,viewer,client}/**"]
+            - pkg: trapstreet/internal/env/bwrap
+        # A plan knows nothing of the runs that are made from it.
+        plan-before-runs:
+          files: ["!$test", "**/internal/runner/plan/**"]
           deny:
-            - pkg: trapstreet/internal/cli
+            - pkg: trapstreet/internal/runner$
+        # Pages and exports do not reach the scheduler.
+        showing-runs-nothing:
+          files: ["!$test", "**/internal/ui/**", "!**/internal/ui/term/**"]
+          deny:
+            - pkg: trapstreet/internal/author
+            - pkg: trapstreet/internal/runner
+            - pkg: trapstreet/internal/score
+            - pkg: trapstreet/internal/env
+            - pkg: trapstreet/internal/ui/term
+        # The rules do not depend on how they are asked or shown.
         rules-and-storage:
           files: ["**/server/hub/**", "**/server/store/**", "**/server/repos/**"]
           deny:
             - pkg: trapstreet/internal/server/api
             - pkg: trapstreet/internal/server/web
             - pkg: trapstreet/internal/server/site
-            - pkg: trapstreet/internal/server/grading
-            - pkg: trapstreet/internal/pages
-            - pkg: trapstreet/internal/render
+            - pkg: trapstreet/internal/server/worker
+            - pkg: trapstreet/internal/ui
+        # Statuses belong to site.
+        hub-without-http:
+          files: ["**/server/hub/**"]
+          deny:
+            - pkg: net/http
     errcheck:
       exclude-functions:
         - (*os.File).Close # only where nothing was written; writers check it themselves

@@ -1,4 +1,6 @@
-// Package cli is the command line: flags in, a call, and the result rendered.
+// Package cli is the command line. Each command has a file, which reads its flags, makes one call into
+// a package below, and has ui show the result. Rules live below; what is here is the names of flags,
+// the questions asked at a terminal, and the exit codes.
 package cli
 
 import (

@@ -1,4 +1,6 @@
-// Package config reads trap.yaml, traptask.yaml and dotenv files.
+// Package config reads trap.yaml, traptask.yaml and dotenv files. It walks YAML nodes instead of decoding
+// into structs, so that every problem has a line and column, a value stays as it was typed, and one
+// reading reports all that is wrong.
 package config
 
 import (

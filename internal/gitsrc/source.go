@@ -1,4 +1,6 @@
-// Package gitsrc reads git sources, checks them out, and says which commit a folder is at.
+// Package gitsrc reads git sources, checks them out, and says which commit a folder is at. It runs the
+// user's own git, so their keys and settings apply. A Checkout is a work tree for a run. A Snapshot
+// is a commit without one, for a server, which must not follow a stranger's links.
 package gitsrc
 
 import (

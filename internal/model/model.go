@@ -1,4 +1,5 @@
-// Package model holds the things that a server stores, for the layers that pass them around.
+// Package model holds the things that a server stores. They are plain data, below the server, so that
+// the store, the hub, the API and the pages can pass them around without importing each other.
 package model
 
 import (

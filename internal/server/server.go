@@ -1,4 +1,6 @@
-// Package server wires the leaderboard together, and runs it.
+// Package server wires the leaderboard together, and runs it. Requests come in through api and web, which
+// translate them for hub, where the rules are. Store holds the SQL, repos fetches from git, and worker
+// grades. All state is in the database, so any number of servers and workers can share one.
 package server
 
 import (

@@ -1,4 +1,5 @@
-// Package shapes holds the built-in solutions.
+// Package shapes holds the built-in solutions. Each is an ordinary solution that happens to be tp: it is
+// started for a case, reads its manifest and prints an answer, so a run treats it like any program.
 package shapes
 
 import (

@@ -1,4 +1,5 @@
-// Package wire holds the JSON that the server's API and its client exchange.
+// Package wire holds the JSON that the server's API and its client exchange. Both import it, so they
+// cannot drift apart, and the API's OpenAPI description is made from these types. Released keys never change.
 package wire
 
 import (

@@ -1,4 +1,6 @@
-// Package llm asks a model one question.
+// Package llm asks a model one question, for tp shape direct and tp judge llm. It speaks each family
+// of APIs directly and finds its address in the same variables as the providers' own libraries, so its
+// calls go through the proxy like any program's.
 package llm
 
 import (

@@ -1,4 +1,5 @@
-// Package prices says what a call to a model costs.
+// Package prices says what a call to a model costs. A Book asks its lists in order: the user's own, the
+// downloaded one, and the built-in one. A call that no list can price in full has no price, never a guess.
 package prices
 
 import (

@@ -1,3 +1,8 @@
+// Package proxy stands on loopback between programs and providers, and sees every call that they make.
+//
+// Each step gets a Session, whose address has a secret in its path, so a call is counted for the case
+// that made it. Replies pass through as they come, and are skimmed for their usage on the way; a reply
+// of any size takes little memory, and one that cannot be read still arrives untouched.
 package proxy
 
 import (

@@ -1,4 +1,6 @@
-// Package judges holds the built-in judges.
+// Package judges holds the built-in judges. Each takes a part of the answer and compares it with the
+// case's accepted values. A bad answer is a score of 0 with a reason; a case that cannot be judged is
+// an error, so that a broken task never passes for a weak solution.
 package judges
 
 import (

@@ -1,4 +1,5 @@
-// Package markdown reads a task's README.
+// Package markdown reads a task's README, which is a stranger's text: it becomes sanitised HTML, with its
+// relative links pointing at the repository.
 package markdown
 
 import (

@@ -1,4 +1,5 @@
-// Package viewer serves a workspace with the server's own pages.
+// Package viewer serves a workspace with the server's own pages. It only reads, and treats the workspace
+// as a stranger's: no link leads it outside, and no file that a solution wrote can act as a page.
 package viewer
 
 import (
