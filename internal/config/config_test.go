@@ -100,3 +100,33 @@ func FuzzDocuments(f *testing.F) {
 		}
 	})
 }
+
+func TestALongListIsFoundWithoutParsing(t *testing.T) {
+	for text, want := range map[string]int{
+		"cases:\n- a\n- b\n\n# c\n- id: c\n  tags:\n  - x\n- d":       2,
+		"name: x\ncases: &all [a, {id: b, skip: no},\n  'c', d, e]":   2,
+		"cases: [a, b, c]\nother: [a, b, c,]":                         0,
+		"a:\n- 1\n- 2\nb:\n- 3\n- 4":                                  0,
+		"name: one [two, three, four, five, six\nb: '[,,,,,' # [,,,,": 0,
+	} {
+		if got := overlongList([]byte(text), 3); got != want {
+			t.Errorf("%q: line %d, want %d", text, got, want)
+		}
+	}
+}
+
+func FuzzOverlongList(f *testing.F) {
+	f.Add("cases: [a, 'b', {c: d}]\n- x\n  - y # z")
+	f.Fuzz(func(t *testing.T, text string) {
+		if line := overlongList([]byte(text), 2); line > strings.Count(text, "\n")+1 {
+			t.Errorf("there is no line %d", line)
+		}
+	})
+}
+
+func TestCasesShareAliasedTags(t *testing.T) {
+	task, err := ParseTask([]byte("cases: [{id: a, tags: &t [1, 2, 3, 4, 5]}, {id: b, tags: *t}]"))
+	if testkit.Must(t, err); &task.Cases[0].Tags[0] != &task.Cases[1].Tags[0] {
+		t.Error("each case has a copy")
+	}
+}

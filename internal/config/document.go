@@ -22,6 +22,8 @@ type document struct {
 	problems Problems
 	warnings Problems
 	warned   map[string]bool
+	// lists holds what the longer lists of texts came to, as aliases may name one any number of times.
+	lists map[*yaml.Node][]string
 }
 
 func readDocument(file string) (*document, error) {
@@ -47,7 +49,7 @@ func parseDocument(file string, text []byte) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &document{file: file, root: root, warned: map[string]bool{}}, nil
+	return &document{file: file, root: root, warned: map[string]bool{}, lists: map[*yaml.Node][]string{}}, nil
 }
 
 func (d *document) pos(node *yaml.Node) Pos { return Pos{d.file, node.Line, node.Column} }

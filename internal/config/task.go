@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -219,4 +221,15 @@ func CaseIDs(cases []CaseEntry) []string {
 		ids[i] = c.ID
 	}
 	return ids
+}
+
+var parentFolder = regexp.MustCompile(`(^|[^\w.])\.\.($|[^\w.])`)
+
+// LeadsUp reports whether a path, or a command, names the folder above.
+func LeadsUp(text string) bool { return parentFolder.MatchString(text) }
+
+// IsSelfContained reports whether the task's settings name nothing outside its own folder.
+func (t *Task) IsSelfContained() bool {
+	return filepath.IsLocal(t.Inputs) && filepath.IsLocal(t.Expected) && !LeadsUp(t.Setup.Script) &&
+		!slices.ContainsFunc(t.Commands(), func(c *Command) bool { return slices.ContainsFunc(c.Args, LeadsUp) })
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,11 +24,17 @@ func (d *document) text(node *yaml.Node, key string) string {
 }
 
 func (d *document) texts(node *yaml.Node, key string) []string {
-	var list []string
+	list, known := d.lists[node]
+	if known {
+		return list
+	}
 	for _, item := range asList(node) {
 		if text := d.text(item, key); text != "" {
 			list = append(list, text)
 		}
+	}
+	if len(list) > 4 {
+		d.lists[node] = slices.Clip(list)
 	}
 	return list
 }

@@ -9,6 +9,9 @@ import (
 
 // ParseYAML returns a file's top node, which for an empty file is an empty mapping.
 func ParseYAML(file string, text []byte) (*yaml.Node, error) {
+	if line := overlongList(text, MaxCases); line > 0 {
+		return nil, Pos{file, line, 1}.Problem("this list has more than the limit of 1,000,000 items\nsplit the task")
+	}
 	var top yaml.Node
 	if err := yaml.Unmarshal(text, &top); err != nil {
 		return nil, syntaxProblem(file, text, err)
