@@ -81,7 +81,7 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*check.Che
 			return nil, err
 		}
 	}
-	checked, err := check.Check(ctx, dir, vars)
+	checked, err := check.Check(ctx, dir, vars, a.log.Note)
 	if err != nil || o.solution == "" || checked.Tried == 0 {
 		return checked, err
 	}

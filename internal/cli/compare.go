@@ -21,7 +21,7 @@ func (a *app) compareCommand() *cobra.Command {
 
 BASE and NEW are each a report file, a run's folder or id, or a solution, which
 stands for its latest run or group of repeats. NEW is by default the latest run,
-and BASE the one before it.`,
+and BASE the one before it. A solution alone has its last two runs compared.`,
 		Example: "  tp compare\n  tp compare small-model big-model\n  tp compare baseline.json -o markdown",
 		Args:    arguments(0, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -61,7 +61,10 @@ func (t *target) twoSides(args []string) (base, next report.Group, err error) {
 		return series.LastTwo()
 	}
 	w := workspace.Open(t.workspace)
+	if len(args) == 1 {
+		return w.LoadAgainstLatest(args[0], t.task)
+	}
 	base, errBase := w.Load(args[0], t.task)
-	next, errNext := w.Load(firstOr(args[1:], workspace.Latest), t.task)
+	next, errNext := w.Load(args[1], t.task)
 	return base, next, errors.Join(errBase, errNext)
 }

@@ -65,6 +65,9 @@ func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTas
 	if err != nil {
 		return err
 	}
+	for _, finding := range made.Warnings {
+		a.log.Warn(finding.Message + "\n" + finding.Remedy)
+	}
 	if answers != "" {
 		err = a.hideAnswers(ctx, c, made, overlay)
 	} else if lostItsAnswers(made) {

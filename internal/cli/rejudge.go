@@ -15,6 +15,7 @@ type scoringOptions struct {
 
 func (o *scoringOptions) addFlags(cmd *cobra.Command) {
 	o.results.addFlags(cmd)
+	addCostFlags(cmd, &o.request.Settings)
 	addScoringFlags(cmd, &o.request, &o.consent)
 }
 

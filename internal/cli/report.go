@@ -78,8 +78,9 @@ func (a *app) reportRun(o *reportOptions, run ui.StoredRun) (err error) {
 			}
 		}
 	}
-	if err := a.printResults(o.output, gate, [][]ui.StoredRun{{run}}, a.out.Report); err != nil {
+	outcome := checkGate(gate, gated)
+	if err := a.printResults(o.output, outcome, [][]ui.StoredRun{{run}}, a.out.Report); err != nil {
 		return err
 	}
-	return a.checkGate(gate, gated)
+	return a.tellGate(outcome)
 }

@@ -85,10 +85,11 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 			groups[i] = append(groups[i], about.stored(run.RunDir, run.Report))
 		}
 	}
-	if err := a.printResults(r.output, batch.Gate, groups, a.out.Summary); err != nil {
+	gate := checkGate(batch.Gate, batch.BySolution()...)
+	if err := a.printResults(r.output, gate, groups, a.out.Summary); err != nil {
 		return err
 	}
-	err = a.checkGate(batch.Gate, batch.BySolution()...)
+	err = a.tellGate(gate)
 	if slices.ContainsFunc(batch.Runs, func(run *runner.Run) bool { return run.Report.Broken() }) {
 		return exitError{exitBroken, err}
 	}
@@ -100,7 +101,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	if first := batch.Pending()[0]; first.Header.Run.Resumes > 0 {
 		a.log.Note(fmt.Sprintf("resuming run %s: %d of %d cases are done", first.Dir.ID, len(done), total))
 	}
-	progress := a.log.StartProgress(total, done, batch.Budget.Spent)
+	progress := a.log.StartProgress(total, done, batch.Budget.Spent, batch.Waiting)
 	err := batch.Execute(ctx, progress.Add)
 	progress.Stop()
 	if err == nil {
@@ -127,15 +128,15 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	}
 }
 
-func (a *app) printResults(format string, gate report.Gate, solutions [][]ui.StoredRun, showOne func(ui.StoredRun)) error {
+func (a *app) printResults(format string, gate gateOutcome, solutions [][]ui.StoredRun, showOne func(ui.StoredRun)) error {
 	runs := slices.Concat(solutions...)
 	switch {
 	case format == formatJUnit:
-		return export.JUnit(a.stdout, runs)
+		return export.JUnit(a.stdout, runs, gate.failures)
 	case format == formatCSV:
 		return export.CSV(a.stdout, runs)
 	case format == formatMarkdown:
-		return export.Markdown(a.stdout, solutions, gate.Baseline)
+		return export.Markdown(a.stdout, solutions, gate.baseline)
 	case format == formatJSON && len(runs) == 1:
 		return runs[0].Report.Write(a.stdout)
 	case format == formatJSON:
@@ -150,27 +151,6 @@ func (a *app) printResults(format string, gate report.Gate, solutions [][]ui.Sto
 		a.out.Repeats(runs)
 	default:
 		showOne(runs[0])
-	}
-	return nil
-}
-
-func (a *app) checkGate(gate report.Gate, solutions ...[]workspace.FinishedRun) error {
-	var failed []error
-	for _, runs := range solutions {
-		result, err := gate.Check(workspace.Reports(runs))
-		if err != nil {
-			return fmt.Errorf("--baseline: %w", err)
-		}
-		failures, warnings := ui.DescribeGate(result)
-		for _, warning := range warnings {
-			a.log.Warn(warning)
-		}
-		for _, failure := range failures {
-			failed = append(failed, fmt.Errorf("%s fails the gate: %s", runs[0].Title(), failure))
-		}
-	}
-	if len(failed) > 0 {
-		return exitError{exitGate, errors.Join(failed...)}
 	}
 	return nil
 }

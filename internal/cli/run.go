@@ -68,9 +68,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&request.Resume, "resume", "", "go on with the last unfinished run, or with `RUN`")
 	flags.Lookup("resume").NoOptDefVal = workspace.Latest
 	flags.BoolVar(&request.RetryFailed, "retry-failed", false, "with --resume, redo cases whose solution or judge failed")
-	flags.Var(budgetFlag(&settings.Budget), "budget", "stop with exit 5 once this many dollars are spent")
-	switchFlags(flags, "cost", "meter calls to models (the default)", func(on bool) { settings.Metered = &on })
-	addPricesFlag(cmd, &settings.PriceFile)
+	addCostFlags(cmd, settings)
 	o.results.addFlags(cmd)
 	flags.Func("sandbox", "keep the solution from the answers; `MODE` offline also removes the network", func(mode string) error {
 		switch mode {
@@ -138,4 +136,10 @@ func (o *runOptions) toRequest(args []string) (runner.Request, error) {
 		return request, nil
 	}
 	return request, errors.New(problem)
+}
+
+func addCostFlags(cmd *cobra.Command, settings *workspace.Settings) {
+	cmd.Flags().Var(budgetFlag(&settings.Budget), "budget", "stop with exit 5 once this many dollars are spent")
+	switchFlags(cmd.Flags(), "cost", "meter calls to models (the default)", func(on bool) { settings.Metered = &on })
+	addPricesFlag(cmd, &settings.PriceFile)
 }

@@ -100,7 +100,7 @@ func (a *app) preview(upload client.Upload, server string) {
 	a.log.Say("To publish on " + server + ":")
 	a.log.Facts([][2]string{
 		{"run", run.ID + age},
-		{"score", words.Score(s.Score) + " on " + words.Count(s.Cases, "case") + ", cost " + words.Cost(s.CostUSD, nil)},
+		{"score", words.Score(s.Score) + " on " + words.Count(s.Cases, "case") + ", cost " + words.Cost(s.CostUSD, s.CostAtLeastUSD)},
 		{"solution", run.Title() + ", " + describeOrigin(r.Provenance.Solution)},
 		{"task", describeOrigin(r.Provenance.Task)},
 		{"with", contents},

@@ -68,13 +68,13 @@ func call[T any](ctx context.Context, c *Client, path string, body []byte) (resu
 	reply, err := httpClient.Do(request)
 	if err != nil {
 		return result, httpretry.Later(fmt.Errorf("cannot reach %s: %w\ncheck the address and your connection", c.Server,
-			errors.Unwrap(err)), nil)
+			errors.Unwrap(err)))
 	}
 	defer reply.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	switch {
 	case err != nil:
-		return result, httpretry.Later(fmt.Errorf("the connection to %s was lost: %w", c.Server, err), nil)
+		return result, httpretry.Later(fmt.Errorf("the connection to %s was lost: %w", c.Server, err))
 	case reply.StatusCode >= http.StatusMultipleChoices:
 		refusal := c.refusal(reply, text)
 		if refusal.Code == "QUOTA_EXCEEDED" { // which lasts until tomorrow

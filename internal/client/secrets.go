@@ -4,17 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"regexp"
-	"strings"
 
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
 )
-
-const shortestSecret = 12
-
-var secretName = regexp.MustCompile(`(?i)_(KEY|TOKEN|SECRET|PASSWORD)$`)
 
 // secrets are the values that must not be published, by the variables that hold them.
 type secrets map[string]string
@@ -26,14 +21,7 @@ func (c *Client) secretsOf(run workspace.FinishedRun) secrets {
 	if err != nil {
 		vars = os.Environ()
 	}
-	found := secrets{}
-	for _, entry := range append(vars, TokenVar+"="+c.Token) {
-		name, value, _ := strings.Cut(entry, "=")
-		if value = strings.TrimSpace(value); secretName.MatchString(name) && len(value) >= shortestSecret {
-			found[name] = value
-		}
-	}
-	return found
+	return redact.InVars(append(vars, TokenVar+"="+c.Token))
 }
 
 // check refuses content that holds a secret. Where says what the content is.

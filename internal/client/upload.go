@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
 )
@@ -43,6 +44,10 @@ func (c *Client) PrepareUpload(ctx context.Context, runs []workspace.FinishedRun
 		if len(run.Report.Cases) != to.CasesTotal {
 			return Upload{}, fmt.Errorf("run %s has %d of the task's %d cases, and the server grades only whole runs\nrun them all",
 				run.ID, len(run.Report.Cases), to.CasesTotal)
+		}
+		if faults := run.Report.Summary.Faults; faults > 0 { // the server would rank those as wrong answers
+			return Upload{}, fmt.Errorf("the provider failed on %s of run %s, and the server grades only whole runs\n"+
+				"retry them first: tp run --resume --retry-failed", words.Count(faults, "case"), run.ID)
 		}
 		if err := u.addAnswers(run, c.secretsOf(run)); err != nil {
 			return Upload{}, err

@@ -60,15 +60,19 @@ func (f Fetcher) Cached(ctx context.Context, source Source, cacheDir string) (Ch
 		folder := name + "-" + digest(source.Repo+"@"+rev.source.Rev) + "-" + rev.commit[:12]
 		checkout = Checkout{rev.source, filepath.Join(cacheDir, folder), rev.commit}
 		if paths.Exists(checkout.Root) {
-			return nil
+			return f.complete(ctx, checkout)
 		}
-		return buildAside(checkout.Root, func(dir string) error {
-			return gitIn(dir).steps(ctx,
+		err = buildAside(checkout.Root, func(dir string) error {
+			return gitIn(dir).withoutLFS().steps(ctx,
 				[]string{"clone", "--quiet", "--no-checkout", "--origin=origin", "--", mirror.dir, "."},
 				[]string{"config", "remote.origin.url", source.URL},
 				[]string{"update-ref", branchRefs + "fetched", rev.commit},
 				[]string{"checkout", "--quiet", "--detach", rev.commit})
 		})
+		if err != nil {
+			return err
+		}
+		return f.complete(ctx, checkout)
 	})
 	if err != nil {
 		return Checkout{}, err
@@ -94,13 +98,16 @@ func (f Fetcher) Visible(ctx context.Context, source Source, dest string) (Check
 		return Checkout{}, err
 	}
 	checkout := Checkout{source, dest, gitIn(dest).commitOf(ctx, "HEAD")}
+	if err := f.complete(ctx, checkout); err != nil {
+		return Checkout{}, err
+	}
 	return checkout, checkout.check()
 }
 
 func (f Fetcher) cloneVisible(ctx context.Context, source Source, dest string) (Source, error) {
 	f.Note(fmt.Sprintf("cloning %s into %s", source, dest))
 	err := buildAside(dest, func(dir string) error {
-		g := gitIn(dir)
+		g := gitIn(dir).withoutLFS()
 		if _, err := g.signedIn(source).run(ctx, "clone", "--quiet", "--origin=origin", "--", source.URL, "."); err != nil {
 			return fmt.Errorf("cannot clone %s: %w\n"+
 				"check the address, and that git itself can clone it from here", source.URL, err)

@@ -2,15 +2,23 @@ package gitsrc
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 )
 
 // Why a folder is not anchored to a commit.
 const (
 	NotARepo    report.Text = "not a git repo"
+	NotOwned    report.Text = "git refuses the repository for its dubious ownership"
+	Unreadable  report.Text = "git cannot read the repository"
 	NoOrigin    report.Text = "no origin remote"
 	NoCommit    report.Text = "no commit to anchor to"
 	Uncommitted report.Text = "uncommitted changes"
@@ -22,6 +30,10 @@ type Standing struct {
 	Origin report.Origin
 	// Files are the ones behind Origin.Issue, relative to Root.
 	Files []string
+	// Remedy says what to do about an issue that is git's own.
+	Remedy string
+	// EmptySubmodules are those that were never fetched, as absolute paths.
+	EmptySubmodules []string
 	// Unpushed is set when the commit is on no branch that is known of the origin.
 	Unpushed bool
 	// Remote is the canonical address of the origin, whether or not the folder is anchored.
@@ -32,16 +44,24 @@ type Standing struct {
 }
 
 // Inspect finds a folder's provenance. The needed files, as absolute paths, must be
-// committed or ignored for the folder to be anchored.
-func Inspect(ctx context.Context, dir string, needed []string) Standing {
+// committed or ignored for the folder to be anchored. For a folder that needs nothing outside
+// itself, and has no link that leads out, changes elsewhere in the repository do not count.
+func Inspect(ctx context.Context, dir string, needed []string, selfContained bool) Standing {
 	// Files that merely lie in a folder must not make a repository of it, whose settings can name commands.
 	root, err := gitIn(dir).with("safe.bareRepository", "explicit").run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil || root == "" {
-		return Standing{Origin: report.Origin{Issue: NotARepo}}
+		return withoutRepo(dir, err)
 	}
 	g := gitIn(root)
 	s := Standing{Root: root}
-	s.Tracked, _ = g.paths(ctx, "ls-files", "-z")
+	var submodules []string
+	s.Tracked, submodules = g.index(ctx)
+	for _, name := range submodules {
+		if entries, _ := os.ReadDir(filepath.Join(root, name)); len(entries) == 0 {
+			s.EmptySubmodules = append(s.EmptySubmodules, filepath.Join(root, name))
+		}
+	}
+	subdir, _ := filepath.Rel(root, dir)
 	unanchored := func(issue report.Text, files []string) Standing {
 		s.Origin.Issue, s.Files = issue, files
 		return s
@@ -55,18 +75,39 @@ func Inspect(ctx context.Context, dir string, needed []string) Standing {
 	if commit == "" {
 		return unanchored(NoCommit, nil)
 	}
-	if changed, err := g.changed(ctx); err != nil || len(changed) > 0 {
+	changed, err := g.changed(ctx)
+	if len(changed) > 0 && selfContained && len(placesOf(root, CleanSubdir(subdir), s.Tracked)) == 1 {
+		changed = slices.DeleteFunc(changed, func(name string) bool { return !paths.Within(dir, filepath.Join(root, name)) })
+	}
+	if err != nil || len(changed) > 0 {
 		return unanchored(Uncommitted, changed)
 	}
 	if untracked := g.untracked(ctx, needed); len(untracked) > 0 {
 		return unanchored(Untracked, untracked)
 	}
 
-	subdir, _ := filepath.Rel(root, dir)
 	s.Origin = report.Origin{Repo: report.Text(repo), Commit: report.Text(commit), Subdirectory: report.Text(CleanSubdir(subdir))}
 	unpushed, _ := g.run(ctx, "rev-list", "--max-count=1", commit, "--not", "--remotes=origin")
 	s.Unpushed = unpushed != ""
 	return s
+}
+
+// withoutRepo tells a folder that is in no repository from one in a repository that git will not read.
+func withoutRepo(dir string, err error) Standing {
+	top := dir
+	for !paths.Exists(top+"/.git/HEAD") && top != "/" {
+		top = filepath.Dir(top)
+	}
+	switch said := fmt.Sprint(err); {
+	case strings.Contains(said, "dubious ownership"), strings.Contains(said, "unsafe repository"):
+		return Standing{
+			Origin: report.Origin{Issue: NotOwned}, Remedy: "if you trust it, run: git config --global --add safe.directory " + shellquote.Join(top),
+		}
+	case err == nil || top == "/" || strings.Contains(said, "not a git repository"):
+		return Standing{Origin: report.Origin{Issue: NotARepo}}
+	default:
+		return Standing{Origin: report.Origin{Issue: Unreadable}, Remedy: said}
+	}
 }
 
 // origin returns the canonical address of the origin remote, as written: an insteadOf rule

@@ -19,6 +19,7 @@ type revision struct {
 	commit string
 	// moves is true for a branch or the default branch, and false for a tag or commit.
 	moves bool
+	isTag bool
 }
 
 // resolve looks a source up without the network. A tag goes before a branch of the same name,
@@ -26,28 +27,28 @@ type revision struct {
 func (g git) resolve(ctx context.Context, source Source) (revision, bool) {
 	if source.Rev == "" || source.Rev == "HEAD" {
 		commit := g.commitOf(ctx, defaultRef)
-		return revision{source, commit, true}, commit != ""
+		return revision{source: source, commit: commit, moves: true}, commit != ""
 	}
 	for _, reading := range source.readings() {
 		name := strings.TrimPrefix(strings.TrimPrefix(reading.Rev, tagRefs), "refs/heads/")
 		if commit := g.commitOf(ctx, tagRefs+name); commit != "" {
-			return revision{reading, commit, false}, true
+			return revision{source: reading, commit: commit, isTag: true}, true
 		}
 		if commit := g.commitOf(ctx, branchRefs+name); commit != "" {
 			reading.Rev = name
-			return revision{reading, commit, true}, true
+			return revision{source: reading, commit: commit, moves: true}, true
 		}
 	}
 	if !commitForm.MatchString(source.Rev) {
 		return revision{}, false
 	}
 	commit := g.commitOf(ctx, source.Rev)
-	return revision{source, commit, false}, strings.HasPrefix(commit, strings.ToLower(source.Rev))
+	return revision{source: source, commit: commit}, strings.HasPrefix(commit, strings.ToLower(source.Rev))
 }
 
-// fetch brings the repository's branches and tags up to date.
+// fetch brings the repository's branches and tags up to date, also a tag that has moved.
 func (g git) fetch(ctx context.Context, source Source) error {
-	args := []string{"fetch", "--quiet", "--prune", "--no-recurse-submodules", "--tags", "--",
+	args := []string{"fetch", "--quiet", "--prune", "--no-recurse-submodules", "--tags", "--force", "--",
 		source.URL, "+refs/heads/*:" + branchRefs + "*"}
 	if source.Rev == "" || source.Rev == "HEAD" {
 		args = append(args, "+HEAD:"+defaultRef)
@@ -60,11 +61,11 @@ func (g git) fetch(ctx context.Context, source Source) error {
 	return nil
 }
 
-// current resolves a source, and fetches unless it is pinned to something that is already here.
-// Offline, a branch falls back to what was fetched last.
+// current resolves a source, and fetches unless it is pinned to a commit that is already here: a tag
+// can be moved. Offline, a branch or tag falls back to what was fetched last.
 func (f Fetcher) current(ctx context.Context, g git, source Source) (revision, error) {
 	cached, isCached := g.resolve(ctx, source)
-	if isCached && (!cached.moves || f.Frozen) {
+	if isCached && (!cached.moves && !cached.isTag || f.Frozen) {
 		return cached, nil
 	}
 	if isCached {

@@ -121,8 +121,8 @@ func (s Snapshot) Read(ctx context.Context, name string, limit int64) ([]byte, e
 
 // Entry is a file, link or folder of a snapshot.
 type Entry struct {
-	Path, ID      string
-	IsDir, IsLink bool
+	Path, ID                   string
+	IsDir, IsLink, IsSubmodule bool
 }
 
 // mostListingBytes refuses a tree that names itself over and over.
@@ -141,7 +141,7 @@ func (s Snapshot) List(ctx context.Context) ([]Entry, error) {
 	for _, line := range lines {
 		about, name, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 {
-			entries = append(entries, Entry{name, fields[2], fields[1] == "tree", fields[0] == "120000"})
+			entries = append(entries, Entry{name, fields[2], fields[1] == "tree", fields[0] == "120000", fields[0] == submoduleMode})
 		}
 	}
 	return entries, err

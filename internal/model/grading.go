@@ -93,3 +93,15 @@ type Overlay struct {
 	Files      map[string][]byte `json:"files" doc:"Paths to base64"`
 	Executable []string          `json:"executable,omitempty"`
 }
+
+// Unfetched finds the parts of a task that a server cannot fetch, and so cannot grade with.
+func (c Content) Unfetched() (found []Finding) {
+	const remedy = "tp run fetches them, but this server cannot grade the task; for that, commit them as ordinary files"
+	if len(c.Submodules) > 0 {
+		found = append(found, Finding{"warning", "submodule", "the task has submodules: " + words.Some(c.Submodules), remedy})
+	}
+	if len(c.InLFS) > 0 {
+		found = append(found, Finding{"warning", "git-lfs", "the task keeps files in Git LFS, such as " + words.Some(c.InLFS), remedy})
+	}
+	return found
+}

@@ -73,6 +73,9 @@ type Content struct {
 	// HasJudge and ExpectedFiles say what the repository itself holds, which hidden answers cannot hide.
 	HasJudge      bool `json:"has_judge,omitempty"`
 	ExpectedFiles int  `json:"expected_files,omitempty"`
+	// Submodules and InLFS are the first few parts of the task that the repository does not hold.
+	Submodules []string `json:"submodules,omitempty"`
+	InLFS      []string `json:"in_lfs,omitempty"`
 }
 
 // CaseInfo is one of a version's unskipped cases.

@@ -5,6 +5,7 @@ package provider
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,31 +13,73 @@ import (
 // Provider is a seller of models, and how programs are told to reach it.
 type Provider struct {
 	Name string
-	// BaseVars hold its address, and KeyVars its key. Of each, the first that is set counts.
+	// BaseVars hold its address, and KeyVars its key. Of each, tp's own client takes the first that is set.
 	BaseVars, KeyVars []string
 	Default           string
+	// Version starts the paths of its API, where clients disagree on whether the address holds it.
+	Version string
 	// Always is set for providers whose programs can sign in without a key in the environment.
 	Always bool
+	// OwnLibrary is set where the provider's library reads the first of BaseVars, and no other.
+	OwnLibrary bool
 }
 
-// All are the providers that are metered.
+// All are the providers that are metered. The variables after the first are LiteLLM's and LangChain's.
 var All = []Provider{
-	{"anthropic", []string{"ANTHROPIC_BASE_URL"}, []string{"ANTHROPIC_API_KEY"}, "https://api.anthropic.com", true},
-	{"openai", []string{"OPENAI_BASE_URL"}, []string{"OPENAI_API_KEY"}, "https://api.openai.com/v1", true},
 	{
-		"gemini", []string{"GOOGLE_GEMINI_BASE_URL"}, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
-		"https://generativelanguage.googleapis.com", false,
+		Name: "anthropic", Default: "https://api.anthropic.com", Version: "/v1", Always: true, OwnLibrary: true,
+		BaseVars: []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"}, KeyVars: []string{"ANTHROPIC_API_KEY"},
 	},
 	{
-		"openrouter", []string{"OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"}, []string{"OPENROUTER_API_KEY"},
-		"https://openrouter.ai/api/v1", false,
+		Name: "openai", Default: "https://api.openai.com/v1", Always: true, OwnLibrary: true,
+		BaseVars: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, KeyVars: []string{"OPENAI_API_KEY"},
 	},
-	{"deepseek", []string{"DEEPSEEK_BASE_URL"}, []string{"DEEPSEEK_API_KEY"}, "https://api.deepseek.com", false},
 	{
-		"moonshot", []string{"MOONSHOT_BASE_URL", "MOONSHOT_API_BASE"}, []string{"MOONSHOT_API_KEY"},
-		"https://api.moonshot.ai/v1", false,
+		Name: "gemini", Default: "https://generativelanguage.googleapis.com", Version: "/v1beta", OwnLibrary: true,
+		BaseVars: []string{"GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"}, KeyVars: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 	},
-	{"mistral", []string{"MISTRAL_BASE_URL"}, []string{"MISTRAL_API_KEY"}, "https://api.mistral.ai", false},
+	{
+		Name: "openrouter", Default: "https://openrouter.ai/api/v1",
+		BaseVars: []string{"OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"}, KeyVars: []string{"OPENROUTER_API_KEY"},
+	},
+	{
+		Name: "deepseek", Default: "https://api.deepseek.com",
+		BaseVars: []string{"DEEPSEEK_BASE_URL", "DEEPSEEK_API_BASE"}, KeyVars: []string{"DEEPSEEK_API_KEY"},
+	},
+	{
+		Name: "moonshot", Default: "https://api.moonshot.ai/v1",
+		BaseVars: []string{"MOONSHOT_BASE_URL", "MOONSHOT_API_BASE"}, KeyVars: []string{"MOONSHOT_API_KEY"},
+	},
+	{
+		Name: "mistral", Default: "https://api.mistral.ai", Version: "/v1",
+		BaseVars: []string{"MISTRAL_BASE_URL", "MISTRAL_API_BASE"}, KeyVars: []string{"MISTRAL_API_KEY"},
+	},
+}
+
+// DefaultFor is where the programs that read a variable go when it is not set.
+func (p Provider) DefaultFor(variable string) string {
+	if variable == "DEEPSEEK_API_BASE" { // LiteLLM needs this path to continue a given prefix
+		return p.Default + "/beta"
+	}
+	return p.Default
+}
+
+var (
+	versionAtEnd = regexp.MustCompile(`/v1(beta)?$`)
+	unversioned  = regexp.MustCompile(`^/(messages|models|chat/completions|embeddings|fim|agents|cachedContents)(/|$)`)
+)
+
+// Path joins an address's path and the one that a client added to it. It drops a version that
+// both have, and restores one that an address without a path leaves to the client.
+func (p Provider) Path(base, added string) string {
+	switch version := versionAtEnd.FindString(base); {
+	case version != "" && strings.HasPrefix(added, version+"/"):
+		return base + strings.TrimPrefix(added, version)
+	case base == "" && unversioned.MatchString(added):
+		return p.Version + added
+	default:
+		return base + added
+	}
 }
 
 // DefaultsVar lists the providers whose address, behind the proxy, is the default one.

@@ -2,7 +2,6 @@
 package rank
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -68,26 +67,7 @@ func WhyUnranked(r *report.Report, direction report.Direction) string {
 	if !r.Provenance.Solution.Anchored() {
 		return "the solution is not anchored to a commit"
 	}
-	return WhyIncomparable(r, direction)
-}
-
-// WhyIncomparable says why a run's score cannot stand beside others', or returns "".
-func WhyIncomparable(r *report.Report, direction report.Direction) string {
-	switch s := r.Summary; {
-	case r.GraderFailed():
-		return "the grader failed"
-	case r.Broken():
-		return "the judge failed on every case"
-	case s.CasesRun < s.CasesTotal:
-		return fmt.Sprintf("incomplete: %d of %d cases ran", s.CasesRun, s.CasesTotal)
-	case s.Score == nil:
-		return "it has no score"
-	// Counting a case as 0 is a penalty only where higher is better.
-	case !s.Complete && (direction == report.LowerIsBetter || s.ScoreSource != report.FromMean):
-		return "incomplete: the judge failed on " + words.Count(s.JudgeFailures, "case")
-	default:
-		return ""
-	}
+	return r.WhyIncomparable(direction, r.Summary.CasesTotal)
 }
 
 // shortMetrics takes the grader's metrics, or those of a run's only case.

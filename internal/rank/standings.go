@@ -18,10 +18,9 @@ type Standing struct {
 func Standings(groups []report.Group) []Standing {
 	rows, indexOf := make([]*Row, len(groups)), map[*Row]int{}
 	for i, group := range groups {
-		rows[i] = &Row{ID: fmt.Sprintf("%06d", i), Shown: Submission{Score: group.Summary().Score}}
-		if indexOf[rows[i]] = i; rows[i].Shown.Score == nil {
-			rows[i].Shown.Unranked = "no score"
-		}
+		shown := Submission{Score: group.Summary().Score, Unranked: group.WhyIncomparable()}
+		rows[i] = &Row{ID: fmt.Sprintf("%06d", i), Shown: shown}
+		indexOf[rows[i]] = i
 	}
 	ranked, unranked := Order(rows, groups[0][0].Run.Direction)
 	var standings []Standing

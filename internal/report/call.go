@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -14,10 +15,24 @@ type Usage struct {
 	CacheWrite   int64 `json:"cache_write,omitempty"`
 	CacheWrite1h int64 `json:"cache_write_1h,omitempty"`
 	WebSearches  int64 `json:"web_searches,omitempty"`
+
+	// These are the parts of Input, Output and CacheRead that are not text.
+	InputMedia     Media `json:"input_media,omitzero"`
+	OutputMedia    Media `json:"output_media,omitzero"`
+	CacheReadMedia Media `json:"cache_read_media,omitzero"`
+}
+
+// Media counts the tokens that have rates of their own.
+type Media struct {
+	Audio int64 `json:"audio,omitempty"`
+	Image int64 `json:"image,omitempty"`
+	Video int64 `json:"video,omitempty"`
 }
 
 // Call is one call to a model, as a run's journal keeps it.
 type Call struct {
+	// ID ties together the records of one call, of which the last counts.
+	ID       string `json:"id,omitempty"`
 	Provider string `json:"provider"`
 	// Seller is whose prices apply: another provider, when the first one's address led there.
 	Seller string    `json:"seller"`
@@ -26,6 +41,14 @@ type Call struct {
 	Usage
 	// Unmetered is set for a generation whose usage could not be read.
 	Unmetered bool `json:"unmetered,omitempty"`
+	// Partial says why the call may have cost more than USD, and is empty when it did not.
+	Partial string `json:"partial,omitempty"`
+	// Tier is the service tier or speed, unless it is the standard one.
+	Tier string `json:"tier,omitempty"`
+	// Delivered estimates the usage of a reply that did not report it all, and Estimate is what
+	// that would cost. They are for budgets alone, and never enter a report.
+	Delivered Usage   `json:"delivered,omitzero"`
+	Estimate  float64 `json:"estimate_usd,omitempty"`
 	// USD is nil when the price is unknown. Otherwise List says where it came from.
 	USD  *float64 `json:"usd,omitempty"`
 	List string   `json:"list,omitempty"`
@@ -39,12 +62,15 @@ func SumCalls(earlier *Cost, calls []Call) *Cost {
 	cost := &Cost{ByModel: []ModelCost{}}
 	if earlier != nil {
 		cost.ByModel = append(cost.ByModel, earlier.ByModel...)
-		cost.UnmeteredCalls = earlier.UnmeteredCalls
+		cost.UnmeteredCalls, cost.PartialCalls = earlier.UnmeteredCalls, earlier.PartialCalls
 	}
 	for _, call := range calls {
 		if call.Unmetered {
 			cost.UnmeteredCalls++
 			continue
+		}
+		if call.Partial != "" {
+			cost.PartialCalls++
 		}
 		i := slices.IndexFunc(cost.ByModel, func(m ModelCost) bool {
 			return m.Provider == call.Provider && string(m.Model) == call.Model
@@ -60,7 +86,7 @@ func SumCalls(earlier *Cost, calls []Call) *Cost {
 			CacheWriteTokens: call.CacheWrite + call.CacheWrite1h, USD: call.USD, Calls: 1,
 		})
 	}
-	if cost.UnmeteredCalls == 0 {
+	if cost.UnmeteredCalls+cost.PartialCalls == 0 {
 		cost.USD = new(0.0)
 	}
 	for _, model := range cost.ByModel {
@@ -78,3 +104,27 @@ func add(total *Spend, more Spend) {
 	}
 	total.USD = new(math.Round((*total.USD+*more.USD)*1e12) / 1e12)
 }
+
+// CutShort is the Partial of a call whose reply did not come to its end.
+const CutShort = "the reply was cut short"
+
+// Budgeted is what the call counts for under a budget.
+func (c Call) Budgeted() float64 { return max(*cmp.Or(c.USD, new(0.0)), c.Estimate) }
+
+// CallError is how a call failed, when that was not the caller's doing.
+type CallError struct {
+	Kind CallErrorKind `json:"kind"`
+	// Message names the provider, and has its own words.
+	Message string `json:"message"`
+}
+
+// CallErrorKind says whether trying again could help.
+type CallErrorKind string
+
+// The kinds.
+const (
+	// Outage is a rate limit, a server's error or a lost connection.
+	Outage CallErrorKind = "outage"
+	// Denied is a wrong key, no credit or an unknown model, which every later call would meet too.
+	Denied CallErrorKind = "denied"
+)

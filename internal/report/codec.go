@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 	r := &Report{source: source}
 	fields := map[string]any{
 		"provenance": &r.Provenance, "cases_results": &r.Cases,
-		"grader_metrics": &r.GraderMetrics, "grader_exit_code": &r.GraderExitCode,
+		"grader_metrics": &r.GraderMetrics, "grader_exit_code": &r.GraderExitCode, "grader_cost": &r.GraderCost,
 		"started_at_utc": &r.StartedAt, "finished_at_utc": &r.FinishedAt,
 		"solution_name": &r.SolutionName, "profile": &r.Profile,
 		"trap_version": &r.TrapVersion, "environment": &r.Machine, "run": &r.Run,
@@ -79,12 +80,55 @@ func (r *Report) JSON() jsonval.Value {
 	return r.source.With("summary", jsonval.Of(r.Summary))
 }
 
-// Write writes the report as report.json holds it.
+// Write writes the report as report.json holds it. It goes case by case, as a report can be large.
 func (r *Report) Write(w io.Writer) error {
+	var members jsonval.Value
 	if r.source == nil {
-		return jsonval.Write(w, r)
+		rest := *r
+		rest.Cases = nil
+		members = jsonval.Of(&rest)
+	} else {
+		members = r.JSON()
 	}
-	return jsonval.Write(w, r.JSON())
+	out, separator := bufio.NewWriter(w), "{"
+	for key, value := range members.Members() {
+		_, _ = fmt.Fprintf(out, "%s\n  %s: ", separator, jsonval.Of(key))
+		if separator = ","; key == "cases_results" && r.source == nil {
+			writeList(out, r.Cases)
+		} else {
+			_, _ = out.Write(value.IndentedBy("  "))
+		}
+	}
+	_, _ = out.WriteString("\n}\n")
+	return out.Flush() // which reports any earlier error too
+}
+
+func writeList(out *bufio.Writer, cases []CaseResult) {
+	if len(cases) == 0 {
+		_, _ = out.WriteString("[]")
+		return
+	}
+	separator := "["
+	for _, c := range cases {
+		_, _ = fmt.Fprintf(out, "%s\n    %s", separator, jsonval.Of(c).IndentedBy("    "))
+		separator = ","
+	}
+	_, _ = out.WriteString("\n  ]")
+}
+
+// WriteCases writes results as the compact list that a grader gets, and returns its size.
+func WriteCases(w io.Writer, cases []CaseResult) (size int64, err error) {
+	out := bufio.NewWriter(w)
+	_ = out.WriteByte('[')
+	for i, c := range cases {
+		if i > 0 {
+			_ = out.WriteByte(',')
+		}
+		n, _ := out.Write(jsonval.Of(c))
+		size += int64(n + min(i, 1))
+	}
+	_ = out.WriteByte(']')
+	return size + int64(len("[]")), out.Flush()
 }
 
 // Names is a list of names. A single name reads as a list of one.

@@ -3,10 +3,12 @@ package report
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/stats"
 )
 
@@ -19,6 +21,7 @@ const (
 
 // Comparison says whether one run did better than another, on the cases that both have scores for.
 type Comparison struct {
+	// The cost and time of Base and New are those of the compared cases.
 	Base GroupSummary `json:"base"`
 	New  GroupSummary `json:"new"`
 	// Delta is the mean of new less base, whichever way is better.
@@ -33,7 +36,9 @@ type Comparison struct {
 	Regressed []string `json:"regressed"`
 	OnlyBase  []string `json:"only_in_base"`
 	OnlyNew   []string `json:"only_in_new"`
-	Warnings  []string `json:"warnings"`
+	// LeftOut are cases that ran, but on which one side says nothing of its solution.
+	LeftOut  []string `json:"left_out,omitempty"`
+	Warnings []string `json:"warnings"`
 
 	Before map[string]float64 `json:"-"`
 	After  map[string]float64 `json:"-"`
@@ -45,12 +50,15 @@ type Comparison struct {
 func Compare(base, next Group) (*Comparison, error) {
 	before, after := base.Scores(), next.Scores()
 	c := &Comparison{
-		Base: base.Summary(), New: next.Summary(), Before: before.ByCase, After: after.ByCase, Verdict: Unclear,
+		Before: before.ByCase, After: after.ByCase, Verdict: Unclear,
 		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, HigherIsBetter), Warnings: []string{},
 		OnlyBase: before.notIn(after), OnlyNew: after.notIn(before), next: next,
 	}
+	c.leaveOut(base, next)
 	ids, differences, unitScores := pairScores(before, after)
 	switch {
+	case len(ids) == 0 && len(c.LeftOut) > 0:
+		return nil, errors.New("a provider or a judge failed on every case that could be compared\nretry the failed cases first")
 	case len(before.IDs) == 0:
 		return nil, errors.New("the base run has no case scores to compare\n" +
 			"only runs whose judge prints a \"score\" can be compared")
@@ -60,6 +68,7 @@ func Compare(base, next Group) (*Comparison, error) {
 	case len(ids) == 0:
 		return nil, errors.New("the two runs have no case in common\ncompare runs of the same task")
 	}
+	c.Base, c.New = base.summaryOver(ids), next.summaryOver(ids)
 	c.Cases, c.Delta, c.P = len(ids), stats.Mean(differences), stats.SignFlip(differences)
 	if interval, ok := stats.DifferenceInterval(differences, unitScores); ok {
 		c.Interval = &[2]float64{interval.Low, interval.High}
@@ -75,14 +84,56 @@ func Compare(base, next Group) (*Comparison, error) {
 	if tasksDiffer(base[0], next[0]) {
 		c.Warnings = append(c.Warnings, "the runs are of different versions of the task, which may itself explain a change")
 	}
-	if slices.ContainsFunc(slices.Concat(base, next), func(r *Report) bool { return r.Summary.JudgeFailures > 0 }) {
+	if slices.ContainsFunc(slices.Concat(base, next), func(r *Report) bool {
+		return slices.ContainsFunc(r.Cases, func(c CaseResult) bool { return c.JudgeFailed() && r.isEvidence(c) })
+	}) {
 		c.Warnings = append(c.Warnings, "cases whose judge failed count as 0")
 	}
-	if c.New.Score != nil && !agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
+	if c.New.Score != nil && c.New.Incomparable == "" && !agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
 		c.Warnings = append(c.Warnings,
 			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")
 	}
 	return c, nil
+}
+
+// leaveOut says which attempts do not enter the comparison, and why.
+func (c *Comparison) leaveOut(base, next Group) {
+	gone := map[string]bool{}
+	for _, id := range slices.Concat(base.leftOut(), next.leftOut()) {
+		if !gone[id] {
+			gone[id], c.LeftOut = true, append(c.LeftOut, id)
+		}
+	}
+	isGone := func(id string) bool { return gone[id] }
+	c.OnlyBase, c.OnlyNew = slices.DeleteFunc(c.OnlyBase, isGone), slices.DeleteFunc(c.OnlyNew, isGone)
+	faults, unjudged := map[string]bool{}, map[string]bool{}
+	for _, r := range slices.Concat(base, next) {
+		for _, result := range r.Cases {
+			if result.Fault != "" {
+				faults[result.ID] = true
+			} else if !r.isEvidence(result) {
+				unjudged[result.ID] = true
+			}
+		}
+	}
+	warn := func(who string, ids map[string]bool) {
+		if len(ids) > 0 {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("the %s failed on %s (%s); those results are left out",
+				who, words.Count(len(ids), "case"), words.Some(slices.Sorted(maps.Keys(ids)))))
+		}
+	}
+	warn("provider", faults)
+	warn("judge", unjudged)
+}
+
+// SharedMeans returns each side's mean over the compared cases.
+func (c *Comparison) SharedMeans() (before, after float64) {
+	for id, score := range c.Before {
+		if other, shared := c.After[id]; shared {
+			before, after = before+score/float64(c.Cases), after+other/float64(c.Cases)
+		}
+	}
+	return before, after
 }
 
 // tasksDiffer goes by content where it can. A task outside git has no commit to tell by,
@@ -95,10 +146,14 @@ func tasksDiffer(a, b *Report) bool {
 		return moved
 	case a.Run.TaskCode != b.Run.TaskCode || a.Run.CasesTotal != b.Run.CasesTotal:
 		return true
-	case !slices.Equal(a.CaseIDs(), b.CaseIDs()):
-		return moved
-	case a.Run.TaskCases != b.Run.TaskCases:
+	case slices.Equal(a.CaseIDs(), b.CaseIDs()) && a.Run.TaskCases != b.Run.TaskCases:
 		return true
+	}
+	earlier := a.CaseHashes()
+	for id, hash := range b.CaseHashes() {
+		if other, shared := earlier[id]; shared && other != hash {
+			return true
+		}
 	}
 	besideSolution := y.Anchored() && y.Repo == b.Provenance.Solution.Repo
 	return moved && x.Commit != "" && y.Commit != "" && !besideSolution

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -28,6 +30,8 @@ type Cost struct {
 	Spend
 	// UnmeteredCalls counts generations whose usage could not be read.
 	UnmeteredCalls int `json:"unmetered_calls,omitempty"`
+	// PartialCalls counts those that may have cost more than ByModel has for them.
+	PartialCalls int `json:"partial_calls,omitempty"`
 	// Declared marks a cost that a submitter stated with an answer.
 	Declared bool `json:"declared,omitempty"`
 }
@@ -51,9 +55,12 @@ type Spend struct {
 	Calls int      `json:"calls"`
 }
 
-// Known returns the dollars that have a price, and whether those are all of them.
+// Known returns the dollars that have a price, and whether those are all of them. No cost is 0.
 func (c *Cost) Known() (usd float64, whole bool) {
-	if c.USD != nil && *c.USD >= 0 && c.UnmeteredCalls == 0 {
+	if c == nil {
+		return 0, true
+	}
+	if c.USD != nil && *c.USD >= 0 && c.UnmeteredCalls+c.PartialCalls == 0 {
 		return *c.USD, true
 	}
 	for _, model := range c.ByModel {
@@ -102,14 +109,54 @@ func (r *Report) deriveCost() {
 		total, source = usd, Declared
 	}
 
-	total = tidy(total)
-	r.Summary.CostSource = source
-	switch {
-	case source != Unknown && whole:
-		r.Summary.CostUSD = &total
-	case total > 0:
-		r.Summary.CostAtLeastUSD = &total
+	if r.Summary.CostSource = source; source != Unknown {
+		r.Summary.CostUSD, r.Summary.CostAtLeastUSD = exactOrAtLeast(total, whole && !r.Run.missesCalls(source))
 	}
+}
+
+// missesCalls reports whether a cost that is known in this way lacks the calls that bypassed the proxy.
+func (r RunInfo) missesCalls(source CostSource) bool {
+	return len(r.Unmetered) > 0 && source != Declared
+}
+
+func (r *Report) deriveJudgeCost() {
+	total, whole := r.GraderCost.Known()
+	called := r.GraderCost != nil
+	for _, c := range r.Cases {
+		usd, all := c.JudgeCost.Known()
+		total, whole, called = total+usd, whole && all, called || c.JudgeCost != nil
+	}
+	if called {
+		r.Summary.JudgeCostUSD, r.Summary.JudgeCostAtLeastUSD = exactOrAtLeast(total, whole && len(r.Run.JudgeUnmetered) == 0)
+	}
+	r.Summary.JudgesCalled = called
+}
+
+func exactOrAtLeast(usd float64, whole bool) (exact, atLeast *float64) {
+	switch usd = tidy(usd); {
+	case whole:
+		return &usd, nil
+	case usd > 0:
+		return nil, &usd
+	default:
+		return nil, nil
+	}
+}
+
+// staleAfter is the age from which a price list is worth updating.
+const staleAfter = 60 * 24 * time.Hour
+
+// StalePrices says which of the lists that priced the run was old by then, or returns "".
+func (r *Report) StalePrices() string {
+	started, _ := ParseTimestamp(r.StartedAt)
+	for _, list := range r.Run.PriceLists {
+		_, date, _ := strings.Cut(list, " ")
+		if made, err := time.Parse(time.DateOnly, date); err == nil && started.Sub(made) > staleAfter {
+			return fmt.Sprintf("the prices (%s) were %d days old; get newer ones with: tp prices update",
+				list, started.Sub(made)/(24*time.Hour))
+		}
+	}
+	return ""
 }
 
 func declaredIn(metrics jsonval.Value, key string) (float64, bool) {
@@ -176,6 +223,8 @@ func (c CaseResult) DescribeCost() string {
 		return words.Dollars(usd)
 	case usd > 0:
 		return "≥" + words.Dollars(usd)
+	case c.Cost.PartialCalls > 0:
+		return "unknown"
 	default:
 		return "unpriced"
 	}

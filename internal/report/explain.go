@@ -37,7 +37,7 @@ func (c *Comparison) Explain() string {
 func (c *Comparison) Why(id string) string {
 	for _, r := range c.next {
 		result, found := r.Find(id)
-		if score, _ := result.CountedScore(); found &&
+		if score, _ := result.CountedScore(); found && r.isEvidence(result) &&
 			cmp.Compare(score, c.Before[id]) == cmp.Compare(c.After[id], c.Before[id]) {
 			return cmp.Or(result.Trouble(), result.Why())
 		}

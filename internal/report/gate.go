@@ -15,7 +15,8 @@ type GateResult struct {
 	// Comparison is with the baseline, if there is one.
 	Comparison *Comparison
 
-	// The ways to fail.
+	// The ways to fail. Inconclusive says why the score can be held against nothing.
+	Inconclusive                                    string
 	NoScore, MissesScore, Worse, TooManyRegressions bool
 }
 
@@ -26,6 +27,9 @@ func (gate Gate) Check(g Group) (result GateResult, err error) {
 		return result, nil
 	}
 	if result.NoScore = result.Score == nil; result.NoScore {
+		return result, nil
+	}
+	if result.Inconclusive = g.WhyIncomparable(); result.Inconclusive != "" {
 		return result, nil
 	}
 	result.MissesScore = gate.MinScore != nil && result.Direction.Better(*gate.MinScore, tidy(*result.Score))

@@ -35,12 +35,12 @@ func ParseGroup(text []byte) (Group, error) {
 func (g Group) Name() string { return cmp.Or(string(g[0].SolutionName), g[0].Run.Solution) }
 
 // attempts returns each case's counted scores, and the cases in their order.
-func (g Group) attempts() (ids []string, byCase map[string][]float64) {
+func (g Group) attempts(evidenceOnly bool) (ids []string, byCase map[string][]float64) {
 	byCase = map[string][]float64{}
 	for _, r := range g {
 		for _, c := range r.Cases {
 			// A run in which nothing was scored says nothing, not that all was 0.
-			if score, counted := c.CountedScore(); counted && r.Summary.CasesJudged > 0 {
+			if score, counted := c.CountedScore(); counted && r.Summary.CasesJudged > 0 && (!evidenceOnly || r.isEvidence(c)) {
 				if byCase[c.ID] == nil {
 					ids = append(ids, c.ID)
 				}
@@ -58,8 +58,9 @@ type Scores struct {
 }
 
 // Scores averages each case's repeats, as the cases and not the attempts are what is sampled.
+// Attempts that say nothing of the solution are left out.
 func (g Group) Scores() Scores {
-	ids, attempts := g.attempts()
+	ids, attempts := g.attempts(true)
 	scores := Scores{ids, make(map[string]float64, len(ids))}
 	for id, each := range attempts {
 		scores.ByCase[id] = stats.Mean(each)
@@ -80,19 +81,29 @@ type GroupSummary struct {
 	Flaky    []string    `json:"flaky"`
 	CostUSD  *float64    `json:"cost_usd"`
 	Duration float64     `json:"duration"`
+	// CostAtLeastUSD is the known part of a cost that is not known in full.
+	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
+	// Incomparable is the answer of WhyIncomparable.
+	Incomparable string `json:"incomparable,omitempty"`
 	// Jobs is how many cases ran at a time, which bears on Duration.
 	Jobs int `json:"-"`
 }
 
 // Summary sums the group up.
 func (g Group) Summary() GroupSummary {
-	ids, attempts := g.attempts()
+	ids, attempts := g.attempts(false)
 	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}, Jobs: g[0].Run.Jobs}
 	for _, r := range g {
 		s.Runs = append(s.Runs, r.Run.ID)
 	}
 	s.Score = g.mean(func(each Summary) *float64 { return each.Score })
 	s.CostUSD = g.mean(func(each Summary) *float64 { return each.CostUSD })
+	if s.CostUSD == nil {
+		_, s.CostAtLeastUSD = exactOrAtLeast(*g.mean(func(each Summary) *float64 {
+			return cmp.Or(each.CostUSD, each.CostAtLeastUSD, new(0.0))
+		}), false)
+	}
+	s.Incomparable = g.WhyIncomparable()
 	s.Duration = tidy(*g.mean(func(each Summary) *float64 { return &each.Duration }))
 	if len(ids) == 0 {
 		return s
@@ -143,4 +154,39 @@ func NewBatchReport(groups []Group) (batch BatchReport) {
 		batch.Summaries = append(batch.Summaries, g.Summary())
 	}
 	return batch
+}
+
+// leftOut lists the cases that have attempts, but none that is evidence.
+func (g Group) leftOut() []string {
+	all, _ := g.attempts(false)
+	return Scores{IDs: all}.notIn(g.Scores())
+}
+
+// summaryOver is Summary with the cost and time of these cases alone, each the mean of its attempts.
+func (g Group) summaryOver(ids []string) GroupSummary {
+	s := g.Summary()
+	if !slices.ContainsFunc(g, func(r *Report) bool { return len(r.Cases) != len(ids) || r.Summary.Faults > 0 }) {
+		return s // with any cost that the grader declared
+	}
+	dollars, seconds := map[string][]float64{}, map[string][]float64{}
+	for _, id := range ids {
+		seconds[id] = nil
+	}
+	known, whole := false, true
+	for _, r := range g {
+		for _, c := range r.Cases {
+			if _, wanted := seconds[c.ID]; wanted && r.isEvidence(c) {
+				usd, source, all := c.Dollars()
+				dollars[c.ID], seconds[c.ID] = append(dollars[c.ID], usd), append(seconds[c.ID], c.Duration)
+				known, whole = known || source != Unknown, whole && all && !r.Run.missesCalls(source)
+			}
+		}
+	}
+	var usd, duration float64
+	for _, id := range ids {
+		usd, duration = usd+stats.Mean(dollars[id]), duration+stats.Mean(seconds[id])
+	}
+	s.CostUSD, s.CostAtLeastUSD = exactOrAtLeast(usd, known && whole)
+	s.Duration = tidy(duration)
+	return s
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/stats"
@@ -28,7 +29,7 @@ func (r *Report) HasPassMark() bool {
 func (c CaseResult) Outcome(hasPassMark bool) Outcome {
 	score, scored := c.Score()
 	switch {
-	case c.JudgeFailed():
+	case c.JudgeFailed(), c.Fault != "":
 		return Unjudged
 	case scored && hasPassMark && score == 1:
 		return Passed
@@ -41,7 +42,7 @@ func (c CaseResult) Outcome(hasPassMark bool) Outcome {
 
 // NeedsAttention reports whether the case failed, or one of its processes did.
 func (c CaseResult) NeedsAttention(hasPassMark bool) bool {
-	return c.Outcome(hasPassMark) == Failed || c.JudgeFailed() || c.ExitCode != 0
+	return c.Outcome(hasPassMark) == Failed || c.Trouble() != ""
 }
 
 // Failures returns the cases that need attention.
@@ -61,6 +62,9 @@ func (c CaseResult) DescribeScore() string {
 // Trouble says which of the case's processes failed, and how. It is empty when none did.
 func (c CaseResult) Trouble() string {
 	switch {
+	case c.Fault != "":
+		c.Fault = ""
+		return strings.TrimSuffix("provider failed, "+c.Trouble(), ", ")
 	case c.ExitCode != 0 && c.JudgeFailed():
 		return "solution " + DescribeExit(c.ExitCode) + ", judge " + DescribeJudgeExit(*c.JudgeExitCode)
 	case c.ExitCode != 0:
@@ -125,6 +129,12 @@ func (r *Report) Remarks() []string {
 	if counted := len(r.CountedScores()); s.ScoreSource == FromMean && counted < len(r.Cases) {
 		add("the judge gave no score on %s; the mean leaves those out", words.Count(len(r.Cases)-counted, "case"))
 	}
+	if s.Faults > 0 {
+		add("incomplete: the provider failed on %s; the score counts those as 0", words.Count(s.Faults, "case"))
+	}
+	if s.Score != nil && s.JudgeFailures > 0 && r.Run.Direction == LowerIsBetter {
+		add("lower is better here, so cases that were not judged flatter the score")
+	}
 	if s.CasesRun < s.CasesTotal {
 		add("incomplete: %d of the task's %s ran", s.CasesRun, words.Count(s.CasesTotal, "case"))
 	}
@@ -133,6 +143,15 @@ func (r *Report) Remarks() []string {
 	}
 	if len(r.Run.ChangedFiles) > 0 {
 		add("the task's files changed during the run, %s among them", r.Run.ChangedFiles[0])
+	}
+	if len(r.Run.Unmetered) > 0 {
+		add("calls to %s may have bypassed metering", words.Some(r.Run.Unmetered))
+	}
+	if stale := r.StalePrices(); stale != "" {
+		add("%s", stale)
+	}
+	if s.Waited > 0 {
+		add("the cases waited %s in all for rate limits, which their times leave out", words.Seconds(s.Waited))
 	}
 	if r.Run.Retries > 0 {
 		add("retries of failed cases: %d", r.Run.Retries)

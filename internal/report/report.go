@@ -4,6 +4,8 @@
 package report
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"trapstreet/internal/base/jsonval"
@@ -44,12 +46,14 @@ type Report struct {
 	Cases          []CaseResult  `json:"cases_results"`
 	GraderMetrics  jsonval.Value `json:"grader_metrics"`
 	GraderExitCode *int          `json:"grader_exit_code"`
-	StartedAt      string        `json:"started_at_utc"`
-	FinishedAt     string        `json:"finished_at_utc"`
-	SolutionName   Text          `json:"solution_name"`
-	Profile        Profile       `json:"profile"`
-	TrapVersion    string        `json:"trap_version"`
-	Machine        *Machine      `json:"environment"`
+	// GraderCost is what the grader spent on models.
+	GraderCost   *Cost    `json:"grader_cost,omitempty"`
+	StartedAt    string   `json:"started_at_utc"`
+	FinishedAt   string   `json:"finished_at_utc"`
+	SolutionName Text     `json:"solution_name"`
+	Profile      Profile  `json:"profile"`
+	TrapVersion  string   `json:"trap_version"`
+	Machine      *Machine `json:"environment"`
 	// Summary is always derived; what a file says here is never read.
 	Summary Summary `json:"summary"`
 	// Run is empty in reports of the Python tool.
@@ -67,7 +71,17 @@ type CaseResult struct {
 	Metrics       jsonval.Value `json:"metrics"`
 	Cost          *Cost         `json:"cost"`
 	JudgeExitCode *int          `json:"judge_exit_code"`
+	// JudgeCost is what the judge spent on models. It is never part of Cost.
+	JudgeCost *Cost `json:"judge_cost,omitempty"`
+	// Waited is the seconds that the solution was held for rate limits, which Duration leaves out.
+	Waited float64 `json:"waited,omitempty"`
+	// Fault is ProviderFault when a step failed after its last call to a model had.
+	Fault string `json:"fault,omitempty"`
 }
+
+// ProviderFault marks a case that says nothing of the solution. It counts as 0, so that faking
+// one gains nothing, and the run is not complete.
+const ProviderFault = "provider"
 
 // Provenance says which code was run against which task.
 type Provenance struct {
@@ -134,8 +148,10 @@ type RunInfo struct {
 	Format int    `json:"format"`
 	Jobs   int    `json:"jobs"`
 	// CasesTotal counts the task's unskipped cases, selected or not.
-	CasesTotal int       `json:"cases_total"`
-	Direction  Direction `json:"direction,omitempty"`
+	CasesTotal int `json:"cases_total"`
+	// CasesSelected counts those that were to run, when the run stopped before some.
+	CasesSelected int       `json:"cases_selected,omitempty"`
+	Direction     Direction `json:"direction,omitempty"`
 	// Task and Solution are titles for people; they identify nothing.
 	Task     string `json:"task,omitempty"`
 	Solution string `json:"solution,omitempty"`
@@ -148,10 +164,16 @@ type RunInfo struct {
 	// TaskCode hashes the task's judge and grader, and TaskCases the files of the cases that ran.
 	TaskCode  string `json:"task_code_hash,omitempty"`
 	TaskCases string `json:"task_cases_hash,omitempty"`
+	// CaseHashes has a CaseHash for each result, with spaces between them.
+	CaseHashes string `json:"case_hashes,omitempty"`
 	// ChangedFiles are the task's inputs and expected files that changed during the run.
 	ChangedFiles []string `json:"changed_task_files,omitempty"`
 	// PriceLists name where the prices of metered calls came from.
 	PriceLists []string `json:"price_lists,omitempty"`
+	// Unmetered are the providers whose calls from the solution may have bypassed the proxy,
+	// and JudgeUnmetered the same for the judge and grader.
+	Unmetered      []string `json:"unmetered_providers,omitempty"`
+	JudgeUnmetered []string `json:"judge_unmetered_providers,omitempty"`
 	// Group ties so many Repeats together; this one is number Repeat, from 1.
 	Group   string `json:"group,omitempty"`
 	Repeat  int    `json:"repeat,omitempty"`
@@ -183,7 +205,11 @@ func (c CaseResult) Score() (float64, bool) {
 	if c.JudgeFailed() {
 		return 0, false
 	}
-	return scoreIn(c.Metrics)
+	score, scored := scoreIn(c.Metrics)
+	if c.Fault != "" {
+		return 0, scored
+	}
+	return score, scored
 }
 
 // GraderFailed reports whether a grader was run and gave no result.
@@ -236,4 +262,22 @@ func scoreIn(metrics jsonval.Value) (float64, bool) {
 	default:
 		return score.Number()
 	}
+}
+
+// CaseHash is the start of the hashes of a case's inputs and of its expected files.
+type CaseHash struct{ Inputs, Expected string }
+
+// String writes it as Run.CaseHashes holds it.
+func (h CaseHash) String() string { return fmt.Sprintf("%.8s:%.8s", h.Inputs, h.Expected) }
+
+// CaseHashes returns them by the cases' ids. Older reports have none.
+func (r *Report) CaseHashes() map[string]CaseHash {
+	hashes := map[string]CaseHash{}
+	if written := strings.Fields(r.Run.CaseHashes); len(written) == len(r.Cases) {
+		for i, c := range r.Cases {
+			inputs, expected, _ := strings.Cut(written[i], ":")
+			hashes[c.ID] = CaseHash{inputs, expected}
+		}
+	}
+	return hashes
 }

@@ -38,6 +38,14 @@ type Summary struct {
 	GraderScore *float64 `json:"grader_score,omitempty"`
 	// CostAtLeastUSD is the known part of a cost that is not known in full.
 	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
+	// These are the same two for what the judges and the grader spent, if they called a model.
+	JudgeCostUSD        *float64 `json:"judge_cost_usd,omitempty"`
+	JudgeCostAtLeastUSD *float64 `json:"judge_cost_at_least_usd,omitempty"`
+	JudgesCalled        bool     `json:"-"`
+	// Faults counts the cases that have one.
+	Faults int `json:"provider_faults,omitempty"`
+	// Waited is the sum of the cases' waits for rate limits, in seconds.
+	Waited float64 `json:"waited,omitempty"`
 }
 
 // Summarize derives r.Summary for a task with this many unskipped cases.
@@ -45,7 +53,10 @@ type Summary struct {
 func (r *Report) Summarize(casesTotal int) {
 	s := Summary{CasesTotal: max(casesTotal, len(r.Cases)), CasesRun: len(r.Cases)}
 	for _, c := range r.Cases {
-		s.Duration += c.Duration
+		s.Duration, s.Waited = s.Duration+c.Duration, s.Waited+c.Waited
+		if c.Fault != "" {
+			s.Faults++
+		}
 		switch {
 		case c.JudgeFailed():
 			s.JudgeFailures++
@@ -53,19 +64,20 @@ func (r *Report) Summarize(casesTotal int) {
 			s.CasesJudged++
 		}
 	}
-	s.Duration = tidy(s.Duration)
-	s.Complete = s.CasesRun == s.CasesTotal && s.JudgeFailures == 0 && !r.GraderFailed()
+	s.Duration, s.Waited = tidy(s.Duration), tidy(s.Waited)
+	s.Complete = s.CasesRun == s.CasesTotal && s.JudgeFailures+s.Faults == 0 && !r.GraderFailed()
 	r.Summary = s
 	if !r.Broken() {
 		r.deriveScore()
 	}
 	r.deriveCost()
+	r.deriveJudgeCost()
 }
 
-// CountedScore is what a case adds to the mean: its score, or 0 when its judge failed.
+// CountedScore is what a case adds to the mean: its score, or 0 when its judge or a provider failed.
 func (c CaseResult) CountedScore() (float64, bool) {
 	score, scored := c.Score()
-	return score, scored || c.JudgeFailed()
+	return score, scored || c.JudgeFailed() || c.Fault != "" && c.JudgeExitCode != nil
 }
 
 // CountedScores returns the counted score of each case that has one.

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -64,4 +66,25 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("%s does not read back: %v", r.JSON(), err)
 		}
 	})
+}
+
+func TestAnOldPriceListIsMentioned(t *testing.T) {
+	for started, want := range map[string]string{"2026-03-01T00:00:00": "", "2026-03-04T00:00:00": "62 days old"} {
+		r := Report{StartedAt: started, Run: RunInfo{PriceLists: []string{"own file prices.yaml", "built-in 2026-01-01"}}}
+		if got := r.StalePrices(); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%s: got %q", started, got)
+		}
+	}
+}
+
+func TestWritingCaseByCaseIsPlainIndentedJSON(t *testing.T) {
+	for _, cases := range [][]CaseResult{{}, {{ID: "a", Metrics: []byte(`{"x":[1,{}]}`)}, {ID: "<b>"}}} {
+		r := &Report{Cases: cases}
+		var got, want, list bytes.Buffer
+		size, err := WriteCases(&list, cases)
+		if err := errors.Join(err, r.Write(&got), jsonval.Write(&want, r)); err != nil || got.String() != want.String() ||
+			list.String() != string(jsonval.Of(cases)) || int(size) != list.Len() {
+			t.Errorf("got %s and %s, want %s: %v", &got, &list, &want, err)
+		}
+	}
 }

@@ -1,18 +1,16 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/env/proc"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
-	"trapstreet/internal/score"
 	"trapstreet/internal/workspace"
 )
 
@@ -26,6 +24,9 @@ type Batch struct {
 
 	req     Request
 	planner plan.Planner
+	// keys are those that the steps have, and proxy is set once any of them is metered.
+	keys  redact.Keys
+	proxy *proxy.Proxy
 }
 
 // newBatch opens the request's solutions, and has fill make their runs.
@@ -46,6 +47,9 @@ func newBatch(ctx context.Context, req Request, ui plan.UI, fill func(*Batch, []
 	if err = fill(b, solutions); err == nil && asked == (workspace.GateSettings{}) {
 		err = b.keepGate(w)
 	}
+	if err == nil && slices.ContainsFunc(b.Pending(), func(r *Run) bool { return !r.plan.Settings.IsUnmetered() }) {
+		b.proxy, err = proxy.Start(&b.Budget, &b.keys, ui.Note)
+	}
 	if err != nil {
 		b.Close()
 		return nil, err
@@ -65,6 +69,9 @@ func (b *Batch) keepGate(w workspace.Workspace) (err error) {
 
 // Close lets go of the runs.
 func (b *Batch) Close() {
+	if b.proxy != nil {
+		b.proxy.Close()
+	}
 	for _, r := range b.Runs {
 		r.close()
 	}
@@ -98,37 +105,4 @@ func (b *Batch) BySolution() (solutions [][]workspace.FinishedRun) {
 // Pending returns the runs that have no report yet.
 func (b *Batch) Pending() []*Run {
 	return slices.DeleteFunc(slices.Clone(b.Runs), func(r *Run) bool { return r.Report != nil })
-}
-
-// Execute does what the runs still lack, and writes each one's report as soon as it can. OnCase
-// hears of each case as it finishes, from any goroutine. After an error the runs can be resumed.
-func (b *Batch) Execute(ctx context.Context, onCase func(report.CaseResult)) error {
-	meters := map[*plan.Plan]*meter{}
-	var sets []score.Set
-	jobs := 0
-	for _, r := range b.Pending() {
-		// Without -j, the solution that allows the fewest decides.
-		jobs = min(cmp.Or(jobs, r.Header.Run.Jobs), r.Header.Run.Jobs)
-		b.Budget.Limit = max(b.Budget.Limit, r.plan.Settings.Budget)
-		if meters[r.plan] == nil {
-			m, err := startMeter(r.plan, &b.Budget, b.planner.UI.Warn)
-			if err != nil {
-				return err
-			}
-			defer m.close()
-			meters[r.plan] = m
-		}
-		set := r.answers()
-		set.OnCase = onCase
-		set.Done = func(scored *report.Report) error { return r.finish(scored, b.req.Version, b.planner.UI.Warn) }
-		if r.plan.Solver != nil {
-			set.Solve = newSolver(r.plan, r.journal, r.Header.Run.Repeat, meters[r.plan]).solve
-		}
-		sets = append(sets, set)
-	}
-	for _, r := range b.Runs {
-		r.countSpending(&b.Budget)
-	}
-	defer proc.Supervise()()
-	return score.Loop(ctx, jobs, sets...)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"trapstreet/internal/base/filehash"
@@ -23,8 +24,13 @@ func (r *Run) finish(result *report.Report, version string, warn func(string)) e
 	result.SolutionName, result.TrapVersion, result.Run = report.Text(header.SolutionName), version, header.Run
 	result.StartedAt = report.Timestamp(cmp.Or(header.FirstStarted, header.Started))
 	result.Run.Retries += progress.Retries
-	result.Run.TaskCode, result.Run.TaskCases = filehash.Value(r.plan.TaskCode), hashCases(result.Cases, progress)
-	describePrices(&result.Run, progress, warn)
+	result.Run.TaskCode = filehash.Value(r.plan.TaskCode)
+	result.Run.TaskCases, result.Run.CaseHashes = hashCases(result.Cases, progress)
+	if result.Run.CasesSelected = 0; len(result.Cases) < header.Selected {
+		result.Run.CasesSelected = header.Selected
+	}
+	r.describeSpending(result, warn)
+	warnOfProviders(result.Cases, progress, warn)
 	if result.GraderFailed() {
 		warn(r.plan.Scorer.ExplainGrader(r.Dir, result))
 	}
@@ -48,10 +54,34 @@ func (r *Run) finish(result *report.Report, version string, warn func(string)) e
 	return nil
 }
 
-func hashCases(results []report.CaseResult, progress *workspace.Progress) string {
-	given := make([]string, 0, 3*len(results))
-	for _, c := range results {
-		given = append(given, c.ID, progress.Solved[c.ID].Given, progress.Judged[c.ID].Given)
+// hashCases hashes the files that the cases were given, all together and each by itself.
+func hashCases(results []report.CaseResult, progress *workspace.Progress) (all, each string) {
+	given, hashes := make([]string, 0, 3*len(results)), make([]string, len(results))
+	for i, c := range results {
+		hash := report.CaseHash{Inputs: progress.Solved[c.ID].Given, Expected: progress.Judged[c.ID].Given}
+		given, hashes[i] = append(given, c.ID, hash.Inputs, hash.Expected), hash.String()
 	}
-	return filehash.Value(given)
+	return filehash.Value(given), strings.Join(hashes, " ")
+}
+
+// warnOfProviders gives the providers' own words, also where a step went on to exit 0.
+func warnOfProviders(results []report.CaseResult, progress *workspace.Progress, warn func(string)) {
+	var faulty, survived []string
+	var ofFaulty, ofSurvived *report.CallError
+	for _, c := range results {
+		switch failure := cmp.Or(progress.Solved[c.ID].CallError, progress.Judged[c.ID].CallError); {
+		case failure == nil:
+		case c.Fault != "":
+			faulty, ofFaulty = append(faulty, c.ID), cmp.Or(ofFaulty, failure)
+		case c.Outcome(true) != report.Passed:
+			survived, ofSurvived = append(survived, c.ID), cmp.Or(ofSurvived, failure)
+		}
+	}
+	if ofFaulty != nil {
+		warn(fmt.Sprintf("the provider failed on %s (%s)\n%s", words.Count(len(faulty), "case"), words.Some(faulty), ofFaulty.Message))
+	}
+	if ofSurvived != nil {
+		warn(fmt.Sprintf("the last call failed on %s (%s) that went on to exit 0, so the score may be too low\n%s\n"+
+			"have the program exit with an error then, and tp can retry it", words.Count(len(survived), "case"), words.Some(survived), ofSurvived.Message))
+	}
 }

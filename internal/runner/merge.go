@@ -48,13 +48,36 @@ func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun) (
 			"merge where it is the same, or run the shards again")
 	}
 	return begin(ctx, p, header, func(run *Run) error {
+		allHashed := true
 		for _, shard := range shards {
+			allHashed = shard.recoverHashes(b.planner.UI.Warn) && allHashed
 			if err := run.copyAnswers(shard, "merge", true); err != nil {
 				return err
 			}
 		}
+		if !allHashed {
+			return run.journal.Append(workspace.Entry{Event: workspace.RejudgeAll})
+		}
 		return run.judgeAgainIf(run.changedExpected(), b.planner.UI.Note)
 	})
+}
+
+// recoverHashes reports whether it is known which files a shard's cases were given.
+// Artifact stores leave out hidden folders, and then only the report can tell.
+func (s sourceRun) recoverHashes(warn func(string)) (known bool) {
+	if !s.stateless {
+		return true
+	}
+	hashes, outcome := s.report.CaseHashes(), "the hashes in its report stand in for it"
+	for id, hash := range hashes {
+		s.progress.Solved[id], s.progress.Judged[id] = workspace.Entry{Given: hash.Inputs}, workspace.Entry{Given: hash.Expected}
+	}
+	if known = len(hashes) == len(s.report.Cases); !known {
+		outcome = "tp cannot tell whether the inputs have changed, and judges the answers again"
+	}
+	warn(paths.Short(s.dir.Dir) + " has lost its .state folder; " + outcome +
+		"\nkeep a shard's hidden files: upload-artifact needs include-hidden-files")
+	return known
 }
 
 // readShards checks that the shards belong together and cover each case once.
@@ -137,6 +160,7 @@ func mergedHeader(shards []sourceRun) workspace.Header {
 		}
 		its := shard.report.Run
 		run.Retries += its.Retries
+		run.Unmetered, run.JudgeUnmetered = union(run.Unmetered, its.Unmetered), union(run.JudgeUnmetered, its.JudgeUnmetered)
 		run.PriceLists = append(run.PriceLists, its.PriceLists...)
 		run.ChangedFiles = append(run.ChangedFiles, its.ChangedFiles...)
 	}

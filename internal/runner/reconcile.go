@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/runner/plan"
@@ -22,6 +23,9 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 	if len(changes) > 0 || r.Header.Run.CasesTotal != len(r.plan.Sources.Task.Cases) {
 		describeTask(&r.Header, r.plan)
 	}
+	if err := r.takeBackDenied(); err != nil {
+		return err
+	}
 	for _, c := range r.plan.Cases {
 		if err := r.reconcileCase(c.ID, retryFailed, ui.Warn); err != nil {
 			return err
@@ -34,7 +38,7 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 func checkInputs(cases []task.Case, progress *workspace.Progress, verb, runID string) error {
 	var changed []string
 	for _, c := range cases {
-		if given := progress.Solved[c.ID].Given; given != "" && given != c.Inputs.Hash() {
+		if given := progress.Solved[c.ID].Given; given != "" && !strings.HasPrefix(c.Inputs.Hash(), given) {
 			changed = append(changed, c.ID)
 		}
 	}
@@ -48,7 +52,7 @@ func checkInputs(cases []task.Case, progress *workspace.Progress, verb, runID st
 // changedExpected names the expected files that are no longer those that a judge was given.
 func (r *Run) changedExpected() (changes []string) {
 	for _, c := range r.plan.Cases {
-		if judged, ok := r.journal.Progress().Judged[c.ID]; ok && judged.Given != c.Expected.Hash() {
+		if judged, ok := r.journal.Progress().Judged[c.ID]; ok && !strings.HasPrefix(c.Expected.Hash(), judged.Given) {
 			changes = append(changes, "expected files of "+c.ID)
 		}
 	}
@@ -73,7 +77,10 @@ func (r *Run) reconcileCase(id string, retryFailed bool, warn func(string)) erro
 	case err != nil || info.Size() < solved.StdoutBytes:
 		warn(fmt.Sprintf("the stored answer to case %s is damaged or missing, so it runs again", id))
 		return r.journal.Append(workspace.Entry{Event: workspace.RetrySolution, Case: id})
-	case retryFailed && solved.ExitCode != 0:
+	case solved.HoldsKey: // which this process may not know, and so could not mask
+		warn(fmt.Sprintf("the answer to case %s holds a key that was not masked before the run stopped, so it runs again", id))
+		return r.journal.Append(workspace.Entry{Event: workspace.SolutionNotRun, Case: id})
+	case retryFailed && (solved.ExitCode != 0 || solved.Fault != ""):
 		return r.journal.Append(workspace.Entry{Event: workspace.RetrySolution, Case: id})
 	case retryFailed && progress.Judged[id].ExitCode != 0:
 		if err := r.journal.Append(workspace.Entry{Event: workspace.RetryJudge, Case: id}); err != nil {

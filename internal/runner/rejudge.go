@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/workspace"
 )
@@ -52,10 +53,14 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 	if err != nil {
 		return nil, err
 	}
-	if source.progress == nil {
+	if source.stateless {
 		b.planner.UI.Warn(fmt.Sprintf("run %s has no hashes of its inputs, so tp cannot tell whether they have changed", dir.ID))
 	}
+	if masked := source.progress.Redacted; masked > 0 {
+		b.planner.UI.Warn(fmt.Sprintf("keys were masked in the answers to %s after they were judged, so the judge now sees other text", words.Count(masked, "case")))
+	}
 	header := source.derivedHeader()
+	header.Run.JudgeUnmetered = nil
 	header.Run.Group = groupID
 	describeTask(&header, p)
 	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })

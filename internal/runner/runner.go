@@ -95,6 +95,6 @@ func Trial(ctx context.Context, solution, taskDir, envFile string, ui plan.UI) (
 		return nil, err
 	}
 	defer batch.Close()
-	err = batch.Execute(ctx, nil)
+	err = batch.Execute(ctx, func(report.CaseResult) {})
 	return batch.Runs[0].Report, err
 }

@@ -5,13 +5,19 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
+	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/provider/proxy"
+	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/score"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -28,7 +34,9 @@ type manifest struct {
 type solver struct {
 	plan    *plan.Plan
 	journal *workspace.Journal
-	meter   *meter
+	meter   score.Meter
+	budget  *proxy.Budget
+	keys    *redact.Keys
 	// vars are those that all cases share.
 	vars env.Vars
 	// isAnswer recognises the expected files.
@@ -37,9 +45,10 @@ type solver struct {
 	failed atomic.Bool
 }
 
-func newSolver(p *plan.Plan, journal *workspace.Journal, repeat int, m *meter) *solver {
-	s := &solver{plan: p, journal: journal, meter: m}
-	s.vars = slices.Clip(p.Solver.Program.Vars.Without(m.variables()...).With(env.RepeatVar, strconv.Itoa(max(repeat, 1))))
+func (b *Batch) newSolver(r *Run, meter score.Meter) *solver {
+	p, journal := r.plan, r.journal
+	s := &solver{plan: p, journal: journal, meter: meter, budget: &b.Budget, keys: &b.keys}
+	s.vars = slices.Clip(meter.Without(p.Solver.Program.Vars).With(env.RepeatVar, strconv.Itoa(max(r.Header.Run.Repeat, 1))))
 	inputs, expected := paths.Resolved(p.Sources.Task.InputsDir()), paths.Resolved(p.Sources.Task.ExpectedDir())
 	s.isAnswer = func(path string) bool { return paths.Within(expected, path) && !paths.Within(inputs, path) }
 	for _, c := range p.Cases {
@@ -55,7 +64,7 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	if failFast := s.plan.Settings.FailFast; failFast != nil && *failFast && s.failed.Load() {
 		return nil, nil
 	}
-	if err := s.meter.budget.Check(); err != nil {
+	if err := s.budget.Check(); err != nil {
 		return nil, err
 	}
 	dir := s.journal.Dir
@@ -71,36 +80,42 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	if err != nil {
 		return nil, err
 	}
-	result, err := s.exec(ctx, environment, c, step)
+	spent := workspace.Entry{Event: workspace.Spent, Case: c.ID}
+	entry, err := s.meter.During(ctx, s.journal, spent, func(ctx context.Context, link score.Link) (workspace.Entry, error) {
+		result, err := environment.Exec(ctx, s.command(environment.Paths(), link, c, step))
+		return workspace.Entry{Meta: workspace.NewMeta(result.ExitCode, result.Duration), StdoutBytes: result.StdoutBytes}, err
+	})
 	if err != nil {
 		return environment, err
 	}
 	if err := environment.Collect(); err != nil {
 		return environment, err
 	}
-	if result.ExitCode != 0 {
+	if entry.HoldsKey, err = s.keys.InFolder(string(step)); err != nil {
+		return environment, err
+	}
+	if entry.CallError != nil && isBlank(step) { // it swallowed the error, and has no answer all the same
+		entry.Fault = report.ProviderFault
+	}
+	if entry.ExitCode != 0 {
 		s.failed.Store(true)
 	}
-	return environment, s.journal.Record(step, workspace.Entry{
-		Event: workspace.Solved, Case: c.ID, Meta: workspace.NewMeta(result.ExitCode, result.Duration),
-		StdoutBytes: result.StdoutBytes, Given: given,
-	})
+	entry.Event, entry.Case, entry.Given = workspace.Solved, c.ID, given
+	return environment, s.journal.Record(step, entry)
 }
 
-func (s *solver) exec(ctx context.Context, environment env.Environment, c task.Case, step workspace.Step) (proc.Result, error) {
-	program, settings, at := s.plan.Solver.Program, s.plan.Settings, environment.Paths()
+func isBlank(step workspace.Step) bool {
+	stdout := workspace.Head(step.Stdout(), 100)
+	return !stdout.Partial() && strings.TrimSpace(stdout.Text) == "" && len(filehash.List(step.Outputs()).Files) == 0
+}
+
+func (s *solver) command(at env.Paths, link score.Link, c task.Case, step workspace.Step) proc.Spec {
+	program, settings := s.plan.Solver.Program, s.plan.Settings
 	limit := cmp.Or(settings.MaxOutput, defaultMaxOutput)
-	spec := proc.Spec{
+	return proc.Spec{
 		Path: program.Path, Args: program.Args, Dir: program.Dir,
-		Env:   append(s.vars, program.ManifestVar+"="+string(jsonval.Of(manifest{at.Inputs, at.Outputs}))),
+		Env:   slices.Concat(s.vars, link.Vars, []string{program.ManifestVar + "=" + string(jsonval.Of(manifest{at.Inputs, at.Outputs}))}),
 		Stdin: c.StdinPath(s.plan.Sources.Solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
-		Timeout: cmp.Or(settings.Timeout, program.Timeout), MaxStdout: limit, MaxStderr: limit,
+		Timeout: cmp.Or(settings.Timeout, program.Timeout), Paused: link.Paused, MaxStdout: limit, MaxStderr: limit,
 	}
-	var result proc.Result
-	err := s.meter.during(ctx, s.journal, c.ID, func(ctx context.Context, vars []string) (err error) {
-		spec.Env = append(spec.Env, vars...)
-		result, err = environment.Exec(ctx, spec)
-		return err
-	})
-	return result, err
 }

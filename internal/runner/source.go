@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"trapstreet/internal/base/paths"
@@ -20,10 +21,11 @@ import (
 type sourceRun struct {
 	dir    workspace.RunDir
 	report *report.Report
-	// progress is nil, and the others empty, for a run without its .state.
-	progress *workspace.Progress
-	header   workspace.Header
-	record   workspace.PlanRecord
+	// The rest is empty for a run that is stateless: one without its .state folder.
+	stateless bool
+	progress  *workspace.Progress
+	header    workspace.Header
+	record    workspace.PlanRecord
 }
 
 func readSourceRun(dir workspace.RunDir) (source sourceRun, err error) {
@@ -31,6 +33,9 @@ func readSourceRun(dir workspace.RunDir) (source sourceRun, err error) {
 	source.progress, _ = dir.Progress()
 	source.header, _ = dir.Header()
 	source.record, _ = dir.PlanRecord()
+	if source.stateless = source.progress == nil; source.stateless {
+		source.progress = workspace.NewProgress()
+	}
 	source.report, err = dir.Report()
 	return source, err
 }
@@ -53,7 +58,7 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 	for _, result := range source.report.Cases {
 		results[result.ID] = result
 	}
-	known := cmp.Or(source.progress, workspace.NewProgress())
+	known := source.progress
 	if err := checkInputs(r.plan.Cases, known, verb, source.dir.ID); err != nil {
 		return err
 	}
@@ -62,11 +67,16 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 		if !answered {
 			continue
 		}
-		err := r.copyAnswer(source.dir, workspace.Entry{
+		solved := workspace.Entry{
 			Event: workspace.Solved, Case: c.ID, Meta: workspace.Meta{ExitCode: result.ExitCode, Duration: result.Duration},
 			StdoutBytes: known.Solved[c.ID].StdoutBytes, Given: c.Inputs.Hash(), Carried: result.Cost,
-		})
-		if err != nil {
+			Waited: result.Waited, CallError: known.Solved[c.ID].CallError,
+		}
+		judgesFault := result.ExitCode == 0 && result.JudgeFailed() && known.Solved[c.ID].Fault == ""
+		if !judgesFault {
+			solved.Fault = result.Fault
+		}
+		if err := r.copyAnswer(source.dir, solved); err != nil {
 			return err
 		}
 		if !withScores || result.JudgeExitCode == nil {
@@ -74,7 +84,12 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 		}
 		judged := known.Judged[c.ID]
 		judged.Event, judged.Case, judged.ExitCode = workspace.Judged, c.ID, *result.JudgeExitCode
-		judged.Given, judged.Metrics = cmp.Or(judged.Given, c.Expected.Hash()), result.Metrics
+		if judged.Metrics, judged.Carried = result.Metrics, result.JudgeCost; judgesFault {
+			judged.Fault = result.Fault
+		}
+		if now := c.Expected.Hash(); strings.HasPrefix(now, judged.Given) {
+			judged.Given = now
+		}
 		if err := source.dir.Judge(c.ID).CopyTo(r.Dir.Judge(c.ID)); err != nil {
 			return err
 		}
@@ -97,7 +112,10 @@ func (r *Run) copyAnswer(source workspace.RunDir, solved workspace.Entry) error 
 	if err := os.MkdirAll(to.Outputs(), 0o777); err != nil { // an archive keeps no empty folder
 		return err
 	}
-	return r.journal.Record(to, solved)
+	if err := to.WriteMeta(solved.Meta); err != nil {
+		return err
+	}
+	return r.journal.Append(solved)
 }
 
 // planScoring plans to score the answers of finished runs, to the cases that the task still has.

@@ -13,56 +13,74 @@ import (
 )
 
 // countSpending tells the budget of what the run has spent before. A call that had no price then
-// gets the one that it has now.
+// gets the one that it has now. Answers that are only judged again were paid for by another run.
 func (r *Run) countSpending(budget *proxy.Budget) {
+	add := func(cost *report.Cost) {
+		usd, _ := cost.Known()
+		budget.Add(usd)
+	}
 	if r.Report != nil {
+		add(r.Report.GraderCost)
 		for _, c := range r.Report.Cases {
-			budget.Add(knownDollars(c.Cost))
+			add(c.Cost)
+			add(c.JudgeCost)
 		}
 		return
 	}
-	progress := r.journal.Progress()
-	for _, cost := range progress.Carried {
-		budget.Add(knownDollars(cost))
-	}
-	for _, calls := range progress.Calls {
-		for i := range calls {
-			r.plan.Prices.Price(&calls[i])
-			budget.Count(calls[i])
-		}
-	}
-}
-
-func knownDollars(cost *report.Cost) float64 {
-	if cost == nil {
-		return 0
-	}
-	usd, _ := cost.Known()
-	return usd
-}
-
-// describePrices records which lists priced the run, and warns of what none did.
-func describePrices(run *report.RunInfo, progress *workspace.Progress, warn func(string)) {
-	unpriced, unmetered := map[string]bool{}, 0
-	run.PriceLists = slices.Clone(run.PriceLists)
-	for _, calls := range progress.Calls {
-		for _, call := range calls {
-			switch {
-			case call.Unmetered:
-				unmetered++
-			case call.USD == nil:
-				unpriced[call.Model] = true
-			case !slices.Contains(run.PriceLists, call.List):
-				run.PriceLists = append(run.PriceLists, call.List)
+	count := func(byCase map[string]*workspace.Spending, byJudge bool) {
+		for _, spending := range byCase {
+			if r.plan.Solver != nil {
+				add(spending.Carried)
+			}
+			for i := range spending.Calls {
+				r.plan.Prices.Price(&spending.Calls[i])
+				budget.Count(spending.Calls[i], byJudge)
 			}
 		}
 	}
-	slices.Sort(run.PriceLists)
+	count(r.journal.Progress().Solving, false)
+	count(r.journal.Progress().Judging, true)
+}
+
+// describeSpending records which lists priced the run, and warns of all that keeps its cost from being known.
+func (r *Run) describeSpending(result *report.Report, warn func(string)) {
+	progress := r.journal.Progress()
+	lists := slices.Concat(describeCalls(progress.Solving, "", warn), describeCalls(progress.Judging, "judges' ", warn))
+	result.Run.PriceLists = union(result.Run.PriceLists, lists)
+	if stale := result.StalePrices(); stale != "" && len(lists) > 0 {
+		warn(stale)
+	}
+	called := slices.ContainsFunc(result.Cases, func(c report.CaseResult) bool { return c.Cost != nil })
+	if r.plan.Settings.Budget > 0 && r.plan.Solver != nil && !called {
+		warn("no call of the solution to a model was seen, so the budget did not limit it\n" +
+			"only calls that go by the providers' variables, such as OPENAI_BASE_URL, are metered")
+	}
+}
+
+// describeCalls returns the lists that priced the calls.
+func describeCalls(byCase map[string]*workspace.Spending, whose string, warn func(string)) (lists []string) {
+	unpriced, partial := map[string]bool{}, map[string]int{}
+	for _, spending := range byCase {
+		for _, call := range spending.Calls {
+			switch {
+			case call.Partial != "":
+				partial[call.Partial]++
+			case call.Unmetered:
+				partial["the usage could not be read"]++
+			}
+			if call.USD == nil && !call.Unmetered {
+				unpriced[call.Model] = true
+			} else if call.USD != nil && !slices.Contains(lists, call.List) {
+				lists = append(lists, call.List)
+			}
+		}
+	}
 	if len(unpriced) > 0 {
-		warn("no price is known for " + words.Some(slices.Sorted(maps.Keys(unpriced))) +
+		warn("no price is known for " + words.Some(slices.Sorted(maps.Keys(unpriced))) + ", so the " + whose + "cost is not known in full" +
 			"\nbefore the next run, try tp prices update, or add it to " + prices.OwnPath())
 	}
-	if unmetered > 0 {
-		warn(fmt.Sprintf("the usage of %d of the calls could not be read, so the cost is not known in full", unmetered))
+	for _, why := range slices.Sorted(maps.Keys(partial)) {
+		warn(fmt.Sprintf("the %scost is not known in full: for %s, %s", whose, words.Count(partial[why], "call"), why))
 	}
+	return lists
 }

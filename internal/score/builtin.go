@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/machine"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges"
@@ -23,9 +24,9 @@ func BuiltInInput(manifest Manifest, taskDir string, getenv func(string) string)
 }
 
 // judgeInProcess saves starting tp again, and leaves the files that tp judge would.
-func (s *Scorer) judgeInProcess(ctx context.Context, manifest Manifest, vars env.Vars, step workspace.Step) (workspace.Entry, error) {
+func (s *Scorer) judgeInProcess(ctx context.Context, link Link, manifest Manifest, vars env.Vars, step workspace.Step) (workspace.Entry, error) {
 	started := time.Now()
-	limited, cancel := context.WithTimeout(ctx, s.judge.Timeout)
+	limited, cancel := withPausableTimeout(ctx, s.judge.Timeout, link.Paused)
 	defer cancel()
 	c, err := BuiltInInput(manifest, s.task.Dir, vars.Get)
 	if err != nil {
@@ -34,6 +35,9 @@ func (s *Scorer) judgeInProcess(ctx context.Context, manifest Manifest, vars env
 	scored, failure := s.BuiltIn.Score(limited, c)
 	if ctx.Err() != nil {
 		return workspace.Entry{}, ctx.Err()
+	}
+	if machine.IsOutOfFiles(failure) {
+		return workspace.Entry{}, fmt.Errorf("%w\n%s", failure, machine.FilesRemedy)
 	}
 	entry := workspace.Entry{Meta: workspace.NewMeta(0, time.Since(started))}
 	var stdout, stderr []byte
@@ -51,4 +55,26 @@ func (s *Scorer) judgeInProcess(ctx context.Context, manifest Manifest, vars env
 		return entry, err
 	}
 	return entry, os.WriteFile(step.Stderr(), stderr, 0o666)
+}
+
+// withPausableTimeout is context.WithTimeout, where the time that paused gives does not count.
+func withPausableTimeout(ctx context.Context, timeout time.Duration, paused func() time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	deadline, timer := time.Now().Add(timeout), time.NewTimer(timeout)
+	go func() {
+		defer timer.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-timer.C:
+			}
+			if left := time.Until(deadline) + paused(); left > 0 {
+				timer.Reset(left)
+			} else {
+				cancel()
+			}
+		}
+	}()
+	return ctx, cancel
 }

@@ -8,11 +8,14 @@
 package score
 
 import (
+	"bytes"
 	"context"
+	"io"
+	"os"
 	"sync/atomic"
 
 	"trapstreet/internal/base/filehash"
-	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
 	"trapstreet/internal/task"
@@ -27,8 +30,10 @@ type Set struct {
 	// Solve, if set, is called for a case that has no answer. It records one, or else leaves the case
 	// out. The environment that it returns, if any, is closed once the case has been judged.
 	Solve func(context.Context, task.Case) (env.Environment, error)
-	// OnCase, if set, hears of each case that this loop finishes, from any goroutine.
-	OnCase func(report.CaseResult)
+	// OnCase, if set, hears of each case that this loop finishes, from any goroutine. An error stops the loop.
+	OnCase func(report.CaseResult) error
+	// Keys, if set, are masked in all that the steps print, once the judge has seen the answer as it is.
+	Keys *redact.Keys
 	// Ungraded leaves the grader out, for answers that are not a whole run.
 	Ungraded bool
 	// Done gets the cases' results and the grader's, as soon as the set has them all.
@@ -105,20 +110,50 @@ func (s *Set) advance(ctx context.Context, c task.Case) error {
 		}
 		result, _ = s.Journal.Result(c.ID)
 	}
-	if s.OnCase != nil {
-		s.OnCase(result)
+	if err := s.redactAnswer(c.ID); err != nil || s.OnCase == nil {
+		return err
 	}
-	return nil
+	return s.OnCase(result)
+}
+
+func (s *Set) redactAnswer(caseID string) error {
+	if solved, _ := s.Journal.Steps(caseID); !solved.HoldsKey {
+		return nil
+	}
+	if err := s.Keys.Folder(string(s.Journal.Dir.Solution(caseID))); err != nil {
+		return err
+	}
+	return s.Journal.Append(workspace.Entry{Event: workspace.Redacted, Case: caseID})
+}
+
+// record journals a judge's or grader's step, without keys.
+func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
+	if s.Keys != nil {
+		if err := s.Keys.Folder(string(step)); err != nil {
+			return err
+		}
+		// The file may hold a key in escaped form.
+		if masked := s.Keys.JSON(entry.Metrics); !bytes.Equal(masked, entry.Metrics) {
+			entry.Metrics, entry.StdoutBytes = masked, int64(len(masked))
+			if err := os.WriteFile(step.Stdout(), masked, 0o666); err != nil {
+				return err
+			}
+		}
+	}
+	return s.Journal.Record(step, *entry)
 }
 
 func (s *Set) judge(ctx context.Context, c task.Case) error {
 	given := c.Expected.Hash()
-	entry, err := s.Scorer.runJudge(ctx, s.Journal.Dir, c)
+	spent := workspace.Entry{Event: workspace.Judging, Case: c.ID}
+	entry, err := s.Scorer.meter.During(ctx, s.Journal, spent, func(ctx context.Context, link Link) (workspace.Entry, error) {
+		return s.Scorer.runJudge(ctx, link, s.Journal.Dir, c)
+	})
 	if err != nil {
 		return err
 	}
 	entry.Event, entry.Case, entry.Given = workspace.Judged, c.ID, given
-	return s.Journal.Record(s.Journal.Dir.Judge(c.ID), entry)
+	return s.record(s.Journal.Dir.Judge(c.ID), &entry)
 }
 
 func (s *Set) finish(ctx context.Context) error {
@@ -129,20 +164,22 @@ func (s *Set) finish(ctx context.Context) error {
 			return err
 		}
 		scored.GraderMetrics, scored.GraderExitCode = graded.Metrics, &graded.ExitCode
+		scored.GraderCost = s.Journal.Progress().Judging[""].Cost()
 	}
 	return s.Done(scored)
 }
 
 // grade keeps the result of a grader that has summed up these very results before.
 func (s *Set) grade(ctx context.Context, results []report.CaseResult) (workspace.Entry, error) {
-	given := filehash.Bytes(jsonval.Of(results))
+	given := filehash.Stream(func(w io.Writer) { _, _ = report.WriteCases(w, results) })
 	if earlier := s.Journal.Progress().Graded; earlier != nil && earlier.Given == given && earlier.ExitCode == 0 {
 		return *earlier, nil
 	}
-	entry, err := s.Scorer.Grade(ctx, s.Journal.Dir, results)
+	entry, err := s.Scorer.Grade(ctx, s.Journal, results)
 	if err != nil {
 		return entry, err
 	}
 	entry.Event, entry.Given = workspace.Graded, given
-	return entry, s.Journal.Record(s.Journal.Dir.Grader(), entry)
+	err = s.record(s.Journal.Dir.Grader(), &entry)
+	return entry, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,7 @@ type Scorer struct {
 	task          *config.Task
 	judge, grader *env.Program
 	backend       env.Backend
+	meter         Meter
 }
 
 // NewScorer finds the task's programs, which are to run where this process does.
@@ -56,15 +58,28 @@ func NewScorer(t *config.Task, vars env.Vars) (*Scorer, config.Problems) {
 	return s, slices.Concat(ofJudge, ofGrader)
 }
 
+// Metered returns a scorer whose judge and grader make their calls through a meter.
+func (s Scorer) Metered(meter Meter) *Scorer {
+	s.meter = meter
+	for _, program := range []**env.Program{&s.judge, &s.grader} {
+		if *program != nil {
+			metered := **program
+			metered.Vars = meter.Without(metered.Vars)
+			*program = &metered
+		}
+	}
+	return &s
+}
+
 // runJudge scores the answer that a run holds for a case. An error means that the judge did not get its turn.
-func (s *Scorer) runJudge(ctx context.Context, dir workspace.RunDir, c task.Case) (workspace.Entry, error) {
+func (s *Scorer) runJudge(ctx context.Context, link Link, dir workspace.RunDir, c task.Case) (workspace.Entry, error) {
 	answer, step := dir.Solution(c.ID), dir.Judge(c.ID)
 	if err := os.Mkdir(string(step), 0o777); err != nil && !errors.Is(err, os.ErrExist) {
 		return workspace.Entry{}, err
 	}
-	manifest, vars := newManifest(c.InputsDir(s.task), c.Expected.Dir, answer), s.judge.Vars
+	manifest, vars := newManifest(c.InputsDir(s.task), c.Expected.Dir, answer), append(s.judge.Vars, link.Vars...)
 	if s.BuiltIn != nil {
-		return s.judgeInProcess(ctx, manifest, vars, step)
+		return s.judgeInProcess(ctx, link, manifest, vars, step)
 	}
 	vars = append(vars, s.judge.ManifestVar+"="+string(jsonval.Of(manifest)))
 	switch files := payload(c, answer); {
@@ -84,32 +99,43 @@ func (s *Scorer) runJudge(ctx context.Context, dir workspace.RunDir, c task.Case
 		defer remove()
 		vars = hooked
 	}
-	return s.run(ctx, s.judge, vars, step, maxJudgeOutput)
+	return s.run(ctx, link, s.judge, vars, step, maxJudgeOutput)
 }
 
 // Grade has the grader sum these results up, in a run's folder. An error means that it did not get its turn.
-func (s *Scorer) Grade(ctx context.Context, dir workspace.RunDir, results []report.CaseResult) (workspace.Entry, error) {
+func (s *Scorer) Grade(ctx context.Context, journal *workspace.Journal, results []report.CaseResult) (workspace.Entry, error) {
+	return s.meter.During(ctx, journal, workspace.Entry{Event: workspace.Judging}, func(ctx context.Context, link Link) (workspace.Entry, error) {
+		return s.runGrader(ctx, link, journal.Dir, results)
+	})
+}
+
+func (s *Scorer) runGrader(ctx context.Context, link Link, dir workspace.RunDir, results []report.CaseResult) (workspace.Entry, error) {
 	step, path := dir.Grader(), dir.StatePath("cases_results.json")
 	for _, folder := range []string{string(step), filepath.Dir(path)} {
 		if err := os.MkdirAll(folder, 0o777); err != nil {
 			return workspace.Entry{}, err
 		}
 	}
-	list := jsonval.Of(results)
-	defer os.Remove(path)
-	if err := os.WriteFile(path, list, 0o666); err != nil {
+	file, err := os.Create(path)
+	if err != nil {
 		return workspace.Entry{}, err
 	}
-	vars, name := s.grader.Vars.With(env.ManifestFileVar, path), s.grader.ManifestVar
-	if s.passesWhole(int64(len(list))) {
-		return s.run(ctx, s.grader, vars.With(name, string(list)).With(env.PayloadVar, string(list)), step, maxGraderOutput)
+	defer os.Remove(path)
+	size, err := report.WriteCases(file, results)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return workspace.Entry{}, err
+	}
+	vars, name := append(s.grader.Vars, link.Vars...).With(env.ManifestFileVar, path), s.grader.ManifestVar
+	if s.passesWhole(size) {
+		list := jsonval.Of(results)
+		return s.run(ctx, link, s.grader, vars.With(name, string(list)).With(env.PayloadVar, string(list)), step, maxGraderOutput)
 	}
 	vars, remove, err := withHooks(vars, path, name, env.PayloadVar)
 	if err != nil {
 		return workspace.Entry{}, err
 	}
 	defer remove()
-	return s.run(ctx, s.grader, vars, step, maxGraderOutput)
+	return s.run(ctx, link, s.grader, vars, step, maxGraderOutput)
 }
 
 func (s *Scorer) passesWhole(listBytes int64) bool {
@@ -119,7 +145,7 @@ func (s *Scorer) passesWhole(listBytes int64) bool {
 // ExplainGrader says why the grader of a run failed.
 func (s *Scorer) ExplainGrader(dir workspace.RunDir, r *report.Report) string {
 	message := "the grader " + dir.Grader().ExplainFailure(*r.GraderExitCode)
-	if !s.passesWhole(int64(len(jsonval.Of(r.Cases)))) {
+	if size, _ := report.WriteCases(io.Discard, r.Cases); !s.passesWhole(size) {
 		message += fmt.Sprintf("\nthe results are too big for %s, which only Python and Node graders then get;"+
 			" any other must read the file named by %s", s.grader.ManifestVar, env.ManifestFileVar)
 	}
@@ -127,7 +153,7 @@ func (s *Scorer) ExplainGrader(dir workspace.RunDir, r *report.Report) string {
 }
 
 func (s *Scorer) run(
-	ctx context.Context, p *env.Program, vars env.Vars, step workspace.Step, maxStdout int64,
+	ctx context.Context, link Link, p *env.Program, vars env.Vars, step workspace.Step, maxStdout int64,
 ) (workspace.Entry, error) {
 	environment, err := s.backend.Open(env.Files{})
 	if err != nil {
@@ -135,7 +161,7 @@ func (s *Scorer) run(
 	}
 	defer environment.Close()
 	result, err := environment.Exec(ctx, proc.Spec{
-		Path: p.Path, Args: p.Args, Dir: p.Dir, Env: vars, Timeout: p.Timeout,
+		Path: p.Path, Args: p.Args, Dir: p.Dir, Env: vars, Timeout: p.Timeout, Paused: link.Paused,
 		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: maxStdout, MaxStderr: maxStderr,
 	})
 	if err != nil {

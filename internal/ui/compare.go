@@ -50,12 +50,19 @@ func Changes(c *report.Comparison) [][2]string {
 	if a, b := c.Base.Jobs, c.New.Jobs; a != b && min(a, b) > 0 { // cases slow each other down
 		time += fmt.Sprintf(", but at -j %d and -j %d", a, b)
 	}
+	score := words.Score(c.Base.Score) + " → " + words.Score(c.New.Score)
+	if c.Cases < max(c.Base.Cases, c.New.Cases) {
+		was, is := c.SharedMeans()
+		score += fmt.Sprintf("; on the %s, %s → %s", words.Count(c.Cases, "shared case"), words.Score(&was), words.Score(&is))
+	}
+	cost := words.Cost(c.Base.CostUSD, c.Base.CostAtLeastUSD) + " → " + words.Cost(c.New.CostUSD, c.New.CostAtLeastUSD)
 	return [][2]string{
-		{"score", words.Score(c.Base.Score) + " → " + words.Score(c.New.Score)},
+		{"score", score},
 		{"change", c.DescribeDelta()},
-		{"cost", words.Cost(c.Base.CostUSD, nil) + " → " + words.Cost(c.New.CostUSD, nil) + ratio(c.Base.CostUSD, c.New.CostUSD)},
+		{"cost", cost + ratio(c.Base.CostUSD, c.New.CostUSD)},
 		{"time", time},
 		{"base only", words.Some(c.OnlyBase)},
 		{"new only", words.Some(c.OnlyNew)},
+		{"left out", words.Some(c.LeftOut)},
 	}
 }

@@ -14,6 +14,9 @@ func DescribeGate(result report.GateResult) (failures, warnings []string) {
 	if result.NoScore {
 		return []string{"the run has no score, so it passes no gate"}, nil
 	}
+	if result.Inconclusive != "" {
+		return []string{"inconclusive, as the run is " + result.Inconclusive}, nil
+	}
 	if result.MissesScore {
 		side := "below"
 		if result.Direction == report.LowerIsBetter {

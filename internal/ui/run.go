@@ -40,9 +40,12 @@ func Explain(run workspace.RunDir, c report.CaseResult) string {
 	var step workspace.Step
 	switch {
 	case c.ExitCode != 0:
-		text, step = "solution "+report.DescribeExit(c.ExitCode), run.Solution(c.ID)
+		c.JudgeExitCode = nil
+		text, step = c.Trouble(), run.Solution(c.ID)
 	case c.JudgeFailed():
 		text, step = c.Trouble(), run.Judge(c.ID)
+	case c.Fault != "":
+		text, step = c.Trouble(), run.Solution(c.ID)
 	default:
 		return c.Why()
 	}
@@ -61,4 +64,12 @@ func Reports(runs []StoredRun) report.Group {
 		group[i] = run.Report
 	}
 	return group
+}
+
+// DescribeJudgeCost says what the judges and the grader spent, or returns "" if they called no model.
+func DescribeJudgeCost(s report.Summary) string {
+	if !s.JudgesCalled {
+		return ""
+	}
+	return "judge cost " + words.Cost(s.JudgeCostUSD, s.JudgeCostAtLeastUSD)
 }

@@ -21,7 +21,7 @@ func StandingsTable(solutions [][]StoredRun) (columns []Column, table [][]Cell, 
 	k := len(solutions[0])
 	for _, row := range rank.Standings(groups) {
 		s := groups[row.Index].Summary()
-		line := Cells(words.None, solutions[row.Index][0].Title(), words.Score(s.Score), "", "", words.Cost(s.CostUSD, nil), words.Seconds(s.Duration))
+		line := Cells(words.None, solutions[row.Index][0].Title(), words.Score(s.Score), "", "", words.Cost(s.CostUSD, s.CostAtLeastUSD), words.Seconds(s.Duration))
 		if row.Rank > 0 {
 			line[0].Text = strconv.Itoa(row.Rank)
 		}
@@ -45,4 +45,14 @@ func StandingsTable(solutions [][]StoredRun) (columns []Column, table [][]Cell, 
 			Column{Title: fmt.Sprint("pass^", k), Right: true}, Column{Title: "flaky", Right: true})
 	}
 	return columns, table, anyAlike
+}
+
+// Unranked says of each solution that has no rank why that is.
+func Unranked(solutions [][]StoredRun) (lines []string) {
+	for _, runs := range solutions {
+		if why := Reports(runs).WhyIncomparable(); why != "" && len(solutions) > 1 {
+			lines = append(lines, words.Short(runs[0].Title(), 40)+" is not ranked: "+why)
+		}
+	}
+	return lines
 }

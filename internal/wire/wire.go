@@ -5,6 +5,8 @@ package wire
 import (
 	"encoding/json"
 	"time"
+
+	"trapstreet/internal/model"
 )
 
 // User is the holder of a token.
@@ -71,8 +73,9 @@ type Version struct {
 
 // OneTask is a reply that holds a task.
 type OneTask struct {
-	Task      Task   `json:"task"`
-	VersionID string `json:"revision_id" doc:"The version that the request was about"`
+	Task      Task            `json:"task"`
+	VersionID string          `json:"revision_id" doc:"The version that the request was about"`
+	Warnings  []model.Finding `json:"warnings,omitempty" doc:"About a version that has just been registered"`
 }
 
 // Tasks is a page of tasks.

@@ -16,7 +16,7 @@ import (
 type Event string
 
 // The events. The first three are finished steps, and the next three take steps back.
-// Nothing takes back what was spent.
+// Only Voided takes back spending: that of a call which was recorded as it began, and cost nothing.
 const (
 	Solved        Event = "solution"
 	Judged        Event = "judge"
@@ -25,6 +25,14 @@ const (
 	RetryJudge    Event = "retry_judge"
 	RejudgeAll    Event = "rejudge"
 	Spent         Event = "spent"
+	// Judging is Spent for the judge of a case, or with no case for the grader.
+	Judging Event = "judge_spent"
+	Voided  Event = "void"
+	// These take back a step that failed for no reason of the solution's or judge's.
+	SolutionNotRun Event = "solution_not_run"
+	JudgeNotRun    Event = "judge_not_run"
+	// Redacted says that the keys in an answer have been masked.
+	Redacted Event = "redacted"
 )
 
 // Entry is one line of the journal.
@@ -37,7 +45,14 @@ type Entry struct {
 	// Given is a hash of what the step worked from: inputs, expected files, or the grader's list.
 	Given string       `json:"given,omitempty"`
 	Call  *report.Call `json:"call,omitempty"`
-	// Carried is the cost of an answer that was taken over from another run.
+	// CallError is how the step's last call failed, and Fault is set if the step then failed too.
+	CallError *report.CallError `json:"call_error,omitempty"`
+	Fault     string            `json:"fault,omitempty"`
+	// Waited is the seconds that rate limits held the step for.
+	Waited float64 `json:"waited,omitempty"`
+	// HoldsKey is set while an answer holds a key, which its judge must see as it is.
+	HoldsKey bool `json:"holds_key,omitempty"`
+	// Carried is the cost of a step that was taken over from another run.
 	Carried *report.Cost `json:"carried,omitempty"`
 	// Metrics is what a judge or grader printed. On disk it is in the step's folder alone.
 	Metrics jsonval.Value `json:"-"`
@@ -48,7 +63,8 @@ const reserveBytes = 64 << 10
 
 // Journal records a run's finished steps, and holds the lock on the run. It is safe for concurrent use.
 type Journal struct {
-	Dir RunDir
+	Dir      RunDir
+	shortage shortage
 
 	mu       sync.Mutex
 	progress *Progress
@@ -104,9 +120,8 @@ func (j *Journal) Append(e Entry) error {
 	return err
 }
 
-// Record writes a finished step's meta.json and its entry. When that fails the disk is probably
-// full; the step is then kept if it looks whole, in the space that was set aside.
-// The error is returned either way, so that the run stops.
+// Record writes a finished step's meta.json and its entry. On a full disk it returns an error, so
+// that the run stops. A step that looks whole is then still kept, in the space that was set aside.
 func (j *Journal) Record(step Step, entry Entry) error {
 	save := func() error {
 		if err := step.WriteMeta(entry.Meta); err != nil {
@@ -114,10 +129,17 @@ func (j *Journal) Record(step Step, entry Entry) error {
 		}
 		return j.Append(entry)
 	}
-	err := save()
-	if err != nil && entry.ExitCode == 0 && !step.looksCutShort() {
+	failed := entry.ExitCode != 0 || entry.Fault != ""
+	err := step.checkRoom(failed)
+	if err == nil {
+		if err = save(); err != nil && !failed && !step.looksCutShort() {
+			j.ReleaseReserve()
+			_ = save()
+		}
+	}
+	for _, suspect := range j.shortage.suspects(entry, failed, err) {
 		j.ReleaseReserve()
-		_ = save()
+		_ = j.Append(suspect)
 	}
 	return err
 }
@@ -127,6 +149,13 @@ func (j *Journal) Result(caseID string) (result report.CaseResult, isSolved bool
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.progress.Result(caseID)
+}
+
+// Steps returns the entries of a case's solution and judge. Those that it lacks are zero.
+func (j *Journal) Steps(caseID string) (solved, judged Entry) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.progress.Solved[caseID], j.progress.Judged[caseID]
 }
 
 // Progress is all that stands. It may be used only while none of the run's steps is under way.

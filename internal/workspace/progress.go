@@ -2,10 +2,12 @@ package workspace
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"trapstreet/internal/report"
 )
@@ -14,16 +16,49 @@ import (
 type Progress struct {
 	Solved, Judged map[string]Entry
 	Graded         *Entry
-	Retries        int
-	Calls          map[string][]report.Call
-	Carried        map[string]*report.Cost
+	// Retries counts the steps that were redone, and Redacted the answers in which keys were masked.
+	Retries, Redacted int
+	// Solving is what the solution has spent on each case, and Judging what its judge has.
+	// The grader's spending is under no case's id.
+	Solving, Judging map[string]*Spending
+}
+
+// Spending is what all attempts at one step have cost.
+type Spending struct {
+	Calls []report.Call
+	// Carried is the cost that it had in another run.
+	Carried *report.Cost
+}
+
+// Cost sums it up. It is nil where nothing was spent.
+func (s *Spending) Cost() *report.Cost {
+	if s == nil {
+		return nil
+	}
+	return report.SumCalls(s.Carried, s.Calls)
+}
+
+func spendingOf(byCase map[string]*Spending, caseID string) *Spending {
+	if byCase[caseID] == nil {
+		byCase[caseID] = &Spending{}
+	}
+	return byCase[caseID]
+}
+
+// remove drops the earlier record of a call, which is among the latest.
+func (s *Spending) remove(id string) {
+	for i := len(s.Calls) - 1; i >= 0 && id != ""; i-- {
+		if s.Calls[i].ID == id {
+			s.Calls = slices.Delete(s.Calls, i, i+1)
+			return
+		}
+	}
 }
 
 // NewProgress returns the progress of a run that has done nothing yet.
 func NewProgress() *Progress {
 	return &Progress{
-		Solved: map[string]Entry{}, Judged: map[string]Entry{}, Calls: map[string][]report.Call{},
-		Carried: map[string]*report.Cost{},
+		Solved: map[string]Entry{}, Judged: map[string]Entry{}, Solving: map[string]*Spending{}, Judging: map[string]*Spending{},
 	}
 }
 
@@ -34,14 +69,29 @@ func (p *Progress) Apply(e Entry) {
 		p.Solved[e.Case] = e
 		delete(p.Judged, e.Case)
 		if e.Carried != nil {
-			p.Carried[e.Case] = e.Carried
+			spendingOf(p.Solving, e.Case).Carried = e.Carried
 		}
-	case Spent:
-		if e.Call != nil {
-			p.Calls[e.Case] = append(p.Calls[e.Case], *e.Call)
-		}
+	case Spent, Judging, Voided:
+		p.applyCall(e)
 	case Judged:
+		if _, solved := p.Solved[e.Case]; !solved { // the answer was taken back while it was judged
+			break
+		}
 		p.Judged[e.Case] = e
+		if e.Carried != nil {
+			spendingOf(p.Judging, e.Case).Carried = e.Carried
+		}
+	case Redacted:
+		if solved, ok := p.Solved[e.Case]; ok {
+			solved.HoldsKey = false
+			p.Redacted++
+			p.Solved[e.Case] = solved
+		}
+	case SolutionNotRun:
+		delete(p.Solved, e.Case)
+		fallthrough
+	case JudgeNotRun:
+		delete(p.Judged, e.Case)
 	case Graded:
 		p.Graded = &e
 	case RetrySolution:
@@ -79,15 +129,44 @@ func (r RunDir) Progress() (*Progress, error) {
 	}
 }
 
+func (p *Progress) applyCall(e Entry) {
+	if e.Call == nil {
+		return
+	}
+	for event, byCase := range map[Event]map[string]*Spending{Spent: p.Solving, Judging: p.Judging} {
+		if spending := byCase[e.Case]; spending != nil {
+			spending.remove(e.Call.ID)
+		}
+		if e.Event == event {
+			spending := spendingOf(byCase, e.Case)
+			spending.Calls = append(spending.Calls, *e.Call)
+		}
+	}
+}
+
+// Spent sums up the costs so far, on all cases whether they have finished or not.
+func (p *Progress) Spent() report.Summary {
+	r := report.Report{}
+	for _, spending := range p.Solving {
+		r.Cases = append(r.Cases, report.CaseResult{Cost: spending.Cost()})
+	}
+	for _, spending := range p.Judging {
+		r.Cases = append(r.Cases, report.CaseResult{JudgeCost: spending.Cost()})
+	}
+	r.Summarize(0)
+	return r.Summary
+}
+
 // Result is how a case stands, if it has an answer.
 func (p *Progress) Result(caseID string) (result report.CaseResult, isSolved bool) {
 	solved, isSolved := p.Solved[caseID]
 	result = report.CaseResult{
 		ID: caseID, ExitCode: solved.ExitCode, Duration: solved.Duration,
-		Cost: report.SumCalls(p.Carried[caseID], p.Calls[caseID]),
+		Cost: p.Solving[caseID].Cost(), JudgeCost: p.Judging[caseID].Cost(), Waited: solved.Waited, Fault: solved.Fault,
 	}
 	if judged, isJudged := p.Judged[caseID]; isJudged {
 		result.Metrics, result.JudgeExitCode = judged.Metrics, &judged.ExitCode
+		result.Fault = cmp.Or(result.Fault, judged.Fault)
 	}
 	return result, isSolved
 }

@@ -9,6 +9,7 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
 )
@@ -43,20 +44,12 @@ func (w Workspace) Load(reference, alias string) (report.Group, error) {
 			return nil, err
 		}
 		return ReadGroup([]RunDir{run})
-	case reference == Latest:
-		reference = ""
-	case err != nil && !gitsrc.IsSource(reference):
+	case err != nil && reference != Latest && !gitsrc.IsSource(reference):
 		return nil, fmt.Errorf("%s does not exist\nname a report file, a run's folder or id, or a solution", reference)
 	}
-	series, err := w.Locate(reference, alias)
+	series, err := w.seriesOf(reference, alias)
 	if err != nil {
 		return nil, err
-	}
-	// A solution that was run from its own folder keeps its runs there.
-	if own := Open(filepath.Join(reference, DefaultDir)); len(series.Runs()) == 0 && paths.IsDir(own.Root) {
-		if series, err = own.Locate(reference, alias); err != nil {
-			return nil, err
-		}
 	}
 	runs, err := series.FinishedGroup(Latest)
 	if err != nil {
@@ -104,4 +97,33 @@ func (s Series) LastTwo() (older, newer report.Group, err error) {
 		}
 	}
 	return nil, nil, errors.New("there is only one finished run to compare\nrun again, or name two: tp compare BASE NEW")
+}
+
+// seriesOf finds the runs of a solution, or for Latest those that are meant where none is named.
+func (w Workspace) seriesOf(solution, alias string) (Series, error) {
+	if solution == Latest {
+		solution = ""
+	}
+	series, err := w.Locate(solution, alias)
+	// A solution that was run from its own folder keeps its runs there.
+	if own := Open(filepath.Join(solution, DefaultDir)); err == nil && len(series.Runs()) == 0 && paths.IsDir(own.Root) {
+		return own.Locate(solution, alias)
+	}
+	return series, err
+}
+
+// LoadAgainstLatest reads a reference and the latest run. For a solution, those are its own last two,
+// unless it has only one and another solution has run since.
+func (w Workspace) LoadAgainstLatest(reference, alias string) (base, next report.Group, err error) {
+	if base, err = w.Load(reference, alias); err != nil {
+		return nil, nil, err
+	}
+	next, err = w.Load(Latest, alias)
+	if reference == Latest || gitsrc.IsSource(reference) || paths.Exists(filepath.Join(reference, config.SolutionFile)) {
+		series, _ := w.seriesOf(reference, alias) // Load has found it
+		if older, newer, errTwo := series.LastTwo(); errTwo == nil || err != nil || next[0].Run.ID == base[0].Run.ID {
+			return older, newer, errTwo
+		}
+	}
+	return base, next, err
 }

@@ -34,7 +34,10 @@ type Status struct {
 	Score     *float64    `json:"score"`
 	Interval  *[2]float64 `json:"interval"`
 	CostUSD   *float64    `json:"cost_usd"`
-	Dir       string      `json:"path"`
+	// CostAtLeastUSD is the known part of a cost that is not known in full.
+	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
+	JudgeCostUSD   *float64 `json:"judge_cost_usd,omitempty"`
+	Dir            string   `json:"path"`
 }
 
 // SolutionFolder is the name of the solution's folder, as far as the key keeps it.
@@ -59,6 +62,7 @@ func (r RunDir) Status() Status {
 	}
 	if progress, err := r.Progress(); err == nil {
 		s.CasesDone = len(progress.Solved)
+		s.describeCost(progress.Spent())
 	}
 	return s
 }
@@ -66,7 +70,8 @@ func (r RunDir) Status() Status {
 func (s *Status) describe(r *report.Report) {
 	s.Solution = cmp.Or(string(r.SolutionName), s.Solution)
 	s.CasesDone, s.Cases = r.Summary.CasesRun, r.Summary.CasesTotal
-	s.Score, s.Interval, s.CostUSD = r.Summary.Score, r.Summary.Interval, r.Summary.CostUSD
+	s.Score, s.Interval = r.Summary.Score, r.Summary.Interval
+	s.describeCost(r.Summary)
 	switch {
 	case r.Broken():
 		s.State = Broken
@@ -75,4 +80,8 @@ func (s *Status) describe(r *report.Report) {
 	default:
 		s.State = Incomplete
 	}
+}
+
+func (s *Status) describeCost(summary report.Summary) {
+	s.CostUSD, s.CostAtLeastUSD, s.JudgeCostUSD = summary.CostUSD, summary.CostAtLeastUSD, summary.JudgeCostUSD
 }

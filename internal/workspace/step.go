@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"trapstreet/internal/base/filecopy"
-	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
@@ -57,21 +56,6 @@ func (s Step) CopyTo(dest Step) error {
 		return nil
 	}
 	return filecopy.Tree(string(s), string(dest))
-}
-
-// looksCutShort recognises output that a full disk ended, which it does at the end of a block.
-func (s Step) looksCutShort() bool {
-	const block = 4096
-	written := int64(0)
-	for _, file := range filehash.List(string(s)).Files {
-		if file.Name == "meta.json" || file.Name == "stderr" || file.Name == "stdout" && file.Size == 0 {
-			continue
-		}
-		if written += file.Size; file.Size%block == 0 {
-			return true
-		}
-	}
-	return written == 0
 }
 
 // NewMeta describes a step that took this long.

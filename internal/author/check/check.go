@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
+	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
@@ -70,7 +71,8 @@ func (c *Checked) addProblems(severity, code string, problems config.Problems) {
 }
 
 // Check looks for what would make a task's scores meaningless. An error means that it could not look.
-func Check(ctx context.Context, dir string, vars env.Vars) (*Checked, error) {
+// Announce, if set, is told before the judge or the grader calls a model.
+func Check(ctx context.Context, dir string, vars env.Vars, announce func(string)) (*Checked, error) {
 	c := &Checked{OK: true, Findings: []Finding{}}
 	t, err := config.OpenTask(dir)
 	if problem, ok := errors.AsType[config.Problem](err); ok {
@@ -93,6 +95,7 @@ func Check(ctx context.Context, dir string, vars env.Vars) (*Checked, error) {
 	scorer, ofPrograms := score.NewScorer(t, vars)
 	cases := task.ListCases(t, t.Cases)
 	ofInputs, warnings := task.CheckInputs(t, cases, "")
+	ofInputs = append(task.CheckContent(t, cases, gitsrc.Inspect(ctx, t.Dir, nil, false).EmptySubmodules), ofInputs...)
 	c.addProblems(Error, CannotRun, slices.Concat(ofPrograms, t.CheckIDs(), ofInputs))
 	c.addProblems(Warning, "odd-file", slices.Concat(t.Warnings, warnings))
 	runnable := c.OK
@@ -101,6 +104,13 @@ func Check(ctx context.Context, dir string, vars env.Vars) (*Checked, error) {
 		c.add(Warning, NoJudge, nil, "the task has no judge, so nothing is scored here",
 			"add one, such as: judge: {cmd: tp judge exact}")
 	} else if runnable {
+		if announce != nil {
+			var stop func()
+			if scorer, stop, err = announcing(scorer, t, vars, announce); err != nil {
+				return nil, err
+			}
+			defer stop()
+		}
 		err = c.probe(ctx, t, scorer, cases)
 	}
 	return c, err

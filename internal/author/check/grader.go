@@ -19,13 +19,18 @@ func (p *prober) probeGrader(ctx context.Context, all []task.Case) error {
 	}
 	crashed := scoring(0)
 	crashed.ExitCode = 1
+	run := workspace.RunDir{Dir: filepath.Join(p.dir, "grading")}
+	journal, err := run.OpenJournal(ctx)
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
 	grade := func(first, rest report.CaseResult) (result jsonval.Value, failure string, err error) {
 		list := append([]report.CaseResult{first}, slices.Repeat([]report.CaseResult{rest}, max(len(all)-1, 1))...)
 		for i := range list {
 			list[i].ID, list[i].Duration = all[i%len(all)].ID, 1
 		}
-		run := workspace.RunDir{Dir: filepath.Join(p.dir, "grading")}
-		graded, err := p.scorer.Grade(ctx, run, list)
+		graded, err := p.scorer.Grade(ctx, journal, list)
 		if graded.ExitCode != 0 {
 			failure = run.Grader().ExplainFailure(graded.ExitCode)
 		}

@@ -175,3 +175,10 @@ func DiskUse(dir string) (total int64) {
 
 // Value hashes a Go value by its JSON.
 func Value(value any) string { return Bytes(jsonval.Of(value)) }
+
+// Stream hashes what write produces, as Bytes would.
+func Stream(write func(io.Writer)) string {
+	sum := sha256.New()
+	write(sum)
+	return short(sum.Sum(nil))
+}

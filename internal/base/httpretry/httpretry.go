@@ -37,18 +37,22 @@ func RetryAfter(headers http.Header) (wait time.Duration, given bool) {
 	return max(time.Until(when), 0), err == nil
 }
 
-// Later marks an error as worth another attempt, after the Retry-After in the headers, if any.
-func Later(err error, headers http.Header) error {
-	if wait, given := RetryAfter(headers); given {
-		return transient{err, &backoff.RetryAfterError{Duration: min(wait, longestWait)}}
+// Later marks an error as worth another attempt.
+func Later(err error) error { return transient{err, nil} }
+
+// After is Later with the wait that a server has asked for, if it has.
+func After(err error, wait time.Duration, given bool) error {
+	if !given {
+		return Later(err)
 	}
-	return transient{err, nil}
+	return transient{err, &backoff.RetryAfterError{Duration: min(wait, longestWait)}}
 }
 
 // ByStatus marks the error of a 429 or 5xx reply as worth another attempt.
 func ByStatus(err error, reply *http.Response) error {
 	if reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode >= http.StatusInternalServerError {
-		return Later(err, reply.Header)
+		wait, given := RetryAfter(reply.Header)
+		return After(err, wait, given)
 	}
 	return err
 }

@@ -139,12 +139,15 @@ func appendUnescaped(out []byte, value gjson.Result) []byte {
 }
 
 // Indented returns the value spread over lines, for people to read.
-func (v Value) Indented() string {
+func (v Value) Indented() string { return string(v.IndentedBy("")) }
+
+// IndentedBy is Indented for a value whose lines after the first start with a prefix.
+func (v Value) IndentedBy(prefix string) []byte {
 	var out bytes.Buffer
-	if json.Indent(&out, v, "", "  ") != nil {
-		return "null"
+	if json.Indent(&out, v, prefix, "  ") != nil {
+		return []byte("null")
 	}
-	return out.String()
+	return out.Bytes()
 }
 
 // Of encodes a Go value that JSON can always hold, and panics on any other.

@@ -120,3 +120,6 @@ func Trace(path string) (links []Link, end string, exists bool) {
 	}
 	return links, end, true
 }
+
+// Overlap reports whether one of two clean paths lies within the other.
+func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }

@@ -30,8 +30,10 @@ type Spec struct {
 	// Stdin is a file to read from; without one, stdin is empty.
 	Stdin string
 	// Stdout and Stderr are files to create.
-	Stdout, Stderr       string
-	Timeout              time.Duration
+	Stdout, Stderr string
+	Timeout        time.Duration
+	// Paused, if set, gives the time so far that is not the process's own, and does not count towards Timeout.
+	Paused               func() time.Duration
 	MaxStdout, MaxStderr int64
 	// OwnSession takes the terminal away, as well as making a process group.
 	OwnSession bool

@@ -61,7 +61,11 @@ func startWatch(ctx context.Context, group int, tree mark, spec Spec, streams st
 func (w *watch) check() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch left := time.Until(w.deadline); {
+	left := time.Until(w.deadline)
+	if w.spec.Paused != nil {
+		left += w.spec.Paused()
+	}
+	switch {
 	case w.finished:
 	case w.reason != notStopped && time.Now().Before(w.killAt):
 		w.timer.Reset(time.Until(w.killAt))

@@ -7,18 +7,20 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+
+	"trapstreet/internal/provider"
 )
 
 type object = map[string]any
 
 // dialect is one family of APIs.
 type dialect struct {
-	request func(m Model, provider, key, system, prompt string) (path string, headers map[string]string, body object)
+	request func(m Model, key, system, prompt string) (path string, headers map[string]string, body object)
 	answer  func(reply []byte) (string, error)
 }
 
-func dialectOf(provider string) dialect {
-	switch provider {
+func dialectOf(name string) dialect {
+	switch name {
 	case "anthropic":
 		return dialect{messagesRequest, messagesAnswer}
 	case "gemini":
@@ -31,7 +33,7 @@ func dialectOf(provider string) dialect {
 // anthropicMaxTokens is a default for an API that requires one.
 const anthropicMaxTokens = 16000
 
-func messagesRequest(m Model, _, key, system, prompt string) (string, map[string]string, object) {
+func messagesRequest(m Model, key, system, prompt string) (string, map[string]string, object) {
 	body := object{
 		"model": m.ID, "max_tokens": cmp.Or(m.MaxTokens, anthropicMaxTokens),
 		"messages": []object{{"role": "user", "content": prompt}},
@@ -67,13 +69,15 @@ func ending(reason string) error {
 		return fmt.Errorf("%w (%s)", ErrRefused, reason)
 	case "error", "insufficient_system_resource":
 		return errors.New("the provider ended the answer with an error")
+	case "other", "malformed_response", "malformed_function_call":
+		return fmt.Errorf("the provider ended the answer with an error (%s)", reason)
 	default:
 		return nil
 	}
 }
 
 func noAnswer(reply []byte) error {
-	return fmt.Errorf("the reply holds no answer: %s", complaint(reply))
+	return fmt.Errorf("the reply holds no answer: %s", provider.Failure{Body: reply}.Words())
 }
 
 func messagesAnswer(reply []byte) (string, error) {
@@ -87,7 +91,7 @@ func messagesAnswer(reply []byte) (string, error) {
 	return textOf(message.Content), ending(message.StopReason)
 }
 
-func geminiRequest(m Model, _, key, system, prompt string) (string, map[string]string, object) {
+func geminiRequest(m Model, key, system, prompt string) (string, map[string]string, object) {
 	body := object{"contents": []object{{"role": "user", "parts": []object{{"text": prompt}}}}}
 	if system != "" {
 		body["systemInstruction"] = object{"parts": []object{{"text": system}}}
@@ -115,17 +119,13 @@ func geminiAnswer(reply []byte) (string, error) {
 	return textOf(content.Candidates[0].Content.Parts), ending(content.Candidates[0].FinishReason)
 }
 
-func chatRequest(m Model, provider, key, system, prompt string) (string, map[string]string, object) {
+func chatRequest(m Model, key, system, prompt string) (string, map[string]string, object) {
 	messages := []object{{"role": "system", "content": system}, {"role": "user", "content": prompt}}
 	if system == "" {
 		messages = messages[1:]
 	}
-	path := "/chat/completions"
 	headers := map[string]string{}
 	body := object{"model": m.ID, "messages": messages}
-	if provider == "mistral" {
-		path = "/v1" + path
-	}
 	if key != "" {
 		headers["Authorization"] = "Bearer " + key
 	}
@@ -136,7 +136,7 @@ func chatRequest(m Model, provider, key, system, prompt string) (string, map[str
 	default:
 		body["max_tokens"] = m.MaxTokens
 	}
-	return path, headers, body
+	return "/chat/completions", headers, body
 }
 
 func chatAnswer(reply []byte) (string, error) {

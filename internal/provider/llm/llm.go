@@ -11,17 +11,19 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
+	"github.com/tidwall/gjson"
 
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/words"
 	"trapstreet/internal/provider"
+	"trapstreet/internal/report"
 )
 
 const maxReplyBytes = 32 << 20
@@ -61,6 +63,10 @@ var makers = []struct {
 }
 
 func makerOf(id string) string {
+	if tuned, isTuned := strings.CutPrefix(id, "ft:"); isTuned { // ft:BASE:OWNER:…
+		base, _, _ := strings.Cut(tuned, ":")
+		return cmp.Or(makerOf(base), "openai")
+	}
 	for _, maker := range makers {
 		if maker.ids.MatchString(strings.ToLower(id)) {
 			return maker.provider
@@ -95,17 +101,17 @@ func (m Model) endpoint() (name, base, key string, err error) {
 
 // Ask returns the model's answer. With ErrRefused and ErrCutOff it also returns what there was of one.
 func (m Model) Ask(ctx context.Context, system, prompt string) (string, error) {
-	provider, base, key, err := m.endpoint()
+	name, base, key, err := m.endpoint()
 	if err != nil {
 		return "", err
 	}
-	d := dialectOf(provider)
-	path, headers, body := d.request(m, provider, key, system, prompt)
+	d := dialectOf(name)
+	path, headers, body := d.request(m, key, system, prompt)
 	reply, err := httpretry.Do(ctx, m.Retrying, func() ([]byte, error) {
-		return post(ctx, base+path, headers, jsonval.Of(body))
+		return post(ctx, address(name, base, path), headers, jsonval.Of(body))
 	})
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", provider, err)
+		return "", fmt.Errorf("%s: %w", name, err)
 	}
 	return d.answer(reply)
 }
@@ -121,25 +127,32 @@ func post(ctx context.Context, url string, headers map[string]string, body []byt
 	}
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return nil, httpretry.Later(errors.Unwrap(err), nil)
+		return nil, httpretry.Later(errors.Unwrap(err))
 	}
 	defer reply.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	if err != nil {
-		return nil, httpretry.Later(err, nil)
+		return nil, httpretry.Later(err)
 	}
 	if reply.StatusCode != http.StatusOK {
-		return nil, httpretry.ByStatus(fmt.Errorf("%s: %s", reply.Status, complaint(text)), reply)
+		return nil, failed(reply.Status, provider.Failure{Status: reply.StatusCode, Header: reply.Header, Body: text})
+	}
+	// OpenRouter sends its 200 before it knows how the model will do.
+	for _, path := range []string{"error", "choices.0.error"} {
+		if inside := gjson.GetBytes(text, path); inside.IsObject() {
+			return nil, failed("an error in the reply", provider.InsideSuccess([]byte(inside.Raw)))
+		}
 	}
 	return text, nil
 }
 
-func complaint(reply []byte) string {
-	value, _ := jsonval.Clean(reply, jsonval.MaxDepth)
-	if message := value.Get("error").Get("message"); message != nil {
-		reply = []byte(message.Text())
+func failed(what string, f provider.Failure) error {
+	err := fmt.Errorf("%s: %s", what, f.Words())
+	if f.Kind() != report.Outage || f.Header.Get(provider.ShouldRetryHeader) == "false" {
+		return err
 	}
-	return words.Short(strings.TrimSpace(string(reply)), 500)
+	wait, given := f.RetryAfter()
+	return httpretry.After(err, wait, given)
 }
 
 // AddFlags adds the flags that choose a model.
@@ -147,4 +160,19 @@ func (m *Model) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&m.ID, "model", "", "the model's `ID`; vendor/model means OpenRouter")
 	flags.StringVar(&m.Provider, "provider", "", "the provider's `NAME`, when the id does not tell")
 	flags.IntVar(&m.MaxTokens, "max-tokens", 0, "allow `N` tokens of output (default: the provider's, and 16000 for Anthropic)")
+}
+
+// address adds an API's path to the provider's address, with or without a version in that.
+func address(name, base, path string) string {
+	p, _ := provider.Named(name)
+	parsed, err := url.Parse(base)
+	if err != nil {
+		return base
+	}
+	if name == "mistral" {
+		path = p.Version + path
+	}
+	// LiteLLM lets the address be that of the route itself.
+	root := strings.TrimSuffix(parsed.EscapedPath(), path)
+	return strings.Replace(base, parsed.Host+parsed.EscapedPath(), parsed.Host+p.Path(root, path), 1)
 }

@@ -31,14 +31,14 @@ const (
 	// FileVar names a user's own price file, in place of the default one.
 	FileVar = "TRAP_PRICES"
 
-	builtInName  = "built-in 2026-08-21"
+	builtInDate  = "2026-11-17"
 	maxListBytes = 16 << 20
 )
 
 //go:embed builtin.yaml
 var builtIn []byte
 
-// Book is the lists in use: the user's own, then the downloaded one, then the built-in one.
+// Book is the lists in use: the user's own, then the newer of the downloaded and the built-in one.
 type Book struct {
 	// lists reads the large ones only when a price is first needed.
 	lists func() []*list
@@ -67,19 +67,27 @@ func Open(ownFile string, warn func(string)) (*Book, error) {
 	case !errors.Is(err, fs.ErrNotExist) || ownFile != "" || os.Getenv(FileVar) != "":
 		return nil, err
 	}
-	return &Book{sync.OnceValue(func() []*list {
-		if info, err := os.Stat(cachePath()); err == nil {
-			if cached, err := readList(cachePath()); err == nil {
-				cached.name = "genai-prices " + info.ModTime().UTC().Format(time.DateOnly)
-				lists = append(lists, cached)
-			} else {
-				warn(cachePath() + " is damaged, and is not used\nrun: tp prices update")
-			}
-		}
-		table, _ := parseTable(builtIn) // a test reads it
-		table.name = builtInName
-		return append(lists, table)
-	})}, nil
+	return &Book{sync.OnceValue(func() []*list { return append(lists, publicLists(warn)...) })}, nil
+}
+
+// publicLists returns the built-in list and any downloaded one, the newer first.
+func publicLists(warn func(string)) []*list {
+	table, _ := parseTable(builtIn) // a test reads it
+	table.name = "built-in " + builtInDate
+	info, err := os.Stat(cachePath())
+	if err != nil {
+		return []*list{table}
+	}
+	downloaded, err := readList(cachePath())
+	if err != nil {
+		warn(cachePath() + " is damaged, and is not used\nrun: tp prices update")
+		return []*list{table}
+	}
+	date := info.ModTime().UTC().Format(time.DateOnly)
+	if downloaded.name = "genai-prices " + date; date < builtInDate {
+		return []*list{table, downloaded}
+	}
+	return []*list{downloaded, table}
 }
 
 func readList(path string) (l *list, err error) {
@@ -110,16 +118,35 @@ func (b *Book) find(seller, model string) (e entry, listName string, found bool)
 	return entry{}, "", false
 }
 
+// tierRanges are the least and the most that a tier is known to cost, as multiples of the standard
+// price. No list has their rates. The least is what a report can claim, and the most is what a budget counts.
+var tierRanges = map[string][2]float64{"flex": {0, 1}, "batch": {0, 1}, "priority": {1, 2.5}, "fast": {1, 6}, "us": {1, 1.1}}
+
 // Price gives a call its price, unless it has one or none is known.
 func (b *Book) Price(call *report.Call) {
-	if call.USD != nil || call.Unmetered {
+	if call.USD != nil {
 		return
 	}
-	if e, name, found := b.find(call.Seller, call.Model); found {
-		rates := e.rates(call.At, call.Input+call.CacheRead+call.CacheWrite+call.CacheWrite1h)
-		if usd, known := rates.cost(call.Usage); known {
-			call.USD, call.List = &usd, name
-		}
+	e, name, found := b.find(call.Seller, call.Model)
+	if !found {
+		return
+	}
+	ratesFor := func(u report.Usage) Rates { return e.rates(call.At, u.Input+u.CacheRead+u.CacheWrite+u.CacheWrite1h) }
+	rates, times := ratesFor(call.Usage), [2]float64{1, 1}
+	usd, known := rates.cost(call.Usage)
+	switch {
+	case call.Tier != "" && usd > 0:
+		times = cmp.Or(tierRanges[call.Tier], [2]float64{0, 2.5})
+		call.Partial, call.Estimate = cmp.Or(call.Partial, fmt.Sprintf("no list has the rates for %q", call.Tier)), usd*times[1]
+	case rates.lacksMediaRate(call.Seller, call.Usage):
+		call.Partial = cmp.Or(call.Partial, "the list has no rate for the model's audio or images")
+	}
+	if call.Delivered != (report.Usage{}) {
+		delivered, _ := ratesFor(call.Delivered).cost(call.Delivered)
+		call.Estimate = delivered * times[1]
+	}
+	if known && !call.Unmetered {
+		call.USD, call.List = new(usd*times[0]), name
 	}
 }
 

@@ -20,6 +20,8 @@ var genaiSellers = map[string]string{"google": "gemini", "moonshotai": "moonshot
 var genaiKeys = []string{
 	"input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok",
 	"web_searches_kcount", "requests_kcount",
+	"input_audio_mtok", "input_image_mtok", "input_video_mtok", "output_audio_mtok", "output_image_mtok", "output_video_mtok",
+	"cache_audio_read_mtok", "cache_image_read_mtok",
 }
 
 type genaiProvider struct {

@@ -19,10 +19,23 @@ type Rates struct {
 	CacheWrite1h *float64 `yaml:"cache_write_1h" json:"cache_write_1h"`
 	WebSearch    *float64 `yaml:"web_search" json:"web_search"`
 	Request      *float64 `yaml:"request" json:"request"`
+
+	// Where these are not given, such tokens cost what text does.
+	InputAudio     *float64 `yaml:"input_audio" json:"input_audio,omitempty"`
+	InputImage     *float64 `yaml:"input_image" json:"input_image,omitempty"`
+	InputVideo     *float64 `yaml:"input_video" json:"input_video,omitempty"`
+	OutputAudio    *float64 `yaml:"output_audio" json:"output_audio,omitempty"`
+	OutputImage    *float64 `yaml:"output_image" json:"output_image,omitempty"`
+	OutputVideo    *float64 `yaml:"output_video" json:"output_video,omitempty"`
+	CacheReadAudio *float64 `yaml:"cache_read_audio" json:"cache_read_audio,omitempty"`
+	CacheReadImage *float64 `yaml:"cache_read_image" json:"cache_read_image,omitempty"`
 }
 
 func (r *Rates) all() []**float64 {
-	return []**float64{&r.Input, &r.Output, &r.CacheRead, &r.CacheWrite, &r.CacheWrite1h, &r.WebSearch, &r.Request}
+	return []**float64{
+		&r.Input, &r.Output, &r.CacheRead, &r.CacheWrite, &r.CacheWrite1h, &r.WebSearch, &r.Request,
+		&r.InputAudio, &r.InputImage, &r.InputVideo, &r.OutputAudio, &r.OutputImage, &r.OutputVideo, &r.CacheReadAudio, &r.CacheReadImage,
+	}
 }
 
 // overlaid returns the rates with those that the others give in their place.
@@ -33,30 +46,42 @@ func (r Rates) overlaid(others Rates) Rates {
 	return r
 }
 
-// cost charges cached tokens as ordinary input where they have no rate of their own.
+// cost charges cached tokens as ordinary input, and media as text, where they have no rate of their own.
 func (r Rates) cost(u report.Usage) (usd float64, known bool) {
 	if r == (Rates{}) {
 		return 0, true // which is how genai-prices lists a free model
 	}
-	for _, part := range []struct {
-		millions float64
-		rate     *float64
-	}{
-		{float64(u.Input) / 1e6, r.Input}, {float64(u.Output) / 1e6, r.Output},
-		{float64(u.CacheRead) / 1e6, cmp.Or(r.CacheRead, r.Input)},
-		{float64(u.CacheWrite) / 1e6, cmp.Or(r.CacheWrite, r.Input)},
-		{float64(u.CacheWrite1h) / 1e6, cmp.Or(r.CacheWrite1h, r.CacheWrite, r.Input)},
-		{float64(u.WebSearches) / 1e3, r.WebSearch}, {1 / 1e3, cmp.Or(r.Request, new(0.0))},
-	} {
-		switch {
-		case part.millions == 0:
-		case part.rate == nil:
-			return 0, false
-		default:
-			usd += part.millions * *part.rate
+	known = true
+	charge := func(count int64, per float64, rates ...*float64) {
+		if rate := cmp.Or(rates...); rate != nil {
+			usd += float64(count) / per * *rate
+		} else if count > 0 {
+			known = false
 		}
 	}
-	return usd, true
+	tokens := func(all int64, media report.Media, text, audio, image, video *float64) {
+		charge(max(all-media.Audio-media.Image-media.Video, 0), 1e6, text)
+		charge(media.Audio, 1e6, audio, text)
+		charge(media.Image, 1e6, image, text)
+		charge(media.Video, 1e6, video, text)
+	}
+	tokens(u.Input, u.InputMedia, r.Input, r.InputAudio, r.InputImage, r.InputVideo)
+	tokens(u.Output, u.OutputMedia, r.Output, r.OutputAudio, r.OutputImage, r.OutputVideo)
+	tokens(u.CacheRead, u.CacheReadMedia, cmp.Or(r.CacheRead, r.Input),
+		cmp.Or(r.CacheReadAudio, r.CacheRead, r.InputAudio), cmp.Or(r.CacheReadImage, r.CacheRead, r.InputImage), cmp.Or(r.CacheRead, r.InputVideo))
+	charge(u.CacheWrite, 1e6, r.CacheWrite, r.Input)
+	charge(u.CacheWrite1h, 1e6, r.CacheWrite1h, r.CacheWrite, r.Input)
+	charge(u.WebSearches, 1e3, r.WebSearch)
+	charge(1, 1e3, r.Request, new(0.0))
+	return usd, known
+}
+
+// lacksMediaRate recognises media that its seller always charges more for than for text.
+func (r Rates) lacksMediaRate(seller string, u report.Usage) bool {
+	isFree := *cmp.Or(r.Input, new(0.0)) == 0
+	return !isFree && (u.OutputMedia.Audio > 0 && r.OutputAudio == nil ||
+		seller == "openai" && u.InputMedia.Audio > 0 && r.InputAudio == nil ||
+		seller == "gemini" && (u.OutputMedia.Image > 0 && r.OutputImage == nil || u.OutputMedia.Video > 0 && r.OutputVideo == nil))
 }
 
 // entry is a model in a list.

@@ -45,6 +45,11 @@ func TestPrices(t *testing.T) {
 	check("anthropic", "claude-haiku-4-5-20251001", "", report.Usage{Input: 1000, Output: 200, CacheRead: 10_000, CacheWrite: 2000, CacheWrite1h: 1000, WebSearches: 1}, "0.0175 built-in")
 	check("anthropic", "claude-sonnet-4-5", "", report.Usage{Input: 100_000, CacheRead: 100_001, Output: 1000}, "0.682501")
 	check("openai", "gpt-4o-mini-2024-07-18", "", million, "0.15")
+	check("anthropic", "claude-sonnet-5", "", million, "2 ")
+	check("openai", "gpt-5.5", "", million, "10 ")
+	check("mistral", "mistral-small-latest", "", million, "0.15 ")
+	check("deepseek", "deepseek-v4-pro", "2026-12-25 02", million, "1.32 ")
+	check("deepseek", "deepseek-v4-pro", "2026-12-26 02", million, "0.66 ")
 	check("openai", "gpt-4o-audio", "", million, "unknown")
 	check("gemini", "gemini-3.7-flash", "2027-01-01 00", million, "1.5")
 

@@ -24,6 +24,11 @@ type tableRow struct {
 	Above map[int64]Rates `yaml:"above"`
 	// From gives the rates from a date on.
 	From map[string]Rates `yaml:"from"`
+	// Peak gives the rates in these Hours of the day in UTC, from Monday to Friday.
+	Peak struct {
+		Rates `yaml:",inline"`
+		Hours []int `yaml:"hours"`
+	} `yaml:"peak"`
 }
 
 const tableExample = "write, for example: openai: {my-model: {input: 0.5, output: 2}}"
@@ -74,7 +79,7 @@ func (row tableRow) check() error {
 			return fmt.Errorf("%q is not a date such as 2027-01-31", date)
 		}
 	}
-	for _, rates := range slices.Concat([]Rates{row.Rates}, slices.Collect(maps.Values(row.Above)),
+	for _, rates := range slices.Concat([]Rates{row.Rates, row.Peak.Rates}, slices.Collect(maps.Values(row.Above)),
 		slices.Collect(maps.Values(row.From))) {
 		if slices.ContainsFunc(rates.all(), func(rate **float64) bool { return *rate != nil && !plausible(**rate) }) {
 			return errors.New("a price must be a number from 0 to 1,000,000")
@@ -91,6 +96,9 @@ func (row tableRow) at(when time.Time, context int64) Rates {
 		if when.UTC().Format(time.DateOnly) >= date {
 			rates = rates.overlaid(row.From[date])
 		}
+	}
+	if day := when.UTC().Weekday(); day != time.Saturday && day != time.Sunday && slices.Contains(row.Peak.Hours, when.UTC().Hour()) {
+		rates = rates.overlaid(row.Peak.Rates)
 	}
 	for _, tokens := range slices.Sorted(maps.Keys(row.Above)) {
 		if context > tokens {

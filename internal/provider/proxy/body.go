@@ -5,9 +5,9 @@ import (
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
+	"context"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -17,36 +17,45 @@ import (
 	"trapstreet/internal/base/jsonval"
 )
 
-// tap passes a body on as it is, and shows it to a writer. Done is called once: at the end,
-// before the last bytes are passed on, or when the reader gives up.
+// tap passes a body on as it is, and shows it to a writer. Done is called once: at the end, before
+// the last bytes are passed on, or when the reader gives up. It gets io.EOF if the body came whole.
 type tap struct {
 	io.ReadCloser
-	copy io.Writer
-	done func()
+	copy  io.Writer
+	flush func()
+	done  func(error)
+	once  sync.Once
 }
 
-func newTap(body io.ReadCloser, encoding string, into io.Writer, done func()) *tap {
+func newTap(body io.ReadCloser, encoding string, into io.Writer, done func(error)) *tap {
 	if encoding == "" || encoding == "identity" {
-		return &tap{body, into, sync.OnceFunc(done)}
+		return &tap{ReadCloser: body, copy: into, flush: func() {}, done: done}
 	}
 	packed, feed := io.Pipe()
 	var unpacking sync.WaitGroup
 	unpacking.Go(func() {
-		unpack(into, packed, strings.ToLower(encoding))
+		if plain := unpack(packed, encoding); plain != nil {
+			_, _ = io.Copy(into, plain) // as much as can be read
+		}
 		_ = packed.Close()
 	})
-	return &tap{body, feed, sync.OnceFunc(func() {
+	return &tap{ReadCloser: body, copy: feed, done: done, flush: func() {
 		_ = feed.Close()
 		unpacking.Wait()
-		done()
-	})}
+	}}
 }
 
-// unpack copies as much as can be read.
-func unpack(into io.Writer, packed io.Reader, encoding string) {
-	var plain io.Reader
+func (t *tap) finish(err error) {
+	t.once.Do(func() {
+		t.flush()
+		t.done(err)
+	})
+}
+
+// unpack returns nil for a body that is not packed in a known way.
+func unpack(packed io.Reader, encoding string) (plain io.Reader) {
 	var err error
-	switch encoding {
+	switch strings.ToLower(encoding) {
 	case "gzip":
 		plain, err = gzip.NewReader(packed)
 	case "deflate":
@@ -56,26 +65,25 @@ func unpack(into io.Writer, packed io.Reader, encoding string) {
 	case "zstd":
 		plain, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(64<<20))
 	}
-	if plain != nil && err == nil {
-		_, _ = io.Copy(into, plain)
+	if err != nil {
+		return nil
 	}
+	return plain
 }
 
 func (t *tap) Read(buffer []byte) (int, error) {
 	n, err := t.ReadCloser.Read(buffer)
 	_, _ = t.copy.Write(buffer[:n]) // what cannot be read must still pass
 	if err != nil {
-		t.done()
+		t.finish(err)
 	}
 	return n, err
 }
 
 func (t *tap) Close() error {
-	t.done()
+	t.finish(context.Canceled)
 	return t.ReadCloser.Close()
 }
-
-const largestEdited = 64 << 20
 
 type readCloser struct {
 	io.Reader
@@ -83,27 +91,27 @@ type readCloser struct {
 }
 
 // askForUsage makes a streamed chat request ask for usage, and reports whether it had not.
-func askForUsage(r *http.Request) bool {
-	if r.Body == nil || r.Header.Get("Content-Encoding") != "" {
-		return false
-	}
-	text, err := io.ReadAll(io.LimitReader(r.Body, largestEdited))
-	r.Body = readCloser{io.MultiReader(bytes.NewReader(text), r.Body), r.Body}
+func askForUsage(body []byte) ([]byte, bool) {
 	var request jsonval.Value
-	if err != nil || !bytes.Contains(text, []byte(`"stream"`)) || request.UnmarshalJSON(text) != nil {
-		return false
+	if !bytes.Contains(body, []byte(`"stream"`)) || request.UnmarshalJSON(body) != nil {
+		return body, false
 	}
 	options := request.Get("stream_options")
 	if string(request.Get("stream")) != "true" || string(options.Get("include_usage")) == "true" {
-		return false
+		return body, false
 	}
-	text = request.With("stream_options", options.With("include_usage", jsonval.Of(true)))
-	r.Body = io.NopCloser(bytes.NewReader(text))
-	r.ContentLength = int64(len(text))
-	r.TransferEncoding = nil
-	r.Header.Set("Content-Length", strconv.Itoa(len(text)))
-	r.Header.Set("Accept-Encoding", "identity") // so that the extra chunk can be taken out
-	return true
+	return request.With("stream_options", options.With("include_usage", jsonval.Of(true))), true
+}
+
+// peek returns the start of an error's body, unpacked, and leaves the body to be read again.
+func peek(reply *http.Response) []byte {
+	const most = 64 << 10
+	start, _ := io.ReadAll(io.LimitReader(reply.Body, most))
+	reply.Body = readCloser{io.MultiReader(bytes.NewReader(start), reply.Body), reply.Body}
+	if plain := unpack(bytes.NewReader(start), reply.Header.Get("Content-Encoding")); plain != nil {
+		start, _ = io.ReadAll(io.LimitReader(plain, most))
+	}
+	return start
 }
 
 // withoutUsageChunk hides the chunk that askForUsage caused. Its choices are empty, which

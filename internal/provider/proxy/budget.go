@@ -1,7 +1,9 @@
 package proxy
 
 import (
+	"cmp"
 	"fmt"
+	"net/http"
 	"sync"
 
 	"trapstreet/internal/base/words"
@@ -19,6 +21,8 @@ type Budget struct {
 	unpriced string
 	// unread counts the latest replies in a row that came whole and without usage.
 	unread int
+	// unreadStream is set when the last of those was a stream, estimated when spent is partly a guess.
+	unreadStream, estimated bool
 }
 
 // mostUnread lets an odd reply pass, but not a provider that never says what it used.
@@ -36,25 +40,23 @@ func (b *Budget) Add(usd float64) {
 	b.spent += usd
 }
 
-// Count counts a call.
-func (b *Budget) Count(call report.Call) {
-	if call.USD != nil {
-		b.Add(*call.USD)
-		return
-	}
+// Count counts a call that has ended. A judge's is allowed to have no price.
+func (b *Budget) Count(call report.Call, byJudge bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !call.Unmetered {
+	b.spent += call.Budgeted()
+	b.estimated = b.estimated || call.Budgeted() > *cmp.Or(call.USD, new(0.0))
+	if call.USD == nil && !call.Unmetered && !byJudge {
 		b.unpriced = fmt.Sprintf("%s model %q", call.Seller, call.Model)
 	}
 }
 
 // countReply notes whether a reply that came whole had its usage.
-func (b *Budget) countReply(hadUsage bool) {
+func (b *Budget) countReply(hadUsage, isStream bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if !hadUsage {
-		b.unread++
+		b.unread, b.unreadStream = b.unread+1, isStream
 	} else if b.unread < mostUnread {
 		b.unread = 0
 	}
@@ -78,11 +80,28 @@ func (b *Budget) Check() error {
 		return Exhausted(fmt.Sprintf("the budget cannot be kept: the %s has no known price\n"+
 			"run tp prices update, or add it to %s", b.unpriced, prices.OwnPath()))
 	case b.unread >= mostUnread:
-		return Exhausted("the budget cannot be kept: the provider's replies do not say what they used\n" +
-			"for a stream, have the solution set stream_options.include_usage; or start a run without --budget")
+		remedy := "start a run without --budget"
+		if b.unreadStream {
+			remedy = "have the solution set stream_options.include_usage, or " + remedy
+		}
+		return Exhausted("the budget cannot be kept: the provider's replies do not say what they used\n" + remedy)
 	case b.spent >= b.Limit*(1-1e-9):
-		return Exhausted(fmt.Sprintf("the budget of %s has run out: %s is spent", words.Dollars(b.Limit), words.Dollars(b.spent)))
+		text := fmt.Sprintf("the budget of %s has run out: %s is spent", words.Dollars(b.Limit), words.Dollars(b.spent))
+		if b.estimated {
+			text += ", by an estimate of what was not reported in full"
+		}
+		return Exhausted(text)
 	default:
 		return nil
 	}
+}
+
+// budgeting refuses calls once the budget allows no more.
+type budgeting struct{ next http.RoundTripper }
+
+func (b budgeting) RoundTrip(r *http.Request) (*http.Response, error) {
+	if err := exchangeOf(r).session.routes.proxy.budget.Check(); err != nil {
+		return nil, err
+	}
+	return b.next.RoundTrip(r)
 }

@@ -1,66 +1,82 @@
 package proxy
 
 import (
-	"bufio"
-	"cmp"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"trapstreet/internal/base/buffers"
-	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/words"
+	"trapstreet/internal/base/machine"
+	"trapstreet/internal/provider"
 	"trapstreet/internal/report"
 )
 
-var (
-	generationPath = regexp.MustCompile(`(/v1/messages|/completions|/responses|/embeddings|/generations|` +
-		`/speech|/transcriptions|:(stream)?[gG]enerateContent)/?$`)
-	modelInPath = regexp.MustCompile(`/models/([^/:]+):`)
-)
+// largestHeld is the size up to which a request is kept in memory, so that it can be sent again.
+const largestHeld = 64 << 20
 
-// exchange is one request on its way through the proxy.
+// exchange is one request on its way through the proxy. The links of the chain find it in the request's context.
 type exchange struct {
 	session  *Session
-	upstream upstream
+	upstream *upstream
 	// path is the one to ask upstream for, escaped.
-	path    string
-	started time.Time
-	// asked is the model that the request named, for a reply that names none.
-	asked      atomic.Value
+	path string
+	// request is what was read of a POST's body.
+	request *reading
+	// addedUsage is set when the request was made to ask for usage.
 	addedUsage bool
+	// failure is that of the latest attempt, if the provider answered it with an error.
+	failure provider.Failure
 }
 
+type exchangeKey struct{}
+
+func exchangeOf(r *http.Request) *exchange { return r.Context().Value(exchangeKey{}).(*exchange) }
+
 func (e *exchange) forward(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithCancel(r.Context())
+	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), exchangeKey{}, e))
 	defer cancel()
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex()
-	// The deadlines free a call whose client has neither gone nor gone on.
-	defer context.AfterFunc(e.session.open, func() {
-		cancel()
-		_, _ = control.SetWriteDeadline(time.Now()), control.SetReadDeadline(time.Now())
-	})()
-	e.started = time.Now()
+	defer e.endWithSession(cancel, control)()
+	e.session.count(1, 0)
+	defer e.session.count(-1, 0)
 	proxy := httputil.ReverseProxy{
-		Rewrite: e.rewrite, ModifyResponse: e.watch, Transport: e.session.proxy.transport,
-		BufferPool: buffers.Pool{}, ErrorLog: quiet,
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			refuse(w, http.StatusBadGateway, fmt.Sprintf("cannot reach %s at %s: %v", e.upstream.Name, e.upstream.url.Host, err))
-		},
+		Rewrite: e.rewrite, Transport: e.session.routes.chain, ErrorHandler: e.fail, BufferPool: buffers.Pool{}, ErrorLog: quiet,
 	}
 	w.Header()["Content-Type"] = nil // or a reply that has none would be given one
 	proxy.ServeHTTP(w, r.WithContext(ctx))
 	// In full duplex, net/http drops the connection's next request if this one's body is left for it to drain.
 	if r.ContentLength != 0 {
 		_, _ = control.Flush(), r.Body.Close()
+	}
+}
+
+// endWithSession stops the exchange when its session is closed, until the returned function is called.
+// Deadlines then free a call whose client has neither gone nor gone on. They spoil the connection, which
+// a judge inside tp would use for its next case, so a call that ends by itself is given a moment to.
+func (e *exchange) endWithSession(cancel func(), control *http.ResponseController) (done func()) {
+	ended, forced := make(chan struct{}), make(chan bool, 1)
+	stop := context.AfterFunc(e.session.open, func() {
+		cancel()
+		select {
+		case <-ended:
+			forced <- false
+		case <-time.After(200 * time.Millisecond):
+			_, _ = control.SetWriteDeadline(time.Now()), control.SetReadDeadline(time.Now())
+			forced <- true
+		}
+	})
+	return func() {
+		if close(ended); !stop() && <-forced {
+			panic(http.ErrAbortHandler) // which closes the connection
+		}
 	}
 }
 
@@ -74,67 +90,38 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	if password, _ := target.User.Password(); target.User != nil {
 		out.SetBasicAuth(target.User.Username(), password)
 	}
-	if out.Method != http.MethodPost || out.Body == nil {
+	if e.request = newReading(); out.Method != http.MethodPost || out.Body == nil {
+		return
+	}
+	body, err := io.ReadAll(io.LimitReader(out.Body, largestHeld))
+	_, _ = e.request.Write(body)
+	if err != nil || len(body) == largestHeld {
+		out.Body = readCloser{io.MultiReader(bytes.NewReader(body), out.Body), out.Body}
 		return
 	}
 	// Other servers of this API may refuse an option that they do not know.
-	e.addedUsage = e.upstream.owner == "openai" && strings.HasSuffix(path, "/chat/completions") && askForUsage(out)
-	if match := modelInPath.FindStringSubmatch(path); match != nil {
-		e.asked.Store(match[1])
-	}
-	out.Body = readCloser{io.TeeReader(out.Body, &skimmer{found: func(key string, value []byte) {
-		if model := (jsonval.Value{}); key == "model" && model.UnmarshalJSON(value) == nil {
-			e.asked.Store(model.Text())
+	if e.upstream.owner == "openai" && strings.HasSuffix(path, "/chat/completions") {
+		if body, e.addedUsage = askForUsage(body); e.addedUsage {
+			out.Header.Set("Accept-Encoding", "identity") // so that the extra chunk can be taken out
 		}
-	}}), out.Body}
+	}
+	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	out.Body, _ = out.GetBody()
+	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
 }
 
-// watch reads the replies to POSTs alone: fetching a stored response repeats its usage.
-func (e *exchange) watch(reply *http.Response) error {
-	if reply.StatusCode == http.StatusSwitchingProtocols {
-		e.settle(newReading(), true)
-		return nil
-	}
-	if reply.Request.Method != http.MethodPost {
-		return nil
-	}
-	read, encoding := newReading(), reply.Header.Get("Content-Encoding")
-	generated := reply.StatusCode < http.StatusMultipleChoices && generationPath.MatchString(reply.Request.URL.Path)
-	reply.Body = newTap(reply.Body, encoding, read, func() {
-		e.settle(read, generated)
-		if _, seen := read.usage(); generated && reply.Request.Context().Err() == nil {
-			e.session.proxy.budget.countReply(seen)
-		}
-	})
-	if e.addedUsage && generated && encoding == "" {
-		reply.Body = readCloser{&withoutUsageChunk{lines: bufio.NewReaderSize(reply.Body, 16<<10)}, reply.Body}
-		reply.ContentLength = -1
-		reply.Header.Del("Content-Length")
-	}
-	return nil
-}
-
-func (e *exchange) settle(read *reading, generated bool) {
-	usage, seen := read.usage()
-	if !seen && !generated {
+// fail answers a request that got no reply from the provider.
+func (e *exchange) fail(w http.ResponseWriter, r *http.Request, err error) {
+	message := fmt.Sprintf("cannot reach %s at %s: %v", e.upstream.Name, e.upstream.url.Host, err)
+	switch _, exhausted := errors.AsType[Exhausted](err); {
+	case exhausted:
+		e.session.observer.Abort(err)
+		refuse(w, http.StatusPaymentRequired, err.Error())
 		return
+	case machine.IsOutOfFiles(err):
+		e.session.observer.Abort(fmt.Errorf("%s\n%s", message, machine.FilesRemedy))
+	case r.Context().Err() == nil && r.Method == http.MethodPost:
+		e.session.ended(report.Outage, message)
 	}
-	asked, _ := e.asked.Load().(string)
-	call := report.Call{
-		Provider: e.upstream.Name, Seller: cmp.Or(e.upstream.owner, e.upstream.Name),
-		Model: words.Short(cmp.Or(read.model, asked), 200), At: e.started, Usage: usage, Unmetered: !seen,
-	}
-	if usd := read.charged(); seen && call.Seller == "openrouter" && usd != nil {
-		call.USD, call.List = usd, "reported by OpenRouter"
-	}
-	e.session.proxy.book.Price(&call)
-	e.session.proxy.budget.Count(call)
-	e.session.record(call)
-}
-
-// refuse answers in the form that the providers' libraries show to their users.
-func refuse(w http.ResponseWriter, status int, message string) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"tp_proxy_error","message":%s}}`, jsonval.Of("tp: "+message))
+	refuse(w, http.StatusBadGateway, message)
 }

@@ -4,9 +4,12 @@ import (
 	"compress/gzip"
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -15,6 +18,7 @@ import (
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/responses"
 
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/report"
 	"trapstreet/internal/testkit"
@@ -24,35 +28,42 @@ import (
 type rig struct {
 	*Session
 	upstream *httptest.Server
-	calls    chan report.Call
+	calls    map[string]report.Call
 }
 
 func newRig(t *testing.T, handler http.HandlerFunc) *rig {
 	t.Setenv("HOME", t.TempDir())
-	r := &rig{upstream: httptest.NewServer(handler), calls: make(chan report.Call, 10)}
+	r := &rig{upstream: httptest.NewServer(handler), calls: map[string]report.Call{}}
 	t.Cleanup(r.upstream.Close)
 	book, err := prices.Open("", nil)
 	testkit.Must(t, err)
-	proxy, err := Start(func(name string) string {
+	proxy, err := Start(&Budget{}, &redact.Keys{}, func(string) {})
+	testkit.Must(t, err)
+	t.Cleanup(proxy.Close)
+	routes := proxy.Route(Caller{Book: book, Getenv: func(name string) string {
 		if strings.Contains(strings.ToUpper(name), "PROXY") {
 			return ""
 		}
 		return r.upstream.URL // for every key and address
-	}, book, &Budget{}, nil)
-	testkit.Must(t, err)
-	t.Cleanup(proxy.Close)
-	r.Session = proxy.Open(func(call report.Call) { r.calls <- call }, nil)
+	}}, nil)
+	var mu sync.Mutex
+	r.Session = routes.Open(Observer{
+		Record: func(call report.Call) { mu.Lock(); r.calls[call.ID] = call; mu.Unlock() },
+		Void:   func(call report.Call) { mu.Lock(); delete(r.calls, call.ID); mu.Unlock() },
+	})
 	return r
 }
 
-func (r *rig) base(provider string) string { return r.proxy.address + "/" + r.secret + "/" + provider }
+func (r *rig) base(provider string) string {
+	return r.routes.proxy.address + "/" + r.secret + "/" + provider
+}
 
 func (r *rig) only(t *testing.T) report.Call {
 	t.Helper()
 	if r.Close(); len(r.calls) != 1 {
 		t.Fatalf("%d calls were recorded", len(r.calls))
 	}
-	return <-r.calls
+	return slices.Collect(maps.Values(r.calls))[0]
 }
 
 func events(text string) http.HandlerFunc {
@@ -107,7 +118,7 @@ func TestOpenAISDK(t *testing.T) {
 			events(chatStream)(w, request)
 		}
 	})
-	r.proxy.upstreams[1].owner = "openai"
+	r.routes.upstreams["openai"].owner = "openai"
 	chat := openai.NewChatCompletionService(r.openai()...)
 	// The proxy asks for usage, and the client never sees the chunk that it did not ask for.
 	if count := drain(t, chat.NewStreaming(t.Context(), openai.ChatCompletionNewParams{Model: "m"})); count != 1 ||
@@ -212,10 +223,10 @@ func TestTheUsersProxyIsUsedUpstreamOnly(t *testing.T) {
 	env := map[string]string{
 		"HTTPS_PROXY": corporate.URL, "ANTHROPIC_BASE_URL": "https://models.example.invalid", "OPENAI_BASE_URL": corporate.URL,
 	}
-	proxy, err := Start(func(name string) string { return env[name] }, nil, &Budget{}, nil)
+	proxy, err := Start(&Budget{}, &redact.Keys{}, nil)
 	testkit.Must(t, err)
 	defer proxy.Close()
-	r := rig{Session: proxy.Open(nil, nil)}
+	r := rig{Session: proxy.Route(Caller{Getenv: func(name string) string { return env[name] }}, nil).Open(Observer{})}
 	testkit.Send(http.MethodGet, r.base("anthropic"), "")
 	if got := <-asked; got != "CONNECT models.example.invalid:443" ||
 		!strings.Contains(strings.Join(r.Env, " "), "NO_PROXY=127.0.0.1") {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/backends"
@@ -167,6 +168,16 @@ func (pl Planner) addTask(p *Plan, cases []config.CaseEntry, stdin string, ofSol
 	var ofPrograms config.Problems
 	p.Scorer, ofPrograms = score.NewScorer(t, p.Vars)
 	p.Cases = task.ListCases(t, cases)
+	// Setup may have fetched some.
+	empty := slices.DeleteFunc(slices.Clone(p.task.standing.EmptySubmodules), func(dir string) bool { return paths.Exists(dir + "/.git") })
+	if problems := task.CheckContent(t, p.Cases, empty); len(problems) > 0 { // the cause of any others
+		return problems
+	}
+	for _, dir := range empty {
+		if paths.Within(t.Dir, dir) {
+			pl.UI.Warn("the task's submodule " + paths.Short(dir) + " is empty\nif the task needs it, run: git submodule update --init --recursive")
+		}
+	}
 	ofInputs, warnings := task.CheckInputs(t, p.Cases, stdin)
 	if problems := slices.Concat(ofSolution, ofPrograms, t.CheckIDs(), ofInputs); len(problems) > 0 {
 		return problems

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -22,8 +23,8 @@ func (p Sources) inspect(ctx context.Context) (solution, task *side) {
 		scripts = slices.DeleteFunc(scripts, func(path string) bool { return paths.Within(p.taskCheckout.Root, path) })
 	}
 	var both sync.WaitGroup
-	both.Go(func() { solution.standing = gitsrc.Inspect(ctx, solution.dir, scripts) })
-	task.standing = gitsrc.Inspect(ctx, task.dir, task.needed())
+	both.Go(func() { solution.standing = gitsrc.Inspect(ctx, solution.dir, scripts, false) })
+	task.standing = gitsrc.Inspect(ctx, task.dir, task.needed(), p.Task.IsSelfContained())
 	both.Wait()
 	return solution, task
 }
@@ -43,6 +44,8 @@ func (pl Planner) Review(ctx context.Context, p *Plan) error {
 		case standing.Unpushed:
 			pl.UI.Warn(fmt.Sprintf("the %s's commit %s is not pushed\npush it before you submit this run",
 				name, gitsrc.Short(string(standing.Origin.Commit))))
+		case standing.Remedy != "":
+			reasons = append(reasons, fmt.Sprintf("%s: %s (%s)", name, standing.Origin.Issue, standing.Remedy))
 		case len(standing.Files) > 0:
 			reasons = append(reasons, fmt.Sprintf("%s: %s (%s)", name, standing.Origin.Issue, words.Some(standing.Files)))
 		case !standing.Origin.Anchored():
@@ -63,10 +66,11 @@ func TaskSource(ctx context.Context, folderOrSource string) (string, error) {
 		return "", err
 	}
 	s := side{dir: task.Dir, yaml: config.TaskFile, commands: task.Commands()}
-	standing := gitsrc.Inspect(ctx, task.Dir, s.needed())
+	standing := gitsrc.Inspect(ctx, task.Dir, s.needed(), task.IsSelfContained())
 	if standing.Origin.Anchored() {
 		return standing.Origin.Source(), nil
 	}
-	return "", fmt.Errorf("%s is not anchored to a commit: %s\ncommit it and push it, so that the server can fetch it",
-		folderOrSource, strings.TrimSpace(string(standing.Origin.Issue)+" "+words.Some(standing.Files)))
+	return "", fmt.Errorf("%s is not anchored to a commit: %s\n%s",
+		folderOrSource, strings.TrimSpace(string(standing.Origin.Issue)+" "+words.Some(standing.Files)),
+		cmp.Or(standing.Remedy, "commit it and push it, so that the server can fetch it"))
 }

@@ -119,7 +119,10 @@ func (j *Judge) Score(ctx context.Context, c Input) (Metrics, error) {
 	if err != nil {
 		return Metrics{}, err
 	}
-	answer, fault := j.answer(c)
+	answer, fault, err := j.answer(c)
+	if err != nil {
+		return Metrics{}, err
+	}
 	v := Metrics{
 		Answer:   words.Short(answer, longestShown),
 		Expected: words.Short(strings.Join(accepted, " or "), longestShown), Reason: fault,

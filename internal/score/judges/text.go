@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/machine"
 	"trapstreet/internal/base/textfile"
 )
 
@@ -40,26 +41,28 @@ func (j *Judge) fold(text string) string {
 }
 
 // answer returns the part of the answer that counts, or why it scores 0.
-func (j *Judge) answer(c Input) (answer, fault string) {
+func (j *Judge) answer(c Input) (answer, fault string, err error) {
 	path, name := c.Stdout, "stdout"
 	if j.Output != "" {
 		path, name = filepath.Join(c.OutputsDir, j.Output), j.Output
 	}
-	answer, err := readText(path)
+	answer, err = readText(path)
 	switch {
+	case machine.IsOutOfFiles(err):
+		return "", "", err
 	case c.ExitCode != 0:
-		return answer, solutionFault(c.ExitCode)
+		return answer, solutionFault(c.ExitCode), nil
 	case errors.Is(err, fs.ErrNotExist):
-		return "", "the solution did not write " + name
+		return "", "the solution did not write " + name, nil
 	case err != nil:
-		return "", fmt.Sprintf("%s cannot be read: %v", name, err)
+		return "", fmt.Sprintf("%s cannot be read: %v", name, err), nil
 	case answer == "":
-		return "", "the answer is empty"
+		return "", "the answer is empty", nil
 	}
 	if part, found := j.extractor(answer); found {
-		return normal(part), ""
+		return normal(part), "", nil
 	}
-	return answer, "the answer has no part that --extract " + j.extract + " could take"
+	return answer, "the answer has no part that --extract " + j.extract + " could take", nil
 }
 
 // Accepted returns the expected values of a case, any of which is right.

@@ -98,7 +98,7 @@ func (c caller) oneTask(at hub.TaskAt, err error) (wire.OneTask, error) {
 	for _, v := range at.Versions {
 		task.Versions = append(task.Versions, version(v))
 	}
-	return wire.OneTask{Task: task, VersionID: at.Version.ID}, nil
+	return wire.OneTask{Task: task, VersionID: at.Version.ID, Warnings: at.Warnings}, nil
 }
 
 func (c caller) task(t model.Task, latest model.Version) wire.Task {

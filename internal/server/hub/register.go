@@ -26,6 +26,8 @@ const (
 	longestSummary = 1000
 	mostTags       = 20
 	longestTag     = 40
+	// mostCaseTags is how many of a case's tags are kept to be shown.
+	mostCaseTags   = 50
 	longestRef     = 1000
 	registerWithin = 90 * time.Second
 )
@@ -69,10 +71,11 @@ func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draf
 
 	p := Proposal{Draft: draft, Version: read.Version, Content: model.Content{
 		Readme: read.Readme, Inputs: read.Config.Inputs, HasJudge: read.Config.Judge != nil, ExpectedFiles: read.ExpectedFiles,
+		Submodules: read.Submodules[:min(len(read.Submodules), 3)], InLFS: read.InLFS[:min(len(read.InLFS), 3)],
 	}}
 	for _, c := range read.Config.Cases {
 		p.Content.Cases = append(p.Content.Cases, model.CaseInfo{
-			ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags,
+			ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags[:min(len(c.Tags), mostCaseTags)],
 		})
 	}
 	source.Subdir = p.Version.Path
@@ -165,7 +168,7 @@ func (h *Hub) CreateTask(ctx context.Context, actor model.Account, draft model.D
 	if err != nil {
 		return TaskAt{}, err
 	}
-	return h.Task(ctx, actor, task.ID, "")
+	return h.registered(ctx, actor, task.ID, p)
 }
 
 // AddVersion registers another commit of the actor's task. One that it has already changes nothing.
@@ -188,7 +191,13 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id, ref strin
 	if err := h.store.Write(ctx, func(q store.Queries) error { return addVersion(ctx, q, task.Task, p) }); err != nil {
 		return task, err
 	}
-	return h.Task(ctx, actor, id, p.Version.ID)
+	return h.registered(ctx, actor, id, p)
+}
+
+func (h *Hub) registered(ctx context.Context, actor model.Account, id string, p Proposal) (TaskAt, error) {
+	task, err := h.Task(ctx, actor, id, p.Version.ID)
+	task.Warnings = p.Content.Unfetched()
+	return task, err
 }
 
 func (h *Hub) ownTask(ctx context.Context, actor model.Account, id string) (TaskAt, error) {

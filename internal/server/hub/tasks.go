@@ -28,6 +28,8 @@ type TaskAt struct {
 	model.Task
 	Versions []model.Version
 	Version  model.Version
+	// Warnings are set for a version that has just been registered.
+	Warnings []model.Finding
 }
 
 // Task finds a task, at the version whose commit or id starts with this text, or the latest.
@@ -48,7 +50,7 @@ func (h *Hub) Task(ctx context.Context, actor model.Account, id, commit string) 
 	}
 	for _, version := range versions {
 		if strings.HasPrefix(version.Commit, strings.ToLower(commit)) || version.ID == commit {
-			return TaskAt{task, versions, version}, nil
+			return TaskAt{Task: task, Versions: versions, Version: version}, nil
 		}
 	}
 	return TaskAt{}, missing("version of this task at commit", commit)

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +29,8 @@ type Task struct {
 	Version       model.Version
 	Readme        string
 	ExpectedFiles int
+	// Submodules and InLFS are the parts of it that the repository itself does not hold.
+	Submodules, InLFS []string
 }
 
 // ReadTask fetches a source and reads the task in it.
@@ -38,12 +39,15 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 	err := f.With(ctx, source, false, func(ctx context.Context, s gitsrc.Snapshot) error {
 		entries, err := s.List(ctx)
 		if errors.Is(err, fs.ErrNotExist) {
-			return Refusal(fmt.Sprintf("it has no folder %q", s.Source.Subdir))
+			return Refusal(fmt.Sprintf("it has no folder %q, or has it as a submodule", s.Source.Subdir))
 		}
 		if err != nil {
 			return Refusal(err.Error())
 		}
-		if task.Config, err = readConfig(ctx, s, entries); err != nil {
+		task.Submodules, task.InLFS = s.External(ctx, entries)
+		if task.Config, err = readConfig(ctx, s, entries); err != nil && len(task.Submodules) > 0 {
+			return Refusal(fmt.Sprintf("%v; the server does not fetch submodules, such as %s", err, task.Submodules[0]))
+		} else if err != nil {
 			return Refusal(err.Error())
 		}
 		task.Readme = readReadme(ctx, s, entries)
@@ -122,16 +126,9 @@ func readReadme(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) 
 	return ""
 }
 
-var parentFolder = regexp.MustCompile(`(^|[^\w.])\.\.($|[^\w.])`)
-
 // staysInside reports whether the folder's tree says all there is to say about the task.
 func staysInside(ctx context.Context, s gitsrc.Snapshot, task *config.Task, entries []gitsrc.Entry) bool {
-	var commands strings.Builder
-	commands.WriteString(task.Setup.Script)
-	for _, command := range task.Commands() {
-		commands.WriteString(" " + strings.Join(command.Args, " "))
-	}
-	if parentFolder.MatchString(commands.String()) || !filepath.IsLocal(task.Inputs) || !filepath.IsLocal(task.Expected) {
+	if !task.IsSelfContained() {
 		return false
 	}
 	targets := map[string]string{}
@@ -144,7 +141,7 @@ func staysInside(ctx context.Context, s gitsrc.Snapshot, task *config.Task, entr
 		}
 		// Once a target has gone down, ".." could pass through another link.
 		target := targets[entry.ID]
-		if target == "" || path.IsAbs(target) || parentFolder.MatchString(strings.TrimLeft(target, "./")) ||
+		if target == "" || path.IsAbs(target) || config.LeadsUp(strings.TrimLeft(target, "./")) ||
 			!filepath.IsLocal(path.Join(path.Dir(entry.Path), target)) {
 			return false
 		}

@@ -41,7 +41,7 @@ func (v *visit) reviewTask() error {
 			return pages.NewTask(v.frame(), v.form("traptask_ref"), problem)
 		})
 	}
-	return v.show(pages.ReviewTask(v.frame(), p.Draft, p.Content.Cases, ""))
+	return v.show(pages.ReviewTask(v.frame(), p.Draft, p.Content, ""))
 }
 
 func (v *visit) createTask() error {
@@ -52,7 +52,9 @@ func (v *visit) createTask() error {
 	}
 	task, err := v.Hub.CreateTask(v.ctx, v.actor, draft)
 	if err != nil {
-		return v.again(err, func(problem string) templ.Component { return pages.ReviewTask(v.frame(), draft, nil, problem) })
+		return v.again(err, func(problem string) templ.Component {
+			return pages.ReviewTask(v.frame(), draft, model.Content{}, problem)
+		})
 	}
 	return v.redirect("/tasks/" + task.ID)
 }

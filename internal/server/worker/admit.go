@@ -35,8 +35,11 @@ func (w *Worker) Admit(ctx context.Context, versionID string) (model.Admission, 
 			{Severity: check.Error, Code: check.CannotRun, Message: err.Error(), Remedy: "put that right, and admit it again"},
 		}
 	}
-	if content, err := w.store.Content(ctx, versionID); err == nil && version.HasHiddenAnswers() {
-		checked.Findings = append(content.Exposures(), checked.Findings...)
+	if content, err := w.store.Content(ctx, versionID); err == nil {
+		checked.Findings = append(content.Unfetched(), checked.Findings...)
+		if version.HasHiddenAnswers() {
+			checked.Findings = append(content.Exposures(), checked.Findings...)
+		}
 	}
 	admission := model.Admitted
 	for i, finding := range checked.Findings {

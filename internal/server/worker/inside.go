@@ -55,7 +55,7 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 	case setUpAction:
 		return host.SetUp(ctx, t.Setup, t.Dir, vars, func(text string) { _, _ = fmt.Fprintln(stderr, text) }, stderr)
 	case checkAction:
-		result, err = check.Check(ctx, taskDir, vars)
+		result, err = check.Check(ctx, taskDir, vars, nil)
 	default:
 		result, err = judgeAll(ctx, t, vars, json.NewDecoder(stdin))
 	}

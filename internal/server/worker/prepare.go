@@ -60,6 +60,9 @@ func (w *Worker) fetch(ctx context.Context, version model.Version, dir string) e
 		if version.Tree != "" && !version.HasHiddenAnswers() {
 			snapshot.Source.Subdir = version.Path
 		}
+		if err := checkWhole(ctx, snapshot, version); err != nil {
+			return err
+		}
 		return snapshot.Export(ctx, dir, mostDiskBytes/2)
 	})
 }
@@ -78,6 +81,22 @@ func (w *Worker) layOver(ctx context.Context, version model.Version, dir string)
 	}
 	if err := task.LayOver(dir, version.Path, overlay); err != nil {
 		return taskFault(err.Error())
+	}
+	return nil
+}
+
+// checkWhole refuses a task with submodules, which would be empty folders here. The task's own
+// check finds the pointers of Git LFS among its cases' files.
+func checkWhole(ctx context.Context, snapshot gitsrc.Snapshot, version model.Version) error {
+	snapshot.Source.Subdir = version.Path
+	entries, err := snapshot.List(ctx)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if entry.IsSubmodule {
+			return taskFault(entry.Path + " is a submodule, which the server does not fetch; commit its files instead")
+		}
 	}
 	return nil
 }

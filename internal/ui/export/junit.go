@@ -7,6 +7,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
+	"trapstreet/internal/report"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
@@ -39,8 +40,12 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a suite for each run. The encoder replaces whatever XML cannot hold.
-func JUnit(w io.Writer, runs []ui.StoredRun) error {
+// GateFailure is a reason why a solution fails the gate.
+type GateFailure struct{ Solution, Reason string }
+
+// JUnit writes a suite for each run, and one for the gate if that fails.
+// The encoder replaces whatever XML cannot hold.
+func JUnit(w io.Writer, runs []ui.StoredRun, gate []GateFailure) error {
 	var all struct {
 		XMLName xml.Name `xml:"testsuites"`
 		Suites  []junitSuite
@@ -50,6 +55,9 @@ func JUnit(w io.Writer, runs []ui.StoredRun) error {
 		suite := junitSuite{
 			Name: run.Alias + "." + run.Title(), Tests: len(r.Cases), Time: fmt.Sprintf("%.3f", r.Summary.Duration),
 		}
+		if r.Run.Repeats > 1 { // readers merge the tests that share a class and a name
+			suite.Name += fmt.Sprint(".repeat-", r.Run.Repeat)
+		}
 		passMark := r.HasPassMark()
 		for _, c := range r.Cases {
 			test := junitCase{Name: c.ID, Class: suite.Name, Time: fmt.Sprintf("%.3f", c.Duration)}
@@ -58,7 +66,7 @@ func JUnit(w io.Writer, runs []ui.StoredRun) error {
 					words.Short("score "+c.DescribeScore()+": "+ui.Explain(run.RunDir, c), 500),
 					words.Short(c.Metrics.Indented(), 5000),
 				}
-				if c.JudgeFailed() {
+				if c.Outcome(passMark) == report.Unjudged {
 					test.Error, suite.Errors = problem, suite.Errors+1
 				} else {
 					test.Failure, suite.Failures = problem, suite.Failures+1
@@ -74,6 +82,15 @@ func JUnit(w io.Writer, runs []ui.StoredRun) error {
 			problem := &junitProblem{Message: "the grader " + run.Grader().ExplainFailure(*r.GraderExitCode)}
 			suite.Cases = append(suite.Cases, junitCase{Name: "grader", Class: suite.Name, Time: "0", Error: problem})
 			suite.Tests, suite.Errors = suite.Tests+1, suite.Errors+1
+		}
+		all.Suites = append(all.Suites, suite)
+	}
+	if len(gate) > 0 {
+		suite := junitSuite{Name: runs[0].Alias + ".gate", Tests: len(gate), Failures: len(gate), Time: "0"}
+		for i, failure := range gate {
+			suite.Cases = append(suite.Cases, junitCase{
+				Name: fmt.Sprintf("gate %d: %s", i+1, failure.Solution), Class: suite.Name, Time: "0", Failure: &junitProblem{Message: failure.Reason},
+			})
 		}
 		all.Suites = append(all.Suites, suite)
 	}

@@ -30,6 +30,9 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 		if anyAlike {
 			out.WriteString("\n" + ui.AlikeLegend + "\n")
 		}
+		for _, line := range ui.Unranked(solutions) {
+			out.WriteString("\n> " + markdownText(line) + "\n")
+		}
 		out.WriteString("\n")
 	}
 	for _, run := range slices.Concat(solutions...) {
@@ -41,6 +44,9 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 		}
 		fmt.Fprintf(&out, " · %s · %s · %s\n\n", words.Count(len(r.Cases), "case"), markdownText(ui.DescribeCost(s)),
 			words.Seconds(s.Duration))
+		if judging := ui.DescribeJudgeCost(s); judging != "" {
+			out.WriteString("The " + markdownText(judging) + ".\n\n")
+		}
 		for _, remark := range r.Remarks() {
 			out.WriteString("> " + markdownText(remark) + "\n\n")
 		}

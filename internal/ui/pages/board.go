@@ -128,7 +128,7 @@ func shortCost(run rank.Submission) string {
 // costBasis says how a cost is known.
 func costBasis(usd *float64, source report.CostSource) string {
 	if usd == nil && source != report.Unknown {
-		return "partly priced"
+		return "known in part"
 	}
 	return string(source)
 }

@@ -54,6 +54,10 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult) {
 	if c.Cost != nil && c.Cost.Calls > 0 {
 		p.section("model calls", c.Cost.Describe())
 	}
+	if c.JudgeCost != nil {
+		usd, _ := c.JudgeCost.Known()
+		p.section("judge's model calls", c.JudgeCost.Describe()+", "+words.Cost(c.JudgeCost.USD, &usd))
+	}
 	p.tail("solution's stderr", solution.Stderr())
 	if c.JudgeFailed() && *c.JudgeExitCode == report.ExitNotJSON {
 		p.section("judge", judge.ExplainFailure(report.ExitNotJSON))

@@ -3,6 +3,7 @@ package term
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
@@ -37,6 +38,7 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 		{Title: "run"}, {Title: "score", Right: true}, {Title: "cost", Right: true},
 		{Title: "time", Right: true}, {Shrinks: true},
 	}, rows)
+	p.judgeCost(runs)
 	p.troubles(runs)
 	p.line("\n  see one: %s", ui.Safe(first.Command("report")))
 }
@@ -56,6 +58,10 @@ func (p *Printer) Standings(solutions [][]ui.StoredRun) {
 	}
 	if len(solutions[0]) > 1 {
 		p.line("  %s", p.paint(ui.Faint, "cost and time are those of one run, on average"))
+	}
+	p.judgeCost(slices.Concat(solutions...))
+	for _, line := range ui.Unranked(solutions) {
+		p.wrapped("  ", ui.Yellow, ui.Safe(line))
 	}
 	for _, runs := range solutions {
 		p.troubles(runs)
@@ -89,4 +95,16 @@ func (p *Printer) troubles(runs []ui.StoredRun) {
 	p.line("\n  %s", p.paint(ui.Yellow, ui.Clip(shown.Title(), p.width/2)+": "+what))
 	p.wrapped("  ", ui.Plain, ui.Clip(example.ID+": "+ui.Explain(shown.RunDir, example), 3*p.width))
 	p.line("  see why: %s", ui.Safe(shown.Command("report", "--case", example.ID)))
+	p.offerRetry(runs...)
+}
+
+// judgeCost says what judging all these runs cost, which the tables leave out.
+func (p *Printer) judgeCost(runs []ui.StoredRun) {
+	var all report.Report
+	for _, run := range runs {
+		all.Cases = append(append(all.Cases, run.Report.Cases...), report.CaseResult{JudgeCost: run.Report.GraderCost})
+	}
+	if all.Summarize(0); all.Summary.JudgesCalled {
+		p.line("  %s", p.paint(ui.Faint, ui.DescribeJudgeCost(all.Summary)+" for all runs"))
+	}
 }

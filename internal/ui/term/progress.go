@@ -26,7 +26,9 @@ type Progress struct {
 	p     *Printer
 	total int
 	// spent includes the cases that are still running.
-	spent   func() float64
+	spent func() float64
+	// waiting counts the calls that a rate limit holds.
+	waiting func() int
 	started time.Time
 	stop    chan struct{}
 	drawing sync.WaitGroup
@@ -39,8 +41,8 @@ type Progress struct {
 }
 
 // StartProgress begins to show a run of so many cases, some of which may be done already.
-func (p *Printer) StartProgress(total int, done []report.CaseResult, spent func() float64) *Progress {
-	g := &Progress{p: p, spent: spent, total: total, doneBefore: len(done), started: time.Now(), stop: make(chan struct{})}
+func (p *Printer) StartProgress(total int, done []report.CaseResult, spent func() float64, waiting func() int) *Progress {
+	g := &Progress{p: p, spent: spent, waiting: waiting, total: total, doneBefore: len(done), started: time.Now(), stop: make(chan struct{})}
 	g.logged = g.started
 	for _, c := range done {
 		g.count(c)
@@ -61,6 +63,9 @@ func (g *Progress) Add(c report.CaseResult) {
 	}
 	g.logged = time.Now()
 	parts := []string{ui.Clip(c.ID, 40), c.DescribeScore(), words.Seconds(c.Duration)}
+	if c.Waited > 0 {
+		parts = append(parts, "waited "+words.Seconds(c.Waited))
+	}
 	if trouble := c.Trouble(); trouble != "" {
 		parts = append(parts, trouble)
 	}
@@ -80,7 +85,8 @@ func (g *Progress) count(c report.CaseResult) {
 		g.failed++
 	}
 	usd, _, _ := c.Dollars()
-	g.usd += usd
+	judging, _ := c.JudgeCost.Known()
+	g.usd += usd + judging
 }
 
 func (g *Progress) figures() []string {
@@ -94,6 +100,9 @@ func (g *Progress) figures() []string {
 		parts = append(parts, fmt.Sprintf("%s of ~%s", words.Dollars(spent), words.Dollars(projected)))
 	case spent > 0:
 		parts = append(parts, words.Dollars(spent))
+	}
+	if waiting := g.waiting(); waiting > 0 {
+		parts = append(parts, fmt.Sprintf("%d waiting", waiting))
 	}
 	elapsed := time.Since(g.started).Seconds()
 	if fresh := g.done - g.doneBefore; fresh > 0 && g.done < g.total {

@@ -19,7 +19,7 @@ func (p *Printer) Runs(runs []workspace.Status) {
 	}
 	for i, run := range runs {
 		rows[i] = ui.Cells(run.ID, "", run.Task, string(run.State), fmt.Sprintf("%d/%d", run.CasesDone, run.Cases),
-			words.Score(run.Score), "")
+			words.Score(run.Score), "", "")
 		if severalSolutions {
 			rows[i][1].Text = run.Solution
 		}
@@ -31,10 +31,15 @@ func (p *Printer) Runs(runs []workspace.Status) {
 		}
 		if run.CostUSD != nil {
 			rows[i][6].Text = words.Dollars(*run.CostUSD)
+		} else if run.CostAtLeastUSD != nil {
+			rows[i][6].Text = "≥" + words.Dollars(*run.CostAtLeastUSD)
+		}
+		if run.JudgeCostUSD != nil {
+			rows[i][7].Text = words.Dollars(*run.JudgeCostUSD)
 		}
 	}
 	p.table([]ui.Column{
 		{Title: "run"}, {Title: "solution", Shrinks: true}, {Title: "task", Shrinks: true}, {Title: "state"},
-		{Title: "cases", Right: true}, {Title: "score", Right: true}, {Title: "cost", Right: true},
+		{Title: "cases", Right: true}, {Title: "score", Right: true}, {Title: "cost", Right: true}, {Title: "judge", Right: true},
 	}, rows)
 }

@@ -3,6 +3,7 @@ package term
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/base/paths"
@@ -76,7 +77,7 @@ func (p *Printer) headline(run ui.StoredRun) {
 	if s.Interval != nil {
 		parts = append(parts, "95% interval "+words.Interval(*s.Interval))
 	}
-	p.flow("  ", "   ", append(parts, ui.DescribeCost(s))...)
+	p.flow("  ", "   ", append(parts, ui.DescribeCost(s), ui.DescribeJudgeCost(s))...)
 	if tokens := r.Tokens(); tokens.Calls > 0 {
 		p.wrapped("  ", ui.Faint, tokens.Describe())
 	}
@@ -116,7 +117,15 @@ func (p *Printer) footer(run ui.StoredRun, notable []report.CaseResult) {
 	if len(notable) > 0 {
 		p.line("  see why: %s", ui.Safe(run.Command("report", "--case", notable[0].ID)))
 	}
+	p.offerRetry(run)
 	if r := run.Report; r.Summary.CasesJudged+r.Summary.JudgeFailures == 0 && r.Provenance.Task.Anchored() {
 		p.line("  if a server holds the judge: %s", ui.Safe(run.Command("submit")))
+	}
+}
+
+// offerRetry gives the command that redoes the cases on which a provider failed, if there are any.
+func (p *Printer) offerRetry(runs ...ui.StoredRun) {
+	if i := slices.IndexFunc(runs, func(run ui.StoredRun) bool { return run.Report.Summary.Faults > 0 }); i >= 0 {
+		p.line("  retry: %s", ui.Safe(runs[i].Command("run", "--resume", "--retry-failed")))
 	}
 }

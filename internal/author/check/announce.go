@@ -1,0 +1,43 @@
+package check
+
+import (
+	"fmt"
+	"sync"
+
+	"trapstreet/internal/base/redact"
+	"trapstreet/internal/config"
+	"trapstreet/internal/env"
+	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/provider/proxy"
+	"trapstreet/internal/report"
+	"trapstreet/internal/score"
+)
+
+// announcing returns a scorer that says so before its first call to a model. It goes by the proxy,
+// as nothing else can tell what a judge of the task's own will do.
+func announcing(scorer *score.Scorer, t *config.Task, vars env.Vars, announce func(string)) (_ *score.Scorer, stop func(), err error) {
+	book, err := prices.Open("", announce)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := proxy.Start(&proxy.Budget{}, &redact.Keys{}, announce)
+	if err != nil {
+		return nil, nil, err
+	}
+	caller := proxy.Caller{Getenv: vars.Get, Book: book, Judge: true}
+	if scorer.BuiltIn == nil {
+		var code []string
+		for _, command := range t.Commands() {
+			code = append(code, command.NamedFiles(t.Dir)...)
+		}
+		caller.Own = proxy.FindOwnSettings([]string{t.Dir}, code)
+	}
+	var once sync.Once
+	meter := score.NewMeter(p.Route(caller, announce))
+	meter.OnCall = func(call report.Call) {
+		once.Do(func() {
+			announce(fmt.Sprintf("checking this task calls a model (%s at %s), which costs money; Ctrl-C stops it", call.Model, call.Provider))
+		})
+	}
+	return scorer.Metered(meter), p.Close, nil
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
+	"trapstreet/internal/ui/export"
+	"trapstreet/internal/workspace"
+)
+
+// gateOutcome is how the solutions of a command stand against its gate.
+type gateOutcome struct {
+	baseline report.Group
+	failures []export.GateFailure
+	warnings []string
+	// err is set when the baseline cannot be compared. The results are shown all the same.
+	err error
+}
+
+func checkGate(gate report.Gate, solutions ...[]workspace.FinishedRun) gateOutcome {
+	outcome := gateOutcome{baseline: gate.Baseline}
+	for _, runs := range solutions {
+		result, err := gate.Check(workspace.Reports(runs))
+		if err != nil {
+			return gateOutcome{err: fmt.Errorf("--baseline: %w", err)}
+		}
+		failures, warnings := ui.DescribeGate(result)
+		outcome.warnings = append(outcome.warnings, warnings...)
+		for _, failure := range failures {
+			outcome.failures = append(outcome.failures, export.GateFailure{Solution: runs[0].Title(), Reason: failure})
+		}
+	}
+	return outcome
+}
+
+// tellGate returns the error that the command is to end with.
+func (a *app) tellGate(outcome gateOutcome) error {
+	for _, warning := range outcome.warnings {
+		a.log.Warn(warning)
+	}
+	var failed []error
+	for _, failure := range outcome.failures {
+		failed = append(failed, fmt.Errorf("%s fails the gate: %s", failure.Solution, failure.Reason))
+	}
+	if len(failed) > 0 {
+		return exitError{exitGate, errors.Join(failed...)}
+	}
+	return outcome.err
+}

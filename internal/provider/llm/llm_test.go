@@ -1,0 +1,59 @@
+package llm
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// ask sends a question to a server that gives these replies in turn, each as "STATUS BODY".
+func ask(t *testing.T, m Model, basePath string, replies ...string) (requests []string, err error) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		status, reply, _ := strings.Cut(replies[min(len(requests), len(replies)-1)], " ")
+		requests = append(requests, r.URL.Path+" "+string(body))
+		code, _ := strconv.Atoi(status)
+		w.WriteHeader(code)
+		_, _ = io.WriteString(w, reply)
+	}))
+	m.Getenv = func(string) string { return server.URL + basePath }
+	_, err = m.Ask(t.Context(), "", "hello")
+	server.Close()
+	return requests, err
+}
+
+const answered = `200 {"choices": [{"message": {"content": "hi"}}]}`
+
+func TestWhatIsRetried(t *testing.T) {
+	for first, retried := range map[string]bool{
+		"408 ": true, `200 {"error": {"code": 502, "message": "upstream"}}`: true, `200 {"choices": [{"error": {"code": 429}}]}`: true,
+		`200 {"error": {"code": 400}}`: false, `429 {"error": {"code": "insufficient_quota"}}`: false,
+	} {
+		if requests, err := ask(t, Model{ID: "vendor/model"}, "", first, answered); (err == nil) != retried || (len(requests) == 2) != retried {
+			t.Errorf("%s: %d requests, %v", first, len(requests), err)
+		}
+	}
+}
+
+func TestGeminisOddEndingsAreErrors(t *testing.T) {
+	for reason, fine := range map[string]bool{"STOP": true, "OTHER": false, "MALFORMED_RESPONSE": false} {
+		if _, err := ask(t, Model{ID: "gemini-x"}, "", `200 {"candidates": [{"finishReason": "`+reason+`"}]}`); (err == nil) != fine {
+			t.Errorf("%s: %v", reason, err)
+		}
+	}
+}
+
+func TestRequests(t *testing.T) {
+	for _, test := range [][3]string{
+		{"mistral-small", "/v1", `/v1/chat/completions {"max_tokens"`}, {"mistral-small", "", `/v1/chat/completions {"max_tokens"`},
+		{"claude-x", "/v1", "/v1/messages {"}, {"claude-x", "/v1/messages", "/v1/messages {"},
+		{"ft:gpt-4o-mini:org::abc", "/v1", `/v1/chat/completions {"max_completion_tokens"`},
+	} {
+		if requests, _ := ask(t, Model{ID: test[0], MaxTokens: 9}, test[1], answered); !strings.HasPrefix(requests[0], test[2]) {
+			t.Errorf("%q sent %s", test, requests[0])
+		}
+	}
+}

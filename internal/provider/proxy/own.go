@@ -1,0 +1,85 @@
+package proxy
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/provider"
+)
+
+// OwnSetting is a value that a program gives one of the providers' variables, and the file that it is in.
+type OwnSetting struct{ Value, File string }
+
+const largestRead = 8 << 20
+
+var (
+	// dotenvLine is read by a pattern, so that one line which tp cannot parse hides no other.
+	dotenvLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*["']?([^\s"'#]+)`)
+	})
+	// defaultInCode matches getenv("NAME", "http…"), setdefault, NAME ?? "http…" and ${NAME:-http…}.
+	defaultInCode = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b([A-Z_]+)["']?[\])]?\s*(?:,(?:\s*default\s*=)?|\|\|=?|\?\?=?|or\b|:?[-]|:=)\s*f?["'` + "`" + `]?(https?://[^\s"'` + "`" + `})]+)`)
+	})
+)
+
+// FindOwnSettings reads what a program would set for itself: the dotenv files that its loaders find
+// from these folders, and the defaults in its code.
+func FindOwnSettings(dirs, code []string) map[string]OwnSetting {
+	own := map[string]OwnSetting{}
+	read := func(path string, pattern func() *regexp.Regexp) {
+		raw, _ := os.ReadFile(path)
+		text, err := textfile.Decode(raw)
+		if err != nil {
+			text = raw
+		}
+		if !bytes.Contains(text, []byte("_API_")) && !bytes.Contains(text, []byte("_BASE_URL")) {
+			return
+		}
+		for _, match := range pattern().FindAllSubmatch(text, -1) {
+			// Of two values, one that leads elsewhere is the one that must not be overridden.
+			name := string(match[1])
+			if earlier := httpAddress(own[name].Value); own[name].Value == "" || earlier != nil && provider.At(earlier) != "" {
+				own[name] = OwnSetting{string(match[2]), path}
+			}
+		}
+	}
+	for _, path := range dotenvFiles(dirs) {
+		read(path, dotenvLine)
+	}
+	for _, path := range code {
+		read(path, defaultInCode)
+	}
+	return own
+}
+
+// dotenvFiles lists those in the folders, and the nearest .env above each that has none.
+func dotenvFiles(dirs []string) (files []string) {
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			name := strings.ToLower(entry.Name())
+			isSample := slices.ContainsFunc([]string{"example", "sample", "template", "dist"}, func(word string) bool {
+				return strings.Contains(name, word)
+			})
+			if (strings.HasPrefix(name, ".env.") || strings.HasSuffix(name, ".env")) && !isSample {
+				files = append(files, filepath.Join(dir, entry.Name()))
+			}
+		}
+		for !paths.Exists(dir+"/.env") && dir != "/" {
+			dir = filepath.Dir(dir)
+		}
+		files = append(files, filepath.Join(dir, ".env"))
+	}
+	return slices.DeleteFunc(files, func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular() || info.Size() > largestRead
+	})
+}

@@ -1,0 +1,91 @@
+package proxy
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+	"time"
+
+	"trapstreet/internal/report"
+)
+
+// Observer hears of a session's calls.
+type Observer struct {
+	// Record gets a call as it starts, as its reply grows, and before the caller has the reply's end.
+	// Void gets one that turned out to cost nothing.
+	Record, Void func(report.Call)
+	// Abort is called when a call is refused for a reason that leaves the step without a result.
+	Abort func(error)
+}
+
+// Session is one step's way through the proxy.
+type Session struct {
+	// Env points the step at it.
+	Env []string
+
+	routes   *Routes
+	observer Observer
+	secret   string
+	open     context.Context
+	end      context.CancelFunc
+	calls    sync.WaitGroup
+
+	mu        sync.Mutex
+	lastError *report.CallError
+	// The session waits while it has calls and all of them are held.
+	active, held int
+	waitingSince time.Time
+	waited       time.Duration
+}
+
+// Open starts a session.
+func (r *Routes) Open(observer Observer) *Session {
+	s := &Session{routes: r, observer: observer, secret: rand.Text()}
+	s.Env = r.env(s.secret)
+	s.open, s.end = context.WithCancel(context.Background())
+	r.proxy.mu.Lock()
+	defer r.proxy.mu.Unlock()
+	r.proxy.sessions[s.secret] = s
+	return s
+}
+
+// Close ends the session's calls, and returns once all that they used is recorded.
+func (s *Session) Close() {
+	p := s.routes.proxy
+	p.mu.Lock()
+	delete(p.sessions, s.secret)
+	p.mu.Unlock()
+	s.end()
+	s.calls.Wait()
+}
+
+// LastError is how the latest call ended, or nil if that was well or by the caller's own fault.
+func (s *Session) LastError() *report.CallError {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lastError
+}
+
+// ended notes how a call ended. An empty kind is no fault of the provider's.
+func (s *Session) ended(kind report.CallErrorKind, message string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lastError = nil; kind != "" {
+		s.lastError = &report.CallError{Kind: kind, Message: string(s.routes.proxy.keys.Bytes([]byte(message)))}
+	}
+}
+
+// Waited is how long the step has done nothing but wait for rate limits, so far.
+func (s *Session) Waited() time.Duration { return s.count(0, 0) }
+
+// count changes the number of calls that are under way, and of those that are held.
+func (s *Session) count(active, held int) (waited time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	if s.held > 0 && s.held == s.active {
+		s.waited += now.Sub(s.waitingSince)
+	}
+	s.active, s.held, s.waitingSince = s.active+active, s.held+held, now
+	return s.waited
+}

@@ -1,0 +1,45 @@
+package report
+
+import (
+	"fmt"
+
+	"trapstreet/internal/base/words"
+)
+
+// WhyIncomparable says why a run's score cannot stand beside others', or returns "". It is the one
+// rule for a board, local standings and gates. So many cases were to run: on a board all of the
+// task's, and elsewhere the selected ones.
+func (r *Report) WhyIncomparable(direction Direction, cases int) string {
+	switch s := r.Summary; {
+	case r.GraderFailed():
+		return "the grader failed"
+	case r.Broken():
+		return "the judge failed on every case"
+	case s.CasesRun < cases:
+		return fmt.Sprintf("incomplete: %d of %d cases ran", s.CasesRun, cases)
+	case s.Faults > 0:
+		return "incomplete: the provider failed on " + words.Count(s.Faults, "case")
+	case s.Score == nil:
+		return "it has no score"
+	// Counting a case as 0 is a penalty only where higher is better.
+	case s.JudgeFailures > 0 && (direction == LowerIsBetter || s.ScoreSource != FromMean):
+		return "incomplete: the judge failed on " + words.Count(s.JudgeFailures, "case")
+	default:
+		return ""
+	}
+}
+
+// WhyIncomparable says why the score of local runs cannot be compared, or returns "".
+func (g Group) WhyIncomparable() string {
+	for _, r := range g {
+		if why := r.WhyIncomparable(r.Run.Direction, r.Run.CasesSelected); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+// isEvidence reports whether a case's counted score may enter a comparison. It is the same rule, for one case.
+func (r *Report) isEvidence(c CaseResult) bool {
+	return c.Fault == "" && (!c.JudgeFailed() || r.Run.Direction != LowerIsBetter)
+}
