@@ -23,6 +23,7 @@ func main() {
 		proc.EndSteps(os.Args[2])
 		return
 	}
+	collectSoonerWhenLarge()
 	ctx := untilSignalled()
 	code := cli.Main(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	if cause, interrupted := errors.AsType[interruption](context.Cause(ctx)); interrupted && code != 0 {
