@@ -22,6 +22,8 @@ var groups = []struct {
 }{
 	{"run", measureRun},
 	{"meter", measureMeter},
+	{"pacing", measurePacing},
+	{"memory", measureMemory},
 	{"results", measureResults},
 	{"author", measureAuthor},
 	{"grading", measureGrading},
