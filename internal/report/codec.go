@@ -2,10 +2,12 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 
 	"trapstreet/internal/base/jsonval"
@@ -36,13 +38,16 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 		"trap_version": &r.TrapVersion, "environment": &r.Machine, "run": &r.Run,
 	}
 	for key, value := range source.Members() {
-		if key == "cases_results" && value.Len() > mostCases {
+		switch field, known := fields[key]; {
+		case key == "cases_results" && value.Len() > mostCases:
 			return nil, fmt.Errorf("it has more than the limit of %s", words.Count(mostCases, "case"))
+		case key == "cases_results" && value.Len() > 0:
+			r.Cases, err = parseCases(value)
+		case known:
+			err = json.Unmarshal(value, field)
 		}
-		if field, known := fields[key]; known {
-			if err := json.Unmarshal(value, field); err != nil {
-				return nil, describeMismatch(key, err)
-			}
+		if err != nil {
+			return nil, describeMismatch(key, err)
 		}
 	}
 	if r.Cases == nil {
@@ -50,6 +55,22 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 	}
 	r.Summarize(r.Run.CasesTotal)
 	return r, nil
+}
+
+// parseCases leaves the metrics where they are in the list, as they can be most of a large report.
+func parseCases(list jsonval.Value) ([]CaseResult, error) {
+	cases := make([]CaseResult, 0, list.Len())
+	for item := range list.Items() {
+		var c CaseResult
+		if err := json.Unmarshal(item, &c); err != nil {
+			return nil, err
+		}
+		if inPlace := item.Get("metrics"); bytes.Equal(inPlace, c.Metrics) {
+			c.Metrics = inPlace
+		}
+		cases = append(cases, c)
+	}
+	return cases, nil
 }
 
 func describeMismatch(key string, err error) error {
@@ -82,20 +103,25 @@ func (r *Report) JSON() jsonval.Value {
 
 // Write writes the report as report.json holds it. It goes case by case, as a report can be large.
 func (r *Report) Write(w io.Writer) error {
-	var members jsonval.Value
-	if r.source == nil {
+	members := r.source
+	if members == nil {
 		rest := *r
 		rest.Cases = nil
 		members = jsonval.Of(&rest)
-	} else {
+	} else if members.Get("summary") == nil {
 		members = r.JSON()
 	}
 	out, separator := bufio.NewWriter(w), "{"
 	for key, value := range members.Members() {
 		_, _ = fmt.Fprintf(out, "%s\n  %s: ", separator, jsonval.Of(key))
-		if separator = ","; key == "cases_results" && r.source == nil {
-			writeList(out, r.Cases)
-		} else {
+		switch separator = ","; {
+		case key == "summary":
+			_, _ = out.Write(jsonval.Of(r.Summary).IndentedBy("  "))
+		case key == "cases_results" && r.source == nil:
+			writeList(out, r.encodedCases)
+		case key == "cases_results":
+			writeList(out, value.Items())
+		default:
 			_, _ = out.Write(value.IndentedBy("  "))
 		}
 	}
@@ -103,17 +129,22 @@ func (r *Report) Write(w io.Writer) error {
 	return out.Flush() // which reports any earlier error too
 }
 
-func writeList(out *bufio.Writer, cases []CaseResult) {
-	if len(cases) == 0 {
-		_, _ = out.WriteString("[]")
-		return
+func (r *Report) encodedCases(yield func(jsonval.Value) bool) {
+	for _, c := range r.Cases {
+		if !yield(jsonval.Of(c)) {
+			return
+		}
 	}
-	separator := "["
-	for _, c := range cases {
-		_, _ = fmt.Fprintf(out, "%s\n    %s", separator, jsonval.Of(c).IndentedBy("    "))
-		separator = ","
+}
+
+func writeList(out *bufio.Writer, items iter.Seq[jsonval.Value]) {
+	_ = out.WriteByte('[')
+	separator, end := "", "]"
+	for item := range items {
+		_, _ = fmt.Fprintf(out, "%s\n    %s", separator, item.IndentedBy("    "))
+		separator, end = ",", "\n  ]"
 	}
-	_, _ = out.WriteString("\n  ]")
+	_, _ = out.WriteString(end)
 }
 
 // WriteCases writes results as the compact list that a grader gets, and returns its size.

@@ -28,13 +28,15 @@ func Safe(text string) string {
 	return out.String()
 }
 
+var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
+
 // Clip makes text safe, puts it on one line, and cuts it to a width.
 func Clip(text string, width int) string {
 	const bytesPerCell = 16
 	if most := max(width, 1) * bytesPerCell; len(text) > most {
 		text = strings.ToValidUTF8(text[:most], "") + "…"
 	}
-	text = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ").Replace(strings.TrimSpace(text))
+	text = oneLine.Replace(strings.TrimSpace(text))
 	return ansi.Truncate(Safe(text), max(width, 1), "…")
 }
 

@@ -81,6 +81,18 @@ func (v Value) Members() iter.Seq2[string, Value] {
 	}
 }
 
+// Items yields a list's items in their order, and nothing for other values.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if list := v.parsed(); list.IsArray() {
+			list.ForEach(func(_, item gjson.Result) bool {
+				end := item.Index + len(item.Raw)
+				return yield(v[item.Index:end:end])
+			})
+		}
+	}
+}
+
 // Len counts a list's items without reading them. Any other value has none.
 func (v Value) Len() int {
 	if list := v.parsed(); list.IsArray() {
