@@ -180,7 +180,7 @@ func (p *pacer) refused(sent time.Time, wait time.Duration, told bool) (again bo
 	}
 	wait = max(wait, min(50*time.Millisecond<<min(p.rounds, 10), 4*time.Second))
 	// Jitter keeps runs that share a key from coming back together.
-	if resumeAt := now.Add(wait + rand.N(min(wait/20, time.Second))); resumeAt.After(p.resumeAt) {
+	if resumeAt := now.Add(wait + rand.N(min(wait/30, time.Second))); resumeAt.After(p.resumeAt) {
 		p.resumeAt = resumeAt
 	}
 	return true

@@ -134,7 +134,7 @@ func TestPacingFindsEachKindOfLimit(t *testing.T) {
 				l := &limited{limit: kind.newLimit(), tell: tell}
 				failed := l.callAll(200)
 				times := time.Since(l.start).Seconds() / kind.least
-				t.Logf("%s, %q: %.2f×, %d refused", name, tell, times, l.refused)
+				t.Logf("%s, %q: %.3f×, %d refused", name, tell, times, l.refused)
 				if failed > 0 || l.early > 0 || times > 1.3 || l.refused > 200 {
 					t.Errorf("%s, %q: %d failed, %d came early, %d were refused, in %.2f× the least time", name, tell, failed, l.early, l.refused, times)
 				}
