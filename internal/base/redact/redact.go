@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -32,7 +33,13 @@ const (
 	longest    = 8 << 10
 )
 
-var secretName = regexp.MustCompile(`(?i)(_KEY|APIKEY|_TOKEN|_SECRET|_PASSWORD)(_?\d+)?$`)
+var (
+	secretName = regexp.MustCompile(`(?i)(_KEY|APIKEY|_TOKEN|_SECRET|_PASSWORD)(_?\d+)?$`)
+	// A name such as TOKEN_MODEL only hints at a secret, so there the value must look like one too.
+	hintingName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|(^|_)(PAT|PASS)(_|$)`)
+	issued      = regexp.MustCompile(`^(sk-|gh[pousr]_|github_pat_|glpat-|AIza|hf_|gsk_|xai-)`)
+	unbroken    = regexp.MustCompile(`[A-Za-z0-9]{16,}`)
+)
 
 // InVars picks the values that look secret out of NAME=value entries, by their names.
 func InVars(vars []string) map[string]string {
@@ -54,10 +61,13 @@ type Keys struct {
 
 // Add notes a key. A number or a file's path is none.
 func (k *Keys) Add(key string) {
-	// JSON would escape what follows, and masking an escape could break it.
-	if end := strings.IndexAny(key, "\"\\"); end >= 0 {
-		key = key[:end]
+	// JSON would escape these, and masking an escape could break it.
+	for part := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '"' || r == '\\' }) {
+		k.add(part)
 	}
+}
+
+func (k *Keys) add(key string) {
 	key = key[:min(len(key), longest)]
 	isKnown := func(known []byte) bool { return string(known) == key }
 	if len(key) < shortest || slices.ContainsFunc(k.all(), isKnown) || strings.Trim(key, "0123456789.-") == "" ||
@@ -74,6 +84,23 @@ func (k *Keys) AddVars(vars []string) {
 	for _, key := range InVars(vars) {
 		k.Add(key)
 	}
+	for _, entry := range vars {
+		name, value, _ := strings.Cut(entry, "=")
+		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",;'\"[] \n", r) }) {
+			if address, err := url.Parse(part); err == nil && address.Host != "" {
+				password, _ := address.User.Password()
+				k.Add(password)
+			} else if looksRandom(part) && (issued.MatchString(part) || hintingName.MatchString(name)) {
+				k.Add(part)
+			}
+		}
+	}
+}
+
+func looksRandom(text string) bool {
+	return slices.ContainsFunc(unbroken.FindAllString(text, -1), func(run string) bool {
+		return strings.ContainsAny(run, "0123456789") || run != strings.ToLower(run) && run != strings.ToUpper(run)
+	})
 }
 
 func (k *Keys) all() [][]byte {

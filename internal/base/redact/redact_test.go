@@ -27,3 +27,25 @@ func TestAKeyIsMaskedWhereverAFileIsSplit(t *testing.T) {
 		}
 	}
 }
+
+func TestWhichVariablesHoldKeys(t *testing.T) {
+	const random = "Zq81Lm04Xc77Tb29Rk"
+	for entry, secret := range map[string]string{
+		"OPENAI_API_KEYS=sk-a" + random + ",sk-b" + random: "sk-b" + random,
+		"AWS_BEARER_TOKEN_BEDROCK=" + random:               random,
+		"GITHUB_PAT=" + random:                             random,
+		"MINE=ghp_" + random:                               "ghp_" + random,
+		"DATABASE_URL=postgres://u:" + random + "@db/name": random,
+		`X_API_KEY=q"` + random:                            random,
+		"TOKEN_MODEL=claude-sonnet-4-5-20250929":           "",
+		"AUTH_URL=https://example.com/" + random:           "",
+		"BUILD=" + random:                                  "",
+	} {
+		var keys Keys
+		keys.AddVars([]string{entry})
+		got := string(keys.Bytes([]byte(entry)))
+		if secret == "" && got != entry || secret != "" && strings.Contains(got, secret) {
+			t.Errorf("%s became %s", entry, got)
+		}
+	}
+}
