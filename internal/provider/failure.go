@@ -49,7 +49,7 @@ func (f Failure) Words() string {
 var (
 	// Gemini's ordinary rate limit also speaks of quota and billing, so those words are not here.
 	noCredit = regexp.MustCompile(`(?i)insufficient[_ ](quota|balance|credits|funds)|credit balance is too low|` +
-		`exceeded_current_quota|billing_(hard_limit|not_active)|specified (workspace )?API usage limits`)
+		`exceeded_current_quota|key limit exceeded|billing_(hard_limit|not_active)|specified (workspace )?API usage limits`)
 	badKey   = regexp.MustCompile(`(?i)api[ _-]?key|authenticat|unauthori[sz]ed|permission[_ ](denied|error)`)
 	badModel = regexp.MustCompile(`(?i)model_not_found|(invalid|unknown|no such)[_ ]model|not a valid model|model not exist|` +
 		`model.{0,100}(does not exist|not found|no access)|access to model|supported api model names`)

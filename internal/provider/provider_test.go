@@ -12,6 +12,7 @@ func TestWhoseFaultAFailureIs(t *testing.T) {
 			"invalid x-api-key": 401, "Insufficient Balance": 402, `{"code":"insufficient_quota"}`: 429,
 			"Your credit balance is too low": 400, "API key not valid": 400, "model: claude-x": 404,
 			"Invalid model: x": 400, "x is not a valid model ID": 400, "Project does not have access to model x": 403,
+			"Key limit exceeded (total limit)": 403,
 		},
 		report.Outage: {
 			"You exceeded your current quota, please check your plan and billing details": 429, "Overloaded": 529, "": 408,
