@@ -21,6 +21,8 @@ func (r *Report) WhyIncomparable(direction Direction, cases int) string {
 		return "incomplete: the provider failed on " + words.Count(s.Faults, "case")
 	case s.Score == nil:
 		return "it has no score"
+	case s.Dropped > 0: // or failing on the hard cases would raise the score
+		return "incomplete: the score leaves out " + words.Count(s.Dropped, "case") + " on which the solution failed"
 	// Counting a case as 0 is a penalty only where higher is better.
 	case s.JudgeFailures > 0 && (direction == LowerIsBetter || s.ScoreSource != FromMean):
 		return "incomplete: the judge failed on " + words.Count(s.JudgeFailures, "case")

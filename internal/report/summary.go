@@ -44,6 +44,8 @@ type Summary struct {
 	JudgesCalled        bool     `json:"-"`
 	// Faults counts the cases that have one.
 	Faults int `json:"provider_faults,omitempty"`
+	// Dropped counts the cases on which the solution failed and that a mean, as the score, leaves out.
+	Dropped int `json:"-"`
 	// Waited is the sum of the cases' waits for rate limits, in seconds.
 	Waited float64 `json:"waited,omitempty"`
 }
@@ -112,7 +114,15 @@ func (r *Report) deriveScore() {
 		// A grader that drops unjudged cases would reward a solution for crashing the judge.
 		s.Score, s.ScoreSource, s.GraderScore = &mean, FromMean, &graded
 	}
-	if interval, ok := stats.MeanInterval(scores); ok && agree(*s.Score, mean) {
+	if !agree(*s.Score, mean) {
+		return
+	}
+	for _, c := range r.Cases {
+		if _, counted := c.CountedScore(); !counted && c.ExitCode != 0 {
+			s.Dropped++
+		}
+	}
+	if interval, ok := stats.MeanInterval(scores); ok {
 		s.Interval = &[2]float64{interval.Low, interval.High}
 		s.IntervalMethod, s.IntervalRough = interval.Method, interval.Rough
 	}
