@@ -61,6 +61,12 @@ func (g git) fetch(ctx context.Context, source Source) error {
 	return nil
 }
 
+// lacksTag asks the remote. Tags are not pruned, as a checkout may hold the user's own.
+func (g git) lacksTag(ctx context.Context, source Source) bool {
+	found, err := g.signedIn(source).run(ctx, "ls-remote", "--", source.URL, tagRefs+strings.TrimPrefix(source.Rev, tagRefs))
+	return err == nil && found == ""
+}
+
 // current resolves a source, and fetches unless it is pinned to a commit that is already here: a tag
 // can be moved. Offline, a branch or tag falls back to what was fetched last.
 func (f Fetcher) current(ctx context.Context, g git, source Source) (revision, error) {
@@ -92,6 +98,9 @@ func (f Fetcher) current(ctx context.Context, g git, source Source) (revision, e
 	if !found {
 		return revision{}, fmt.Errorf("%s has no branch, tag or commit %q\n"+
 			"check the spelling, and that it is pushed; a commit needs at least 7 digits", source.URL, source.Rev)
+	}
+	if isCached && fresh.isTag && fresh.commit == cached.commit && g.lacksTag(ctx, fresh.source) {
+		f.Warn(fmt.Sprintf("%s no longer has the tag %s\nusing the cached copy, at %s", source.URL, fresh.source.Rev, Short(cached.commit)))
 	}
 	if isCached && fresh.commit != cached.commit {
 		f.Note(fmt.Sprintf("updated from %s to %s", Short(cached.commit), Short(fresh.commit)))
