@@ -44,9 +44,9 @@ type Standing struct {
 }
 
 // Inspect finds a folder's provenance. The needed files, as absolute paths, must be
-// committed or ignored for the folder to be anchored. For a folder that needs nothing outside
-// itself, and has no link that leads out, changes elsewhere in the repository do not count.
-func Inspect(ctx context.Context, dir string, needed []string, selfContained bool) Standing {
+// committed or ignored for the folder to be anchored. Changes outside it to files that are
+// unrelated do not count, unless it has a link that leads out. With nil, no file is unrelated.
+func Inspect(ctx context.Context, dir string, needed []string, unrelated func(path string) bool) Standing {
 	// Files that merely lie in a folder must not make a repository of it, whose settings can name commands.
 	root, err := gitIn(dir).with("safe.bareRepository", "explicit").run(ctx, "rev-parse", "--show-toplevel")
 	if err != nil || root == "" {
@@ -76,8 +76,11 @@ func Inspect(ctx context.Context, dir string, needed []string, selfContained boo
 		return unanchored(NoCommit, nil)
 	}
 	changed, err := g.changed(ctx)
-	if len(changed) > 0 && selfContained && len(placesOf(root, CleanSubdir(subdir), s.Tracked)) == 1 {
-		changed = slices.DeleteFunc(changed, func(name string) bool { return !paths.Within(dir, filepath.Join(root, name)) })
+	if len(changed) > 0 && unrelated != nil && len(placesOf(root, CleanSubdir(subdir), s.Tracked)) == 1 {
+		changed = slices.DeleteFunc(changed, func(name string) bool {
+			path := filepath.Join(root, name)
+			return !paths.Within(dir, path) && unrelated(path)
+		})
 	}
 	if err != nil || len(changed) > 0 {
 		return unanchored(Uncommitted, changed)

@@ -95,7 +95,7 @@ func Check(ctx context.Context, dir string, vars env.Vars, announce func(string)
 	scorer, ofPrograms := score.NewScorer(t, vars)
 	cases := task.ListCases(t, t.Cases)
 	ofInputs, warnings := task.CheckInputs(t, cases, "")
-	ofInputs = append(task.CheckContent(t, cases, gitsrc.Inspect(ctx, t.Dir, nil, false).EmptySubmodules), ofInputs...)
+	ofInputs = append(task.CheckContent(t, cases, gitsrc.Inspect(ctx, t.Dir, nil, nil).EmptySubmodules), ofInputs...)
 	c.addProblems(Error, CannotRun, slices.Concat(ofPrograms, t.CheckIDs(), ofInputs))
 	c.addProblems(Warning, "odd-file", slices.Concat(t.Warnings, warnings))
 	runnable := c.OK

@@ -23,10 +23,28 @@ func (p Sources) inspect(ctx context.Context) (solution, task *side) {
 		scripts = slices.DeleteFunc(scripts, func(path string) bool { return paths.Within(p.taskCheckout.Root, path) })
 	}
 	var both sync.WaitGroup
-	both.Go(func() { solution.standing = gitsrc.Inspect(ctx, solution.dir, scripts, false) })
-	task.standing = gitsrc.Inspect(ctx, task.dir, task.needed(), p.Task.IsSelfContained())
+	both.Go(func() { solution.standing = gitsrc.Inspect(ctx, solution.dir, scripts, nil) })
+	task.standing = gitsrc.Inspect(ctx, task.dir, task.needed(), unrelatedTo(p.Task))
 	both.Wait()
 	return solution, task
+}
+
+// unrelatedTo takes only solutions' files to be no part of a task: its judge may import any other.
+func unrelatedTo(task *config.Task) func(path string) bool {
+	if !task.IsSelfContained() {
+		return nil
+	}
+	return func(path string) bool {
+		for path != "/" {
+			if path = filepath.Dir(path); paths.Exists(filepath.Join(path, config.SolutionFile)) {
+				return true
+			}
+			if paths.Exists(filepath.Join(path, ".git")) {
+				break
+			}
+		}
+		return false
+	}
 }
 
 // needed lists the files without which a commit would not hold this side: its YAML, and the programs that it names.
@@ -66,7 +84,7 @@ func TaskSource(ctx context.Context, folderOrSource string) (string, error) {
 		return "", err
 	}
 	s := side{dir: task.Dir, yaml: config.TaskFile, commands: task.Commands()}
-	standing := gitsrc.Inspect(ctx, task.Dir, s.needed(), task.IsSelfContained())
+	standing := gitsrc.Inspect(ctx, task.Dir, s.needed(), unrelatedTo(task))
 	if standing.Origin.Anchored() {
 		return standing.Origin.Source(), nil
 	}
