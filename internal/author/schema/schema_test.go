@@ -40,7 +40,7 @@ func describe(t reflect.Type) map[string]any {
 	case t.Kind() == reflect.Struct:
 		properties := map[string]any{}
 		for _, field := range reflect.VisibleFields(t) {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 				properties[name] = describe(field.Type)
 			}
 		}
