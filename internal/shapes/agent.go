@@ -35,6 +35,7 @@ type Agent struct {
 func (a *Agent) AddFlags(flags *pflag.FlagSet) {
 	a.addFlags(flags)
 	flags.StringVar(&a.id, "agent-id", "", "the agent's `ID`; without --agent-cmd, one of "+strings.Join(agents.IDs(), ", "))
+	alsoSpelled(flags, "agent-id", "agent")
 	flags.StringVar(&a.command, "agent-cmd", "", "start an agent of your own with this `COMMAND`; {repo} is the solution's folder")
 	flags.StringVar(&a.model, "model", "", "the model, by an `ID` that the agent takes")
 	flags.Func("option", "set another of the agent's options, as `ID=VALUE`; repeatable", func(text string) error {

@@ -29,6 +29,7 @@ type Command struct {
 func (p *Command) AddFlags(flags *pflag.FlagSet) {
 	p.addFlags(flags)
 	flags.StringVar(&p.template, "template", "", "the command line, as `TEXT`")
+	alsoSpelled(flags, "template", "cmd")
 	flags.StringVar(&p.repo, "repo", "", "the `DIR` that {repo} stands for (default: the solution's)")
 	flags.StringVar(&p.setup, "setup", "", "run this `COMMAND` in the folder of --repo before each case")
 }

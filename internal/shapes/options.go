@@ -32,7 +32,7 @@ func AddCommonFlags(flags *pflag.FlagSet) { new(options).addFlags(flags) }
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.promptFile, "prompt-file", "question.txt", "the input `FILE` that holds the question")
-	flags.Func("deadline", "stop after so many `SECONDS`, with exit 124 and any partial answer", func(text string) (err error) {
+	flags.Func("deadline", "stop after this `TIME`, such as 90 or 10m, with exit 124 and any partial answer", func(text string) (err error) {
 		o.deadline, err = config.ParseTimeout(text)
 		return err
 	})
@@ -40,6 +40,17 @@ func (o *options) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.manifestVar, "manifest-envvar", config.SolutionManifestVar, "the `NAME` of the variable that holds the manifest")
 	flags.StringVar(&o.dir, "solution-dir", ".", "the solution's `DIR`, which tp run fills in")
 	_ = flags.MarkHidden("solution-dir")
+}
+
+// alsoSpelled has a flag answer to the name that it has in tp run. Its own is the Python tool's.
+func alsoSpelled(flags *pflag.FlagSet, own, inRun string) {
+	flags.Lookup(own).Usage += "; also spelled --" + inRun
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == inRun {
+			name = own
+		}
+		return pflag.NormalizedName(name)
+	})
 }
 
 // Placed returns the flags that tell a shape of its solution, wherever it is started.
