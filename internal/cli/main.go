@@ -17,7 +17,7 @@ import (
 )
 
 // version is set by the release build.
-var version = "0.1.0"
+var version = "0.2.0"
 
 // Exit codes. An error that names none is exitUsage.
 const (
