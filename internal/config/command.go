@@ -3,11 +3,11 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 
 	"github.com/kballard/go-shellquote"
@@ -32,8 +32,8 @@ type Setup struct {
 }
 
 var (
-	assignment    = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*=`)
-	shellOperator = regexp.MustCompile(`^(&&?|\|\|?|;|<|[12&]?>.*)$`)
+	assignment    = lazyregexp.New(`^[A-Za-z_][A-Za-z0-9_]*=`)
+	shellOperator = lazyregexp.New(`^(&&?|\|\|?|;|<|[12&]?>.*)$`)
 )
 
 // command reads cmd, timeout and manifest_envvar from the fields of parent.

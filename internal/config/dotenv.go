@@ -1,11 +1,11 @@
 package config
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/joho/godotenv"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/textfile"
 )
 
@@ -14,7 +14,7 @@ const maxEnvFileBytes = 1 << 20
 // dollar stands in for $ while godotenv reads, or it would expand the $ in a password to nothing.
 const dollar = "\uF8F0"
 
-var dotenvLine = regexp.MustCompile(`^\s*(#.*|(export\s+)?[\w.]+\s*[=:].*)?$`)
+var dotenvLine = lazyregexp.New(`^\s*(#.*|(export\s+)?[\w.]+\s*[=:].*)?$`)
 
 // LoadEnvFile reads a dotenv file. Values are taken as written: $NAME is not expanded.
 func LoadEnvFile(file string) (map[string]string, error) {

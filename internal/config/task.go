@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v4"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/report"
@@ -235,7 +235,7 @@ func CaseIDs(cases []CaseEntry) []string {
 	return ids
 }
 
-var parentFolder = regexp.MustCompile(`(^|[^\w.])\.\.($|[^\w.])`)
+var parentFolder = lazyregexp.New(`(^|[^\w.])\.\.($|[^\w.])`)
 
 // LeadsUp reports whether a path, or a command, names the folder above.
 func LeadsUp(text string) bool { return parentFolder.MatchString(text) }

@@ -3,11 +3,12 @@ package config
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"trapstreet/internal/base/lazyregexp"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -74,7 +75,7 @@ func (d *document) timeout(node *yaml.Node, fallback time.Duration) time.Duratio
 	return timeout
 }
 
-var variableName = regexp.MustCompile(`^[^=\s\x00]+$`)
+var variableName = lazyregexp.New(`^[^=\s\x00]+$`)
 
 func (d *document) variable(node *yaml.Node, fallback string) string {
 	name := d.text(node, "manifest_envvar")

@@ -2,10 +2,10 @@ package env
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env/proc"
@@ -33,7 +33,7 @@ func Find(command config.Command, dir string, vars Vars) (*Program, config.Probl
 	return &Program{command, path, dir, slices.Clip(vars.In(dir).Without(command.ManifestVar))}, nil
 }
 
-var interpreter = regexp.MustCompile(`^(python[\d.]*|node|ruby|perl|Rscript|(ba|da|z)?sh)$`)
+var interpreter = lazyregexp.New(`^(python[\d.]*|node|ruby|perl|Rscript|(ba|da|z)?sh)$`)
 
 // scriptOf returns the file that an interpreter is plainly told to run, or "".
 func scriptOf(args []string) string {

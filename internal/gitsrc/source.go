@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"trapstreet/internal/base/lazyregexp"
 )
 
 // Source is a folder in a git repository, at a revision.
@@ -33,13 +34,13 @@ type Source struct {
 }
 
 var (
-	scpForm     = regexp.MustCompile(`^([^/@:\s]+)@([^/:@\s]+):(.*)$`)
-	hostForm    = regexp.MustCompile(`^([\pL\pN_][\pL\pN_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?$`)
-	pagePath    = regexp.MustCompile(`^(/[^/]+/[^/]+)/(tree|blob|commit)/([^/]+)(/.*)?$`)
-	commitForm  = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
-	badRevision = regexp.MustCompile(`^[-/]|[\s~^:?*\[\\#]|\.\.|@\{|//|/$`)
-	credentials = regexp.MustCompile(`(?i)(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*@`)
-	queryValues = regexp.MustCompile(`(?i)([?&][a-z_]*(?:token|key|secret|password)=)[^\s&#'"]+`)
+	scpForm     = lazyregexp.New(`^([^/@:\s]+)@([^/:@\s]+):(.*)$`)
+	hostForm    = lazyregexp.New(`^([\pL\pN_][\pL\pN_.-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?$`)
+	pagePath    = lazyregexp.New(`^(/[^/]+/[^/]+)/(tree|blob|commit)/([^/]+)(/.*)?$`)
+	commitForm  = lazyregexp.New(`^[0-9a-fA-F]{7,64}$`)
+	badRevision = lazyregexp.New(`^[-/]|[\s~^:?*\[\\#]|\.\.|@\{|//|/$`)
+	credentials = lazyregexp.New(`(?i)(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*@`)
+	queryValues = lazyregexp.New(`(?i)([?&][a-z_]*(?:token|key|secret|password)=)[^\s&#'"]+`)
 )
 
 // IsSource tells a git source from a local path.

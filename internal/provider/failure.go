@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"trapstreet/internal/base/httpretry"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 )
@@ -48,10 +48,10 @@ func (f Failure) Words() string {
 
 var (
 	// Gemini's ordinary rate limit also speaks of quota and billing, so those words are not here.
-	noCredit = regexp.MustCompile(`(?i)insufficient[_ ](quota|balance|credits|funds)|credit balance is too low|` +
+	noCredit = lazyregexp.New(`(?i)insufficient[_ ](quota|balance|credits|funds)|credit balance is too low|` +
 		`exceeded_current_quota|key limit exceeded|billing_(hard_limit|not_active)|specified (workspace )?API usage limits`)
-	badKey   = regexp.MustCompile(`(?i)api[ _-]?key|authenticat|unauthori[sz]ed|permission[_ ](denied|error)`)
-	badModel = regexp.MustCompile(`(?i)model_not_found|(invalid|unknown|no such)[_ ]model|not a valid model|model not exist|` +
+	badKey   = lazyregexp.New(`(?i)api[ _-]?key|authenticat|unauthori[sz]ed|permission[_ ](denied|error)`)
+	badModel = lazyregexp.New(`(?i)model_not_found|(invalid|unknown|no such)[_ ]model|not a valid model|model not exist|` +
 		`model.{0,100}(does not exist|not found|no access)|access to model|supported api model names`)
 )
 
@@ -85,7 +85,7 @@ func (f Failure) RetryAfter() (wait time.Duration, given bool) {
 	return 0, false
 }
 
-var retryDelay = regexp.MustCompile(`"retryDelay"\s*:\s*"([\d.]+s)"`)
+var retryDelay = lazyregexp.New(`"retryDelay"\s*:\s*"([\d.]+s)"`)
 
 // ShouldRetryHeader is "false" on a failure that the providers' libraries, and ours, are not to retry.
 const ShouldRetryHeader = "X-Should-Retry"

@@ -5,9 +5,10 @@ package provider
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"trapstreet/internal/base/lazyregexp"
 )
 
 // Provider is a seller of models, and how programs are told to reach it.
@@ -65,8 +66,8 @@ func (p Provider) DefaultFor(variable string) string {
 }
 
 var (
-	versionAtEnd = regexp.MustCompile(`/v1(beta)?$`)
-	unversioned  = regexp.MustCompile(`^/(messages|models|chat/completions|embeddings|fim|agents|cachedContents)(/|$)`)
+	versionAtEnd = lazyregexp.New(`/v1(beta)?$`)
+	unversioned  = lazyregexp.New(`^/(messages|models|chat/completions|embeddings|fim|agents|cachedContents)(/|$)`)
 )
 
 // Path joins an address's path and the one that a client added to it. It drops a version that

@@ -4,17 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"sync"
 	"syscall"
 	"time"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/base/paths"
 )
 
-var noRoom = regexp.MustCompile(`(?i)no space left on device|disk quota exceeded|ENOSPC|disk is full`)
+var noRoom = lazyregexp.New(`(?i)no space left on device|disk quota exceeded|ENOSPC|disk is full`)
 
 // checkRoom returns an error for a step that a full disk may have spoilt. Words alone are not
 // believed, or a solution could keep a failure from ever counting; nor is the disk alone enough,

@@ -15,10 +15,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/gitsrc"
 )
@@ -69,7 +69,7 @@ func (w Workspace) CacheDir() string { return filepath.Join(w.Root, "cache") }
 
 func (w Workspace) runsDir() string { return filepath.Join(w.Root, "runs") }
 
-var unsafeInKey = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+var unsafeInKey = lazyregexp.New(`[^A-Za-z0-9._-]+`)
 
 // LocalKey is the key of the solution in a resolved folder.
 func LocalKey(dir string) string { return key(filepath.Base(dir), dir) }

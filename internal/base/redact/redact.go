@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,7 @@ import (
 	"trapstreet/internal/base/buffers"
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 )
 
@@ -34,11 +34,11 @@ const (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)(_KEY|APIKEY|_TOKEN|_SECRET|_PASSWORD)(_?\d+)?$`)
+	secretName = lazyregexp.New(`(?i)(_KEY|APIKEY|_TOKEN|_SECRET|_PASSWORD)(_?\d+)?$`)
 	// A name such as TOKEN_MODEL only hints at a secret, so there the value must look like one too.
-	hintingName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|(^|_)(PAT|PASS)(_|$)`)
-	issued      = regexp.MustCompile(`^(sk-|gh[pousr]_|github_pat_|glpat-|AIza|hf_|gsk_|xai-)`)
-	unbroken    = regexp.MustCompile(`[A-Za-z0-9]{16,}`)
+	hintingName = lazyregexp.New(`(?i)KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|(^|_)(PAT|PASS)(_|$)`)
+	issued      = lazyregexp.New(`^(sk-|gh[pousr]_|github_pat_|glpat-|AIza|hf_|gsk_|xai-)`)
+	unbroken    = lazyregexp.New(`[A-Za-z0-9]{16,}`)
 )
 
 // InVars picks the values that look secret out of NAME=value entries, by their names.

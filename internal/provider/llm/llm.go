@@ -12,7 +12,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +21,7 @@ import (
 
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/report"
 )
@@ -62,16 +62,16 @@ type Model struct {
 
 var makers = []struct {
 	provider string
-	ids      *regexp.Regexp
+	ids      lazyregexp.Regexp
 }{
-	{"openrouter", regexp.MustCompile(`/`)},
-	{"", regexp.MustCompile(`^gpt-oss|:\w+$`)}, // open weights, and Ollama's name:tag
-	{"anthropic", regexp.MustCompile(`^claude`)},
-	{"openai", regexp.MustCompile(`^(gpt-|chatgpt|codex|o\d)`)},
-	{"gemini", regexp.MustCompile(`^gemini`)},
-	{"deepseek", regexp.MustCompile(`^deepseek`)},
-	{"moonshot", regexp.MustCompile(`^(kimi|moonshot)`)},
-	{"mistral", regexp.MustCompile(`^(open-)?(mistral|ministral|magistral|codestral|devstral|pixtral|mixtral)`)},
+	{"openrouter", lazyregexp.New(`/`)},
+	{"", lazyregexp.New(`^gpt-oss|:\w+$`)}, // open weights, and Ollama's name:tag
+	{"anthropic", lazyregexp.New(`^claude`)},
+	{"openai", lazyregexp.New(`^(gpt-|chatgpt|codex|o\d)`)},
+	{"gemini", lazyregexp.New(`^gemini`)},
+	{"deepseek", lazyregexp.New(`^deepseek`)},
+	{"moonshot", lazyregexp.New(`^(kimi|moonshot)`)},
+	{"mistral", lazyregexp.New(`^(open-)?(mistral|ministral|magistral|codestral|devstral|pixtral|mixtral)`)},
 }
 
 // MakerOf names the provider that a model's id points to, or returns "".

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/provider"
 
 	"go.yaml.in/yaml/v4"
@@ -34,7 +34,7 @@ type tableRow struct {
 const tableExample = "write, for example: openai: {my-model: {input: 0.5, output: 2}}"
 
 // snapshot is how a provider marks one release of a model.
-var snapshot = regexp.MustCompile(`-(\d{8}|\d{4}-\d\d-\d\d|00\d|latest)$`)
+var snapshot = lazyregexp.New(`-(\d{8}|\d{4}-\d\d-\d\d|00\d|latest)$`)
 
 func parseTable(text []byte) (*list, error) {
 	var table map[string]map[string]tableRow

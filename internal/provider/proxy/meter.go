@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"time"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/report"
@@ -19,14 +19,14 @@ import (
 
 var (
 	// generationPath are the routes whose replies hold their usage.
-	generationPath = regexp.MustCompile(`(/messages|/completions|/responses|/embeddings|/generations|` +
+	generationPath = lazyregexp.New(`(/messages|/completions|/responses|/embeddings|/generations|` +
 		`/speech|/transcriptions|:(stream)?[gG]enerateContent)/?$`)
 	// freePath are those that no provider charges for. Any other is taken to be paid.
-	freePath = regexp.MustCompile(`(?i)(count_?tokens|/input_tokens|/(de)?tokenize|/moderations|/files|/uploads(/.*)?|[/:]cancel|` +
+	freePath = lazyregexp.New(`(?i)(count_?tokens|/input_tokens|/(de)?tokenize|/moderations|/files|/uploads(/.*)?|[/:]cancel|` +
 		`/conversations(/.*)?|/traces/ingest|/event_logging(/.*)?|/oauth/token|/api/(hello|show))/?$`)
 	// deferredPath are paid for later, or for more than their reply says.
-	deferredPath = regexp.MustCompile(`(?i)(/batches|/jobs|:(async)?batch\w*generate\w+|/interactions|/cachedContents)/?$`)
-	modelInPath  = regexp.MustCompile(`/models/([^/:]+):`)
+	deferredPath = lazyregexp.New(`(?i)(/batches|/jobs|:(async)?batch\w*generate\w+|/interactions|/cachedContents)/?$`)
+	modelInPath  = lazyregexp.New(`/models/([^/:]+):`)
 )
 
 // isPaid reports whether a request is a call to a model.

@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/provider"
@@ -21,20 +20,16 @@ const largestRead = 8 << 20
 
 var (
 	// dotenvLine is read by a pattern, so that one line which tp cannot parse hides no other.
-	dotenvLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*["']?([^\s"'#]+)`)
-	})
+	dotenvLine = lazyregexp.New(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*["']?([^\s"'#]+)`)
 	// defaultInCode matches getenv("NAME", "http…"), setdefault, NAME ?? "http…" and ${NAME:-http…}.
-	defaultInCode = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b([A-Z_]+)["']?[\])]?\s*(?:,(?:\s*default\s*=)?|\|\|=?|\?\?=?|or\b|:?[-]|:=)\s*f?["'` + "`" + `]?(https?://[^\s"'` + "`" + `})]+)`)
-	})
+	defaultInCode = lazyregexp.New(`\b([A-Z_]+)["']?[\])]?\s*(?:,(?:\s*default\s*=)?|\|\|=?|\?\?=?|or\b|:?[-]|:=)\s*f?["'` + "`" + `]?(https?://[^\s"'` + "`" + `})]+)`)
 )
 
 // FindOwnSettings reads what a program would set for itself: the dotenv files that its loaders find
 // from these folders, and the defaults in its code.
 func FindOwnSettings(dirs, code []string) map[string]OwnSetting {
 	own := map[string]OwnSetting{}
-	read := func(path string, pattern func() *regexp.Regexp) {
+	read := func(path string, pattern lazyregexp.Regexp) {
 		raw, _ := os.ReadFile(path)
 		text, err := textfile.Decode(raw)
 		if err != nil {
@@ -43,11 +38,11 @@ func FindOwnSettings(dirs, code []string) map[string]OwnSetting {
 		if !bytes.Contains(text, []byte("_API_")) && !bytes.Contains(text, []byte("_BASE_URL")) {
 			return
 		}
-		for _, match := range pattern().FindAllSubmatch(text, -1) {
+		for _, match := range pattern.FindAllStringSubmatch(string(text), -1) {
 			// Of two values, one that leads elsewhere is the one that must not be overridden.
-			name := string(match[1])
+			name := match[1]
 			if earlier := httpAddress(own[name].Value); own[name].Value == "" || earlier != nil && provider.At(earlier) != "" {
-				own[name] = OwnSetting{string(match[2]), path}
+				own[name] = OwnSetting{match[2], path}
 			}
 		}
 	}

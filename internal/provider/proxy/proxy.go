@@ -15,13 +15,13 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/redact"
 )
 
@@ -98,7 +98,7 @@ func (p *Proxy) enter(secret string) *Session {
 	return s
 }
 
-var keyHeader = regexp.MustCompile(`(Authorization|Api-?[Kk]ey|-Auth|Auth-Token|Access-Token|Secret|Subscription-Key)$`)
+var keyHeader = lazyregexp.New(`(Authorization|Api-?[Kk]ey|-Auth|Auth-Token|Access-Token|Secret|Subscription-Key)$`)
 
 func (p *Proxy) noteKeys(r *http.Request) {
 	for name, values := range r.Header {

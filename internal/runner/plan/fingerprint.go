@@ -4,11 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
@@ -24,9 +24,9 @@ const (
 
 var (
 	// Other files that git does not track may be a solution's own logs and caches.
-	settingsName = regexp.MustCompile(`(?i)\.(md|ya?ml|toml|ini|j2|jinja2?|tmpl|prompt)$|` +
+	settingsName = lazyregexp.New(`(?i)\.(md|ya?ml|toml|ini|j2|jinja2?|tmpl|prompt)$|` +
 		`(prompt|system|instruction|rubric|config|requirements)[^/]*\.(txt|json)$`)
-	promptName  = regexp.MustCompile(`(?i)\.(txt|md|json|ya?ml)$`)
+	promptName  = lazyregexp.New(`(?i)\.(txt|md|json|ya?ml)$`)
 	toolFolders = []string{"node_modules", "venv", "__pycache__", "target"}
 )
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 )
@@ -99,7 +100,7 @@ func (s Selection) matchIDs(task *config.Task) (map[string]bool, error) {
 	return wanted, errors.Join(problems...)
 }
 
-var globPart = regexp.MustCompile(`(?s)\[!?[^\]\[\\]+\]|.`)
+var globPart = lazyregexp.New(`(?s)\[!?[^\]\[\\]+\]|.`)
 
 // matching applies a glob. Unlike in path.Match, * crosses the slash in an id such as grp/c1.
 func matching(pattern string, all []string) []string {

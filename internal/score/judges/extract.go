@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	answerLine  = regexp.MustCompile(`(?im)(?:^[ \t>*_#-]*(?:final )?answer|(?-i:\b(?:FINAL )?ANSWER))[*_ ]*[:：](?:[*_]+\s)?\s*(.*?)(?:\*\*)?[ \t]*$`)
-	fencedBlock = regexp.MustCompile("(?s)```[^\n`]*\n(.*?)```")
+	answerLine  = lazyregexp.New(`(?im)(?:^[ \t>*_#-]*(?:final )?answer|(?-i:\b(?:FINAL )?ANSWER))[*_ ]*[:：](?:[*_]+\s)?\s*(.*?)(?:\*\*)?[ \t]*$`)
+	fencedBlock = lazyregexp.New("(?s)```[^\n`]*\n(.*?)```")
 )
 
 func extractorFor(name string) (func(string) (string, bool), error) {
@@ -25,11 +25,11 @@ func extractorFor(name string) (func(string) (string, bool), error) {
 		return func(text string) (string, bool) { return text[strings.LastIndexByte(text, '\n')+1:], true }, nil
 	case "answer-line", "answer":
 		return func(text string) (string, bool) {
-			part, found := lastGroup(answerLine)(text)
+			part, found := lastGroup(answerLine.Compiled())(text)
 			return strings.TrimPrefix(part, "**"), found
 		}, nil
 	case "fenced":
-		return lastGroup(fencedBlock), nil
+		return lastGroup(fencedBlock.Compiled()), nil
 	case "json", "last-json":
 		return lastJSONObject, nil
 	}

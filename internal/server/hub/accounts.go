@@ -5,16 +5,16 @@ import (
 	"context"
 	"errors"
 	"net/mail"
-	"regexp"
 	"strings"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/store"
 )
 
 var (
-	accountName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,38}$`)
-	notInName   = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+	accountName = lazyregexp.New(`^[A-Za-z0-9][A-Za-z0-9._-]{0,38}$`)
+	notInName   = lazyregexp.New(`[^A-Za-z0-9._-]+`)
 )
 
 // NewAccount is what someone gives to get an account.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
@@ -33,8 +33,8 @@ const (
 )
 
 var (
-	taskID  = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,63}$`)
-	notInID = regexp.MustCompile(`[^a-z0-9]+`)
+	taskID  = lazyregexp.New(`^[a-z0-9][a-z0-9-]{0,63}$`)
+	notInID = lazyregexp.New(`[^a-z0-9]+`)
 )
 
 // Proposal is a task as the server would register it.

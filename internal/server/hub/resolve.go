@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
@@ -22,7 +22,7 @@ const fetchWithin = 11 * time.Second
 
 const longestCard = 16 << 10
 
-var fullCommit = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+var fullCommit = lazyregexp.New(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // canonical writes an origin the one way, and without any token that its address held.
 func canonical(o report.Origin) report.Origin {

@@ -2,13 +2,13 @@ package export
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/ui"
 )
 
-var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]|~!#$]")
+var markdownSyntax = lazyregexp.New("[\\\\`*_\\[\\]|~!#$]")
 
 // markdownText writes text that stays text, and on its line, in Markdown.
 func markdownText(text string) string { return markdownLong(ui.Clip(text, 200)) }

@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+
+	"trapstreet/internal/base/lazyregexp"
 )
 
 // excelHint is the first line with which a file can name its separator.
-var excelHint = regexp.MustCompile(`(?i)^"?sep=(.)"?[\r\n]`)
+var excelHint = lazyregexp.New(`(?i)^"?sep=(.)"?[\r\n]`)
 
 func newReader(text io.Reader, separator rune) *csv.Reader {
 	reader := csv.NewReader(text)
