@@ -51,7 +51,7 @@ func measureEnvironments(l *lab) {
 	if _, err := exec.LookPath("podman"); err == nil {
 		oracle(quick, "podman", "--limit", "1")
 		ratio := oracle(quick, "podman") / oracle(quick, "bwrap")
-		l.row("The same cases under podman, against bwrap", ratio, "≥ 5×", "×", ratio >= 5)
+		l.atLeast("The same cases under podman, against bwrap", ratio, 5, "×")
 	}
 	l.atMost("50 environments that sleep 5 s, all at once", oracle(l.suite(50, image, "sleep 5"), "bwrap", "-j", "50"), 10, " s")
 	l.atMost("The disk that images take after those, against after the first", float64(filehash.DiskUse(filepath.Join(l.dir, ".cache")))/float64(stored), 1, "×")

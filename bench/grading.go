@@ -77,6 +77,6 @@ func measureGrading(l *lab) {
 			waiting.drain(4) // so that each has fetched the task
 			took[i] = waiting.drain(24)
 		}
-		l.row("Two workers against one, on jobs that wait", took[0]/took[1], "≥ 1.8×", "×", took[0]/took[1] >= 1.8)
+		l.atLeast("Two workers against one, on jobs that wait", took[0]/took[1], 1.8, "×")
 	})
 }

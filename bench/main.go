@@ -33,6 +33,7 @@ var groups = []struct {
 	{"large", measureLarge},
 	{"sqlite", measureSQLite},
 	{"postgres", measurePostgres},
+	{promptfooGroup, measurePromptfoo},
 }
 
 // lab is a scratch folder with fresh builds in it.
@@ -41,8 +42,20 @@ type lab struct {
 	missed         bool
 }
 
+func labIn(dir string) *lab {
+	return &lab{dir: dir, tp: filepath.Join(dir, "tp"), floor: filepath.Join(dir, "floor")}
+}
+
 func main() {
-	if !measure(os.Args[1:]) {
+	var allMet bool
+	if dir := os.Getenv(loopbackOnlyVar); dir != "" {
+		l := labIn(dir)
+		compareWithPromptfoo(l, os.Args[1])
+		allMet = !l.missed
+	} else {
+		allMet = measure(os.Args[1:])
+	}
+	if !allMet {
 		os.Exit(1)
 	}
 }
@@ -50,7 +63,7 @@ func main() {
 func measure(wanted []string) bool {
 	dir := must(os.MkdirTemp("", "tp-bench-"))
 	defer os.RemoveAll(dir)
-	l := &lab{dir: dir, tp: filepath.Join(dir, "tp"), floor: filepath.Join(dir, "floor")}
+	l := labIn(dir)
 	build := exec.Command("go", "build", "-o", dir, "trapstreet/cmd/tp", "trapstreet/bench/floor")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(build.Run())
@@ -58,7 +71,7 @@ func measure(wanted []string) bool {
 	fmt.Printf("%s/%s, %d cores, %s\n\n| Figure | Measured | Target |\n|---|---|---|\n", runtime.GOOS, runtime.GOARCH,
 		runtime.NumCPU(), runtime.Version())
 	for _, group := range groups {
-		if len(wanted) == 0 || slices.Contains(wanted, group.name) {
+		if len(wanted) == 0 && group.name != promptfooGroup || slices.Contains(wanted, group.name) {
 			group.measure(l)
 		}
 	}
@@ -67,6 +80,10 @@ func measure(wanted []string) bool {
 
 func (l *lab) atMost(figure string, measured, target float64, unit string) {
 	l.row(figure, measured, fmt.Sprintf("≤ %g%s", target, unit), unit, measured <= target)
+}
+
+func (l *lab) atLeast(figure string, measured, target float64, unit string) {
+	l.row(figure, measured, fmt.Sprintf("≥ %g%s", target, unit), unit, measured >= target)
 }
 
 func (l *lab) row(figure string, measured float64, target, unit string, met bool) {
@@ -114,12 +131,14 @@ func percentile(values []float64, share float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(share*float64(len(values)-1)+0.5)]
 }
 
+func median(values []float64) float64 { return percentile(values, 0.5) }
+
 func medianOf(times int, measure func() float64) float64 {
 	values := make([]float64, times)
 	for i := range values {
 		values[i] = measure()
 	}
-	return percentile(values, 0.5)
+	return median(values)
 }
 
 func write(path, content string) {
