@@ -11,6 +11,8 @@ type Answer struct {
 	ExitCode int               `json:"exit_code"`
 	Duration float64           `json:"duration"`
 	CostUSD  *float64          `json:"cost_usd,omitempty"`
+	// CostAtLeastUSD takes the place of CostUSD when the cost is not known in full.
+	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
 	// Replayed is set when calls came from the cache, so that Duration is not a real one.
 	Replayed bool `json:"replayed,omitempty"`
 	// RawStdout follows Stdout. It holds what JSON text cannot.
@@ -19,11 +21,26 @@ type Answer struct {
 	Crash      string   `json:"crash,omitempty"`
 }
 
+// AnswerOf is what the report knows of a case's answer: all but its stdout and files.
+func (r *Report) AnswerOf(c CaseResult) Answer {
+	a := Answer{CaseID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Replayed: c.WasReplayed(), Crash: c.Crash}
+	switch usd, source, whole := c.Dollars(); {
+	case source == Unknown:
+	case whole && !r.Run.missesCalls(source):
+		a.CostUSD = &usd
+	default:
+		a.CostAtLeastUSD = &usd
+	}
+	return a
+}
+
 // Result is the case's result before any judge has seen it.
 func (a Answer) Result() CaseResult {
 	result := CaseResult{ID: a.CaseID, ExitCode: a.ExitCode, Duration: a.Duration, Crash: a.Crash}
 	if a.CostUSD != nil {
 		result.Cost = &Cost{ByModel: []ModelCost{}, Spend: Spend{USD: a.CostUSD}, Declared: true}
+	} else if a.CostAtLeastUSD != nil {
+		result.Cost = &Cost{ByModel: []ModelCost{{Spend: Spend{USD: a.CostAtLeastUSD}}}, PartialCalls: 1, Declared: true}
 	}
 	if a.Replayed { // how many calls is not known here
 		result.Cost = cmp.Or(result.Cost, &Cost{ByModel: []ModelCost{}, Declared: true})

@@ -50,7 +50,7 @@ func (a Answers) Check() error {
 		return errors.New("cases_results must be a list of at most 100,000 answers")
 	}
 	for i, c := range a.Cases {
-		cost := *cmp.Or(c.Reported.CostUSD, new(0.0))
+		cost := *cmp.Or(c.Reported.CostUSD, c.Reported.CostAtLeastUSD, new(0.0))
 		switch {
 		case c.Duration < 0 || c.Duration > 1e9 || cost < 0 || cost > 1e6:
 			return fmt.Errorf("cases_results[%d] has a duration or a cost_usd that cannot be", i)

@@ -14,15 +14,10 @@ import (
 )
 
 // Answer reads what the solution left for a case. It refuses more than so many bytes and files.
-func (r RunDir) Answer(result report.CaseResult, mostBytes int64, mostFiles int) (report.Answer, error) {
+func (r FinishedRun) Answer(result report.CaseResult, mostBytes int64, mostFiles int) (report.Answer, error) {
 	step := r.Solution(result.ID)
-	answer := report.Answer{
-		CaseID: result.ID, ExitCode: result.ExitCode, Duration: result.Duration,
-		Replayed: result.WasReplayed(), Crash: result.Crash, Files: map[string][]byte{},
-	}
-	if usd, source, whole := result.Dollars(); whole && source != report.Unknown {
-		answer.CostUSD = &usd
-	}
+	answer := r.Report.AnswerOf(result)
+	answer.Files = map[string][]byte{}
 	left := mostBytes
 	read := func(path, name string) ([]byte, error) {
 		info, err := os.Lstat(path)

@@ -55,10 +55,11 @@ func TestAnAnswerComesBackAsItWasPut(t *testing.T) {
 	}
 	testkit.Must(t, journal.PutAnswer(put))
 	result, _ := journal.Result(put.CaseID)
-	if got, err := journal.Dir.Answer(result, 100, 10); err != nil || !reflect.DeepEqual(got, put) {
+	run := FinishedRun{journal.Dir, &report.Report{}}
+	if got, err := run.Answer(result, 100, 10); err != nil || !reflect.DeepEqual(got, put) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	if _, err := journal.Dir.Answer(result, 1, 10); err == nil {
+	if _, err := run.Answer(result, 1, 10); err == nil {
 		t.Error("an answer over the limit was read")
 	}
 	if journal.PutAnswer(report.Answer{CaseID: "b", Files: map[string][]byte{"../stdout": nil}}) == nil {
