@@ -103,16 +103,31 @@ func fillEach(texts []string, variant report.Variant) (filled []string) {
 	return filled
 }
 
+// commandFlags take a command line, in tp shape. The template of tp shape direct is a prompt.
+func commandFlags(args []string) []string {
+	if len(args) < 3 || filepath.Base(args[0]) != "tp" || args[1] != "shape" {
+		return nil
+	}
+	shape := slices.IndexFunc(args, func(arg string) bool { return arg == "direct" || arg == "cmd" || arg == "acp" })
+	if shape < 0 || args[shape] == "direct" {
+		return nil
+	}
+	return []string{"--template", "--cmd", "--setup", "--agent-cmd"}
+}
+
 // fillArgs keeps a value from being read as syntax also where an argument is itself a command line.
 func fillArgs(args []string, variant report.Variant) []string {
-	filled := fillEach(args, variant)
-	isShape := len(args) > 2 && filepath.Base(args[0]) == "tp" && args[1] == "shape" && args[2] == "cmd"
+	filled, flags := fillEach(args, variant), commandFlags(args)
 	for i, arg := range args {
-		switch template, joined := strings.CutPrefix(arg, "--template="); {
+		flag, line, joined := strings.Cut(arg, "=")
+		if joined = joined && slices.Contains(flags, flag); !joined {
+			line = arg
+		}
+		switch {
 		case i == 0 || filled[i] == arg:
-		case isShape && (joined || args[i-1] == "--template"):
-			if inner, err := shellquote.Split(template); err == nil {
-				filled[i] = strings.TrimSuffix(arg, template) + shellquote.Join(fillArgs(inner, variant)...)
+		case joined || slices.Contains(flags, args[i-1]):
+			if inner, err := shellquote.Split(line); err == nil {
+				filled[i] = strings.TrimSuffix(arg, line) + shellquote.Join(fillArgs(inner, variant)...)
 			}
 		case scriptFlag.MatchString(args[i-1]) && slices.ContainsFunc(args[:i], shellName.MatchString):
 			filled[i] = fillScript(arg, variant)

@@ -38,9 +38,12 @@ func FuzzAValueStaysOneWord(f *testing.F) {
 				t.Errorf("%s printed %q for %q: %v", line, out, value, err)
 			}
 		}
-		inner, err := shellquote.Split(filled(t, `tp shape cmd --template 'ask ${{ v }} {prompt}'`, value)[4])
-		if err != nil || len(inner) != 3 || inner[1] != value {
-			t.Errorf("the template has %q for %q", inner, value)
+		for _, flag := range []string{"cmd --template ", "--deadline 60 cmd --cmd=", "cmd --setup ", "acp --agent-cmd "} {
+			args := filled(t, "tp shape "+flag+`'ask ${{ v }} {prompt}'`, value)
+			inner, err := shellquote.Split(args[len(args)-1])
+			if err != nil || len(inner) != 3 || inner[1] != value {
+				t.Errorf("%s has %q for %q", flag, inner, value)
+			}
 		}
 	})
 }
