@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/redact"
@@ -34,6 +35,7 @@ type Batch struct {
 	keys  redact.Keys
 	proxy *proxy.Proxy
 	cache cache.Store
+	began time.Time
 }
 
 // newBatch opens the request's solutions, and has fill make their runs.
@@ -43,7 +45,7 @@ func newBatch(ctx context.Context, req Request, ui plan.UI, fill func(*Batch, []
 		req.Settings.Gate.Baseline, _ = filepath.Abs(asked.Baseline)
 	}
 	ui.Warn = onceEach(ui.Warn)
-	b := &Batch{req: req, planner: plan.Planner{Request: req.Request, UI: ui}}
+	b := &Batch{req: req, planner: plan.Planner{Request: req.Request, UI: ui}, began: time.Now()}
 	// The baseline is read first, so that a wrong path costs no run.
 	if b.Gate, err = w.LoadGate(asked, req.Task); err != nil {
 		return nil, err
@@ -93,6 +95,8 @@ func (b *Batch) Close() {
 	for _, r := range b.Runs {
 		r.close()
 	}
+	// Only now is it certain that a file from before the batch is not one that another run is writing.
+	workspace.Open(b.req.Workspace).Sweep(b.began)
 }
 
 // Progress returns the results so far, and how many there are to be.

@@ -88,7 +88,7 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	inputs.Dir = c.InputsDir(s.plan.Sources.Task)
 	var entry workspace.Entry
 	environment, err := s.plan.Solver.Backend.Open(ctx, env.Files{
-		Inputs: inputs, Secret: s.isAnswer, Outputs: step.Outputs(), TempDir: dir.StatePath(""), Harbor: c.Harbor,
+		Inputs: inputs, Secret: s.isAnswer, Outputs: step.Outputs(), TempDir: dir.TempDir(), Harbor: c.Harbor,
 	})
 	if err == nil {
 		entry, err = s.run(ctx, environment, c, inputs)

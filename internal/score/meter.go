@@ -111,7 +111,7 @@ func (m Meter) recorder(run workspace.RunDir, step workspace.Step, caseID string
 		return nil
 	}
 	return transcript.NewRecorder(transcript.Files{
-		Calls: step.Calls(), Trajectory: step.Trajectory(), TempDir: run.StatePath(""),
+		Calls: step.Calls(), Trajectory: step.Trajectory(), TempDir: run.TempDir(),
 		Program: m.RecordAs, Session: strings.TrimSuffix(run.ID+"/"+caseID, "/"),
 	}, m.routes.Keys())
 }

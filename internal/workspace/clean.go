@@ -3,7 +3,9 @@ package workspace
 import (
 	"os"
 	"path/filepath"
+	"time"
 
+	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/filecopy"
 )
 
@@ -15,4 +17,10 @@ func (w Workspace) Remove(run RunDir) error {
 		_ = os.Remove(link)
 	}
 	return filecopy.RemoveTree(run.Dir)
+}
+
+// Sweep removes the replies and copies that were begun before a time, and never finished.
+func (w Workspace) Sweep(before time.Time) {
+	atomicfile.Sweep(w.CacheDir(), before)
+	atomicfile.Sweep(filepath.Join(w.runsDir(), keptFolder), before)
 }

@@ -1,12 +1,15 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"sync"
 	"time"
 
+	"trapstreet/internal/base/atomicfile"
+	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/report"
@@ -92,8 +95,11 @@ func (r RunDir) OpenJournal(ctx context.Context) (*Journal, error) {
 		_ = file.Close()
 		return nil, fmt.Errorf("run %s is still going on in another process\nwait for it, or stop it first", r.ID)
 	}
+	// A tp that was killed may have left files that are not whole.
+	atomicfile.Sweep(r.StatePath(""), time.Now())
+	_ = filecopy.RemoveTree(r.TempDir())
 	progress, err := r.Progress()
-	if err != nil {
+	if err := cmp.Or(err, os.MkdirAll(r.TempDir(), 0o777)); err != nil {
 		_ = file.Close()
 		return nil, err
 	}
@@ -188,8 +194,14 @@ func (r RunDir) readMetrics(progress *Progress) {
 // ReleaseReserve gives the space that was set aside back to the disk.
 func (j *Journal) ReleaseReserve() { _ = os.Remove(j.Dir.StatePath(reserveFile)) }
 
+// Tidy removes what the run needs only while steps are under way.
+func (j *Journal) Tidy() {
+	j.ReleaseReserve()
+	_ = filecopy.RemoveTree(j.Dir.TempDir())
+}
+
 // Close lets go of the run.
 func (j *Journal) Close() {
-	j.ReleaseReserve()
+	j.Tidy()
 	_ = j.file.Close() // every entry was written when it was appended
 }

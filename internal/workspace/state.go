@@ -42,6 +42,8 @@ type Header struct {
 	// FirstStarted is when the first shard of a merged run began, which its report gives as its start.
 	FirstStarted time.Time `json:"first_started,omitzero"`
 	SolutionName string    `json:"solution_name,omitempty"`
+	// NeverRan counts the selected cases that the source run stopped short of, which a re-judged run still lacks.
+	NeverRan int `json:"never_ran,omitempty"`
 	// ScoresOnly is set when all the answers came from other runs.
 	ScoresOnly bool `json:"scores_only,omitempty"`
 	// EnvFile is the dotenv file in use, whether a flag or trap.yaml named it.
@@ -133,6 +135,9 @@ type Fingerprint struct {
 
 // StatePath is the path of a file that is the run's own business.
 func (r RunDir) StatePath(name string) string { return filepath.Join(r.Dir, ".state", name) }
+
+// TempDir holds the run's files until they are whole. It lasts for as long as the journal is open.
+func (r RunDir) TempDir() string { return r.StatePath("temp") }
 
 // Header reads the run's header. Runs of the Python tool have none.
 func (r RunDir) Header() (Header, error) {

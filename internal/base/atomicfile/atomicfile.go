@@ -5,7 +5,11 @@ import (
 	"bufio"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"time"
+
+	"trapstreet/internal/base/lazyregexp"
 
 	"github.com/google/renameio/v2"
 )
@@ -34,4 +38,20 @@ func WritePrivate(path string, content []byte) error {
 		_, err := w.Write(content)
 		return err
 	})
+}
+
+// pendingName is how renameio and os.CreateTemp(dir, ".…") name a file that is not yet whole.
+var pendingName = lazyregexp.New(`^\..*\d$`)
+
+// Sweep removes the files that were begun in tempDir before a time, and never renamed, as when tp was killed.
+func Sweep(tempDir string, before time.Time) {
+	entries, _ := os.ReadDir(tempDir)
+	for _, entry := range entries {
+		if !pendingName.MatchString(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(before) {
+			_ = os.Remove(filepath.Join(tempDir, entry.Name()))
+		}
+	}
 }

@@ -128,7 +128,7 @@ func (s *Store) Put(entry Entry, request []byte) error {
 	if err := errors.Join(packer.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
+	file, err := os.CreateTemp(s.Dir, ".new-")
 	if err != nil {
 		return err
 	}
