@@ -34,9 +34,25 @@ type Wavering struct {
 
 func (w Wavering) spread() float64 { return slices.Max(w.Scores) - slices.Min(w.Scores) }
 
+// HasAnswersOf reports whether two runs judged the same answers. An answer that was taken over from
+// another run keeps its duration to the microsecond, and one that was made again does not.
+func (r *Report) HasAnswersOf(other *Report) bool {
+	if first := cmp.Or(r.Run.Origin, r.Run.ID); first == "" || first != cmp.Or(other.Run.Origin, other.Run.ID) {
+		return false
+	}
+	durations := make(map[string]float64, len(r.Cases))
+	for _, c := range r.Cases {
+		durations[c.ID] = c.Duration
+	}
+	return !slices.ContainsFunc(other.Cases, func(c CaseResult) bool {
+		duration, shared := durations[c.ID]
+		return shared && duration != c.Duration
+	})
+}
+
 // SelfAgreement returns nil unless the group is several judgings of one run's answers.
 func (g Group) SelfAgreement() *SelfAgreement {
-	if len(g) < 2 || slices.ContainsFunc(g, func(r *Report) bool { return !r.Run.HasAnswersOf(g[0].Run) }) {
+	if len(g) < 2 || slices.ContainsFunc(g, func(r *Report) bool { return r.Run.Origin == "" || !r.HasAnswersOf(g[0]) }) {
 		return nil
 	}
 	a, given := &SelfAgreement{Source: g[0].Run.Source, K: len(g), LeftOut: []string{}, Disagreements: []Wavering{}}, newAttempts()

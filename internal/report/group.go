@@ -92,22 +92,40 @@ func (g Group) Summary() GroupSummary {
 	if len(attempts.ids) == 0 {
 		return s
 	}
-	var means, passAt, passAll []float64
+	var means []float64
+	var passedOnce, passedAlways float64
 	for _, id := range attempts.ids {
 		each := attempts.byCase[id]
-		passes := len(slices.DeleteFunc(slices.Clone(each), func(score float64) bool { return score < 1 }))
 		means = append(means, stats.Mean(each))
-		passAt = append(passAt, stats.PassAt(len(each), passes, len(each)))
-		passAll = append(passAll, stats.PassAll(len(each), passes, len(each)))
+		if slices.Max(each) >= 1 {
+			passedOnce++
+		}
+		if slices.Min(each) >= 1 {
+			passedAlways++
+		}
 		if slices.Min(each) != slices.Max(each) {
 			s.Flaky = append(s.Flaky, id)
 		}
 	}
-	s.PassAtK, s.PassHatK = new(stats.Mean(passAt)), new(stats.Mean(passAll))
+	if cases := float64(len(means)); !slices.ContainsFunc(g, func(r *Report) bool { return !r.HasPassMark() }) {
+		s.PassAtK, s.PassHatK = new(passedOnce/cases), new(passedAlways/cases)
+	}
 	if interval, ok := stats.MeanInterval(means); ok && s.Score != nil && agree(*s.Score, stats.Mean(means)) {
 		s.Interval = &[2]float64{interval.Low, interval.High}
 	}
 	return s
+}
+
+// JudgeCost adds up what the judges and graders of all the runs spent, and says whether any called a model.
+func (g Group) JudgeCost() (usd, atLeast *float64, called bool) {
+	total, whole := 0.0, true
+	for _, r := range g {
+		s := r.Summary
+		total += *cmp.Or(s.JudgeCostUSD, s.JudgeCostAtLeastUSD, new(0.0))
+		whole, called = whole && (s.JudgeCostUSD != nil || !s.JudgesCalled), called || s.JudgesCalled
+	}
+	usd, atLeast = exactOrAtLeast(total, whole)
+	return usd, atLeast, called
 }
 
 // DescribeTime writes the time of one run.

@@ -60,6 +60,9 @@ func Tagged(tags []string, reports []*Report) ([]*Report, error) {
 func Shared(reports []*Report) ([]*Report, error) {
 	counts, wanted := map[string]int{}, map[string]bool{}
 	for _, r := range reports {
+		if err := reports[0].CheckSameTask(r.Run.Task, r.CaseHashes()); err != nil {
+			return nil, err
+		}
 		for _, c := range r.Cases {
 			if counts[c.ID]++; counts[c.ID] == len(reports) {
 				wanted[c.ID] = true

@@ -252,9 +252,6 @@ type RunInfo struct {
 	MergedShards int `json:"merged_shards,omitempty"`
 }
 
-// HasAnswersOf reports whether two runs only scored the answers of one and the same run.
-func (r RunInfo) HasAnswersOf(other RunInfo) bool { return r.Origin != "" && r.Origin == other.Origin }
-
 // Shard marks a run as one share of the selected cases.
 type Shard struct {
 	Index int `json:"index"`

@@ -82,13 +82,13 @@ func (r *Report) Summarize(casesTotal int) {
 		}
 	}
 	s.Duration, s.Waited = tidy(s.Duration), tidy(s.Waited)
-	s.Complete = s.CasesRun == s.CasesTotal && s.JudgeFailures+s.Faults == 0 && !r.GraderFailed()
 	r.Summary = s
 	if !r.Broken() {
 		r.deriveScore()
 		r.deriveSlices()
 		r.deriveLabels()
 	}
+	r.Summary.Complete = s.CasesRun == s.CasesTotal && s.JudgeFailures+s.Faults+r.Summary.Dropped == 0 && !r.GraderFailed()
 	r.deriveCost()
 	r.deriveJudgeCost()
 	r.deriveSpent()

@@ -26,12 +26,12 @@ func (r *Run) finish(result *report.Report, version string, warn func(string)) e
 	result.StartedAt = report.Timestamp(cmp.Or(header.FirstStarted, header.Started))
 	result.Run.Retries += progress.Retries
 	result.Run.TaskCode = filehash.Value(r.plan.TaskCode)
-	if !header.Provenance.Solution.Anchored() {
+	if !header.Provenance.Solution.Anchored() && !header.ScoresOnly { // which has the hash of its source
 		result.Run.SolutionHash = filehash.Value(r.plan.SolutionCode)
 	}
 	result.Run.TaskCases, result.Run.CaseHashes = hashCases(result.Cases, progress)
-	if result.Run.CasesSelected = 0; len(result.Cases) < header.Selected {
-		result.Run.CasesSelected = header.Selected
+	if result.Run.CasesSelected = 0; len(result.Cases) < header.Selected+header.NeverRan {
+		result.Run.CasesSelected = header.Selected + header.NeverRan
 	}
 	r.addCrashes(result.Cases)
 	r.describeSpending(result, warn)
@@ -46,7 +46,7 @@ func (r *Run) finish(result *report.Report, version string, warn func(string)) e
 	}
 	result.FinishedAt = report.Timestamp(time.Now())
 	result.Summarize(result.Run.CasesTotal)
-	r.journal.ReleaseReserve()
+	r.journal.Tidy()
 	if err := r.Dir.SaveReport(result); err != nil {
 		return err
 	}

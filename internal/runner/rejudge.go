@@ -68,9 +68,9 @@ func (b *Batch) runsToRejudge(series workspace.Series) ([][]workspace.RunDir, er
 			continue
 		}
 		groups[i] = slices.CompactFunc(group, func(a, b workspace.RunDir) bool { // the runs of an earlier --repeat have the same answers
-			one, _ := a.Header()
-			other, _ := b.Header()
-			return one.Run.HasAnswersOf(other.Run)
+			one, errOne := a.Report()
+			other, errOther := b.Report()
+			return errOne == nil && errOther == nil && one.HasAnswersOf(other)
 		})
 	}
 	return groups, err
@@ -99,6 +99,7 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 	header.Run.JudgeUnmetered, header.Run.Cache = nil, ""
 	header.Run.Group, header.Run.Repeat, header.Run.Repeats = ties.Group, ties.Repeat, ties.Repeats
 	header.Run.Batch, header.Run.Variants, header.Run.Note = ties.Batch, ties.Variants, cmp.Or(b.req.Note, header.Run.Note)
+	header.NeverRan = max(source.report.Run.CasesSelected-len(source.report.Cases), 0)
 	describeTask(&header, p)
 	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
 }

@@ -72,7 +72,8 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 			StdoutBytes: known.Solved[c.ID].StdoutBytes, Given: c.Inputs.Hash(), Carried: result.Cost,
 			Waited: result.Waited, Limit: result.Limit, Latency: result.Latency, CallError: known.Solved[c.ID].CallError,
 		}
-		judgesFault := result.ExitCode == 0 && result.JudgeFailed() && known.Solved[c.ID].Fault == ""
+		// Without a journal, a fault is taken to be the judge's only where the solution had exited 0.
+		judgesFault := known.Solved[c.ID].Fault == "" && (!source.stateless || result.ExitCode == 0 && result.JudgeFailed())
 		if !judgesFault {
 			solved.Fault = result.Fault
 		}

@@ -106,15 +106,3 @@ func Holm(p []float64) []float64 {
 	}
 	return adjusted
 }
-
-// PassAt is the chance that any of k attempts passes, given so many passes in n.
-func PassAt(k, passes, n int) float64 { return 1 - PassAll(k, n-passes, n) }
-
-// PassAll is the chance that all of k attempts pass, given so many passes in n.
-func PassAll(k, passes, n int) float64 {
-	chance := 1.0
-	for i := range k {
-		chance *= float64(max(passes-i, 0)) / float64(n-i)
-	}
-	return chance
-}

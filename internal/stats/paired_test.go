@@ -16,7 +16,6 @@ func TestPublishedValues(t *testing.T) {
 		"sign-flip": {SignFlip(sleep), .00390625}, "7 to 1": {SignFlip(wins(7, 1)), .0703125},
 		"0 to 6": {SignFlip(wins(0, 6)), .03125},
 		"a draw": {SignFlip(wins(30, 30)), 1}, "no change": {SignFlip(wins(0, 0)), 1},
-		"pass@5": {PassAt(5, 3, 10), .916667}, "pass^2": {PassAll(2, 3, 10), .066667},
 		"Holm": {Holm([]float64{.04, .01, .03})[0], .06},
 	} {
 		if math.Abs(c[0]-c[1]) > 5e-7 {

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -219,5 +218,5 @@ func (w Workspace) HasAnswersOf(r *report.Report, id string) bool {
 	if other.Dir == "" || err != nil {
 		return id == r.Run.Origin || id == r.Run.Source
 	}
-	return cmp.Or(theirs.Run.Origin, theirs.Run.ID) == cmp.Or(r.Run.Origin, r.Run.ID) && theirs.Run.Retries == r.Run.Retries
+	return r.HasAnswersOf(theirs)
 }

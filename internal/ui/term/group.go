@@ -18,8 +18,10 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 	if s.Interval != nil {
 		parts = append(parts, "95% interval "+words.Interval(*s.Interval))
 	}
-	p.flow("  ", "   ", append(parts, fmt.Sprintf("pass@%d %s", s.K, words.Score(s.PassAtK)),
-		fmt.Sprintf("pass^%d %s", s.K, words.Score(s.PassHatK)))...)
+	if s.PassAtK != nil {
+		parts = append(parts, fmt.Sprintf("pass@%d %s", s.K, words.Score(s.PassAtK)), fmt.Sprintf("pass^%d %s", s.K, words.Score(s.PassHatK)))
+	}
+	p.flow("  ", "   ", parts...)
 	if len(s.Flaky) > 0 {
 		p.wrapped("  ", ui.Yellow, ui.Safe(words.Count(len(s.Flaky), "flaky case")+": "+words.Some(s.Flaky)))
 	} else {
@@ -124,11 +126,7 @@ func (p *Printer) troubles(runs []ui.StoredRun) {
 
 // judgeCost says what judging all these runs cost, which the tables leave out.
 func (p *Printer) judgeCost(runs []ui.StoredRun) {
-	var all report.Report
-	for _, run := range runs {
-		all.Cases = append(append(all.Cases, run.Report.Cases...), report.CaseResult{JudgeCost: run.Report.GraderCost})
-	}
-	if all.Summarize(0); all.Summary.JudgesCalled {
-		p.line("  %s", p.paint(ui.Faint, ui.DescribeJudgeCost(all.Summary)+" for all runs"))
+	if usd, atLeast, called := ui.Reports(runs).JudgeCost(); called {
+		p.line("  %s", p.paint(ui.Faint, "judge cost "+words.Cost(usd, atLeast)+" for all runs"))
 	}
 }
