@@ -124,7 +124,7 @@ func TestTheGuidesWork(t *testing.T) {
 	testkit.Need(t, "python3")
 	provider := httptest.NewServer(testkit.Provider())
 	defer provider.Close()
-	for _, guide := range []string{"datasets.md", "writing-a-task.md", "writing-a-solution.md"} {
+	for _, guide := range []string{"first-result.md", "datasets.md", "writing-a-task.md", "writing-a-solution.md"} {
 		text, err := os.ReadFile("../../docs/" + guide)
 		testkit.Must(t, err)
 		var script strings.Builder

@@ -143,7 +143,3 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 	}
 	return a.tellGate(outcome)
 }
-
-func addTagFlag(cmd *cobra.Command, into *[]string) {
-	cmd.Flags().StringArrayVarP(into, "tag", "t", nil, "go only by the cases with this `TAG`; repeatable")
-}

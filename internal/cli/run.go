@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -157,19 +156,4 @@ func (o *runOptions) toRequest(args []string) (runner.Request, error) {
 		return request, nil
 	}
 	return request, errors.New(problem)
-}
-
-func addCostFlags(cmd *cobra.Command, settings *workspace.Settings) {
-	cmd.Flags().Var(budgetFlag(&settings.Budget), "budget", "stop with exit 5 once this many dollars are spent")
-	switchFlags(cmd.Flags(), "cost", "meter calls to models (the default)", func(on bool) { settings.Metered = &on })
-	addPricesFlag(cmd, &settings.PriceFile)
-	switchFlags(cmd.Flags(), "transcripts", "keep each case's conversations (the default)", func(on bool) { settings.Transcripts = &on })
-	cmd.Flags().Func("cache", "replay calls that were made before; `MODE` only makes no other call, and off overrules trap.yaml", func(mode string) error {
-		settings.Cache = cmp.Or(map[string]string{"true": config.CacheOn, "false": config.CacheOff}[mode], mode)
-		if !slices.Contains([]string{config.CacheOn, config.CacheOnly, config.CacheOff}, settings.Cache) {
-			return errors.New("write --cache, --cache=only or --cache=off")
-		}
-		return nil
-	})
-	cmd.Flags().Lookup("cache").NoOptDefVal = config.CacheOn
 }

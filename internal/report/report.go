@@ -5,7 +5,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -109,53 +108,6 @@ func whoFailed(cases []CaseResult) string {
 	return cmp.Or(strings.Join(faults, " or the "), ProviderFault)
 }
 
-// Provenance says which code was run against which task.
-type Provenance struct {
-	Solution Origin `json:"solution"`
-	Task     Origin `json:"task"`
-}
-
-// Origin is a folder at a commit, or else the issue that kept it from being one.
-type Origin struct {
-	Repo         Text `json:"repo"`
-	Commit       Text `json:"commit"`
-	Subdirectory Text `json:"subdirectory"`
-	Issue        Text `json:"issue"`
-	// Card says how the Python tool drove a solution, and CardDigest identifies that.
-	Card       Card `json:"adapter,omitempty"`
-	CardDigest Text `json:"adapter_digest,omitempty"`
-}
-
-// Card is a JSON object, as text.
-type Card string
-
-// MarshalJSON implements json.Marshaler.
-func (c Card) MarshalJSON() ([]byte, error) { return jsonval.Value(c).MarshalJSON() }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (c *Card) UnmarshalJSON(text []byte) error {
-	value, err := jsonval.Clean(text, jsonval.MaxDepth)
-	if *c = ""; value.IsObject() {
-		*c = Card(value)
-	}
-	return err
-}
-
-// Get returns one of the card's labels, or "".
-func (c Card) Get(label string) string { return jsonval.Value(c).Get(label).TextOrEmpty() }
-
-// Anchored reports whether the origin names code that can be fetched again.
-func (o Origin) Anchored() bool { return o.Repo != "" && o.Commit != "" && o.Issue == "" }
-
-// Source writes an anchored origin as a git source.
-func (o Origin) Source() string {
-	source := "git+" + o.Repo + "@" + o.Commit
-	if o.Subdirectory != "" {
-		source += "#subdirectory=" + o.Subdirectory
-	}
-	return string(source)
-}
-
 // Text is a string that is written as null when it is empty.
 type Text string
 
@@ -165,103 +117,6 @@ func (t Text) MarshalJSON() ([]byte, error) {
 		return []byte("null"), nil
 	}
 	return jsonval.Of(string(t)), nil
-}
-
-// Profile is what a solution says about itself.
-type Profile struct {
-	Model     Names `json:"model"`
-	Framework Names `json:"framework"`
-}
-
-// Machine describes the machine of a run.
-type Machine struct {
-	OS          Text   `json:"os"`
-	Kernel      Text   `json:"kernel"`
-	Arch        Text   `json:"arch"`
-	CPU         CPU    `json:"cpu"`
-	MemoryBytes uint64 `json:"memory_total_bytes"`
-}
-
-// CPU describes a machine's processor.
-type CPU struct {
-	Model         Text `json:"model"`
-	CoresPhysical int  `json:"cores_physical"`
-	CoresLogical  int  `json:"cores_logical"`
-}
-
-// RunInfo records how a run was made.
-type RunInfo struct {
-	ID     string `json:"id"`
-	Format int    `json:"format"`
-	Jobs   int    `json:"jobs"`
-	// CasesTotal counts the task's unskipped cases, selected or not.
-	CasesTotal int `json:"cases_total"`
-	// CasesSelected counts those that were to run, when the run stopped before some.
-	CasesSelected int       `json:"cases_selected,omitempty"`
-	Direction     Direction `json:"direction,omitempty"`
-	// Task and Solution are titles for people; they identify nothing.
-	Task     string `json:"task,omitempty"`
-	Solution string `json:"solution,omitempty"`
-	// Source is the id of the run whose answers this one took over.
-	Source string `json:"source,omitempty"`
-	// Origin is the first run in a chain of sources.
-	Origin  string `json:"origin,omitempty"`
-	Resumes int    `json:"resumes,omitempty"`
-	Retries int    `json:"retries,omitempty"`
-	// SolutionHash tells the runs of a solution that is not anchored from those of its other edits.
-	SolutionHash string `json:"solution_hash,omitempty"`
-	// TaskCode hashes the task's judge and grader, and TaskCases the files of the cases that ran.
-	TaskCode  string `json:"task_code_hash,omitempty"`
-	TaskCases string `json:"task_cases_hash,omitempty"`
-	// CaseHashes has a CaseHash for each result, with spaces between them.
-	CaseHashes string `json:"case_hashes,omitempty"`
-	// ChangedFiles are the task's inputs and expected files that changed during the run.
-	ChangedFiles []string `json:"changed_task_files,omitempty"`
-	// PriceLists name where the prices of metered calls came from.
-	PriceLists []string `json:"price_lists,omitempty"`
-	// Unmetered are the providers whose calls from the solution may have bypassed the proxy,
-	// and JudgeUnmetered the same for the judge and grader.
-	Unmetered      []string `json:"unmetered_providers,omitempty"`
-	JudgeUnmetered []string `json:"judge_unmetered_providers,omitempty"`
-	// Group ties so many Repeats together; this one is number Repeat, from 1.
-	Group   string `json:"group,omitempty"`
-	Repeat  int    `json:"repeat,omitempty"`
-	Repeats int    `json:"repeats,omitempty"`
-	Shard   *Shard `json:"shard,omitempty"`
-	// Variant is the run's combination of a matrix. Batch ties together so many Variants that one command ran.
-	Variant  Variant `json:"variant,omitempty"`
-	Batch    string  `json:"batch,omitempty"`
-	Variants int     `json:"variants,omitempty"`
-	// StoppedEarly is set when the run ended because a comparison was decided.
-	StoppedEarly bool `json:"stopped_early,omitempty"`
-	// Narrowed says which cases are left, in a report that was cut down for showing.
-	Narrowed string `json:"narrowed_to,omitempty"`
-	// Note is the user's label.
-	Note string `json:"note,omitempty"`
-	// Sandbox is "on", "offline" or "proxy-only" when the solution ran in one.
-	Sandbox string `json:"sandbox,omitempty"`
-	// Engine ran the cases' own environments, from these Images: their digests, by reference or by the folder they were built from.
-	Engine string            `json:"engine,omitempty"`
-	Images map[string]string `json:"images,omitempty"`
-	// Cache is "on" or "only" when calls could be replayed.
-	Cache  string `json:"cache,omitempty"`
-	Limits Limits `json:"limits,omitzero"`
-	// CarriedUSD is the part of the costs that the source runs paid, in a run that only scored their answers.
-	CarriedUSD float64 `json:"carried_usd,omitempty"`
-	// MergedShards counts the shards that the run was made from.
-	MergedShards int `json:"merged_shards,omitempty"`
-}
-
-// Shard marks a run as one share of the selected cases.
-type Shard struct {
-	Index int `json:"index"`
-	Count int `json:"count"`
-	// Cases counts the cases of all shards together.
-	Cases int `json:"cases"`
-	// These hashes are equal in shards that belong together.
-	Selection string `json:"selection"`
-	Solution  string `json:"solution"`
-	Task      string `json:"task"`
 }
 
 // JudgeFailed reports whether a judge was run and gave no verdict.
@@ -332,22 +187,4 @@ func AsScore(score jsonval.Value) (float64, bool) {
 	default:
 		return score.Number()
 	}
-}
-
-// CaseHash is the start of the hashes of a case's inputs and of its expected files.
-type CaseHash struct{ Inputs, Expected string }
-
-// String writes it as Run.CaseHashes holds it.
-func (h CaseHash) String() string { return fmt.Sprintf("%.8s:%.8s", h.Inputs, h.Expected) }
-
-// CaseHashes returns them by the cases' ids. Older reports have none.
-func (r *Report) CaseHashes() map[string]CaseHash {
-	hashes := map[string]CaseHash{}
-	if written := strings.Fields(r.Run.CaseHashes); len(written) == len(r.Cases) {
-		for i, c := range r.Cases {
-			inputs, expected, _ := strings.Cut(written[i], ":")
-			hashes[c.ID] = CaseHash{inputs, expected}
-		}
-	}
-	return hashes
 }

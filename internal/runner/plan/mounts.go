@@ -77,3 +77,59 @@ func (p *Plan) secretsOfEnvironments(dir string) []string {
 	})
 	return secrets
 }
+
+// placeInEnvironments mounts what the solution needs, and has its command name that where it will be.
+func (p *Plan) placeInEnvironments() error {
+	program, needed := p.Solver.Program, p.neededPaths()
+	mounts, err := p.mounts(needed)
+	if err != nil {
+		return err
+	}
+	program.Args, program.Vars = slices.Clone(program.Args), slices.Clip(p.passed)
+	for i, arg := range program.Args {
+		flag, value, isFlag := strings.Cut(arg, "=")
+		if isFlag = isFlag && strings.HasPrefix(arg, "-"); isFlag {
+			flag += "="
+		} else {
+			flag, value = "", arg
+		}
+		// On the host, a program starts in the solution's folder. A shape is told of that folder, and finds its files by itself.
+		if path := paths.From(program.Dir, value); p.Solver.Shape == nil && slices.Contains(p.solution.named(), path) && (i > 0 || strings.Contains(arg, "/")) {
+			value = path
+		}
+		if slices.ContainsFunc(needed, func(dir string) bool { return paths.Within(dir, value) }) {
+			program.Args[i] = flag + harbor.HostDir + value
+		}
+	}
+	if slices.Contains(needed, program.Dir) {
+		p.Solver.DirInside = harbor.HostDir + program.Dir
+	}
+	p.Solver.Backend = harbor.Backend{Suite: p.Scorer.Verifiers, Mounts: mounts, Agent: p.Sources.builtInAgent()}
+	return nil
+}
+
+// neededPaths are those of the host that the solution reads.
+func (p *Plan) neededPaths() (needed []string) {
+	dir := p.Sources.Solution.Dir
+	if p.Sources.Bare == nil {
+		needed = append(needed, dir)
+	}
+	if p.Solver.Shape == nil {
+		// A file outside the solution's folder, such as ../agent.py. One by an absolute path is the image's.
+		for _, arg := range p.Solver.Program.Args {
+			if path := paths.From(dir, arg); strings.HasPrefix(arg, "../") && slices.Contains(p.solution.named(), path) {
+				needed = append(needed, path)
+			}
+		}
+		return needed
+	}
+	mounts := p.Solver.Shape.Mounts(dir)
+	if needed = append(needed, mounts.Paths...); mounts.Node == "" {
+		return needed
+	}
+	// Outside the system's own folders, its libraries are beside it.
+	if prefix := filepath.Dir(filepath.Dir(mounts.Node)); prefix != "/usr" && prefix != "/" && paths.IsDir(prefix+"/lib") {
+		needed = append(needed, prefix+"/lib")
+	}
+	return append(needed, mounts.Node)
+}

@@ -2,17 +2,13 @@ package hub
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
-	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"
-	"trapstreet/internal/wire"
 )
 
 // RecordGrade puts a worker's result on the board. It is discarded when another worker was first,
@@ -93,51 +89,4 @@ func (h *Hub) conclude(
 		return nil
 	}
 	return err
-}
-
-// scoreOnly is what others may see of a run on hidden answers: its score, and what its submitter
-// sent. It is built up from nothing, so that nothing else can come along.
-func scoreOnly(r *report.Report) *report.Report {
-	public := &report.Report{
-		Provenance: r.Provenance, SolutionName: r.SolutionName, Profile: r.Profile, StartedAt: r.StartedAt, Run: r.Run,
-		Cases: slices.Clone(r.Cases), GraderMetrics: jsonval.Of(map[string]*float64{"score": r.Summary.Score}),
-	}
-	for i, c := range public.Cases {
-		public.Cases[i] = report.CaseResult{ID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Cost: c.Cost}
-	}
-	public.Summarize(r.Summary.CasesTotal)
-	return public
-}
-
-// keptFrom reports whether the details of a version's runs are a secret from the actor.
-func keptFrom(actor model.Account, task model.Task, version model.Version) bool {
-	return version.HasHiddenAnswers() && !actor.May(model.Manage, task)
-}
-
-// errOwnersOnly refuses what would tell of hidden answers.
-var errOwnersOnly = Refuse(Forbidden, "this task's answers are hidden, so only its owner sees more of a run than its score")
-
-// Graded is what the server was sent for a case, and what its judge said besides the score.
-type Graded struct {
-	report.Answer
-	JudgeStderr string
-}
-
-// GradedCase returns nil unless the run was graded on site, and the actor manages its task.
-func (h *Hub) GradedCase(ctx context.Context, actor model.Account, run RunView, caseID string) (*Graded, error) {
-	if run.Entry.GradedBy != rank.GradedBySite || !actor.May(model.Manage, run.Entry.Task) {
-		return nil, nil
-	}
-	if err := h.Reserve(ctx, wire.MaxAnswerBytes); err != nil {
-		return nil, err
-	}
-	var graded Graded
-	text, err := h.store.Answer(ctx, run.Run.ID, caseID)
-	if err == nil {
-		graded.JudgeStderr, err = h.store.JudgeStderr(ctx, run.Run.ID, caseID)
-	}
-	if err != nil {
-		return nil, orMissing(err, "answer to case", caseID)
-	}
-	return &graded, json.Unmarshal(text, &graded.Answer)
 }

@@ -1,0 +1,66 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path"
+	"strings"
+	"time"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/model"
+	"trapstreet/internal/server/markdown"
+	"trapstreet/internal/server/repos"
+	"trapstreet/internal/server/store"
+)
+
+// A page waits so long for a version's excerpts, and fetching them is tried again after so long.
+const excerptsWithin, excerptsAgainAfter = 3 * time.Second, 10 * time.Minute
+
+// questions returns the start of each case's question. The first call for a version fetches them, with
+// its README's images. Pages do without both while that fails.
+func (h *Hub) questions(ctx context.Context, version model.Version) map[string]string {
+	questions, err := h.store.Questions(ctx, version.ID)
+	if !errors.Is(err, store.ErrNotFound) {
+		return questions
+	}
+	key := "excerpts of " + version.ID
+	select {
+	case <-h.fetches.DoChan(key, func() (any, error) {
+		if h.isDue(key, excerptsAgainAfter) {
+			if err := h.fetchExcerpts(context.WithoutCancel(ctx), version); err != nil {
+				slog.Warn("cannot fetch a version's questions and images", "task", version.TaskID, "error", err)
+			}
+		}
+		return nil, nil
+	}):
+	case <-time.After(excerptsWithin):
+	}
+	questions, _ = h.store.Questions(ctx, version.ID)
+	return questions
+}
+
+func (h *Hub) fetchExcerpts(ctx context.Context, version model.Version) error {
+	ctx, cancel := context.WithTimeout(ctx, registerWithin)
+	defer cancel()
+	stored, err := h.store.Content(ctx, version.ID)
+	if err != nil {
+		return err
+	}
+	questions, images, err := h.repos.ReadExcerpts(ctx, version, stored, markdown.Images(stored.Readme, version.Path))
+	if err != nil {
+		return err
+	}
+	packed := store.Pack(jsonval.Of(questions))
+	return h.store.Write(ctx, func(q store.Queries) error { return q.SaveExcerpts(ctx, version.ID, packed, images) })
+}
+
+// Image returns one that a version's README shows, and its media type.
+func (h *Hub) Image(ctx context.Context, task TaskAt, file string) (image []byte, mediaType string, err error) {
+	if image, err = h.store.Image(ctx, task.Version.ID, file); errors.Is(err, store.ErrNotFound) {
+		h.questions(ctx, task.Version)
+		image, err = h.store.Image(ctx, task.Version.ID, file)
+	}
+	return image, repos.ImageTypes[strings.ToLower(path.Ext(file))], orMissing(err, "image", file)
+}

@@ -1,0 +1,46 @@
+package hub
+
+import (
+	"context"
+
+	"trapstreet/internal/model"
+	"trapstreet/internal/report"
+)
+
+// report reads a stored report, as its version has it read. The request holds its memory from then on.
+func (h *Hub) report(ctx context.Context, runID string, version model.Version) (*report.Report, error) {
+	size, known, err := h.store.ReportSize(ctx, runID)
+	if !known {
+		size = MaxReportBytes
+	}
+	if err == nil {
+		err = h.Reserve(ctx, size)
+	}
+	if err != nil {
+		return nil, err
+	}
+	text, err := h.store.Report(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	r, err := report.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	r.Run.Direction = version.Direction
+	if r.Summary.CasesTotal != version.CasesTotal {
+		r.Summarize(version.CasesTotal)
+	}
+	return r, nil
+}
+
+// peek is report for one of many, whose memory is free again once use returns. The request must hold none itself.
+func (h *Hub) peek(ctx context.Context, runID string, version model.Version, use func(*report.Report)) error {
+	ctx, hold := WithHold(ctx)
+	defer hold.Release()
+	r, err := h.report(ctx, runID, version)
+	if err == nil {
+		use(r)
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package hub
+
+import (
+	"context"
+	"slices"
+
+	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
+	"trapstreet/internal/server/store"
+)
+
+// entry finds a row that the actor may see. A withdrawn one is its submitter's alone, and a withheld one also the task's own people's.
+func (h *Hub) entry(ctx context.Context, actor model.Account, rowID string) (model.Entry, error) {
+	entry, err := h.store.Entry(ctx, rowID)
+	isKept := entry.Withdrawn || entry.Withheld && !actor.May(model.SeeWithheld, entry.Task)
+	if err == nil && (!actor.May(model.See, entry.Task) || isKept && entry.AccountID != actor.ID) {
+		return model.Entry{}, store.ErrNotFound
+	}
+	return entry, err
+}
+
+// SolutionView is a row with its history, newest first.
+type SolutionView struct {
+	model.Entry
+	History []model.ListedRun
+	// SameCode are the other rows on the board that ran the same code.
+	SameCode []rank.Placed
+}
+
+// Solution finds a row.
+func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (SolutionView, error) {
+	entry, err := h.entry(ctx, actor, rowID)
+	if err != nil {
+		return SolutionView{}, orMissing(err, "solution", rowID)
+	}
+	runs, _, err := h.store.RunsOfRow(ctx, rowID)
+	if err != nil {
+		return SolutionView{}, err
+	}
+	view, current := SolutionView{Entry: entry}, map[string]bool{}
+	for _, run := range rank.Current(runs) {
+		current[run.ID] = true
+	}
+	slices.SortFunc(runs, func(a, b rank.Submission) int { return b.Submitted.Compare(a.Submitted) })
+	for _, run := range runs {
+		view.History = append(view.History, model.ListedRun{Submission: run, Absence: entry.Absence, Version: entry.Version, Replaced: !current[run.ID]})
+	}
+	board, err := h.Board(ctx, TaskAt{Task: entry.Task, Version: entry.Version}, entry.GradedBy)
+	if err != nil {
+		return SolutionView{}, err
+	}
+	view.SameCode = slices.DeleteFunc(slices.Concat(board.Ranked, board.Unranked), func(row rank.Placed) bool {
+		return row.Code == "" || row.Code != entry.Code || row.ID == entry.ID
+	})
+	return view, nil
+}
+
+// SetWithdrawn takes the actor's row off its board, or puts it back. Single runs cannot be
+// withdrawn, or anyone could keep only the lucky ones.
+func (h *Hub) SetWithdrawn(ctx context.Context, actor model.Account, rowID string, withdrawn bool) error {
+	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, sequence int64) error {
+		if entry.AccountID != actor.ID {
+			return Refuse(Forbidden, "only %s, who sent this solution, can withdraw it", entry.Account)
+		}
+		return q.SetWithdrawn(ctx, rowID, sequence, withdrawn)
+	})
+}
+
+// SetHidden lets a task's owner, or an administrator, hide a row or show it again.
+func (h *Hub) SetHidden(ctx context.Context, actor model.Account, rowID string, hidden bool) error {
+	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, sequence int64) error {
+		if !actor.May(model.Moderate, entry.Task) {
+			return Refuse(Forbidden, "only the task's owner, %s, can hide a row", entry.Task.Owner)
+		}
+		return q.SetHidden(ctx, rowID, sequence, hidden)
+	})
+}
+
+func (h *Hub) changeRow(
+	ctx context.Context, actor model.Account, rowID string, change func(store.Queries, model.Entry, int64) error,
+) error {
+	entry, err := h.entry(ctx, actor, rowID)
+	if err != nil {
+		return orMissing(err, "solution", rowID)
+	}
+	return h.store.Write(ctx, func(q store.Queries) error {
+		sequence, err := q.NextSequence(ctx, entry.Version.ID)
+		if err != nil {
+			return err
+		}
+		return change(q, entry, sequence)
+	})
+}
