@@ -47,7 +47,7 @@ func (a *app) judgeCommand() *cobra.Command {
 					"a judge is the cmd of judge in a traptask.yaml, and tp run starts it")
 			}
 			// A task can start this command with any variables, so here none allows tests outside the sandbox.
-			setting := judges.Setting{TaskDir: ".", ExpectedDir: filepath.Dir(string(manifest.ExpectedDir)), Vars: os.Environ()}
+			setting := judges.Options{TaskDir: ".", ExpectedDir: filepath.Dir(string(manifest.ExpectedDir)), Vars: os.Environ()}
 			if err := judge.Prepare(cmd.Context(), setting); err != nil {
 				return err
 			}

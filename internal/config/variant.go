@@ -59,8 +59,8 @@ func (s *Solution) Pinned(set Matrix) Matrix {
 	return m
 }
 
-// As returns the solution with a variant's values in its placeholders. Without a variant they are plain text.
-func (s Solution) As(variant report.Variant) (*Solution, error) {
+// WithVariant returns the solution with a variant's values in its placeholders. Without a variant they are plain text.
+func (s Solution) WithVariant(variant report.Variant) (*Solution, error) {
 	if len(variant) == 0 {
 		return &s, nil
 	}

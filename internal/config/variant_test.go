@@ -13,7 +13,7 @@ import (
 )
 
 func filled(t *testing.T, line, value string) []string {
-	s, err := Solution{Command: Command{line: line}}.As(report.Variant{"v": value, "other": "no"})
+	s, err := Solution{Command: Command{line: line}}.WithVariant(report.Variant{"v": value, "other": "no"})
 	testkit.Must(t, err)
 	return s.Command.Args
 }

@@ -100,3 +100,12 @@ func IsOn(name string) bool {
 		return false
 	}
 }
+
+// Manifest is what a solution is told.
+type Manifest struct {
+	InputsDir  string `json:"inputs_dir"`
+	OutputsDir string `json:"outputs_dir"`
+	// These are set in a case's own environment.
+	WorkDir     string `json:"work_dir,omitempty"`
+	SolutionDir string `json:"solution_dir,omitempty"`
+}

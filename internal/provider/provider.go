@@ -4,6 +4,7 @@
 package provider
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -122,4 +123,9 @@ func Names() []string {
 		names[i] = p.Name
 	}
 	return names
+}
+
+// Endpoint returns the address and the key that a program with these variables would use.
+func (p Provider) Endpoint(getenv func(string) string) (base, key string) {
+	return strings.TrimSuffix(cmp.Or(First(getenv, p.BaseVars...), p.Default), "/"), First(getenv, p.KeyVars...)
 }

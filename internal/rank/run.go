@@ -49,7 +49,9 @@ func (s Submission) DescribeTime() string { return report.DescribeTime(s.Seconds
 
 // What a board has room for.
 const (
-	mostMetrics   = 6
+	// TopRows are compared with the leader, and shown in a grid.
+	TopRows       = 20
+	MostMetrics   = 6
 	longestMetric = 32
 	longestName   = 100
 )
@@ -85,7 +87,7 @@ func ShortMetrics(r *report.Report) [][2]string {
 	for name, value := range metrics.Members() {
 		text := value.Text()
 		isScalar := value.IsString() || !strings.ContainsAny(text, "[{")
-		if isScalar && !value.IsNull() && len(text) <= longestMetric && len(name) <= longestMetric && len(short) < mostMetrics {
+		if isScalar && !value.IsNull() && len(text) <= longestMetric && len(name) <= longestMetric && len(short) < MostMetrics {
 			short = append(short, [2]string{name, text})
 		}
 	}
@@ -99,7 +101,7 @@ func meanMetrics(cases []report.CaseResult) (means [][2]string) {
 	for _, c := range cases {
 		for name, value := range c.Metrics.Members() {
 			number, isNumber := report.AsScore(value)
-			if isNumber && values[name] == nil && len(name) <= longestMetric && len(names) < mostMetrics {
+			if isNumber && values[name] == nil && len(name) <= longestMetric && len(names) < MostMetrics {
 				names, values[name] = append(names, name), []float64{}
 			}
 			if isNumber && values[name] != nil {

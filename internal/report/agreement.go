@@ -143,7 +143,7 @@ func (r *Report) AgreementWith(labels map[string]float64) (*Agreement, error) {
 		}
 	}
 	interval, _ := stats.MeanInterval(agreed)
-	a.Agreement, a.Interval = stats.Mean(agreed), [2]float64{interval.Low, interval.High}
+	a.Agreement, a.Interval = stats.Mean(agreed), *interval.Bounds()
 	if kappa, defined := stats.Kappa(judged, labelled); defined {
 		a.Kappa = &kappa
 	}

@@ -87,7 +87,7 @@ func Compare(base, next Group) (*Comparison, error) {
 	c.Base, c.New = base.summaryOver(ids), next.summaryOver(ids)
 	c.Cases, c.Delta, c.P = len(ids), stats.Mean(differences), stats.SignFlip(differences)
 	if interval, ok := stats.DifferenceInterval(differences, unitScores); ok {
-		c.Interval = &[2]float64{interval.Low, interval.High}
+		c.Interval = interval.Bounds()
 	}
 	switch {
 	case c.P >= stats.Significance:

@@ -111,7 +111,7 @@ func (g Group) Summary() GroupSummary {
 		s.PassAtK, s.PassHatK = new(passedOnce/cases), new(passedAlways/cases)
 	}
 	if interval, ok := stats.MeanInterval(means); ok && s.Score != nil && agree(*s.Score, stats.Mean(means)) {
-		s.Interval = &[2]float64{interval.Low, interval.High}
+		s.Interval = interval.Bounds()
 	}
 	return s
 }

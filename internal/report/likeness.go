@@ -9,7 +9,7 @@ import (
 // Likeness is how a solution compares with the leader. It is empty for one that differs for certain.
 type Likeness string
 
-// The first two are unclear to Compare, and the last is not.
+// Compare gives no verdict for Alike and TooFewCases. It gives one for DiffersAlone.
 const (
 	// Alike means that any difference is small.
 	Alike Likeness = "alike"

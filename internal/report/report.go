@@ -119,7 +119,7 @@ func (t Text) MarshalJSON() ([]byte, error) {
 	return jsonval.Of(string(t)), nil
 }
 
-// JudgeFailed reports whether a judge was run and gave no verdict.
+// JudgeFailed reports whether a judge was run and gave no result.
 func (c CaseResult) JudgeFailed() bool { return failed(c.JudgeExitCode) }
 
 // Score returns the score that the case's judge gave.

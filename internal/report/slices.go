@@ -94,7 +94,7 @@ func summarizeSlices(sliced map[string]Scores) (summed Slices) {
 		values := scores.values(scores.IDs)
 		slice := Slice{Score: stats.Mean(values), Cases: len(values)}
 		if interval, ok := stats.MeanInterval(values); ok {
-			slice.Interval = &[2]float64{interval.Low, interval.High}
+			slice.Interval = interval.Bounds()
 		}
 		summed[name] = slice
 	}

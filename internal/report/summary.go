@@ -142,7 +142,7 @@ func (r *Report) deriveScore() {
 		}
 	}
 	if interval, ok := stats.MeanInterval(scores); ok {
-		s.Interval = &[2]float64{interval.Low, interval.High}
+		s.Interval = interval.Bounds()
 		s.IntervalMethod, s.IntervalRough = interval.Method, interval.Rough
 	}
 }

@@ -25,22 +25,22 @@ func Merge(ctx context.Context, req Request, dirs []string, ui plan.UI) (*Batch,
 		variants, req.Bare = append(variants, shards), shards[0].header.Bare
 	}
 	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
-		ties := report.RunInfo{}
+		grouping := report.RunInfo{}
 		if len(variants) > 1 {
-			ties.Variants = len(variants)
+			grouping.Variants = len(variants)
 		}
 		for _, shards := range variants {
-			run, err := b.merge(ctx, solutions[0], shards, ties)
+			run, err := b.merge(ctx, solutions[0], shards, grouping)
 			if err != nil {
 				return err
 			}
-			b.Runs, ties.Batch = append(b.Runs, run), run.Header.Run.Batch
+			b.Runs, grouping.Batch = append(b.Runs, run), run.Header.Run.Batch
 		}
 		return nil
 	})
 }
 
-func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, ties report.RunInfo) (*Run, error) {
+func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, grouping report.RunInfo) (*Run, error) {
 	s, err := b.planner.OpenTask(ctx, s, &shards[0].header)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, t
 		return nil, err
 	}
 	header := mergedHeader(shards)
-	header.Run.Batch, header.Run.Variants, header.Run.Note = ties.Batch, ties.Variants, cmp.Or(b.req.Note, header.Run.Note)
+	header.Run.Batch, header.Run.Variants, header.Run.Note = grouping.Batch, grouping.Variants, cmp.Or(b.req.Note, header.Run.Note)
 	if err := s.Series.KeepAgain(p.Kept, shards[0].dir, s.Solution.Dir); err != nil {
 		return nil, err
 	}

@@ -37,21 +37,21 @@ func (b *Batch) rejudgeBatch(ctx context.Context, s plan.Sources) error {
 	if s, err = b.planner.OpenTask(ctx, s, nil); err != nil {
 		return err
 	}
-	ties := report.RunInfo{}
+	grouping := report.RunInfo{}
 	if len(groups) > 1 {
-		ties.Variants = len(groups)
+		grouping.Variants = len(groups)
 	}
 	for _, group := range groups {
-		ties.Group = ""
+		grouping.Group = ""
 		for i, dir := range group {
 			if len(group) > 1 {
-				ties.Repeat, ties.Repeats = i+1, len(group)
+				grouping.Repeat, grouping.Repeats = i+1, len(group)
 			}
-			run, err := b.rejudge(ctx, s, dir, ties)
+			run, err := b.rejudge(ctx, s, dir, grouping)
 			if err != nil {
 				return err
 			}
-			b.Runs, ties.Group, ties.Batch = append(b.Runs, run), run.Header.Run.Group, run.Header.Run.Batch
+			b.Runs, grouping.Group, grouping.Batch = append(b.Runs, run), run.Header.Run.Group, run.Header.Run.Batch
 		}
 	}
 	return nil
@@ -76,8 +76,8 @@ func (b *Batch) runsToRejudge(series workspace.Series) ([][]workspace.RunDir, er
 	return groups, err
 }
 
-// rejudge makes one run. Ties has its place among the others.
-func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDir, ties report.RunInfo) (*Run, error) {
+// rejudge makes one run. Grouping has its place among the others.
+func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDir, grouping report.RunInfo) (*Run, error) {
 	source, err := readSourceRun(dir)
 	if err != nil {
 		return nil, err
@@ -97,8 +97,8 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 	}
 	header := source.derivedHeader()
 	header.Run.JudgeUnmetered, header.Run.Cache = nil, ""
-	header.Run.Group, header.Run.Repeat, header.Run.Repeats = ties.Group, ties.Repeat, ties.Repeats
-	header.Run.Batch, header.Run.Variants, header.Run.Note = ties.Batch, ties.Variants, cmp.Or(b.req.Note, header.Run.Note)
+	header.Run.Group, header.Run.Repeat, header.Run.Repeats = grouping.Group, grouping.Repeat, grouping.Repeats
+	header.Run.Batch, header.Run.Variants, header.Run.Note = grouping.Batch, grouping.Variants, cmp.Or(b.req.Note, header.Run.Note)
 	header.NeverRan = max(source.report.Run.CasesSelected-len(source.report.Cases), 0)
 	describeTask(&header, p)
 	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })

@@ -85,7 +85,7 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 	if old.finished {
 		pin, old.header.Settings.UntilDecided = nil, nil
 	}
-	if s, err = b.planner.OpenTask(ctx, s.Of(old.header, last), pin); err != nil {
+	if s, err = b.planner.OpenTask(ctx, s.ForStoredRun(old.header, last), pin); err != nil {
 		return nil, err
 	}
 	cases, err := b.plannedCases(s.Task, old)
@@ -95,7 +95,7 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 	settings := old.header.Settings.Overridden(b.req.Settings)
 	if old.header.ScoresOnly && !b.req.RetryFailed {
 		p, err = b.planner.ForScoring(ctx, s, settings, cases)
-	} else if s, err = s.As(old.header.Run.Variant); err != nil {
+	} else if s, err = s.WithVariant(old.header.Run.Variant); err != nil {
 		return nil, err
 	} else if last != nil && last.Solver != nil && slices.Equal(task.IDs(last.Cases), config.CaseIDs(cases)) {
 		p, err = b.planner.ForVariant(ctx, last, s)

@@ -105,7 +105,7 @@ func Trial(ctx context.Context, req plan.Request, taskDir string, ui plan.UI) (*
 	}
 	defer func() { _ = filecopy.RemoveTree(req.Workspace) }()
 	batch, err := newBatch(ctx, Request{Request: req}, ui, func(b *Batch, solutions []plan.Sources) error {
-		plans, err := b.planner.ForNewRuns(ctx, solutions[0].On("trial", taskDir))
+		plans, err := b.planner.ForNewRuns(ctx, solutions[0].WithTaskDir("trial", taskDir))
 		if err != nil {
 			return err
 		}

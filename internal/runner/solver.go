@@ -30,15 +30,6 @@ import (
 
 const defaultMaxOutput = 1 << 30
 
-// manifest is what a solution is told.
-type manifest struct {
-	InputsDir  string `json:"inputs_dir"`
-	OutputsDir string `json:"outputs_dir"`
-	// These are set in a case's own environment.
-	WorkDir     string `json:"work_dir,omitempty"`
-	SolutionDir string `json:"solution_dir,omitempty"`
-}
-
 // solver runs the solution on the cases of one run.
 type solver struct {
 	plan    *plan.Plan
@@ -158,9 +149,10 @@ func (s *solver) command(at env.Paths, link score.Link, c task.Case, step worksp
 			link.Proxy = ""
 		}
 	}
+	manifest := env.Manifest{InputsDir: at.Inputs, OutputsDir: at.Outputs, WorkDir: at.Work, SolutionDir: s.plan.Solver.DirInside}
 	return proc.Spec{
 		Proxy: link.Proxy, Path: program.Path, Args: program.Args, Dir: program.Dir,
-		Env:   slices.Concat(s.vars, link.Vars, []string{program.ManifestVar + "=" + string(jsonval.Of(manifest{at.Inputs, at.Outputs, at.Work, s.plan.Solver.DirInside}))}),
+		Env:   slices.Concat(s.vars, link.Vars, []string{program.ManifestVar + "=" + string(jsonval.Of(manifest))}),
 		Stdin: c.StdinPath(s.plan.Sources.Solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
 		Timeout: cmp.Or(settings.Timeout, timeout), Paused: link.Paused, Halted: link.Halted, MaxStdout: limit, MaxStderr: limit,
 	}

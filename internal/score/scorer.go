@@ -38,13 +38,12 @@ type Scorer struct {
 
 	task          *config.Task
 	judge, grader *env.Program
-	backend       env.Backend
 	meter         Meter
 }
 
 // NewScorer finds the task's programs, which are to run where this process does.
 func NewScorer(ctx context.Context, t *config.Task, vars env.Vars) (*Scorer, config.Problems) {
-	s := &Scorer{task: t, backend: host.Backend{}}
+	s := &Scorer{task: t}
 	var ofJudge, ofGrader config.Problems
 	if t.Judge != nil {
 		s.judge, ofJudge = env.Find(*t.Judge, t.Dir, vars)
@@ -53,7 +52,7 @@ func NewScorer(ctx context.Context, t *config.Task, vars env.Vars) (*Scorer, con
 		var err error
 		if s.BuiltIn, err = judges.Parse(t.Judge.Args[2:]); err == nil {
 			// The consent comes from tp's own variables, as the others may be from a file of the task.
-			err = s.BuiltIn.Prepare(ctx, judges.Setting{
+			err = s.BuiltIn.Prepare(ctx, judges.Options{
 				TaskDir: t.Dir, ExpectedDir: t.ExpectedDir(), Vars: vars, AllowUnsandboxed: env.IsOn(judges.AllowUnsandboxedVar),
 			})
 		}
@@ -172,7 +171,7 @@ func (s *Scorer) ExplainGrader(dir workspace.RunDir, r *report.Report) string {
 func (s *Scorer) run(
 	ctx context.Context, link Link, p *env.Program, vars env.Vars, step workspace.Step, maxStdout int64,
 ) (workspace.Entry, error) {
-	environment, err := s.backend.Open(ctx, env.Files{})
+	environment, err := host.Backend{}.Open(ctx, env.Files{})
 	if err != nil {
 		return workspace.Entry{}, err
 	}

@@ -146,7 +146,7 @@ func (a *Agent) Settle(ctx context.Context, installer agents.Installer) (flags [
 // launch leaves an agent of the user's own as it is, with its own login, unless tp knows it and has a key for it.
 func (a *Agent) launch(c Case, home string) (agents.Launch, error) {
 	if known := a.known(); known.ID != "" {
-		switch launch, err := known.Launch(agents.Setting{Model: a.model, Home: home, Getenv: c.Getenv}); {
+		switch launch, err := known.Launch(agents.Options{Model: a.model, Home: home, Getenv: c.Getenv}); {
 		case a.isPinned():
 			return launch, err
 		case err == nil:

@@ -17,6 +17,7 @@ import (
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/env/proc"
 )
 
 // Command is any program as a solution.
@@ -126,7 +127,7 @@ func (p *Command) runIn(ctx context.Context, c Case, f *folder, repo, prompt str
 	case ctx.Err() != nil && err != nil: // even if it took the signal for a reason to exit 0
 		return ExitDeadline, err
 	case cmd.ProcessState != nil:
-		return cmd.exitCode(), nil
+		return proc.ShellExitCode(cmd.ProcessState), nil
 	case errors.Is(err, syscall.E2BIG):
 		return ExitConfiguration, errors.New("the question is too long for an argument\n" +
 			"use {prompt_file}, or no placeholder for stdin")

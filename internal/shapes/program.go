@@ -36,14 +36,6 @@ func (p program) killGroup() {
 	}
 }
 
-// exitCode is that of a program which has ended, as a shell would give it.
-func (p program) exitCode() int {
-	if status := p.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return p.ProcessState.ExitCode()
-}
-
 // checkProgram finds what would keep a command from starting in a copy of the case's inputs.
 func checkProgram(args []string, c Case) error {
 	if c.WorkDir != "" { // only the environment knows what it has

@@ -15,6 +15,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/env"
 	"trapstreet/internal/report"
 )
 
@@ -115,11 +116,7 @@ func Parse(command []string) (Shape, error) {
 
 // OwnCase returns the case that tp run has started this process for.
 func OwnCase(shape Shape, stdout, stderr io.Writer) (Case, error) {
-	var manifest struct {
-		InputsDir  string `json:"inputs_dir"`
-		OutputsDir string `json:"outputs_dir"`
-		WorkDir    string `json:"work_dir"`
-	}
+	var manifest env.Manifest
 	o := shape.common()
 	if json.Unmarshal([]byte(os.Getenv(o.manifestVar)), &manifest) != nil || manifest.InputsDir == "" {
 		return Case{}, errors.New(o.manifestVar + " is not set\n" +

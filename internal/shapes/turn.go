@@ -16,6 +16,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/env"
+	"trapstreet/internal/env/proc"
 	"trapstreet/internal/shapes/acp"
 	"trapstreet/internal/shapes/agents"
 )
@@ -97,7 +98,7 @@ func startAgent(ctx context.Context, args []string, f *folder, vars env.Vars, c 
 			agent.killGroup()
 		}
 		_ = stdout.Close()
-		return agent.exitCode()
+		return proc.ShellExitCode(agent.ProcessState)
 	}, nil
 }
 

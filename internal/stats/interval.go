@@ -31,6 +31,9 @@ type Interval struct {
 	Rough bool
 }
 
+// Bounds returns the two ends, as JSON has them.
+func (i Interval) Bounds() *[2]float64 { return &[2]float64{i.Low, i.High} }
+
 // Mean returns the arithmetic mean of one or more values.
 func Mean(values []float64) float64 {
 	n := float64(len(values))

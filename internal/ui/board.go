@@ -76,16 +76,11 @@ func MetricNames(entries []wire.Entry) []string {
 	}
 	delete(all, "score")
 	names := slices.Sorted(maps.Keys(all))
-	return names[:min(len(names), 6)]
+	return names[:min(len(names), rank.MostMetrics)]
 }
 
 func entryCost(e wire.Entry) string {
-	text := words.None
-	if e.CostUSD != nil {
-		text = words.Dollars(*e.CostUSD)
-	} else if e.CostAtLeastUSD != nil {
-		text = "≥" + words.Dollars(*e.CostAtLeastUSD)
-	}
+	text := words.ShortCost(e.CostUSD, e.CostAtLeastUSD)
 	if source := report.CostSource(e.CostSource); source == report.Declared || source == report.Mixed {
 		text += " " + e.CostSource
 	}

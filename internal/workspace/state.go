@@ -163,11 +163,6 @@ func (r RunDir) SaveState(header Header, plan PlanRecord) error {
 	if err := r.writeState(planFile, plan); err != nil {
 		return err
 	}
-	return r.SaveHeader(header)
-}
-
-// SaveHeader replaces the header.
-func (r RunDir) SaveHeader(header Header) error {
 	header.Format = StateFormat
 	return r.writeState(headerFile, header)
 }

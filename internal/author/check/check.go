@@ -97,10 +97,7 @@ func (c *Checked) addProblems(severity, code string, problems config.Problems) {
 func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Checked, error) {
 	c := &Checked{OK: true, Findings: []Finding{}}
 	t, err := config.OpenTask(dir)
-	if problem, ok := errors.AsType[config.Problem](err); ok {
-		err = config.Problems{problem}
-	}
-	if problems, ok := errors.AsType[config.Problems](err); ok {
+	if problems := problemsIn(err); problems != nil {
 		c.addProblems(Error, CannotRun, problems)
 		return c, nil
 	}
@@ -112,7 +109,7 @@ func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Ch
 		return c, nil
 	}
 	half, _ := stats.MeanInterval(append(slices.Repeat([]float64{1}, c.Cases/2), make([]float64, c.Cases-c.Cases/2)...))
-	c.Interval = &[2]float64{half.Low, half.High}
+	c.Interval = half.Bounds()
 
 	if c.HasVerifiers = t.HasEnvironments(); c.HasVerifiers {
 		c.addProblems(Error, CannotRun, t.CheckIDs())
@@ -166,4 +163,13 @@ func (c *Checked) CheckSolution(r *report.Report) {
 		c.Findings = slices.DeleteFunc(c.Findings, func(f Finding) bool { return f.Code == UnpaidAnswer })
 		c.OK = !slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Severity == Error })
 	}
+}
+
+// problemsIn returns what an error finds wrong in a task's files, if that is what it is about.
+func problemsIn(err error) config.Problems {
+	if problem, ok := errors.AsType[config.Problem](err); ok {
+		return config.Problems{problem}
+	}
+	problems, _ := errors.AsType[config.Problems](err)
+	return problems
 }

@@ -22,7 +22,7 @@ func (p *prober) rewarded(kind, i int) bool {
 	}
 }
 
-func (p *prober) judgeTheJudge() {
+func (p *prober) addJudgeFindings() {
 	if ids, first := p.where(right, func(i int, a attempt) bool {
 		return networkTrouble.MatchString(a.said) && !networkTrouble.MatchString(p.answers[i])
 	}); ids != nil {

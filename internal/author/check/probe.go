@@ -100,7 +100,7 @@ func (c *Checked) probe(ctx context.Context, t *config.Task, scorer *score.Score
 		}
 	}
 	p.checkExpected(all)
-	p.judgeTheJudge()
+	p.addJudgeFindings()
 	if err := p.checkScorable(ctx, all, cases, everyCase); err != nil {
 		return err
 	}

@@ -24,7 +24,8 @@ func (p *prober) checkScorable(ctx context.Context, all, tried []task.Case, ever
 	}
 	anyScore := slices.ContainsFunc(attempts, attempt.isScored)
 	unscored := slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return a.isScored() || a.failure == "" && !anyScore })
-	if len(unscored) == len(attempts) { // it may want answers in a form of its own, and then an empty one tells
+	if len(unscored) == len(attempts) {
+		// No expected answer got a score, perhaps because of its form. Only the cases that also crash on an empty answer are reported.
 		unscored = slices.DeleteFunc(slices.Clone(p.attempts[empty]), func(a attempt) bool { return a.failure == "" })
 	}
 	var ids []string

@@ -44,7 +44,7 @@ func (c *Checked) checkSharedInputs(all []task.Case) {
 		switch most := func(count int) bool { return 5*count >= 4*len(cases) }; {
 		case most(keyed) || len(all) > 3 && len(distinct) < len(all) && isListOfAnswers(text, all):
 			c.add(Error, "answers-shared", nil, "the input "+name+", which the cases share, gives each case's answer", "move it out of the inputs")
-		// Labels are few and come back. A text to be searched holds its answers rightly, so this is no error.
+		// Most answers must differ, as a few labels may well be listed in a shared file. It is no error, as searching the file may be the task.
 		case most(held) && most(len(distinct)) && len(slices.MaxFunc(distinct, func(a, b string) int { return len(a) - len(b) })) > len(" 9 "):
 			c.add(Warning, "answers-shared", nil, "the input "+name+", which the cases share, holds their answers",
 				"unless finding them there is the task, move it out of the inputs")

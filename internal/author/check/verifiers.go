@@ -1,9 +1,6 @@
 package check
 
 import (
-	"errors"
-
-	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/harbor"
 )
@@ -11,10 +8,7 @@ import (
 // CheckVerifiers holds each case's verifier to its reference solution, and to doing nothing. Try runs one of those agents.
 func (c *Checked) CheckVerifiers(try func(agent string) (*report.Report, error)) error {
 	oracle, err := try(harbor.Oracle)
-	if problem, ok := errors.AsType[config.Problem](err); ok {
-		err = config.Problems{problem}
-	}
-	if problems, ok := errors.AsType[config.Problems](err); ok {
+	if problems := problemsIn(err); problems != nil {
 		c.addProblems(Error, CannotRun, problems)
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -123,3 +124,17 @@ func Trace(path string) (links []Link, end string, exists bool) {
 
 // Overlap reports whether one of two clean paths lies within the other.
 func Overlap(a, b string) bool { return Within(a, b) || Within(b, a) }
+
+// LinkStaysInside reports whether a link, named from the top of a folder, cannot lead out of it whatever other links there are.
+func LinkStaysInside(name, target string) bool {
+	// Once a target has gone down, ".." could pass through another link.
+	parts := slices.DeleteFunc(strings.Split(target, "/"), func(part string) bool { return part == "." || part == "" })
+	down := slices.IndexFunc(parts, func(part string) bool { return part != ".." })
+	return target != "" && !filepath.IsAbs(target) && (down < 0 || !slices.Contains(parts[down:], "..")) &&
+		filepath.Clean(name) != "." && filepath.IsLocal(filepath.Join(filepath.Dir(filepath.Clean(name)), target))
+}
+
+var toolFolders = strings.Fields("node_modules .venv venv .pytest_cache .mypy_cache .ruff_cache .tox .cache")
+
+// IsToolFolder recognises by its name a folder that package managers and test runners leave beside a program's own work.
+func IsToolFolder(name string) bool { return slices.Contains(toolFolders, name) }

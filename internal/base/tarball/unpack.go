@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"trapstreet/internal/base/paths"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -55,16 +57,9 @@ func Unpack(r io.Reader, dest string, limits Limits, keep func(*tar.Header) bool
 	return nil
 }
 
-// StaysInside reports whether an entry is no link, or one that cannot lead out of the archive, whatever other links there are.
+// StaysInside reports whether an entry is no link, or one that cannot lead out of the archive.
 func StaysInside(header *tar.Header) bool {
-	if header.Typeflag != tar.TypeSymlink {
-		return true
-	}
-	down := header.Linkname
-	for strings.HasPrefix(down, "../") {
-		down = down[len("../"):]
-	}
-	return header.Name != "." && !path.IsAbs(down) && !strings.Contains("/"+down+"/", "/../") && filepath.IsLocal(path.Join(path.Dir(header.Name), header.Linkname))
+	return header.Typeflag != tar.TypeSymlink || paths.LinkStaysInside(header.Name, header.Linkname)
 }
 
 func leadsOut(name string) error { return fmt.Errorf("%.200q leads out of its folder", name) }

@@ -155,3 +155,15 @@ func Some(names []string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// ShortCost is Cost for a column of a table.
+func ShortCost(usd, atLeast *float64) string {
+	switch {
+	case usd != nil:
+		return Dollars(*usd)
+	case atLeast != nil:
+		return "≥" + Dollars(*atLeast)
+	default:
+		return None
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
 )
 
@@ -67,10 +68,7 @@ func Forward(address string, command []string) int {
 		cmd := exec.Command(command[0], command[1:]...)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 		if err = cmd.Run(); cmd.ProcessState != nil {
-			if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-				return 128 + int(status.Signal())
-			}
-			return cmd.ProcessState.ExitCode()
+			return proc.ShellExitCode(cmd.ProcessState)
 		}
 	}
 	_, _ = fmt.Fprintln(os.Stderr, "[trap]", err)

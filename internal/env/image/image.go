@@ -56,8 +56,11 @@ func Pull(ctx context.Context, reference string, note func(string)) (found *Imag
 		return nil, err
 	}
 	caches, err := os.UserCacheDir()
+	if err != nil {
+		return nil, err
+	}
 	dir := filepath.Join(caches, "trapstreet", "images")
-	if err = cmp.Or(err, os.MkdirAll(dir, 0o700)); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	record := filepath.Join(dir, filehash.Bytes([]byte(parsed.Name()))+".json")

@@ -77,6 +77,7 @@ func checkDigest(content io.Reader) error {
 func applyEntry(u *tarball.Unpacker, header *tar.Header, content io.Reader, own map[string]bool) error {
 	name := path.Clean(strings.TrimLeft(header.Name, "/"))
 	dir, base := path.Dir(name), path.Base(name)
+	// An image's links may be absolute or wind about, as they are followed only inside its container.
 	climbs := header.Typeflag == tar.TypeSymlink && !path.IsAbs(header.Linkname) && !filepath.IsLocal(path.Join(dir, header.Linkname))
 	switch {
 	case climbs, !filepath.IsLocal(name), base == whiteout+"..", name == "." && header.Typeflag != tar.TypeDir:

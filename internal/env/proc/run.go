@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -147,4 +148,12 @@ func exitCode(status syscall.WaitStatus) int {
 		return -int(status.Signal())
 	}
 	return status.ExitStatus()
+}
+
+// ShellExitCode is how a process ended, as a shell would give it.
+func ShellExitCode(state *os.ProcessState) int {
+	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
 }

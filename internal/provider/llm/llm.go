@@ -97,8 +97,7 @@ func (m Model) endpoint() (name, base, key string, err error) {
 		return "", "", "", fmt.Errorf("%w: %q is not a provider\n"+
 			"use anthropic, openai, gemini, openrouter, deepseek, moonshot or mistral", ErrSetup, name)
 	}
-	base = strings.TrimSuffix(cmp.Or(provider.First(m.Getenv, p.BaseVars...), p.Default), "/")
-	key = provider.First(m.Getenv, p.KeyVars...)
+	base, key = p.Endpoint(m.Getenv)
 	elsewhere := base != p.Default && !slices.Contains(strings.Split(m.Getenv(provider.DefaultsVar), ","), name)
 	switch local := name == "openai" && elsewhere && MakerOf(m.ID) != "openai"; {
 	case m.ID == "":

@@ -26,7 +26,7 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []config.C
 		}
 		return cases, nil
 	}
-	setting := harbor.Setting{
+	setting := harbor.Options{
 		Engine: settings.Engine, SkipUnsupported: settings.SkipUnsupported, VerifiesOnly: p.Solver == nil,
 		UI: container.UI{Note: pl.UI.Note, Warn: pl.UI.Warn, Output: pl.UI.SetupOutput},
 	}

@@ -106,8 +106,8 @@ func (pl Planner) fetchSolution(ctx context.Context, argument string) (*gitsrc.C
 	return &checkout, err
 }
 
-// On returns the sources with a task's folder in place of the one that trap.yaml names.
-func (s Sources) On(alias, taskDir string) Sources {
+// WithTaskDir returns the sources with a task's folder in place of the one that trap.yaml names.
+func (s Sources) WithTaskDir(alias, taskDir string) Sources {
 	s.ref, s.Series.Alias = config.TaskRef{Alias: alias, Source: taskDir}, alias
 	return s
 }

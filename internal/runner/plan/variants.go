@@ -30,12 +30,12 @@ func (pl Planner) Matrix(s Sources) config.Matrix {
 	return s.Solution.Pinned(pl.Request.Set)
 }
 
-// As returns the sources of one variant. Their task must be open.
-func (s Sources) As(variant report.Variant) (_ Sources, err error) {
+// WithVariant returns the sources of one variant. Their task must be open.
+func (s Sources) WithVariant(variant report.Variant) (_ Sources, err error) {
 	if s.Bare != nil {
 		s.Solution, err = s.bareSolution(variant)
 	} else {
-		s.Solution, err = s.Solution.As(variant)
+		s.Solution, err = s.Solution.WithVariant(variant)
 	}
 	return s, err
 }
@@ -49,7 +49,7 @@ func (pl Planner) variants(s Sources) ([]Sources, error) {
 	variants = pl.pairAgents(s, variants)
 	all, commands := make([]Sources, len(variants)), make([]*config.Command, len(variants))
 	for i, variant := range variants {
-		if all[i], err = s.As(variant); err != nil {
+		if all[i], err = s.WithVariant(variant); err != nil {
 			return nil, err
 		}
 		all[i].variants, commands[i] = commands, &all[i].Solution.Command
@@ -69,8 +69,8 @@ func (pl Planner) ForVariant(ctx context.Context, first *Plan, s Sources) (*Plan
 	return &p, p.readySolver(ctx, pl.UI)
 }
 
-// Of returns the sources of a stored run's solution. They share the task of a plan for another of its variants, if one is given.
-func (s Sources) Of(header workspace.Header, other *Plan) Sources {
+// ForStoredRun returns the sources of a stored run's solution. They share the task of a plan for another of its variants, if one is given.
+func (s Sources) ForStoredRun(header workspace.Header, other *Plan) Sources {
 	if other != nil {
 		s.Task, s.taskCheckout = other.Sources.Task, other.Sources.taskCheckout
 	}

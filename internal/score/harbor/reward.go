@@ -17,8 +17,8 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// verdict is a reward in the form of a judge's output.
-type verdict struct {
+// rewarded is a reward in the form of a judge's output.
+type rewarded struct {
 	Score  *float64           `json:"score"`
 	Scores map[string]float64 `json:"scores,omitempty"`
 	Reason string             `json:"reason,omitempty"`
@@ -35,7 +35,7 @@ var downloadFailure = lazyregexp.New(`(?i).{0,100}(could not resolve host|tempor
 	`failed to (fetch|download) |network is unreachable|bad address ').{0,100}`)
 
 // readReward reads reward.json, or else reward.txt. One that cannot be read is never passed over for the other.
-func readReward(step workspace.Step) (v verdict, err error) {
+func readReward(step workspace.Step) (v rewarded, err error) {
 	said := workspace.LastLine(step.Stderr())
 	switch logs := logsOf(step); {
 	case paths.Exists(logs + "/reward.json"):
@@ -51,29 +51,29 @@ func readReward(step workspace.Step) (v verdict, err error) {
 	return v, err
 }
 
-func parseReward(text string) (verdict, error) {
+func parseReward(text string) (rewarded, error) {
 	reward, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")), 64)
 	if err != nil || strings.ContainsAny(text, "_xX") || math.IsNaN(reward) || math.IsInf(reward, 0) {
-		return verdict{}, fmt.Errorf("reward.txt must hold one number, not %.60q", text)
+		return rewarded{}, fmt.Errorf("reward.txt must hold one number, not %.60q", text)
 	}
-	return verdict{Score: &reward}, nil
+	return rewarded{Score: &reward}, nil
 }
 
 // parseRewards takes the score from the reward that is named so, or is the only one. Of several others it takes
 // the mean only if they are all from 0 to 1, as one may be a time or a count.
-func parseRewards(text string) (verdict, error) {
+func parseRewards(text string) (rewarded, error) {
 	rewards, err := jsonval.Clean([]byte(text), 10)
 	if err != nil {
-		return verdict{}, fmt.Errorf("reward.json is not JSON: %w", err)
+		return rewarded{}, fmt.Errorf("reward.json is not JSON: %w", err)
 	}
 	if reward, isNumber := rewards.Number(); isNumber {
-		return verdict{Score: &reward}, nil
+		return rewarded{Score: &reward}, nil
 	}
-	v, values := verdict{Scores: map[string]float64{}}, []float64{}
+	v, values := rewarded{Scores: map[string]float64{}}, []float64{}
 	for name, value := range rewards.Members() {
 		reward, isNumber := report.AsScore(value)
 		if !isNumber {
-			return verdict{}, fmt.Errorf("in reward.json, %.60q must be a finite number, not %.60s", name, value)
+			return rewarded{}, fmt.Errorf("in reward.json, %.60q must be a finite number, not %.60s", name, value)
 		}
 		v.Scores[name], values = reward, append(values, reward)
 	}
@@ -87,7 +87,7 @@ func parseRewards(text string) (verdict, error) {
 	}
 	switch {
 	case len(values) == 0 || !rewards.IsObject():
-		return verdict{}, errors.New(`reward.json must hold named numbers, such as {"reward": 1}`)
+		return rewarded{}, errors.New(`reward.json must hold named numbers, such as {"reward": 1}`)
 	case v.Score != nil:
 	case len(values) == 1:
 		v.Score = &values[0]

@@ -17,8 +17,8 @@ import (
 	"trapstreet/internal/env/image"
 )
 
-// Setting is what the user has chosen.
-type Setting struct {
+// Options is what the user has chosen.
+type Options struct {
 	// Engine is empty for the first that works.
 	Engine string
 	// Passed are the host's variables that may go inside. Provided are those that the proxy gives a step.
@@ -34,7 +34,7 @@ type Setting struct {
 
 // Suite is cases whose images are ready. It does not change, and is safe for concurrent use.
 type Suite struct {
-	setting Setting
+	setting Options
 	engine  container.Engine
 	images  map[container.Source]*image.Image
 	// Digests has each image's, by its reference or by the folder that it was built from.
@@ -45,7 +45,7 @@ type Suite struct {
 func (s *Suite) Engine() string { return s.engine.Name() }
 
 // Prepare returns the suite, and the cases that it can run. Any other is refused, unless it is to be skipped.
-func Prepare(ctx context.Context, setting Setting, cases []config.CaseEntry) (_ *Suite, _ []config.CaseEntry, err error) {
+func Prepare(ctx context.Context, setting Options, cases []config.CaseEntry) (_ *Suite, _ []config.CaseEntry, err error) {
 	s := &Suite{setting: setting, images: map[container.Source]*image.Image{}, Digests: map[string]string{}}
 	var problems config.Problems
 	for _, c := range cases {

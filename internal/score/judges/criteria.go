@@ -154,26 +154,26 @@ func (list criteria) schema() jsonval.Value {
 		list.object(func(string) string { return `{"type":"number"}` }), jsonval.Of(list.names()))
 }
 
-// readVerdict takes the weighted mean. Like that for one score, it refuses a reply with two verdicts.
-func (list criteria) readVerdict(reply string, v *Metrics) error {
-	verdicts := map[string]bool{}
+// readScore takes the weighted mean. Like that for one score, it refuses a reply with two gradings.
+func (list criteria) readScore(reply string, v *Metrics) error {
+	gradings := map[string]bool{}
 	for _, object := range jsonObjectsIn(withoutReasoning(reply)) {
-		verdict, _ := jsonval.Clean([]byte(object), jsonval.MaxDepth)
-		if verdict.Get("scores") == nil {
+		grading, _ := jsonval.Clean([]byte(object), jsonval.MaxDepth)
+		if grading.Get("scores") == nil {
 			continue
 		}
 		given, sum, weights := map[string]float64{}, 0.0, 0.0
 		for _, c := range list {
-			score, err := strconv.ParseFloat(verdict.Get("scores").Get(c.name).Text(), 64)
+			score, err := strconv.ParseFloat(grading.Get("scores").Get(c.name).Text(), 64)
 			if err != nil || !stats.InUnitRange([]float64{score}) {
 				return fmt.Errorf("the model gave %s no score from 0 to 1; it said: %s", c.name, indented(reply))
 			}
 			given[c.name], sum, weights = score, sum+score*c.weight, weights+c.weight
 		}
 		v.Score, v.Scores = math.Round(sum/weights*1e12)/1e12, list.scores(given)
-		v.Reason, verdicts[string(v.Scores)] = cmp.Or(words.Short(verdict.Get("reason").TextOrEmpty(), longestShown), noReason), true
+		v.Reason, gradings[string(v.Scores)] = cmp.Or(words.Short(grading.Get("reason").TextOrEmpty(), longestShown), noReason), true
 	}
-	if len(verdicts) != 1 {
+	if len(gradings) != 1 {
 		return errors.New("the model did not give one set of scores; it said: " + indented(reply))
 	}
 	return nil

@@ -33,7 +33,7 @@ func TestWhichRubricsHaveCriteria(t *testing.T) {
 func TestTheScoreIsTheWeightedMeanOfTheCriteria(t *testing.T) {
 	list := criteria{{"accuracy", 3}, {"tone", 1}}
 	var v Metrics
-	err := list.readVerdict("```json\n"+`{"reason": "ok", "scores": {"tone": 0.5, "accuracy": 1, "more": 9}}`+"\n```", &v)
+	err := list.readScore("```json\n"+`{"reason": "ok", "scores": {"tone": 0.5, "accuracy": 1, "more": 9}}`+"\n```", &v)
 	if err != nil || v.Score != 0.875 || string(v.Scores) != `{"accuracy":1,"tone":0.5}` {
 		t.Errorf("got %+v, %v", v, err)
 	}
@@ -41,7 +41,7 @@ func TestTheScoreIsTheWeightedMeanOfTheCriteria(t *testing.T) {
 		`{"scores": {"accuracy": 1}}`, `{"scores": {"accuracy": 5, "tone": 1}}`, `{"score": 1}`,
 		`It says {"scores": {"accuracy": 1, "tone": 1}}, but {"scores": {"accuracy": 0, "tone": 0}}`,
 	} {
-		if list.readVerdict(reply, &v) == nil {
+		if list.readScore(reply, &v) == nil {
 			t.Errorf("%s was taken for a verdict", reply)
 		}
 	}
@@ -51,7 +51,7 @@ func FuzzCriteria(f *testing.F) {
 	f.Add("criteria: {a: &x {weight: 2}, b: *x}", `{"scores": {"a": 1, "b": 0.5}}`)
 	f.Fuzz(func(t *testing.T, rubric, reply string) {
 		var v Metrics
-		if list, _ := readCriteria("r.yaml", rubric); list != nil && list.readVerdict(reply, &v) == nil && !(v.Score >= 0 && v.Score <= 1) {
+		if list, _ := readCriteria("r.yaml", rubric); list != nil && list.readScore(reply, &v) == nil && !(v.Score >= 0 && v.Score <= 1) {
 			t.Errorf("the score is %v", v.Score)
 		}
 	})

@@ -24,7 +24,7 @@ import (
 	"trapstreet/internal/score/judges/expression"
 )
 
-// longestShown bounds what a verdict repeats of an answer.
+// longestShown bounds what a judge repeats of an answer.
 const longestShown = 2000
 
 // Kinds are the judges' names.
@@ -59,8 +59,8 @@ type Judge struct {
 	withoutSchema atomic.Bool
 }
 
-// Setting is what is the same for all cases of a task.
-type Setting struct {
+// Options is what is the same for all cases of a task.
+type Options struct {
 	TaskDir, ExpectedDir string
 	Vars                 env.Vars
 	// AllowUnsandboxed is the user's word, never the task's.
@@ -156,7 +156,7 @@ func (j *Judge) Ready(args []string) (err error) {
 }
 
 // Prepare gets what the judge needs for every case, so that its lack is known before the first.
-func (j *Judge) Prepare(ctx context.Context, s Setting) error {
+func (j *Judge) Prepare(ctx context.Context, s Options) error {
 	switch j.Kind {
 	case "llm":
 		return j.readRubric(s.TaskDir)

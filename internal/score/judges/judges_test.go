@@ -23,7 +23,7 @@ func score(t *testing.T, command string, files map[string]string, c Input) float
 	testkit.Must(t, err)
 	dir := t.TempDir()
 	testkit.Write(t, dir, files)
-	testkit.Must(t, j.Prepare(t.Context(), Setting{TaskDir: dir}))
+	testkit.Must(t, j.Prepare(t.Context(), Options{TaskDir: dir}))
 	c.InputsDir = filepath.Join(dir, "inputs")
 	c.ExpectedDir = filepath.Join(dir, "expected")
 	c.OutputsDir = filepath.Join(dir, "out")
@@ -191,7 +191,7 @@ func TestAModelThatRefusesASchemaIsAskedWithout(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Write(t, dir, map[string]string{"stdout": "a"})
 	j, err := Parse([]string{"llm", "--model", "local", "--rubric", "Be fair."})
-	testkit.Must(t, errors.Join(err, j.Prepare(t.Context(), Setting{TaskDir: dir})))
+	testkit.Must(t, errors.Join(err, j.Prepare(t.Context(), Options{TaskDir: dir})))
 	for range 2 {
 		v, err := j.Score(t.Context(), Input{Stdout: dir + "/stdout", Getenv: env.Vars{"OPENAI_BASE_URL=" + server.URL}.Get})
 		if err != nil || v.Score != 1 || v.Reply != `Fine. {"score": 1}` {

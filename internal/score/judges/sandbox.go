@@ -45,7 +45,7 @@ func (j *Judge) checkTestOptions() (err error) {
 }
 
 // openSandbox lets tests see the user's tools, and neither the network nor the task.
-func (j *Judge) openSandbox(ctx context.Context, s Setting) (err error) {
+func (j *Judge) openSandbox(ctx context.Context, s Options) (err error) {
 	j.vars = env.Vars{"LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1", "UV_OFFLINE=1"}
 	for _, name := range toolVars {
 		if value := s.Vars.Get(name); value != "" {

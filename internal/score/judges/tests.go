@@ -122,7 +122,10 @@ func (j *Judge) layOut(scratch string, c Input, edits changes.Record, code strin
 	}
 	if strings.TrimSpace(code) != "" {
 		path, err := clearWay(scratch, cmp.Or(j.AnswerFile, defaultAnswerFile))
-		if err := cmp.Or(err, os.WriteFile(path, []byte(code+"\n"), 0o777)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, []byte(code+"\n"), 0o777); err != nil {
 			return err
 		}
 	}
@@ -137,7 +140,10 @@ func (j *Judge) layOut(scratch string, c Input, edits changes.Record, code strin
 func lay(scratch string, layer filehash.Listing) error {
 	for _, file := range layer.Files {
 		path, err := clearWay(scratch, file.Name)
-		if err := cmp.Or(err, filecopy.File(layer.Path(file.Name), path)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := filecopy.File(layer.Path(file.Name), path); err != nil {
 			return err
 		}
 	}

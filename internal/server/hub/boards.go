@@ -39,8 +39,8 @@ func (h *Hub) Board(ctx context.Context, task TaskAt, gradedBy string) (*model.B
 	return h.boardOf(ctx, task, rank.GradedBySelf)
 }
 
-// Boards is Board, except that with no kind named it has both, one after the other and each with its own ranks.
-func (h *Hub) Boards(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
+// CombinedBoard is Board, except that with no kind named it has both, one after the other and each with its own ranks.
+func (h *Hub) CombinedBoard(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
 	first, err := h.Board(ctx, task, gradedBy)
 	if err != nil || gradedBy != "" || first.GradedBy == rank.GradedBySelf {
 		return first, err

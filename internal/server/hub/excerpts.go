@@ -18,9 +18,9 @@ import (
 // A page waits so long for a version's excerpts, and fetching them is tried again after so long.
 const excerptsWithin, excerptsAgainAfter = 3 * time.Second, 10 * time.Minute
 
-// questions returns the start of each case's question. The first call for a version fetches them, with
+// fetchedQuestions returns the start of each case's question. The first call for a version fetches them, with
 // its README's images. Pages do without both while that fails.
-func (h *Hub) questions(ctx context.Context, version model.Version) map[string]string {
+func (h *Hub) fetchedQuestions(ctx context.Context, version model.Version) map[string]string {
 	questions, err := h.store.Questions(ctx, version.ID)
 	if !errors.Is(err, store.ErrNotFound) {
 		return questions
@@ -59,7 +59,7 @@ func (h *Hub) fetchExcerpts(ctx context.Context, version model.Version) error {
 // Image returns one that a version's README shows, and its media type.
 func (h *Hub) Image(ctx context.Context, task TaskAt, file string) (image []byte, mediaType string, err error) {
 	if image, err = h.store.Image(ctx, task.Version.ID, file); errors.Is(err, store.ErrNotFound) {
-		h.questions(ctx, task.Version)
+		h.fetchedQuestions(ctx, task.Version)
 		image, err = h.store.Image(ctx, task.Version.ID, file)
 	}
 	return image, repos.ImageTypes[strings.ToLower(path.Ext(file))], orMissing(err, "image", file)

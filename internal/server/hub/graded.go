@@ -24,7 +24,7 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	}
 	r.Summarize(e.Version.CasesTotal)
 	target := store.Candidate{Task: e.Task, Version: e.Version}
-	run := facts(r, target, rank.GradedBySite)
+	run := submissionOf(r, target, rank.GradedBySite)
 	run.ID, run.Submitted = e.ID, e.Created
 	row := newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r)
 	packed := store.Pack(r.JSON())

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
@@ -65,7 +66,7 @@ func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
 	h.boards, _ = lru.New[string, *liveBoard](cachedVersions)
 	h.contents, _ = lru.New[string, *content](cachedVersions)
 	h.marks, _ = lru.New[boardKey, marks](16 * cachedVersions)
-	h.scores, _ = lru.New[string, report.Scores](4 * TopRows)
+	h.scores, _ = lru.New[string, report.Scores](4 * rank.TopRows)
 	h.tagScores, _ = lru.New[string, []*float64](10_000)
 	h.done, _ = lru.New[string, time.Time](10_000)
 	return h

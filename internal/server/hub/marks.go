@@ -12,12 +12,8 @@ import (
 	"trapstreet/internal/server/store"
 )
 
-const (
-	// TopRows is how many of a board's rows are compared with its leader, and shown in its grid.
-	TopRows = 20
-	// markEvery keeps a busy board from being compared over and over.
-	markEvery = 250 * time.Millisecond
-)
+// markEvery keeps a busy board from being compared over and over.
+const markEvery = 250 * time.Millisecond
 
 // marks says how these top runs compare with the first.
 type marks struct {
@@ -32,7 +28,7 @@ func TopOf(board *model.Board) []rank.Placed {
 	if len(board.Ranked) == 0 || board.Ranked[0].Rank == 0 {
 		return nil
 	}
-	return board.Ranked[:min(len(board.Ranked), TopRows)]
+	return board.Ranked[:min(len(board.Ranked), rank.TopRows)]
 }
 
 func runIDs(rows []rank.Placed) []string {

@@ -188,7 +188,7 @@ func (h *Hub) HasCreated(ctx context.Context, actor model.Account, draft model.D
 }
 
 func (h *Hub) registered(ctx context.Context, actor model.Account, p Proposal) (TaskAt, error) {
-	h.questions(ctx, p.Version) // while the repository is known to be there
+	h.fetchedQuestions(ctx, p.Version) // while the repository is known to be there
 	task, err := h.Task(ctx, actor, p.Version.TaskID, p.Version.ID)
 	task.Warnings = p.Content.Unfetched()
 	return task, err

@@ -58,8 +58,8 @@ func cardTitle(solution report.Origin, name string) string {
 	return cmp.Or(oneLine(card.Get("name")), strings.Join(parts, " · "))
 }
 
-// facts describes a run for its board.
-func facts(r *report.Report, target store.Candidate, gradedBy string) rank.Submission {
+// submissionOf describes a run for its board.
+func submissionOf(r *report.Report, target store.Candidate, gradedBy string) rank.Submission {
 	run := rank.FromReport(r, target.Version.Direction)
 	if gradedBy == rank.GradedBySite && target.Version.HasHiddenAnswers() {
 		ranks := run.Unranked == ""
@@ -118,7 +118,7 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 	}
 	target, runs := store.Candidate{Task: entry.Task, Version: entry.Version}, slices.Clone(before)
 	for i, old := range before {
-		if err := h.peek(ctx, old.ID, entry.Version, func(r *report.Report) { runs[i] = facts(r, target, entry.GradedBy) }); err != nil {
+		if err := h.peek(ctx, old.ID, entry.Version, func(r *report.Report) { runs[i] = submissionOf(r, target, entry.GradedBy) }); err != nil {
 			return err
 		}
 		if runs[i].ID, runs[i].Submitted = old.ID, old.Submitted; old.Unranked == whyOutdated {

@@ -121,7 +121,7 @@ func (h *Hub) checkCases(ctx context.Context, version model.Version, r *report.R
 }
 
 func (h *Hub) record(ctx context.Context, actor model.Account, target store.Candidate, r *report.Report) (Receipt, error) {
-	run := facts(r, target, rank.GradedBySelf)
+	run := submissionOf(r, target, rank.GradedBySelf)
 	run.ID = newID()
 	row := newRow(actor.ID, target.Version.ID, rank.GradedBySelf, r)
 	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.CardDigest)

@@ -34,7 +34,7 @@ type successor struct {
 func (h *Hub) planVersion(ctx context.Context, task TaskAt, p Proposal, wanted model.NewVersion) (*successor, error) {
 	next := &successor{Proposal: p, base: task.Version, isDefault: wanted.Default == nil || *wanted.Default}
 	content, err := h.store.Content(ctx, next.base.ID)
-	// A contest goes on from its last answers, past any version that has nothing to score with.
+	// If the default version has no answers to score with, those of the newest version that has are carried over.
 	i := slices.IndexFunc(task.Versions, func(v model.Version) bool { return v.Overlay != "" })
 	if i >= 0 && err == nil && next.base.Overlay == "" && (next.base.AwaitsAnswers || !content.HasJudge) {
 		next.base = task.Versions[i]
@@ -47,7 +47,7 @@ func (h *Hub) planVersion(ctx context.Context, task TaskAt, p Proposal, wanted m
 	defer cancel()
 	before, _ := h.repos.ReadTask(fetching, repos.SourceOf(next.base)) // its repository may be gone
 	next.compare(content, before.Files)
-	// A file that has never said that lower is better may say nothing, and then the owner's own choice holds.
+	// desc is also the default, so nobody may have chosen it. Unless either file says asc, the owner's own setting stays.
 	if p.Version.Direction != report.LowerIsBetter && before.Version.Direction != report.LowerIsBetter {
 		next.Version.Direction = next.base.Direction
 	}
@@ -86,7 +86,7 @@ func (s *successor) compare(before model.Content, files map[string]gitsrc.Entry)
 		}
 	}
 	s.files = slices.Compact(slices.Sorted(slices.Values(s.files)))
-	// Answers are to questions, and a link among the inputs may lead to any file.
+	// Hidden answers carry over only if the inputs are unchanged. With a link among the inputs, any changed file may be one.
 	s.sameCases = slices.Equal(s.Content.CaseIDs(), before.CaseIDs()) && inputs == path.Clean(before.Inputs) &&
 		!slices.ContainsFunc(s.files, func(name string) bool { return isInput(name) || anyLink && !isAbout(name) })
 }

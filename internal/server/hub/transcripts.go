@@ -67,7 +67,7 @@ func (h *Hub) Questions(ctx context.Context, run RunView) (questions map[string]
 	}
 	listed, err := h.store.Transcripts(ctx, run.Run.ID)
 	questions, hasTranscript = map[string]string{}, map[string]bool{}
-	maps.Copy(questions, h.questions(ctx, run.Entry.Version))
+	maps.Copy(questions, h.fetchedQuestions(ctx, run.Entry.Version))
 	for _, each := range listed {
 		questions[each.CaseID], hasTranscript[each.CaseID] = cmp.Or(each.Question, questions[each.CaseID]), true
 	}

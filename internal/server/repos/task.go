@@ -167,10 +167,7 @@ func staysInside(ctx context.Context, s gitsrc.Snapshot, task *config.Task, entr
 		if _, known := targets[entry.ID]; !known && len(targets) < mostLinks {
 			targets[entry.ID], _ = s.LinkTarget(ctx, entry)
 		}
-		// Once a target has gone down, ".." could pass through another link.
-		target := targets[entry.ID]
-		if target == "" || path.IsAbs(target) || config.LeadsUp(strings.TrimLeft(target, "./")) ||
-			!filepath.IsLocal(path.Join(path.Dir(entry.Path), target)) {
+		if !paths.LinkStaysInside(entry.Path, targets[entry.ID]) {
 			return false
 		}
 	}

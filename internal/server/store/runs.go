@@ -67,7 +67,7 @@ func (q Queries) SetWithheld(ctx context.Context, rowID string, withheld bool) e
 	return q.exec(ctx, `UPDATE board_rows SET withheld = $2 WHERE id = $1`, rowID, withheld)
 }
 
-// StaleRows lists some of them: a task's, or with no task any.
+// StaleRows lists some of a task's stale rows, or of any task's if taskID is empty.
 func (q Queries) StaleRows(ctx context.Context, taskID string) ([]string, error) {
 	return all(ctx, q, column[string],
 		`SELECT r.id FROM board_rows r JOIN versions v ON v.id = r.version_id WHERE r.stale AND $1 IN ('', v.task_id) LIMIT 100`, taskID)

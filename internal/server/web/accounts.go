@@ -61,7 +61,7 @@ func (v *visit) newAccount() hub.NewAccount {
 }
 
 func (v *visit) door(problem string) templ.Component {
-	return pages.Door(v.frame(), pages.DoorView{
+	return pages.Door(v.frame(), pages.SignInView{
 		Name: v.form("name"), Email: v.form("email"), Next: localPath(v.form("next")), Token: v.form("token"),
 		Providers: v.providerLinks(), Problem: problem,
 	})
@@ -71,7 +71,7 @@ func (v *visit) door(problem string) templ.Component {
 func (v *visit) signInAgain(problem string) templ.Component {
 	f := v.frame()
 	f.URL = &url.URL{Path: pages.SignInPath, RawQuery: "next=" + url.QueryEscape(f.Back)}
-	return pages.Door(f, pages.DoorView{Next: f.Back, Providers: v.providerLinks(), Problem: problem})
+	return pages.Door(f, pages.SignInView{Next: f.Back, Providers: v.providerLinks(), Problem: problem})
 }
 
 func (v *visit) cookie(name string) string {

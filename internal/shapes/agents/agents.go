@@ -33,11 +33,11 @@ type Agent struct {
 	entry string
 	node  int
 	args  []string
-	start func(Setting) Launch
+	start func(Options) Launch
 }
 
-// Setting is what an agent is started for.
-type Setting struct {
+// Options is what an agent is started for.
+type Options struct {
 	Model string
 	// Home is an empty folder for its settings and state.
 	Home   string
@@ -86,7 +86,7 @@ var All = []Agent{
 	},
 }
 
-func startClaude(s Setting) Launch {
+func startClaude(s Options) Launch {
 	vars := []string{
 		"CLAUDE_CONFIG_DIR=" + s.Home + "/.claude", "ANTHROPIC_MODEL=" + s.Model, "ANTHROPIC_BASE_URL=" + s.base, "DISABLE_AUTOUPDATER=1",
 		// After its answer it would send the whole conversation again, to guess what the user types next.
@@ -100,7 +100,7 @@ func startClaude(s Setting) Launch {
 	return Launch{Vars: vars, Model: s.Model, Options: [][2]string{{"mode", "default"}}}
 }
 
-func startCodex(s Setting) Launch {
+func startCodex(s Options) Launch {
 	config := jsonval.Of(struct {
 		Base  string `json:"openai_base_url"`
 		Model string `json:"model,omitempty"`
@@ -117,7 +117,7 @@ func startCodex(s Setting) Launch {
 	}
 }
 
-func startGemini(s Setting) Launch {
+func startGemini(s Options) Launch {
 	return Launch{
 		Vars: []string{
 			"GEMINI_CLI_HOME=" + s.Home, "GEMINI_MODEL=" + s.Model, "GEMINI_API_KEY=" + s.key, "GOOGLE_GEMINI_BASE_URL=" + s.base,
@@ -134,7 +134,7 @@ var opencodeNames = map[string]string{"gemini": "google", "moonshot": "moonshota
 
 func opencodeName(p provider.Provider) string { return cmp.Or(opencodeNames[p.Name], p.Name) }
 
-func startOpencode(s Setting) Launch {
+func startOpencode(s Options) Launch {
 	type object = map[string]any
 	name := opencodeName(s.provider)
 	id := strings.TrimPrefix(s.Model, name+"/")
@@ -192,7 +192,7 @@ func (a Agent) Suits(model string) bool {
 }
 
 // Launch says how to start the agent, or why it could not reach the model.
-func (a Agent) Launch(s Setting) (Launch, error) {
+func (a Agent) Launch(s Options) (Launch, error) {
 	if a.Provider == "" && s.Model == "" {
 		return Launch{}, fmt.Errorf("%s has options only for a model\nadd --model ID", a.ID)
 	}
@@ -200,11 +200,11 @@ func (a Agent) Launch(s Setting) (Launch, error) {
 	if s.provider, known = provider.Named(cmp.Or(a.Provider, providerOf(s.Model))); !known {
 		return Launch{}, fmt.Errorf("%s cannot tell the provider of %q\nwrite it before the model, as in openai/%[2]s", a.ID, s.Model)
 	}
-	s.base = strings.TrimSuffix(cmp.Or(provider.First(s.Getenv, s.provider.BaseVars...), s.provider.Default), "/")
+	s.base, s.key = s.provider.Endpoint(s.Getenv)
 	if s.base == s.provider.Default && !a.Suits(s.Model) { // a gateway may serve any model
 		return Launch{}, fmt.Errorf("%s asks %s, which does not have %s\nname one of its models, or use the agent opencode", a.ID, a.Provider, s.Model)
 	}
-	if s.key = provider.First(s.Getenv, s.provider.KeyVars...); s.key == "" {
+	if s.key == "" {
 		return Launch{}, fmt.Errorf("%s needs %s, which is not set\nset it, or give tp run an --env-file that does", a.ID, s.provider.KeyVars[0])
 	}
 	return a.start(s), nil

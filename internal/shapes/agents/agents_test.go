@@ -23,7 +23,7 @@ func TestEachAgentIsLedToItsProvider(t *testing.T) {
 		{"opencode", "llama", anthropic, "cannot tell the provider", ""},
 	} {
 		agent, _ := Named(c.id)
-		launch, err := agent.Launch(Setting{Model: c.model, Home: "/h", Getenv: env.Vars(strings.Fields(c.vars)).Get})
+		launch, err := agent.Launch(Options{Model: c.model, Home: "/h", Getenv: env.Vars(strings.Fields(c.vars)).Get})
 		got := fmt.Sprint(launch, err)
 		if !strings.Contains(got, c.want) || c.never != "" && strings.Contains(got, c.never) {
 			t.Errorf("%s with %s: want %s in %s", c.id, c.model, c.want, got)

@@ -48,7 +48,7 @@ func (a Agent) Dir() (string, error) {
 	return filepath.Abs(filepath.Join(root, a.String()))
 }
 
-// program is "" unless the agent is installed in dir. Of several builds, the last runs on the most processors.
+// program is "" unless the agent is installed in dir. Of several builds it takes the last by name, which runs on the widest range of processors.
 func (a Agent) program(dir string) string {
 	found, _ := fs.Glob(os.DirFS(dir), "node_modules/"+a.entry)
 	if len(found) == 0 {

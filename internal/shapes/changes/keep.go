@@ -15,6 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/paths"
 )
 
 // What one case may keep.
@@ -97,7 +98,7 @@ func sortedNames(listings ...map[string]entry) (names []string) {
 
 func (k *keeper) isSkipped(folder string) bool {
 	_, existed := k.before[folder]
-	return !existed && slices.Contains(toolFolders, filepath.Base(folder))
+	return !existed && paths.IsToolFolder(filepath.Base(folder))
 }
 
 // change says what became of a path, if that is worth a line in the record.

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 )
 
@@ -132,7 +133,7 @@ func (r Record) Add(root *os.Root) {
 		switch {
 		case change.Kind == Added && strings.HasSuffix(change.Name, "/"):
 			_ = root.MkdirAll(dir, 0o777)
-		case change.Link != "" && !filepath.IsAbs(change.Link) && filepath.IsLocal(filepath.Join(dir, change.Link)):
+		case paths.LinkStaysInside(change.Name, change.Link):
 			_, _ = root.MkdirAll(dir, 0o777), root.Symlink(change.Link, change.Name)
 		}
 	}

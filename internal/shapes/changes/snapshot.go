@@ -18,9 +18,6 @@ const (
 	mostHeld    = 32 << 20
 )
 
-// toolFolders hold what package managers and test runners leave beside a program's own work.
-var toolFolders = strings.Fields("node_modules .venv venv .pytest_cache .mypy_cache .ruff_cache .tox .cache")
-
 // Snapshot is a folder as it was before a program ran.
 type Snapshot struct {
 	dir string

@@ -16,8 +16,8 @@ const (
 
 var doorTitles = map[string]string{SignInPath: "Sign in", SignUpPath: "Sign up", SetUpPath: "Create the first administrator"}
 
-// DoorView is the form for signing in or making an account, as far as it has been filled in.
-type DoorView struct {
+// SignInView is the form for signing in or making an account, as far as it has been filled in.
+type SignInView struct {
 	Name, Email, Next, Token string
 	Providers                []Link
 	Problem                  string

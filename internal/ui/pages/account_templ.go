@@ -15,7 +15,7 @@ import (
 )
 
 // Door is the form of the way in that the frame's address names.
-func Door(f Frame, v DoorView) templ.Component {
+func Door(f Frame, v SignInView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -45,7 +45,7 @@ var marks = map[report.Likeness]mark{
 
 func marksIn(board *model.Board) (used []mark) {
 	for _, likeness := range []report.Likeness{report.Alike, report.TooFewCases, report.DiffersAlone} {
-		if slices.ContainsFunc(model.Cut(board.Ranked, model.Window{Limit: GridColumns}), func(row rank.Placed) bool { return board.AgainstLeader[row.Shown.ID] == likeness }) {
+		if slices.ContainsFunc(model.Cut(board.Ranked, model.Window{Limit: rank.TopRows}), func(row rank.Placed) bool { return board.AgainstLeader[row.Shown.ID] == likeness }) {
 			used = append(used, marks[likeness])
 		}
 	}
@@ -93,7 +93,7 @@ func (v TaskView) metricColumns(rows []rank.Placed) []string {
 	var names []string
 	for _, row := range rows {
 		for _, metric := range row.Shown.Metrics {
-			if len(names) < 6 && !slices.Contains(names, metric[0]) {
+			if len(names) < rank.MostMetrics && !slices.Contains(names, metric[0]) {
 				names = append(names, metric[0])
 			}
 		}
@@ -148,16 +148,7 @@ func scoreScale(rows []rank.Placed) scale {
 	return s.orUnit()
 }
 
-func shortCost(run rank.Submission) string {
-	switch {
-	case run.CostUSD != nil:
-		return words.Dollars(*run.CostUSD)
-	case run.CostAtLeastUSD != nil:
-		return "≥ " + words.Dollars(*run.CostAtLeastUSD)
-	default:
-		return words.None
-	}
-}
+func shortCost(run rank.Submission) string { return words.ShortCost(run.CostUSD, run.CostAtLeastUSD) }
 
 // costBasis says how a cost is known.
 func costBasis(usd *float64, source report.CostSource) string {

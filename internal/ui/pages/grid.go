@@ -15,9 +15,6 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// GridColumns is how many solutions a grid shows.
-const GridColumns = 20
-
 // GridView is cases against solutions.
 type GridView struct {
 	Task, Back string

@@ -36,11 +36,7 @@ func (p *Printer) Runs(runs []workspace.Status) {
 		if run.State != workspace.Complete {
 			rows[i][3].Style = ui.Yellow
 		}
-		if run.CostUSD != nil {
-			rows[i][6].Text = words.Dollars(*run.CostUSD)
-		} else if run.CostAtLeastUSD != nil {
-			rows[i][6].Text = "≥" + words.Dollars(*run.CostAtLeastUSD)
-		}
+		rows[i][6].Text = words.ShortCost(run.CostUSD, run.CostAtLeastUSD)
 		if run.JudgeCostUSD != nil {
 			rows[i][7].Text = words.Dollars(*run.JudgeCostUSD)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report/atif"
 	"trapstreet/internal/shapes/changes"
@@ -26,8 +27,10 @@ const (
 	mostListed   = 1000
 )
 
-// toolFolders hold what programs leave beside a solution's own work. Their files are only counted.
-var toolFolders = strings.Fields(".git .hg .svn node_modules __pycache__ .venv venv .pytest_cache .mypy_cache .ruff_cache .tox .cache")
+// isOnlyCounted recognises the folders whose files are not listed.
+func isOnlyCounted(name string) bool {
+	return paths.IsToolFolder(name) || slices.Contains([]string{".git", ".hg", ".svn", "__pycache__"}, name)
+}
 
 func (v *viewer) oneCase(f pages.Frame, r *http.Request) (templ.Component, error) {
 	runs := v.runs()
@@ -103,7 +106,7 @@ func (v *viewer) files(run workspace.RunDir, id string, diffed map[string]bool) 
 	if !v.leadsOutside(solution.Outputs()) {
 		_ = filepath.WalkDir(solution.Outputs(), func(path string, entry fs.DirEntry, err error) error {
 			parts := strings.Split(strings.TrimPrefix(path, string(solution)+"/"), "/")
-			switch tool := slices.IndexFunc(parts[:len(parts)-1], func(name string) bool { return slices.Contains(toolFolders, name) }); {
+			switch tool := slices.IndexFunc(parts[:len(parts)-1], isOnlyCounted); {
 			case err != nil || entry.IsDir():
 			case tool >= 0:
 				counts[strings.Join(parts[:tool+1], "/")]++

@@ -16,6 +16,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"trapstreet/internal/rank"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/workspace"
@@ -94,7 +95,7 @@ func (v *viewer) grid(f pages.Frame, r *http.Request) (templ.Component, error) {
 			continue
 		}
 		switch i := slices.IndexFunc(chosen, func(other listed) bool { return other.Key == run.Key && other.Solution == run.Solution }); {
-		case i < 0 && len(chosen) < pages.GridColumns:
+		case i < 0 && len(chosen) < rank.TopRows:
 			chosen = append(chosen, run)
 		case i >= 0 && chosen[i].State != workspace.Complete && (run.State == workspace.Complete || run.CasesDone > chosen[i].CasesDone):
 			chosen[i] = run
