@@ -37,6 +37,16 @@ func (p *prober) addJudgeFindings() {
 			"install it, or run the task's setup_cmd with --setup-task")
 		return
 	}
+	if p.runsTests() {
+		if ids, first := p.where(right, func(_ int, a attempt) bool { return a.failure != "" }); ids != nil {
+			p.add(Error, CannotRun, ids, "the judge "+first.failure, "correct --run, install what it needs, or put the tests among the expected files")
+			return
+		}
+		if ids, _ := p.where(empty, func(i int, _ attempt) bool { return p.rewarded(empty, i) }); ids != nil {
+			p.add(Error, "rewards-empty", ids, "the tests pass on the inputs as they are", "add a test that fails until the work is done")
+			return
+		}
+	}
 	if ids, first := p.where(empty, func(_ int, a attempt) bool { return a.failure != "" }); ids != nil &&
 		p.scorer.BuiltIn == nil {
 		p.add(Error, "crashes-on-empty", ids, "the judge crashes on an empty answer",

@@ -112,10 +112,22 @@ func (j *Judge) compareChoices(answer, expected string) (string, error) {
 		return "the answer names no choice", nil
 	case 1:
 		return unless(chosen[0] == want,
-			fmt.Sprintf("expected %s, got %s", expected, words.Short(strings.ToUpper(chosen[0]), 60))), nil
+			fmt.Sprintf("expected %s, got %s", expected, words.Short(j.spelled(chosen)[0], 60))), nil
 	default:
-		return "the answer names several choices: " + strings.ToUpper(words.Some(chosen)), nil
+		return "the answer names several choices: " + words.Some(j.spelled(chosen)), nil
 	}
+}
+
+// spelled writes choices as --choices has them, and letters as capitals.
+func (j *Judge) spelled(chosen []string) []string {
+	names := make([]string, len(chosen))
+	for n, each := range chosen {
+		names[n] = strings.ToUpper(each)
+		if i := slices.IndexFunc(j.choices, func(choice string) bool { return bare(choice) == each }); i >= 0 {
+			names[n] = j.choices[i]
+		}
+	}
+	return names
 }
 
 // chosenLetters returns the letters that an answer chooses, in lower case.

@@ -165,7 +165,8 @@ var (
 	// failingTest and failingLine are how test runners, and plain assertions, name what failed.
 	failingTest = lazyregexp.New(`(?m)^\s*(?:FAILED|FAIL:|ERROR:|ERROR \S+\.py|--- FAIL|not ok|✖|✕|test .* FAILED).*`)
 	failingLine = lazyregexp.New(`(?m)^[\s>]*assert\b.*`)
-	noTests     = lazyregexp.New(`(?m)^Ran 0 tests in |^[= ]*no tests ran in `)
+	raised      = lazyregexp.New(`(?m)^\w*(?:Error|Exception): .*`)
+	noTests     = lazyregexp.New(`(?m)^Ran 0 tests in |^[= ]*no tests ran in |^ImportError: Start directory is not importable`)
 	noRunner    = lazyregexp.New(`^\S*python[\d.]*: (?:No module named|can't open file)|^/bin/sh: .*(?:not found|No such file|cannot open|[Ss]yntax error)`)
 )
 
@@ -187,6 +188,9 @@ func (j *Judge) explainTests(result proc.Result, output string) (string, error) 
 		return "", fmt.Errorf("%s%s", cannotTest, words.Short(strings.TrimPrefix(last, cannotTest), 300))
 	}
 	lead := words.Short(strings.TrimSpace(cmp.Or(failingTest.FindString(output), failingLine.FindString(output), last)), 400)
+	if why := raised.FindString(output); why != "" && strings.HasSuffix(lead, ")") && failingTest.MatchString(lead) { // unittest names only the test
+		lead += ": " + words.Short(why, 200)
+	}
 	end := strings.Join(lines[max(len(lines)-30, 0):], "\n")
 	end = strings.ToValidUTF8(end[max(len(end)-longestShown, 0):], "")
 	if strings.HasPrefix(end, lead) {
