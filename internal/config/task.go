@@ -21,6 +21,9 @@ import (
 // TaskFile is the name of a task's configuration.
 const TaskFile = "traptask.yaml"
 
+// ImportFile is where tp import notes the dataset that a task came from.
+const ImportFile = "import.json"
+
 // MaxCases limits the cases of a task.
 const MaxCases = 1_000_000
 

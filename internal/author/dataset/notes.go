@@ -12,9 +12,8 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/config"
 )
-
-const notesFile = "import.json"
 
 // notes say where a task's cases came from, for its readers and for the next update.
 type notes struct {
@@ -29,7 +28,7 @@ type notes struct {
 
 // readNotes returns a task's notes, with the settings that are given now in place of the earlier ones.
 func readNotes(dir string, given Settings) (n notes, err error) {
-	path := filepath.Join(dir, notesFile)
+	path := filepath.Join(dir, config.ImportFile)
 	text, err := textfile.Read(path, 1<<20)
 	if err == nil {
 		err = json.Unmarshal(text, &n)
@@ -44,5 +43,5 @@ func readNotes(dir string, given Settings) (n notes, err error) {
 }
 
 func (n notes) write(dir string) error {
-	return atomicfile.Write(filepath.Join(dir, notesFile), dir, 0o666, func(w io.Writer) error { return jsonval.Write(w, n) })
+	return atomicfile.Write(filepath.Join(dir, config.ImportFile), dir, 0o666, func(w io.Writer) error { return jsonval.Write(w, n) })
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"trapstreet/internal/config"
 	"trapstreet/internal/testkit"
 )
 
@@ -42,7 +43,7 @@ func TestDownloads(t *testing.T) {
 	}
 	_, err := Import{Source: server.URL + "/moved?token=secret", Dir: dir, Downloading: func(done, _ int64) { arrived = done }}.Run(t.Context())
 	testkit.Must(t, err)
-	noted, _ := os.ReadFile(filepath.Join(dir, notesFile))
+	noted, _ := os.ReadFile(filepath.Join(dir, config.ImportFile))
 	if text := string(noted); !strings.Contains(text, fmt.Sprintf("%x", sha256.Sum256([]byte(content)))) ||
 		strings.Contains(text, "secret") || arrived != int64(len(content)) {
 		t.Errorf("after %d bytes the notes are %s", arrived, text)

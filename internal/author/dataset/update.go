@@ -131,7 +131,7 @@ func (l *layout) update(ctx context.Context, t *config.Task, n notes, first *Cas
 
 // wasEdited reports whether a case has a file that is newer than the last import, and so is somebody's work.
 func wasEdited(t *config.Task, id string) bool {
-	imported, err := os.Stat(filepath.Join(t.Dir, notesFile))
+	imported, err := os.Stat(filepath.Join(t.Dir, config.ImportFile))
 	files := slices.Concat(filehash.List(filepath.Join(t.InputsDir(), id)).Files, filehash.List(filepath.Join(t.ExpectedDir(), id)).Files)
 	return err == nil && slices.ContainsFunc(files, func(file filehash.File) bool { return file.Modified > imported.ModTime().UnixNano() })
 }

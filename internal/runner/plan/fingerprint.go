@@ -72,6 +72,10 @@ func (p Sources) taskSide() *side {
 		dir: p.Task.Dir, yaml: config.TaskFile, commands: p.Task.Commands(),
 		foreign: []string{p.Series.Root, p.Task.InputsDir(), p.Task.ExpectedDir(), p.Solution.Dir},
 	}
+	// Or committing an imported task would make it another version.
+	if notes := filepath.Join(t.dir, config.ImportFile); paths.Exists(notes) {
+		t.reads = []string{notes}
+	}
 	t.onlyThose = p.Task.HasEnvironments() // each case has its own verifier, among its files
 	for _, command := range t.commands {
 		t.meaning = append(t.meaning, command == p.Task.Judge, command.Args, command.ManifestVar)
