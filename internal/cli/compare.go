@@ -71,6 +71,11 @@ func (a *app) compare(ctx context.Context, o *compareOptions, args []string) err
 			break
 		}
 	}
+	if last := sides[len(sides)-1][0]; last.Dir != "" && !slices.ContainsFunc(args, workspace.IsRunID) {
+		if runs := workspace.Open(o.workspace).Runs(last.Key, last.Alias); len(runs) > 0 && last.Finished() && !runs[0].Finished() {
+			a.log.Warn(fmt.Sprintf("the newest run, %s, has not finished, so this is about an earlier one", runs[0].ID))
+		}
+	}
 	stored, outcome := o.storedSides(sides), gateOutcome{}
 	if o.gate != (workspace.GateSettings{}) {
 		gate := o.gate.Against(workspace.Reports(sides[0]))

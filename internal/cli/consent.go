@@ -95,7 +95,7 @@ func (a *app) review(ctx context.Context, c *consent, provenance report.Provenan
 			return nil
 		}
 	}
-	message := "unanchored, so it cannot rank: " + unanchored
+	message := "unanchored, so it cannot rank on a public board: " + unanchored
 	switch {
 	case unanchored == "":
 		return nil

@@ -11,7 +11,9 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/provider/proxy"
+	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
+	"trapstreet/internal/ui/term"
 )
 
 func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, solutions []string) error {
@@ -22,8 +24,14 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	if runs := len(batch.Pending()); runs > 1 && len(done) == 0 {
 		a.log.Note(describeBatch(batch, total))
 	}
-	progress := a.log.StartProgress(total, done, batch.Budget.Spent, batch.Waiting)
-	err := batch.Execute(ctx, progress.Add)
+	if batch.Pending()[0].Header.ScoresOnly && batch.Runs[0].Header.Run.MergedShards == 0 {
+		a.log.Note("the solution does not run again; the cost in the results is what its answers cost then")
+	}
+	progress := a.log.StartProgress(term.Work{
+		Total: total, Done: done, Spent: batch.Budget.Spent, Waiting: batch.Waiting,
+		SeveralSolutions: len(batch.BySolution()) > 1, ScoresOnly: batch.Pending()[0].Header.ScoresOnly,
+	})
+	err := batch.Execute(ctx, func(run *runner.Run, c report.CaseResult) { progress.Add(run.Header.Run.Solution, c) })
 	progress.Stop()
 	if err == nil {
 		return nil
@@ -37,6 +45,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	}
 	_, undecidable := errors.AsType[runner.Undecidable](err)
 	_, missed := errors.AsType[proxy.Miss](err)
+	_, denied := errors.AsType[runner.Denied](err)
 	_, overBudget := errors.AsType[proxy.Exhausted](err)
 	switch {
 	case ctx.Err() != nil:
@@ -50,7 +59,9 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	case undecidable:
 		return fmt.Errorf("%w\n%s; to run all the rest: %s --until-decided=false", err, kept, resume)
 	case missed:
-		return fmt.Errorf("%w\n%s; if the change is meant, record it with: %s --cache", err, kept, resume)
+		return fmt.Errorf("%w\nif the change is meant, record it: run this with --cache, where you have a key", err)
+	case denied:
+		return fmt.Errorf("%w\n%s; with a key that works, go on with: %s\nfor another model, start a new run", err, kept, resume)
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return fmt.Errorf("the disk is full: %w\n%s; free some space, then go on with: %s", err, kept, resume)
 	default:
@@ -66,7 +77,7 @@ func describeBatch(batch *runner.Batch, cases int) string {
 		text += " (" + sizes + ")"
 	}
 	if batch.Runs[0].Header.Settings.StopsWhenDecided() {
-		return text + " of up to " + words.Count(cases/runs, "case") + " each, until the difference is certain"
+		return text + " of up to " + words.Count(cases/runs, "case") + " each, until the difference is clear"
 	}
 	return text + " of " + words.Count(cases/runs, "case") + " each"
 }

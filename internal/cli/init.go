@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -50,7 +51,7 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.wrote(files, args[0], shellquote.Join("tp", "run", args[0]))
+			return a.wrote(files, strings.Join(slices.Sorted(maps.Keys(files)), ", "), shellquote.Join("tp", "run", args[0]))
 		},
 	}
 	solution.Flags().StringVar(&task, "task", "", "the task's `SOURCE`: a folder, a git source, or an id on the server")

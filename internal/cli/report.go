@@ -29,6 +29,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Example: `  tp report
   tp report --case negatives
   tp report --search refund
+  tp report gsm8k --run gpt-5-mini
   tp report --tag hard -o html > hard.html
   tp report 2026-05-09T14:30:00 --file system.txt
   tp report my-solver --run 2026-05-09T14:30:00 -o json`,
@@ -41,7 +42,7 @@ func (a *app) reportCommand() *cobra.Command {
 	o.addRunFlag(cmd)
 	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.caseID, "case", "", "show the case with this `ID`, and its conversations")
-	cmd.Flags().BoolVar(&o.full, "full", false, "with --case, unfold its conversations")
+	cmd.Flags().BoolVar(&o.full, "full", false, "list every case that passed; with --case, unfold its conversations")
 	cmd.Flags().StringVar(&o.search, "search", "", "list only the cases with these `WORDS` in their question, answer or verdict")
 	addTagFlag(cmd, &o.tags)
 	cmd.Flags().StringVar(&o.file, "file", "", "print the solution's file with this `NAME`, as it was in the run")
@@ -61,8 +62,6 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 		return err
 	}
 	switch {
-	case o.full && o.caseID == "":
-		return errors.New("--full goes with --case")
 	case o.search != "" && (o.caseID != "" || o.output != formatRich):
 		return errors.New("--search narrows the list of cases in the terminal\nleave out --case and --output")
 	case o.caseID == "":
@@ -124,7 +123,8 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 	}
 	sides := workspace.Sides{shown, gated}
 	if about := run.Report.Run; about.Variants > 1 && o.run == workspace.Latest {
-		a.log.Note(fmt.Sprintf("this is one of %d variants; gates go by all of them, tp compare ranks them, and --run picks one", about.Variants))
+		a.log.Note(fmt.Sprintf("this is one of %d variants, and need not be the best; tp compare ranks them\n"+
+			"gates go by all of them, and --run picks one by its id or its name", about.Variants))
 		if o.gate != (workspace.GateSettings{}) {
 			variants, err := o.finishedBatch()
 			if err != nil {
@@ -138,7 +138,7 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 	}
 	stored := o.storedSides(sides)
 	outcome := checkGate(gate, stored[1:]...)
-	if err := a.printResults(ctx, o.output, outcome, stored[:1], func(run ui.StoredRun) { a.out.Report(run, o.search) }); err != nil {
+	if err := a.printResults(ctx, o.output, outcome, stored[:1], func(run ui.StoredRun) { a.out.Report(run, o.search, o.full) }); err != nil {
 		return err
 	}
 	return a.tellGate(outcome)

@@ -67,7 +67,7 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 	defer batch.Close()
 	if len(batch.Pending()) > 0 {
 		if err := a.execute(ctx, batch, r.target, solutions); err != nil {
-			return err
+			return errors.Join(err, a.printStop(r.output, err))
 		}
 	}
 	var groups [][]ui.StoredRun
@@ -120,6 +120,17 @@ func (a *app) printResults(ctx context.Context, format string, gate gateOutcome,
 		a.out.Repeats(runs)
 	default:
 		showOne(runs[0])
+	}
+	return nil
+}
+
+// printStop says why a run has no results, in the formats that CI shows.
+func (a *app) printStop(format string, cause error) error {
+	switch format {
+	case formatJUnit:
+		return export.StopJUnit(a.stdout, cause.Error())
+	case formatMarkdown:
+		return export.StopMarkdown(a.stdout, cause.Error())
 	}
 	return nil
 }

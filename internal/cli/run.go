@@ -83,7 +83,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 		}
 		return request.Set.Add(name, value)
 	})
-	optionalFlag(flags, &settings.UntilDecided, "until-decided", "stop once one of two solutions, or one and --baseline, is certainly better")
+	optionalFlag(flags, &settings.UntilDecided, "until-decided", "stop once one of two solutions, or one and --baseline, is clearly better")
 	flags.Var(repeatFlag(&request.Repeats), "repeat", "run everything N times, to see how much is luck")
 	flags.Var(shardFlag(&request.Shard), "shard", "run share I of N, for tp merge to join")
 	optionalFlag(flags, &settings.FailFast, "fail-fast", "start no case after a solution fails")

@@ -5,6 +5,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 )
 
 func (a *app) runsCommand() *cobra.Command {
@@ -29,6 +30,9 @@ func (a *app) runsCommand() *cobra.Command {
 				a.log.Say("no runs in " + paths.Short(series.Root) + " yet; start one with: " + t.command("run"))
 			default:
 				a.out.Runs(statuses)
+			}
+			if others := len(series.RunDirs("", t.task)) - len(statuses); others > 0 && t.solution == "" && output != formatJSON {
+				a.log.Note("the workspace has " + words.Count(others, "more run") + "; to list them, name their solution, or the task of a --model or --cmd")
 			}
 			return nil
 		},

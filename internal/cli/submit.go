@@ -81,7 +81,7 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 	}
 	if solution := runs[0].Report.Provenance.Solution; !solution.Anchored() && !o.allowUnanchored &&
 		upload.To.Visibility != model.Private && !env.IsOn(allowUnanchoredVar) {
-		a.log.Warn(fmt.Sprintf("the solution is not anchored (%s), so the run cannot rank", cmp.Or(solution.Issue, "no repo")))
+		a.log.Warn(fmt.Sprintf("the solution is not anchored (%s), so the run cannot rank on a public board", cmp.Or(solution.Issue, "no repo")))
 	}
 	if others := upload.To.Others; len(others) > 0 {
 		a.log.Note(fmt.Sprintf("the run goes to %s, and would also count for %s; choose with --to", describeBoard(upload.To), words.Some(others)))

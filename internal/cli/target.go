@@ -32,7 +32,7 @@ func addWorkspaceFlag(cmd *cobra.Command, into *string) {
 }
 
 func (t *target) addRunFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&t.run, "run", "r", workspace.Latest, "the run with this `ID`")
+	cmd.Flags().StringVarP(&t.run, "run", "r", workspace.Latest, "the run with this `ID`, or the latest of a variant such as a model")
 	_ = cmd.RegisterFlagCompletionFunc("run", t.completeRuns)
 }
 

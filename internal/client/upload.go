@@ -123,7 +123,7 @@ func (c *Client) destination(ctx context.Context, task report.Origin, id string)
 	case id == "" || err != nil || found.TaskID == id:
 		return found, err
 	case found.TaskID == "":
-		return found, fmt.Errorf("the run's task is not anchored to a commit (%s), so it is no version of %s\ncommit and push the task, and run again", cmp.Or(task.Issue, "no repo"), id)
+		return found, fmt.Errorf("the run's task is not anchored to a commit (%s), so it is no version of %s\ncommit and push the task; tp rejudge then ties these answers to that commit", cmp.Or(task.Issue, "no repo"), id)
 	default:
 		return found, fmt.Errorf("%s would put the run on %s, and is too old to be told otherwise\nask its operator to upgrade it", c.Server, found.TaskID)
 	}

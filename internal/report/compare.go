@@ -42,6 +42,8 @@ type Comparison struct {
 	// Moved are the slices that changed significantly, of so many that were tested.
 	Moved        []Move `json:"slices_moved"`
 	SlicesTested int    `json:"slices_tested"`
+	// Decision is set when these two runs were stopped because it had been reached.
+	Decision *Decision `json:"decision,omitempty"`
 	// Edits are for whoever has the solution's files to fill in.
 	Edits []Edit `json:"changed_files,omitempty"`
 
@@ -100,7 +102,9 @@ func Compare(base, next Group) (*Comparison, error) {
 	if c.findMoves(base, next); next[0].Run.Narrowed != "" {
 		c.Warnings = append(c.Warnings, "only "+next[0].Run.Narrowed)
 	}
-	if base[0].Run.StoppedEarly || next[0].Run.StoppedEarly {
+	if c.Decision = decisionBetween(base[0], next[0]); c.Decision != nil {
+		c.Warnings = append(c.Warnings, "the runs stopped at this decision, so the size of the difference tends to be overstated")
+	} else if base[0].Run.StoppedEarly || next[0].Run.StoppedEarly {
 		c.Warnings = append(c.Warnings, "a run was stopped once a comparison was decided, so the difference tends to be overstated, "+
 			"and the interval and p are too hopeful")
 	}

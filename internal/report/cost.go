@@ -143,10 +143,10 @@ func (s Spend) Describe() string {
 	text := fmt.Sprintf("%s, tokens: %s in, %s out",
 		words.Count(s.Calls, "call"), humanize.Comma(s.PromptTokens), humanize.Comma(s.CompletionTokens))
 	if s.CacheReadTokens > 0 {
-		text += ", " + humanize.Comma(s.CacheReadTokens) + " from cache"
+		text += ", plus " + humanize.Comma(s.CacheReadTokens) + " read from cache"
 	}
 	if s.CacheWriteTokens > 0 {
-		text += ", " + humanize.Comma(s.CacheWriteTokens) + " to cache"
+		text += ", plus " + humanize.Comma(s.CacheWriteTokens) + " written to cache"
 	}
 	return text
 }

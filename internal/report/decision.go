@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/stats"
@@ -72,7 +73,7 @@ func (d *Decision) CountSavings(cases int, runs ...*Report) {
 
 // Explain puts the decision into plain words: the verdict first, and then what a reader should know.
 func (d *Decision) Explain() []string {
-	evidence := fmt.Sprintf("evidence %.3g, where %g decides", d.Evidence, stats.Decisive)
+	evidence := fmt.Sprintf("evidence %.3g, and %g is enough", d.Evidence, stats.Decisive)
 	if d.Verdict == Unclear {
 		return []string{fmt.Sprintf("not decided after %s (%s)", words.Count(d.Cases, "case"), evidence)}
 	}
@@ -86,4 +87,20 @@ func (d *Decision) Explain() []string {
 	}
 	return append(lines, saved,
 		fmt.Sprintf("the difference was %s; at an early stop its size tends to be overstated", words.Signed(d.Delta, 3)))
+}
+
+// decisionBetween returns the decision that stopped two runs, if they ran against each other. Its verdict is about next.
+func decisionBetween(base, next *Report) *Decision {
+	if !base.Run.StoppedEarly || !next.Run.StoppedEarly || base.Run.Batch != next.Run.Batch || !slices.Equal(base.CaseIDs(), next.CaseIDs()) {
+		return nil
+	}
+	if d := next.Decision; d != nil && base.Decision == nil && d.Base == base.Title() {
+		return d
+	}
+	if d := base.Decision; d != nil && next.Decision == nil && d.Base == next.Title() {
+		swapped := *d
+		swapped.Base, swapped.New, swapped.Delta, swapped.Verdict = d.New, d.Base, -d.Delta, map[string]string{Better: Worse, Worse: Better}[d.Verdict]
+		return &swapped
+	}
+	return nil
 }

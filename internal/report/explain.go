@@ -7,6 +7,15 @@ import (
 	"trapstreet/internal/base/words"
 )
 
+// Conclusion is the verdict for people, with its reason. For runs that stopped at a decision it is that
+// decision, as the paired test does not hold when the results have chosen where to stop.
+func (c *Comparison) Conclusion() (verdict, why string) {
+	if c.Decision != nil {
+		return c.Decision.Verdict, c.Decision.Explain()[0]
+	}
+	return c.Verdict, c.Explain()
+}
+
 // Explain puts the verdict into plain words.
 func (c *Comparison) Explain() string {
 	p := fmt.Sprintf("p = %.2g", c.P)

@@ -14,9 +14,10 @@ const mostDenials = 5
 // denials stops a run whose every further case would fail in the same way.
 type denials struct{ inARow atomic.Int64 }
 
-type deniedError struct{ *report.CallError }
+// Denied ends a run whose calls the provider keeps refusing.
+type Denied struct{ *report.CallError }
 
-func (e deniedError) Error() string {
+func (e Denied) Error() string {
 	return fmt.Sprintf("%d cases in a row failed on a wrong key, a lack of credit or an unknown model\n%s", mostDenials, e.Message)
 }
 
@@ -24,7 +25,7 @@ func (d *denials) count(r *Run, result report.CaseResult) error {
 	if _, denial := r.denial(result); denial == nil {
 		d.inARow.Store(0)
 	} else if d.inARow.Add(1) >= mostDenials {
-		return deniedError{denial}
+		return Denied{denial}
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ import (
 
 // Execute does what the runs still lack, and writes each one's report as soon as it can. OnCase
 // hears of each case as it finishes, from any goroutine. After an error the runs can be resumed.
-func (b *Batch) Execute(ctx context.Context, onCase func(report.CaseResult)) error {
+func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult)) error {
 	pending := b.Pending()
 	jobs := b.fitJobs(pending)
 	metersOf, denialsOf := map[*plan.Plan]meters{}, map[*plan.Plan]*denials{}
@@ -40,7 +40,7 @@ func (b *Batch) Execute(ctx context.Context, onCase func(report.CaseResult)) err
 			set.Solve, r.Header.Run.Limits = b.newSolver(r, m.solution).solve, r.plan.Limits
 		}
 		set.OnCase = func(result report.CaseResult) error {
-			onCase(result)
+			onCase(r, result)
 			return denialsOf[r.plan].count(r, result)
 		}
 		set.Done = func(scored *report.Report) error { return r.finish(scored, b.req.Version, b.planner.UI.Warn) }
@@ -61,7 +61,7 @@ func (b *Batch) explainStop(err error) error {
 	if _, exhausted := errors.AsType[proxy.Exhausted](err); exhausted {
 		return b.Budget.Check()
 	}
-	if _, denied := errors.AsType[deniedError](err); denied {
+	if _, denied := errors.AsType[Denied](err); denied {
 		for _, r := range b.Pending() {
 			err = errors.Join(err, r.takeBackDenied())
 		}

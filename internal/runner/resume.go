@@ -36,7 +36,8 @@ func (b *Batch) resume(ctx context.Context, s plan.Sources) error {
 	case b.req.RetryFailed:
 		b.planner.UI.Note(fmt.Sprintf("run %s has already finished; nothing in it failed", chosen.ID))
 	default:
-		b.planner.UI.Note(fmt.Sprintf("run %s has already finished; add --retry-failed to redo its failed cases", chosen.ID))
+		b.planner.UI.Note(fmt.Sprintf("run %s has already finished, and this is its stored result\n"+
+			"for a new run leave out --resume; to redo its failed cases add --retry-failed", chosen.ID))
 	}
 	return nil
 }

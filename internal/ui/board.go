@@ -38,7 +38,7 @@ func BoardTitle(board wire.Leaderboard) string {
 func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 	columns := []Column{
 		{Title: "#", Right: true}, {Title: "solution", Shrinks: true}, {Title: "by", Shrinks: true},
-		{Title: "score", Right: true},
+		{Title: "score", Right: true}, {},
 		{Title: "95% interval"}, {Title: "cost", Right: true}, {Title: "time", Right: true}, {Title: "runs", Right: true},
 	}
 	metrics := MetricNames(entries)
@@ -54,18 +54,36 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 			e.SolutionName += "@" + gitsrc.Short(e.Commit)
 		}
 		if e.Uncommitted {
-			e.SolutionName = "uncommitted: " + strings.TrimSuffix(e.SolutionName+" · "+e.Note, " · ")
+			e.SolutionName = "* " + strings.TrimSuffix(e.SolutionName+" · "+e.Note, " · ")
 		}
-		rows[i] = Cells(Optional(e.Rank), e.SolutionName, e.Account, words.Score(e.Score), "",
+		rows[i] = Cells(Optional(e.Rank), e.SolutionName, e.Account, words.Score(e.Score), likenessMark(report.Likeness(e.AgainstLeader)), "",
 			entryCost(e), report.DescribeTime(float64(e.LatencyMS)/1000, e.Replayed), strconv.Itoa(e.Runs))
 		if e.Interval != nil {
-			rows[i][4] = Cell{Text: words.Interval(*e.Interval), Style: Faint}
+			rows[i][5] = Cell{Text: words.Interval(*e.Interval), Style: Faint}
 		}
 		for _, name := range metrics {
 			rows[i] = append(rows[i], Cell{Text: e.Metrics[name]})
 		}
 	}
+	if !slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.AgainstLeader != "" }) {
+		t := Table{Columns: columns, Rows: rows}
+		t.dropColumn(4)
+		return t.Columns, t.Rows
+	}
 	return columns, rows
+}
+
+// BoardLegend explains the marks in BoardTable.
+func BoardLegend(entries []wire.Entry) []string {
+	var likenesses []report.Likeness
+	for _, e := range entries {
+		likenesses = append(likenesses, report.Likeness(e.AgainstLeader))
+	}
+	legend := likenessLegend(likenesses)
+	if slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.Uncommitted }) {
+		legend = append(legend, "* uncommitted: its code is in no commit that others can fetch")
+	}
+	return legend
 }
 
 // MetricNames are the further columns of a board that has no ranking.

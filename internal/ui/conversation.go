@@ -32,7 +32,7 @@ func StepFacts(step atif.Step) (facts []string) {
 	if m := step.Metrics; m != nil {
 		tokens := fmt.Sprintf("%s in, %s out", humanize.Comma(m.PromptTokens), humanize.Comma(m.CompletionTokens))
 		if m.CachedTokens > 0 {
-			tokens += fmt.Sprintf(" (%s cached)", humanize.Comma(m.CachedTokens))
+			tokens += fmt.Sprintf(" (%s of them cached)", humanize.Comma(m.CachedTokens))
 		}
 		if step.Extra.Trouble == report.CutShort {
 			tokens = "at least " + tokens

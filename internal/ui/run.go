@@ -27,7 +27,7 @@ func (r StoredRun) Task() string { return cmp.Or(r.Report.Run.Task, r.Alias) }
 // DescribeCost says what a run cost, and how that is known.
 func DescribeCost(s report.Summary) string {
 	text := "cost " + words.Cost(s.CostUSD, s.CostAtLeastUSD)
-	if s.CostSource != report.Unknown {
+	if s.CostUSD != nil || s.CostAtLeastUSD != nil {
 		text += " (" + string(s.CostSource) + ")"
 	}
 	return text

@@ -80,5 +80,5 @@ func DescribeMoves(c *report.Comparison) string {
 	if c.SlicesTested == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d moved beyond chance, with Holm's correction", len(c.Moved), c.SlicesTested)
+	return fmt.Sprintf("%d of %d moved by more than chance would explain", len(c.Moved), c.SlicesTested)
 }

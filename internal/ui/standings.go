@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
+
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
@@ -29,12 +31,12 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 	for i, runs := range solutions {
 		groups[i], k = Reports(runs), max(k, len(runs))
 	}
-	anyAlike, anyAlone, anyF1 := false, false, false
+	var likenesses []report.Likeness
+	anyF1 := false
 	for _, row := range rank.Standings(groups) {
 		summary := groups[row.Index].Summary()
 		s.Order, s.Rows = append(s.Order, row.Index), append(s.Rows, standingsRow(row, solutions[row.Index][0].Title(), summary, k))
-		anyAlike, anyF1 = anyAlike || row.AgainstLeader.IsUnclear(), anyF1 || summary.MacroF1 != nil
-		anyAlone = anyAlone || row.AgainstLeader == report.DiffersAlone
+		likenesses, anyF1 = append(likenesses, row.AgainstLeader), anyF1 || summary.MacroF1 != nil
 		if first := groups[row.Index][0]; summary.Incomparable != "" && len(solutions) > 1 && !first.Run.StoppedEarly {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+" is not ranked: "+summary.Incomparable)
 		}
@@ -44,12 +46,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 		{Title: "#", Right: true}, {Title: "solution", Shrinks: true}, {Title: "score", Right: true}, {}, {Title: "interval"},
 		{Title: "F1", Right: true}, {Title: "cost", Right: true}, {Title: "time", Right: true},
 	}
-	if anyAlike {
-		s.Legend = append(s.Legend, "≈ cannot be told apart from the leader on these cases")
-	}
-	if anyAlone {
-		s.Legend = append(s.Legend, "? "+DiffersAlone)
-	}
+	s.Legend = likenessLegend(likenesses)
 	if k > 1 {
 		s.Columns = append(s.Columns, Column{Title: fmt.Sprint("pass@", k), Right: true},
 			Column{Title: fmt.Sprint("pass^", k), Right: true}, Column{Title: "flaky", Right: true})
@@ -64,16 +61,33 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 	return s
 }
 
+func likenessMark(l report.Likeness) string {
+	switch {
+	case l.IsUnclear():
+		return "≈"
+	case l == report.DiffersAlone:
+		return "?"
+	default:
+		return ""
+	}
+}
+
+func likenessLegend(all []report.Likeness) (legend []string) {
+	if slices.ContainsFunc(all, report.Likeness.IsUnclear) {
+		legend = append(legend, "≈ cannot be told apart from the leader on these cases")
+	}
+	if slices.Contains(all, report.DiffersAlone) {
+		legend = append(legend, "? "+DiffersAlone)
+	}
+	return legend
+}
+
 func standingsRow(row rank.Standing, title string, s report.GroupSummary, k int) []Cell {
 	line := Cells(words.None, title, words.Score(s.Score), "", "", words.Score(s.MacroF1), words.Cost(s.CostUSD, s.CostAtLeastUSD), s.DescribeTime())
 	if row.Rank > 0 {
 		line[0].Text = strconv.Itoa(row.Rank)
 	}
-	if row.AgainstLeader.IsUnclear() {
-		line[3].Text = "≈"
-	} else if row.AgainstLeader == report.DiffersAlone {
-		line[3].Text = "?"
-	}
+	line[3].Text = likenessMark(row.AgainstLeader)
 	if s.Interval != nil {
 		line[4] = Cell{Text: words.Interval(*s.Interval), Style: Faint}
 	}
@@ -100,17 +114,12 @@ func (s *Standings) tellTwinsApart(solutions [][]StoredRun) {
 	}
 }
 
-func (s *Standings) dropColumn(at int) {
-	s.Columns = slices.Delete(s.Columns, at, at+1)
-	for i, row := range s.Rows {
-		s.Rows[i] = slices.Delete(row, at, at+1)
-	}
-}
-
 func (s *Standings) remarkOn(groups []report.Group) {
 	first := groups[0][0]
 	if first.Run.Narrowed != "" {
 		s.Remarks = append(s.Remarks, "only "+first.Run.Narrowed)
+	} else if ran, all := len(first.Cases), first.Summary.CasesTotal; ran < all {
+		s.Remarks = append(s.Remarks, fmt.Sprintf("scores, costs and times are for %s of the task's %s", humanize.Comma(int64(ran)), words.Count(all, "case")))
 	}
 	if slices.ContainsFunc(groups, func(g report.Group) bool { return g[0].Run.StoppedEarly }) {
 		s.Remarks = append(s.Remarks, "runs that stopped once a comparison was decided do not rank")

@@ -5,6 +5,8 @@
 // Nothing here decides anything. Scores and comparisons come from report, and ranks from rank.
 package ui
 
+import "slices"
+
 // Column is a heading, and how the cells under it behave.
 type Column struct {
 	Title string
@@ -52,4 +54,11 @@ type Table struct {
 func cut[T any](t *Table, list []T, most int) []T {
 	t.More = max(len(list)-most, 0)
 	return list[:len(list)-t.More]
+}
+
+func (t *Table) dropColumn(at int) {
+	t.Columns = slices.Delete(t.Columns, at, at+1)
+	for i, row := range t.Rows {
+		t.Rows[i] = slices.Delete(row, at, at+1)
+	}
 }

@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 )
@@ -55,9 +59,14 @@ func (w Workspace) Locate(solution, alias string) (Series, error) {
 // Runs lists the series, newest first.
 func (s Series) Runs() []RunDir { return s.Workspace.Runs(s.Key, s.Alias) }
 
-// Finished returns the finished run with this id, or the Latest.
+// Finished returns the finished run with this id, or the Latest. A variant's value or title also names its latest run.
 func (s Series) Finished(id string) (RunDir, error) {
 	runs := s.Runs()
+	if id != Latest && !IsRunID(id) {
+		if run, err := s.variantNamed(runs, id); run.Dir != "" || err != nil {
+			return run, err
+		}
+	}
 	for _, run := range runs {
 		switch {
 		case run.Finished() && (id == Latest || id == run.ID):
@@ -89,4 +98,26 @@ func (s Series) Finished(id string) (RunDir, error) {
 
 func (r RunDir) errUnfinished() error {
 	return fmt.Errorf("run %s has not finished, so it has no report\ngo on with it: tp run --resume=%[1]s", r.ID)
+}
+
+// variantNamed returns the newest finished run that has a name, unless another variant that ran with it has the name too.
+func (s Series) variantNamed(runs []RunDir, name string) (RunDir, error) {
+	hasName := func(run RunDir) bool {
+		about := run.glance()
+		return len(about.variant) > 0 && (about.solution == name || slices.Contains(slices.Collect(maps.Values(about.variant)), name))
+	}
+	i := slices.IndexFunc(runs, func(run RunDir) bool { return run.Finished() && hasName(run) })
+	if i < 0 {
+		return RunDir{}, nil
+	}
+	var titles []string
+	for _, group := range s.Batch(runs[i]) {
+		if hasName(group[0]) {
+			titles = append(titles, strconv.Quote(group[0].glance().solution))
+		}
+	}
+	if len(titles) > 1 {
+		return RunDir{}, fmt.Errorf("%q names %d variants\ngive a run's id, or one of: %s", name, len(titles), words.Some(titles))
+	}
+	return runs[i], nil
 }

@@ -140,6 +140,8 @@ func (r RunDir) ending() *report.Report {
 			return nil
 		}
 		ended.SolutionName, ended.GraderExitCode = report.Text(strings.Clone(members["solution_name"].Str)), new(int(members["grader_exit_code"].Int()))
+		ended.Run.StoppedEarly, ended.Run.CasesSelected = members["run"].Get("stopped_early").Bool(), int(members["run"].Get("cases_selected").Int())
+		ended.Run.Source = strings.Clone(members["run"].Get("source").Str)
 		return ended
 	}
 	return nil

@@ -44,6 +44,11 @@ type Status struct {
 	Variant  report.Variant `json:"variant,omitempty"`
 	// Changed names the solution's files that differ from those of the run before.
 	Changed []string `json:"changed_files,omitempty"`
+	// Source is the run whose answers, with their cost, a finished run took over.
+	Source string `json:"source,omitempty"`
+
+	// asMeant is "subset" or "decided" for a run that is Incomplete only because it was asked to leave cases out.
+	asMeant string
 }
 
 // SolutionFolder is the name of the solution's folder, as far as the key keeps it.
@@ -82,6 +87,7 @@ func (s *Status) describe(r *report.Report) {
 	s.Solution = s.Variant.Title(cmp.Or(string(r.SolutionName), s.Solution))
 	s.CasesDone, s.Cases = r.Summary.CasesRun, r.Summary.CasesTotal
 	s.Score, s.Interval = r.Summary.Score, r.Summary.Interval
+	s.Source = r.Run.Source
 	s.describeCost(r.Summary)
 	switch {
 	case r.Broken():
@@ -91,6 +97,18 @@ func (s *Status) describe(r *report.Report) {
 	default:
 		s.State = Incomplete
 	}
+	switch {
+	case s.State != Incomplete || s.CasesDone == s.Cases || r.Summary.Faults+r.Summary.JudgeFailures > 0:
+	case r.Run.StoppedEarly:
+		s.asMeant = "decided"
+	case r.Run.CasesSelected == 0:
+		s.asMeant = "subset"
+	}
+}
+
+// DescribeState is the state for people, and says whether it should worry them.
+func (s Status) DescribeState() (text string, isTrouble bool) {
+	return cmp.Or(s.asMeant, string(s.State)), s.asMeant == "" && s.State != Complete
 }
 
 func (s *Status) describeCost(summary report.Summary) {

@@ -104,6 +104,8 @@ type difference struct {
 	places []string
 	// missing counts the items that only one of two lists has, and bytes the text that differs.
 	missing, bytes int
+	// role is that of the message which is being compared.
+	role string
 }
 
 // absent stands for a member or an item that one side lacks.
@@ -116,6 +118,10 @@ func (d *difference) add(at string, stored, now any) {
 	y, yIsList := now.([]any)
 	switch {
 	case aIsObject && bIsObject:
+		if role, isMessage := b["role"].(string); isMessage {
+			d.role = " (role: " + words.Short(role, 20) + ")"
+			defer func() { d.role = "" }()
+		}
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))))) {
 			d.add(strings.TrimPrefix(at+"."+name, "."), member(a, name), member(b, name))
 		}
@@ -131,7 +137,7 @@ func (d *difference) add(at string, stored, now any) {
 			same++
 		}
 		d.bytes += len(was) + len(is) - 2*same
-		d.places = append(d.places, fmt.Sprintf("%s\n  stored: %s\n  now:    %s", cmp.Or(at, "the body"), around(was, same), around(is, same)))
+		d.places = append(d.places, fmt.Sprintf("%s\n  stored: %s\n  now:    %s", cmp.Or(at, "the body")+d.role, around(was, same), around(is, same)))
 	}
 }
 

@@ -47,7 +47,7 @@ func taskFolder(path string) (string, error) {
 	case err != nil && paths.Exists(path):
 		return "", fmt.Errorf("%s is a file, and a task is a folder\nif it is a dataset, make a task of it: tp import %[1]s TASK", path)
 	case err != nil:
-		return "", fmt.Errorf("there is no task at %s\nname a task's folder, or a git source", paths.Short(path))
+		return "", fmt.Errorf("there is no task at %s\nname a task's folder, or a git source; for a task on a board, tp task show gives that", paths.Short(path))
 	case paths.Exists(filepath.Join(dir, config.SolutionFile)) && !isTask(dir):
 		return "", fmt.Errorf("%s is a solution, and --model and --cmd go with a task\n"+
 			"name the task, or give the solution's matrix a value with --set model=ID", paths.Short(dir))

@@ -19,7 +19,7 @@ import (
 func (p Sources) inspect(ctx context.Context) (solution, task *side) {
 	solution, task = p.solutionSide(), p.taskSide()
 	if p.Bare != nil {
-		solution.standing.Origin.Issue = "it is a command line, and no commit holds it"
+		solution.standing.Origin.Issue = "flags describe it, and no commit holds it"
 		task.standing = gitsrc.Inspect(ctx, task.dir, task.needed(), unrelatedTo(p.Task))
 		return solution, task
 	}

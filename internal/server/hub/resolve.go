@@ -118,7 +118,7 @@ func (h *Hub) candidates(ctx context.Context, actor model.Account, task report.O
 	if !task.Anchored() {
 		return nil, Refuse(Invalid,
 			"the run's task is not anchored to a commit (%.100s), so it matches no registered task; "+
-				"commit and push the task, or name its git source in trap.yaml, and run again", cmp.Or(task.Issue, "no repo"))
+				"commit and push the task, or name its git source in trap.yaml; then run tp rejudge, which keeps the answers, and submit that", cmp.Or(task.Issue, "no repo"))
 	}
 	candidates, err := h.store.Candidates(ctx, actor.ID, string(task.Repo), string(task.Subdirectory))
 	candidates = slices.DeleteFunc(candidates, func(c store.Candidate) bool { return taskID != "" && c.Task.ID != taskID })

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
@@ -49,10 +50,7 @@ type GateFailure struct{ Solution, Reason string }
 // JUnit writes a suite for each run, and one for the gate if that fails.
 // The encoder replaces whatever XML cannot hold.
 func JUnit(w io.Writer, runs []ui.StoredRun, gate []GateFailure) error {
-	var all struct {
-		XMLName xml.Name `xml:"testsuites"`
-		Suites  []junitSuite
-	}
+	var suites []junitSuite
 	for _, run := range runs {
 		r := run.Report
 		suite := junitSuite{
@@ -89,7 +87,7 @@ func JUnit(w io.Writer, runs []ui.StoredRun, gate []GateFailure) error {
 			suite.Cases = append(suite.Cases, junitCase{Name: "grader", Class: suite.Name, Time: "0", Error: problem})
 			suite.Tests, suite.Errors = suite.Tests+1, suite.Errors+1
 		}
-		all.Suites = append(all.Suites, suite)
+		suites = append(suites, suite)
 	}
 	if len(gate) > 0 {
 		suite := junitSuite{Name: runs[0].Alias + ".gate", Tests: len(gate), Failures: len(gate), Time: "0"}
@@ -98,9 +96,23 @@ func JUnit(w io.Writer, runs []ui.StoredRun, gate []GateFailure) error {
 				Name: fmt.Sprintf("gate %d: %s", i+1, failure.Solution), Class: suite.Name, Time: "0", Failure: &junitProblem{Message: failure.Reason},
 			})
 		}
-		all.Suites = append(all.Suites, suite)
+		suites = append(suites, suite)
 	}
-	text, err := xml.MarshalIndent(all, "", "  ")
+	return writeSuites(w, suites...)
+}
+
+// StopJUnit writes one test in error, for a run that was stopped before its end.
+func StopJUnit(w io.Writer, why string) error {
+	first, _, _ := strings.Cut(why, "\n")
+	test := junitCase{Name: "the run finishes", Class: "tp", Time: "0", Error: &junitProblem{first, why}}
+	return writeSuites(w, junitSuite{Name: "tp", Tests: 1, Errors: 1, Time: "0", Cases: []junitCase{test}})
+}
+
+func writeSuites(w io.Writer, suites ...junitSuite) error {
+	text, err := xml.MarshalIndent(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suites  []junitSuite
+	}{Suites: suites}, "", "  ")
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	}

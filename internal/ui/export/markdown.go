@@ -84,6 +84,17 @@ func markdownVerdicts(out *strings.Builder, solutions [][]ui.StoredRun, baseline
 	}
 }
 
+// StopMarkdown says why a run was stopped before its end.
+func StopMarkdown(w io.Writer, why string) error {
+	var out strings.Builder
+	out.WriteString("### The run did not finish\n\n")
+	for line := range strings.SplitSeq(why, "\n") {
+		out.WriteString("    " + ui.Safe(line) + "\n") // indented, it is a block of code
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
 // markdownCases lists the failures first.
 func markdownCases(out *strings.Builder, run ui.StoredRun) {
 	passMark := run.Report.HasPassMark()
@@ -103,8 +114,9 @@ func markdownCases(out *strings.Builder, run ui.StoredRun) {
 // ComparisonMarkdown writes a comparison for a pull request.
 func ComparisonMarkdown(w io.Writer, c *report.Comparison) error {
 	var out strings.Builder
+	verdict, why := c.Conclusion()
 	fmt.Fprintf(&out, "### %s against %s\n\n**%s**: %s.\n\n", markdownText(ui.SideName(c.New)), markdownText(ui.SideName(c.Base)),
-		c.Verdict, markdownText(c.Explain()))
+		verdict, markdownLong(why))
 	list := func(ids []string, title string) {
 		if len(ids) > 0 {
 			fmt.Fprintf(&out, "%s: %d\n\n", title, len(ids))
@@ -166,6 +178,9 @@ func BoardMarkdown(w io.Writer, board wire.Leaderboard) error {
 		out.WriteString("### " + markdownText(ui.BoardTitle(part)) + "\n\n")
 		columns, rows := ui.BoardTable(part.Entries)
 		markdownTable(&out, columns, rows)
+		for _, line := range ui.BoardLegend(part.Entries) {
+			out.WriteString("\n" + markdownText(line) + "\n")
+		}
 		if len(part.Unranked) > 0 {
 			out.WriteString("\nNot ranked:\n\n")
 			columns, rows = ui.UnrankedTable(part.Unranked)

@@ -153,7 +153,7 @@ func shortCost(run rank.Submission) string { return words.ShortCost(run.CostUSD,
 // costBasis says how a cost is known.
 func costBasis(usd *float64, source report.CostSource) string {
 	if usd == nil && source != report.Unknown {
-		return "known in part"
+		return "not known in full"
 	}
 	return string(source)
 }

@@ -21,6 +21,9 @@ func (p *Printer) board(board wire.Leaderboard) {
 	p.line("%s\n", p.paint(ui.Bold, ui.Clip(ui.BoardTitle(board), p.width)))
 	if len(board.Entries) > 0 {
 		p.table(ui.BoardTable(board.Entries))
+		for _, line := range ui.BoardLegend(board.Entries) {
+			p.wrapped("  ", ui.Faint, line)
+		}
 	} else if len(board.Unranked)+board.Hidden == 0 {
 		p.line("  no runs yet")
 	}

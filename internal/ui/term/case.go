@@ -29,10 +29,14 @@ const (
 // Case shows one case. Its conversations are folded, unless they are wanted in full.
 func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	outcome := ui.Mark(c.Outcome(run.Report.HasPassMark()))
+	variant := ""
+	if len(run.Report.Run.Variant) > 0 {
+		variant = ui.Clip(run.Title(), p.width-2)
+	}
 	p.flow("", " · ", p.paint(outcome.Style, outcome.Text)+" "+p.paint(ui.Bold, ui.Clip(c.ID, p.width-2)),
-		"score "+c.DescribeScore(), c.DescribeTime(), c.DescribeCost(), p.paint(ui.Yellow, c.Trouble()))
+		"score "+c.DescribeScore(), c.DescribeTime(), c.DescribeCost(), p.paint(ui.Yellow, c.Trouble()), variant)
 
-	solution, judge, verdict := run.Solution(c.ID), run.Judge(c.ID), c.Feedback()
+	solution, judge, feedback := run.Solution(c.ID), run.Judge(c.ID), c.Feedback()
 	header, _ := run.Header()
 	if header.InputsDir != "" {
 		p.folder("input", filepath.Join(header.InputsDir, c.ID))
@@ -41,22 +45,22 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	}
 	talk := &folding{Printer: p, full: full}
 	talk.conversations("", solution)
-	if verdict.Answer != nil {
-		p.section("answer", valueText(verdict.Answer))
+	if feedback.Answer != nil {
+		p.section("answer", valueText(feedback.Answer))
 	}
-	if stdout := workspace.Head(solution.Stdout(), excerptBytes); strings.TrimSpace(stdout.Text) != verdict.Answer.Text() {
+	if stdout := workspace.Head(solution.Stdout(), excerptBytes); strings.TrimSpace(stdout.Text) != feedback.Answer.Text() {
 		p.file("stdout", stdout)
 	}
 	p.outputs(solution.Outputs(), full)
-	if verdict.Expected != nil {
-		p.section("expected", valueText(verdict.Expected))
+	if feedback.Expected != nil {
+		p.section("expected", valueText(feedback.Expected))
 	} else if header.ExpectedDir != "" {
 		p.folder("expected", filepath.Join(header.ExpectedDir, c.ID))
 	}
-	if !verdict.Reason.IsNull() {
-		p.section("reason", valueText(verdict.Reason))
+	if !feedback.Reason.IsNull() {
+		p.section("reason", valueText(feedback.Reason))
 	}
-	p.metrics(verdict.Others)
+	p.metrics(feedback.Others)
 	if c.Cost.Made() > 0 {
 		p.section("model calls", c.Cost.Describe())
 	}

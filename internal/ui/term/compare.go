@@ -22,7 +22,8 @@ func (p *Printer) Comparison(c *report.Comparison) {
 	p.block(ui.MoveTable(c, manySlices))
 	p.Facts(ui.Changes(c))
 	p.line("")
-	p.wrapped("  ", verdictStyles[c.Verdict], ui.Safe(c.Verdict+": "+c.Explain()))
+	verdict, why := c.Conclusion()
+	p.wrapped("  ", verdictStyles[verdict], ui.Safe(verdict+": "+why))
 }
 
 var verdictStyles = map[string]ui.Style{report.Better: ui.Green, report.Worse: ui.Red, report.Unclear: ui.Bold}

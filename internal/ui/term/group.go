@@ -67,7 +67,7 @@ func (p *Printer) Standings(solutions [][]ui.StoredRun) {
 	base, next := first, solutions[1][0]
 	if len(first.Report.Run.Variant) > 0 || first.Argument == "" {
 		base, next = solutions[s.Order[1]][0], solutions[s.Order[0]][0]
-		p.line("\n  the first: %s", ui.Safe(next.Command("report")))
+		p.line("\n  the leader: %s", ui.Safe(next.Command("report")))
 		p.line("  case by case: %s", ui.Safe(next.Command("compare", base.ID, next.ID)))
 	} else {
 		p.line("\n  case by case: %s", ui.Safe(base.Command("compare", base.Argument, next.Argument)))

@@ -21,14 +21,22 @@ const (
 	logEvery = time.Second
 )
 
+// Work is what a Progress is about.
+type Work struct {
+	Total int
+	Done  []report.CaseResult
+	// Spent includes the cases that are still running.
+	Spent func() float64
+	// Waiting counts the calls that a rate limit holds.
+	Waiting func() int
+	// SeveralSolutions have no score in common. With ScoresOnly, the answers were paid for by another run.
+	SeveralSolutions, ScoresOnly bool
+}
+
 // Progress shows a run as it goes: one live line at a terminal, plain lines in a log.
 type Progress struct {
-	p     *Printer
-	total int
-	// spent includes the cases that are still running.
-	spent func() float64
-	// waiting counts the calls that a rate limit holds.
-	waiting func() int
+	p       *Printer
+	work    Work
 	started time.Time
 	stop    chan struct{}
 	drawing sync.WaitGroup
@@ -40,13 +48,14 @@ type Progress struct {
 	logged                   time.Time
 }
 
-// StartProgress begins to show a run of so many cases, some of which may be done already.
-func (p *Printer) StartProgress(total int, done []report.CaseResult, spent func() float64, waiting func() int) *Progress {
-	g := &Progress{p: p, spent: spent, waiting: waiting, total: total, doneBefore: len(done), started: time.Now(), stop: make(chan struct{})}
+// StartProgress begins to show it.
+func (p *Printer) StartProgress(work Work) *Progress {
+	g := &Progress{p: p, work: work, doneBefore: len(work.Done), started: time.Now(), stop: make(chan struct{})}
 	g.logged = g.started
-	for _, c := range done {
+	for _, c := range work.Done {
 		g.count(c)
 	}
+	g.work.Done = nil // which may be large
 	if p.terminal {
 		g.drawing.Go(g.draw)
 	}
@@ -54,25 +63,28 @@ func (p *Printer) StartProgress(total int, done []report.CaseResult, spent func(
 }
 
 // Add counts a case that has just finished.
-func (g *Progress) Add(c report.CaseResult) {
+func (g *Progress) Add(solution string, c report.CaseResult) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.count(c)
-	if g.p.terminal || g.total > smallRun && time.Since(g.logged) < logEvery {
+	if g.p.terminal || g.work.Total > smallRun && time.Since(g.logged) < logEvery {
 		return
 	}
 	g.logged = time.Now()
 	parts := []string{ui.Clip(c.ID, 40), c.DescribeScore(), c.DescribeTime()}
+	if g.work.SeveralSolutions {
+		parts = append(parts, ui.Clip(solution, 40))
+	}
 	if c.Waited > 0 {
 		parts = append(parts, "waited "+words.Seconds(c.Waited))
 	}
 	if trouble := c.Trouble(); trouble != "" {
 		parts = append(parts, trouble)
 	}
-	if g.total > smallRun || g.usd > 0 {
+	if g.work.Total > smallRun || g.usd > 0 {
 		parts = append(parts, "("+strings.Join(g.figures(), ", ")+")")
 	}
-	g.p.line("[%d/%d] %s", g.done, g.total, strings.Join(parts, "  "))
+	g.p.line("[%d/%d] %s", g.done, g.work.Total, strings.Join(parts, "  "))
 }
 
 func (g *Progress) count(c report.CaseResult) {
@@ -85,28 +97,33 @@ func (g *Progress) count(c report.CaseResult) {
 		g.failed++
 	}
 	usd, _, _ := c.Dollars()
-	judging, _ := c.JudgeCost.Known()
+	if g.work.ScoresOnly {
+		usd = 0
+	} else if c.WasReplayed() {
+		usd, _ = c.Cost.Paid()
+	}
+	judging, _ := c.JudgeCost.Paid()
 	g.usd += usd + judging
 }
 
 func (g *Progress) figures() []string {
 	var parts []string
-	if g.scored > 0 {
+	if g.scored > 0 && !g.work.SeveralSolutions {
 		parts = append(parts, "score "+words.Number(g.scoreSum/float64(g.scored), 3))
 	}
-	switch spent := max(g.spent(), g.usd); {
-	case g.usd > 0 && g.done < g.total:
-		projected := max(g.usd/float64(g.done)*float64(g.total), spent)
+	switch spent := max(g.work.Spent(), g.usd); {
+	case g.usd > 0 && g.done < g.work.Total:
+		projected := max(g.usd/float64(g.done)*float64(g.work.Total), spent)
 		parts = append(parts, fmt.Sprintf("%s of ~%s", words.Dollars(spent), words.Dollars(projected)))
 	case spent > 0:
 		parts = append(parts, words.Dollars(spent))
 	}
-	if waiting := g.waiting(); waiting > 0 {
+	if waiting := g.work.Waiting(); waiting > 0 {
 		parts = append(parts, fmt.Sprintf("%d waiting", waiting))
 	}
 	elapsed := time.Since(g.started).Seconds()
-	if fresh := g.done - g.doneBefore; fresh > 0 && g.done < g.total {
-		parts = append(parts, words.Seconds(elapsed/float64(fresh)*float64(g.total-g.done))+" left")
+	if fresh := g.done - g.doneBefore; fresh > 0 && g.done < g.work.Total {
+		parts = append(parts, words.Seconds(elapsed/float64(fresh)*float64(g.work.Total-g.done))+" left")
 	} else {
 		parts = append(parts, words.Seconds(elapsed)+" so far")
 	}
@@ -133,9 +150,9 @@ func (g *Progress) draw() {
 func (g *Progress) statusLine() string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	filled := min(barWidth*g.done/max(g.total, 1), barWidth)
+	filled := min(barWidth*g.done/max(g.work.Total, 1), barWidth)
 	bar := g.p.paint(ui.Green, strings.Repeat("━", filled)) + g.p.paint(ui.Faint, strings.Repeat("─", barWidth-filled))
-	return fmt.Sprintf("%s %d/%d  %s", bar, g.done, g.total, strings.Join(g.figures(), "  "))
+	return fmt.Sprintf("%s %d/%d  %s", bar, g.done, g.work.Total, strings.Join(g.figures(), "  "))
 }
 
 // Stop takes the live line away.

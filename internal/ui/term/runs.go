@@ -2,7 +2,10 @@ package term
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
@@ -10,54 +13,72 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// Runs lists stored runs.
+// Runs lists stored runs. Names that do not fit on their lines go below them.
 func (p *Printer) Runs(runs []workspace.Status) {
-	rows := make([][]ui.Cell, len(runs))
-	severalSolutions, severalTasks, longNames := false, false, false
+	severalSolutions, severalTasks := false, false
 	for _, run := range runs {
 		severalSolutions = severalSolutions || run.Key != runs[0].Key || run.Solution != runs[0].Solution
 		severalTasks = severalTasks || run.Task != runs[0].Task
-		longNames = longNames || len(run.Solution) > p.width/6
+	}
+	var lines []string
+	var named bool
+	for _, shown := range [][2]bool{{severalSolutions, true}, {severalSolutions, severalTasks}, {false, true}} {
+		lines, named = p.layOutRuns(runs, shown[0], shown[1]), shown[0]
+		if !slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > p.width || strings.Contains(line, "…") }) {
+			break
+		}
 	}
 	for i, run := range runs {
-		rows[i] = ui.Cells(run.ID, "", run.Task, string(run.State), fmt.Sprintf("%d/%d", run.CasesDone, run.Cases),
-			words.Score(run.Score), "", "")
-		if severalSolutions {
-			rows[i][1].Text = run.Solution
+		name := ""
+		if !named && (severalSolutions || len(run.Variant) > 0) {
+			name = run.Solution
 		}
-		if severalSolutions && longNames && !severalTasks { // the names need the room
-			rows[i][2].Text = ""
-		}
-		if run.Replayed && run.State == workspace.Complete {
-			rows[i][3].Text = report.Replayed
-		} else if run.Replayed {
-			rows[i][3].Text += ", " + report.Replayed
-		}
-		if run.State != workspace.Complete {
-			rows[i][3].Style = ui.Yellow
-		}
-		rows[i][6].Text = words.ShortCost(run.CostUSD, run.CostAtLeastUSD)
-		if run.JudgeCostUSD != nil {
-			rows[i][7].Text = words.Dollars(*run.JudgeCostUSD)
-		}
-	}
-	lines := p.layOut([]ui.Column{
-		{Title: "run"}, {Title: "solution", Shrinks: true}, {Title: "task", Shrinks: true}, {Title: "state"},
-		{Title: "cases", Right: true}, {Title: "score", Right: true}, {Title: "cost", Right: true}, {Title: "judge", Right: true},
-	}, rows)
-	for i, run := range runs {
-		if remarks := remarksOn(run, !strings.Contains(lines[i+1], run.Solution)); remarks != "" {
+		if remarks := remarksOn(run, name); remarks != "" {
 			lines[i+1] += "\n    " + p.paint(ui.Faint, ui.Clip(remarks, p.width-4))
 		}
 	}
 	p.lines(lines)
 }
 
-// remarksOn gives what tells a run from its neighbours. Its variant is left out if its line shows that.
-func remarksOn(run workspace.Status, withVariant bool) string {
+func (p *Printer) layOutRuns(runs []workspace.Status, withSolution, withTask bool) []string {
+	rows := make([][]ui.Cell, len(runs))
+	for i, run := range runs {
+		state, isTrouble := run.DescribeState()
+		if run.Replayed && run.State == workspace.Complete {
+			state = report.Replayed
+		} else if run.Replayed {
+			state += ", " + report.Replayed
+		}
+		row := ui.Cells(run.ID, "", "", state, fmt.Sprintf("%d/%d", run.CasesDone, run.Cases),
+			words.Score(run.Score), words.ShortCost(run.CostUSD, run.CostAtLeastUSD), "")
+		if withSolution {
+			row[1].Text = run.Solution
+		}
+		if withTask {
+			row[2].Text = run.Task
+		}
+		if isTrouble {
+			row[3].Style = ui.Yellow
+		}
+		if run.JudgeCostUSD != nil {
+			row[7].Text = words.Dollars(*run.JudgeCostUSD)
+		}
+		rows[i] = row
+	}
+	return p.layOut([]ui.Column{
+		{Title: "run"}, {Title: "solution", Shrinks: true}, {Title: "task", Shrinks: true}, {Title: "state", Shrinks: true},
+		{Title: "cases", Right: true}, {Title: "score", Right: true}, {Title: "cost", Right: true}, {Title: "judge", Right: true},
+	}, rows)
+}
+
+// remarksOn gives what tells a run from its neighbours, after any name.
+func remarksOn(run workspace.Status, name string) string {
 	var remarks []string
-	if withVariant && len(run.Variant) > 0 {
-		remarks = append(remarks, run.Variant.Title(""))
+	if name != "" {
+		remarks = append(remarks, name)
+	}
+	if run.Source != "" {
+		remarks = append(remarks, "answers and cost from "+run.Source)
 	}
 	if len(run.Changed) > 0 {
 		remarks = append(remarks, "changed "+words.Some(run.Changed))

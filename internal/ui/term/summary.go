@@ -14,6 +14,8 @@ import (
 const (
 	// mostListed is how many cases the end of a run shows.
 	mostListed = 10
+	// mostPasses are listed by a report.
+	mostPasses = 30
 	// mostGraderMetrics is how many of the grader's other keys are shown.
 	mostGraderMetrics = 8
 )
@@ -52,17 +54,21 @@ func describeRest(r *report.Report, count int, passMark bool) string {
 	}
 }
 
-// Report shows a run with all its cases, or those that match a search.
-func (p *Printer) Report(run ui.StoredRun, search string) {
+// Report shows a run with its cases, or those that match a search. Many passes would bury the failures, so unless full is set those are only counted.
+func (p *Printer) Report(run ui.StoredRun, search string, full bool) {
 	if p.headline(run); search == "" {
 		p.slices(run.Report.Summary, run.Report.Run.Direction, manySlices)
 	}
 	questions, _ := run.Texts()
 	found := report.Report{Cases: ui.Matching(run.Report.Cases, search, questions.Of), Run: run.Report.Run}
-	if p.cases(run, found.Cases, true); search != "" {
+	failures := found.Failures()
+	if passes := len(found.Cases) - len(failures); search == "" && !full && passes > mostPasses && run.Report.HasPassMark() {
+		p.cases(run, failures, true)
+		p.line("  %s  %s; --full lists them", p.paint(ui.Green, "✓"), describeRest(run.Report, passes, true))
+	} else if p.cases(run, found.Cases, true); search != "" {
 		p.line("  %d of %s match", len(found.Cases), words.Count(len(run.Report.Cases), "case"))
 	}
-	p.footer(run, found.Failures())
+	p.footer(run, failures)
 }
 
 func (p *Printer) headline(run ui.StoredRun) {
