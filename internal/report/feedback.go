@@ -26,16 +26,21 @@ type Feedback struct {
 
 // Feedback sorts the case's metrics for display.
 func (c CaseResult) Feedback() Feedback {
-	expectedKey := "expected"
-	if c.Metrics.Get(expectedKey) == nil {
-		expectedKey = "expected_answer"
-	}
+	expectedKey, expected := c.expected()
 	return Feedback{
 		Answer:   c.Metrics.Get("agent_answer"),
-		Expected: c.Metrics.Get(expectedKey),
+		Expected: expected,
 		Reason:   c.Metrics.Get("reason"),
 		Others:   MetricsBesidesScore(c.Metrics, "agent_answer", expectedKey, "reason"),
 	}
+}
+
+// expected finds the expected value under either of its keys.
+func (c CaseResult) expected() (key string, value jsonval.Value) {
+	if value = c.Metrics.Get("expected"); value != nil {
+		return "expected", value
+	}
+	return "expected_answer", c.Metrics.Get("expected_answer")
 }
 
 // MetricsOf lists metrics in their order. A value that is not an object is one named "metrics".

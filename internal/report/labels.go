@@ -61,13 +61,14 @@ type labelled struct {
 // labelled returns false unless the judge gave 0 or 1, and a short expected value.
 func (c CaseResult) labelled() (labelled, bool) {
 	score, scored := c.Score()
-	v, chosen := c.Feedback(), c.Metrics.Get("chosen")
-	l := labelled{expected: v.Expected.TextOrEmpty(), got: v.Answer.TextOrEmpty(), right: score == 1, chosen: chosen != nil}
+	_, expected := c.expected()
+	answer, chosen := c.Metrics.Get("agent_answer"), c.Metrics.Get("chosen")
+	l := labelled{expected: expected.TextOrEmpty(), got: answer.TextOrEmpty(), right: score == 1, chosen: chosen != nil}
 	if l.chosen {
 		l.got = chosen.TextOrEmpty()
 	}
-	isShort := !v.Expected.IsNull() && len(l.expected) <= longestLabel && !strings.ContainsAny(l.expected, "\n{[")
-	return l, scored && (score == 0 || l.right) && isShort && (l.chosen || v.Answer != nil || c.ExitCode != 0)
+	isShort := !expected.IsNull() && len(l.expected) <= longestLabel && !strings.ContainsAny(l.expected, "\n{[")
+	return l, scored && (score == 0 || l.right) && isShort && (l.chosen || answer != nil || c.ExitCode != 0)
 }
 
 // Chosen is the label that the judge took the answer for. It is empty where the judge names none.

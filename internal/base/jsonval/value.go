@@ -76,16 +76,19 @@ func (v Value) TextOrEmpty() string {
 // parsed reads the value in place. Nothing changes a Value, so it can stand as a string.
 func (v Value) parsed() gjson.Result { return gjson.Parse(unsafe.String(unsafe.SliceData(v), len(v))) }
 
+// part returns the text of something that was parsed from v, without copying it.
+func (v Value) part(found gjson.Result) Value {
+	end := found.Index + len(found.Raw)
+	return v[found.Index:end:end]
+}
+
 // Members yields an object's keys and values in their order, and nothing for other values.
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if !v.IsObject() {
 			return
 		}
-		v.parsed().ForEach(func(key, member gjson.Result) bool {
-			end := member.Index + len(member.Raw)
-			return yield(Value(key.Raw).Text(), v[member.Index:end:end])
-		})
+		v.parsed().ForEach(func(key, member gjson.Result) bool { return yield(v.part(key).Text(), v.part(member)) })
 	}
 }
 
@@ -93,10 +96,7 @@ func (v Value) Members() iter.Seq2[string, Value] {
 func (v Value) Items() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if list := v.parsed(); list.IsArray() {
-			list.ForEach(func(_, item gjson.Result) bool {
-				end := item.Index + len(item.Raw)
-				return yield(v[item.Index:end:end])
-			})
+			list.ForEach(func(_, item gjson.Result) bool { return yield(v.part(item)) })
 		}
 	}
 }
@@ -128,12 +128,17 @@ func Count(text []byte) (values, objects int) {
 
 // Get returns the member with exactly this key, or nil. Of repeated keys the last wins.
 func (v Value) Get(key string) Value {
-	var found Value
-	for name, member := range v.Members() {
-		if name == key {
-			found = member
-		}
+	// Most keys that are asked for are absent, and a search is much quicker than a parse.
+	if !v.IsObject() || !bytes.Contains(v, []byte(key)) && bytes.IndexByte(v, '\\') < 0 {
+		return nil
 	}
+	var found Value
+	v.parsed().ForEach(func(name, member gjson.Result) bool {
+		if name.Str == key {
+			found = v.part(member)
+		}
+		return true
+	})
 	return found
 }
 
