@@ -95,10 +95,9 @@ func TestReleasedDatabasesOpen(t *testing.T) {
 					t.Errorf("run %s is not whole", run[1])
 				}
 			}
-			form := []string{"Content-Type", "application/x-www-form-urlencoded"}
-			if testkit.Send(http.MethodPost, h.url+"/signin", "name=demo&password=demo-password",
-				form...).Status != http.StatusSeeOther {
-				t.Error("the password no longer works")
+			signIn(t, h, "demo")
+			if !strings.Contains(dump, "0.1.0") {
+				wantTeamAndTranscript(t, h, runs[1][1])
 			}
 
 			// Its rows can be derived again, and come out as they were.
@@ -114,6 +113,32 @@ func TestReleasedDatabasesOpen(t *testing.T) {
 				t.Errorf("the board was %s, and is %s", entries, after)
 			}
 		})
+	}
+}
+
+// signIn returns the cookie of a user of a released database.
+func signIn(t *testing.T, h *host, name string) string {
+	reply := testkit.Send(http.MethodPost, h.url+"/signin", "name="+name+"&password=demo-password",
+		"Content-Type", "application/x-www-form-urlencoded")
+	if reply.Status != http.StatusSeeOther {
+		t.Fatalf("the password of %s no longer works", name)
+	}
+	cookie, _, _ := strings.Cut(reply.Header.Get("Set-Cookie"), ";")
+	return cookie
+}
+
+// wantTeamAndTranscript checks what databases have held since 0.2.0.
+func wantTeamAndTranscript(t *testing.T, h *host, run string) {
+	member := signIn(t, h, "ana")
+	for path, want := range map[string]string{
+		"/tasks/ours": "first try", "/runs/" + run + "/case?id=b": "1,000 in, 200 out", "/tasks/echo/image?path=task/dot.png": "PNG",
+	} {
+		if reply := testkit.Send(http.MethodGet, h.url+path, "", "Cookie", member); !strings.Contains(reply.Body, want) {
+			t.Errorf("%s lacks %q: status %d", path, want, reply.Status)
+		}
+	}
+	if status := testkit.Send(http.MethodGet, h.url+"/tasks/ours", "").Status; status == http.StatusOK {
+		t.Error("the team's private task is open to all")
 	}
 }
 
