@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -55,7 +56,11 @@ func loadSuite(dir string) *Task {
 	if hasIn(dir)(".git") {
 		name = ""
 	}
+	var deepest []string
 	folders := func(below string) []string { // which is asked only of a folder without a task.toml
+		if strings.Count(below, "/") == suiteDepth-1 {
+			deepest = append(deepest, filepath.Join(dir, below))
+		}
 		if has := hasIn(filepath.Join(dir, below)); has(InstructionFile) && has("tests") {
 			task.Warnings = append(task.Warnings, Pos{File: filepath.Join(dir, below)}.Problem("this folder has no %s, so it is no case", HarborFile))
 		}
@@ -73,5 +78,20 @@ func loadSuite(dir string) *Task {
 	if len(task.Cases) == 0 {
 		return nil
 	}
+	task.warnOfCasesBelow(deepest)
 	return task
+}
+
+// warnOfCasesBelow names the first case under each folder, as the score would leave those out without a word.
+func (t *Task) warnOfCasesBelow(folders []string) {
+	for _, folder := range folders {
+		_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.Name() != HarborFile {
+				return nil
+			}
+			t.Warnings = append(t.Warnings, Pos{File: file}.Problem(
+				"this case is more than %d folders down, so it is left out\nmove it up, or run %s as a task", suiteDepth, paths.Short(folder)))
+			return filepath.SkipAll
+		})
+	}
 }
