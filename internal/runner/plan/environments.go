@@ -34,8 +34,12 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []config.C
 		return nil, err
 	}
 	for _, each := range provider.All {
-		if !settings.IsUnmetered() && provider.First(p.Vars.Get, each.KeyVars...) != "" {
+		switch {
+		case provider.First(p.Vars.Get, each.KeyVars...) == "":
+		case !settings.IsUnmetered():
 			setting.Provided = slices.Concat(setting.Provided, each.KeyVars, each.BaseVars)
+		case p.Solver != nil && p.Sources.builtInAgent() == "" && !slices.ContainsFunc(each.KeyVars, setting.Passed.Has):
+			pl.UI.Warn(fmt.Sprintf("with --no-cost, a solution in an environment gets no %s\nif it needs one, leave out --no-cost", each.KeyVars[0]))
 		}
 	}
 	if p.Solver != nil {
