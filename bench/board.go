@@ -140,9 +140,10 @@ func measureBoard(h *host, engine string) {
 	started := time.Now()
 	load(clients, burst, func() { h.submit(largest, casesPerRun) })
 	rate := burst / time.Since(started).Seconds()
-	stored := strings.Contains(h.call(http.MethodGet, "/api/leaderboard?task_id=largest", "").Body,
-		fmt.Sprintf(`"account_runs":%d,`, storedRuns/5+burst))
-	h.row(engine+"submissions, none lost or doubled", rate, "≥ 200/s", "/s", rate >= 200 && stored)
+	if board := h.call(http.MethodGet, "/api/leaderboard?task_id=largest", "").Body; !strings.Contains(board, fmt.Sprintf(`"account_runs":%d,`, storedRuns/5+burst)) {
+		log.Panicf("runs were lost or doubled: %.500s", board)
+	}
+	h.atLeast(engine+"submissions, none lost or doubled", rate, 200, "/s")
 
 	read := func(when string) {
 		for _, page := range [][2]string{{"page", "/tasks/largest"}, {"API", "/api/leaderboard?task_id=largest"}} {
