@@ -17,7 +17,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/env"
@@ -84,8 +83,8 @@ func New(ctx context.Context, policy env.Policy) (*Backend, error) {
 
 // probe starts a sandbox with nothing of the user's in it, so that its failure is the machine's.
 func (b *Backend) probe(ctx context.Context) error {
-	cmd := exec.CommandContext(ctx, b.program, b.args(b.view, "/", []string{"/bin/sh", "-c", ":"})[1:]...)
-	cmd.Env, cmd.SysProcAttr = []string{}, &syscall.SysProcAttr{Setsid: true}
+	cmd := proc.Probe(ctx, b.program, b.args(b.view, "/", []string{"/bin/sh", "-c", ":"})[1:]...)
+	cmd.Env = []string{}
 	out, err := cmd.CombinedOutput()
 	if err == nil {
 		return nil

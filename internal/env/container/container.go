@@ -85,7 +85,7 @@ func (c *Container) Close() {
 	removed := true
 	if c.engine != nil {
 		_ = c.stdin.Close()
-		timer := time.AfterFunc(endWithin, func() { _ = c.engine.Process.Kill() })
+		timer := time.AfterFunc(endWithin, func() { _ = syscall.Kill(-c.engine.Process.Pid, syscall.SIGKILL) })
 		removed = c.engine.Wait() == nil
 		timer.Stop()
 	}

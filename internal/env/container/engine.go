@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"trapstreet/internal/env/image"
+	"trapstreet/internal/env/proc"
 )
 
 // The engines.
@@ -104,7 +105,7 @@ func probe(ctx context.Context, name string, ui UI) (Engine, error) {
 
 // output runs a program. Its error is the last line that the program printed to stderr.
 func output(ctx context.Context, program string, args ...string) ([]byte, error) {
-	cmd, stderr := exec.CommandContext(ctx, program, args...), &lastWords{}
+	cmd, stderr := proc.Probe(ctx, program, args...), &lastWords{}
 	cmd.Stderr, cmd.WaitDelay = stderr, time.Second
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrWaitDelay) { // rootless podman leaves a process behind, with our pipes
