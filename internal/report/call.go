@@ -143,7 +143,7 @@ const CutShort = "the reply was cut short"
 // Budgeted is what the call counts for under a budget.
 func (c Call) Budgeted() float64 { return max(*cmp.Or(c.USD, new(0.0)), c.Estimate) }
 
-// CallError is how a call failed, when that was not the caller's doing.
+// CallError is how a call failed.
 type CallError struct {
 	Kind CallErrorKind `json:"kind"`
 	// Message names the provider, and has its own words.
@@ -155,8 +155,10 @@ type CallErrorKind string
 
 // The kinds.
 const (
-	// Outage is a rate limit, a server's error or a lost connection.
+	// Outage is a rate limit, a server's error, a lost connection, or a reply that is no answer.
 	Outage CallErrorKind = "outage"
 	// Denied is a wrong key, no credit or an unknown model, which every later call would meet too.
 	Denied CallErrorKind = "denied"
+	// Rejected is any other refusal of the request as it was put, such as of a setting that the model lacks.
+	Rejected CallErrorKind = "rejected"
 )
