@@ -17,6 +17,20 @@ import (
 // Write replaces the file at path with what write produces. Until it is whole, the new file is
 // in tempDir, which must be on the same file system.
 func Write(path, tempDir string, mode fs.FileMode, write func(io.Writer) error) error {
+	return replace(path, tempDir, mode, write, (*renameio.PendingFile).CloseAtomicallyReplace)
+}
+
+// WriteUnsynced does not wait for the disk, so a power cut can damage the file. It is for one with a checksum.
+func WriteUnsynced(path, tempDir string, mode fs.FileMode, write func(io.Writer) error) error {
+	return replace(path, tempDir, mode, write, func(file *renameio.PendingFile) error {
+		if err := file.Close(); err != nil {
+			return err
+		}
+		return os.Rename(file.Name(), path)
+	})
+}
+
+func replace(path, tempDir string, mode fs.FileMode, write func(io.Writer) error, finish func(*renameio.PendingFile) error) error {
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(tempDir), renameio.WithPermissions(mode))
 	if err != nil {
 		return err
@@ -29,7 +43,7 @@ func Write(path, tempDir string, mode fs.FileMode, write func(io.Writer) error) 
 	if err := buffered.Flush(); err != nil {
 		return err
 	}
-	return file.CloseAtomicallyReplace()
+	return finish(file)
 }
 
 // WritePrivate replaces a file with one that only its owner can read.
