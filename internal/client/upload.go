@@ -58,8 +58,8 @@ func (c *Client) PrepareUpload(ctx context.Context, runs []workspace.FinishedRun
 				run.ID, len(run.Report.Cases), to.CasesTotal)
 		}
 		if faults := run.Report.Summary.Faults; faults > 0 { // the server would rank those as wrong answers
-			return Upload{}, fmt.Errorf("the provider failed on %s of run %s, and the server grades only whole runs\n"+
-				"retry them first: tp run --resume --retry-failed", words.Count(faults, "case"), run.ID)
+			return Upload{}, fmt.Errorf("the %s failed on %s of run %s, and the server grades only whole runs\n"+
+				"retry them first: tp run --resume --retry-failed", report.WhoFailed(run.Report.Cases), words.Count(faults, "case"), run.ID)
 		}
 		if err := u.addAnswers(run, c.secretsOf(run)); err != nil {
 			return Upload{}, err

@@ -4,9 +4,12 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/provider"
 )
 
 // Vars are the variables of a process, as NAME=value. Each name occurs once.
@@ -26,6 +29,12 @@ const (
 // manifestVars must come from this run alone, even when tp was started by another run.
 var manifestVars = []string{
 	config.SolutionManifestVar, RepeatVar, VariantVar, config.TaskManifestVar, PayloadVar, ManifestFileVar, LargeVarsVar,
+	provider.TimeoutVar,
+}
+
+// TimeoutEntry tells a step how long it may take.
+func TimeoutEntry(timeout time.Duration) string {
+	return provider.TimeoutVar + "=" + strconv.FormatFloat(timeout.Seconds(), 'f', -1, 64)
 }
 
 // Inherit returns this process's variables, and those of a dotenv file that it lacks.

@@ -5,6 +5,7 @@ package provider
 
 import (
 	"cmp"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -129,3 +130,16 @@ func Names() []string {
 func (p Provider) Endpoint(getenv func(string) string) (base, key string) {
 	return strings.TrimSuffix(cmp.Or(First(getenv, p.BaseVars...), p.Default), "/"), First(getenv, p.KeyVars...)
 }
+
+// UserAgent marks the calls of tp's own client.
+const UserAgent = "trapstreet"
+
+// By these interim statuses the proxy tells tp's own client that a call is held for a rate limit, and then that
+// it has left, so that the wait is not taken for the provider's silence.
+const (
+	StatusHeld = http.StatusProcessing
+	StatusSent = http.StatusEarlyHints
+)
+
+// TimeoutVar holds the seconds that a step may take.
+const TimeoutVar = "TRAP_TIMEOUT"

@@ -21,7 +21,7 @@ func (r *Report) WhyIncomparable(direction Direction, cases int) string {
 	case s.CasesRun < cases:
 		return fmt.Sprintf("incomplete: %d of %d cases ran", s.CasesRun, cases)
 	case s.Faults > 0:
-		return "incomplete: the " + whoFailed(r.Cases) + " failed on " + words.Count(s.Faults, "case")
+		return "incomplete: the " + WhoFailed(r.Cases) + " failed on " + words.Count(s.Faults, "case")
 	case s.Score == nil:
 		return "it has no score"
 	case s.Dropped > 0: // or failing on the hard cases would raise the score

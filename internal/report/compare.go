@@ -150,7 +150,7 @@ func (c *Comparison) leaveOut(base, next Group) {
 				who, words.Count(len(ids), "case"), words.Some(slices.Sorted(maps.Keys(ids)))))
 		}
 	}
-	warn(whoFailed(faulty), faults)
+	warn(WhoFailed(faulty), faults)
 	warn("judge", unjudged)
 }
 

@@ -35,7 +35,7 @@ func (r *Report) Remarks() []string {
 		add("the judge gave no score on %s; the mean leaves those out", words.Count(len(r.Cases)-counted, "case"))
 	}
 	if s.Faults > 0 {
-		add("incomplete: the %s failed on %s; the score counts those as 0", whoFailed(r.Cases), words.Count(s.Faults, "case"))
+		add("incomplete: the %s failed on %s; the score counts those as 0", WhoFailed(r.Cases), words.Count(s.Faults, "case"))
 	}
 	if s.Score != nil && s.JudgeFailures > 0 && r.Run.Direction == LowerIsBetter {
 		add("lower is better here, so cases that were not judged flatter the score")

@@ -4,9 +4,6 @@
 package report
 
 import (
-	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"trapstreet/internal/base/jsonval"
@@ -17,6 +14,7 @@ const Format = 1
 
 // Exit codes that stand in for a step's own.
 const (
+	ExitProvider      = 23
 	ExitCaseLimit     = 122
 	ExitOutputLimit   = 123
 	ExitTimeout       = 124
@@ -80,32 +78,17 @@ type CaseResult struct {
 	JudgeCost *Cost `json:"judge_cost,omitempty"`
 	// Waited is the seconds that the solution was held for rate limits, which Duration leaves out.
 	Waited float64 `json:"waited,omitempty"`
-	// Fault is ProviderFault when a step failed after its last call to a model had, or else EnvironmentFault.
+	// Fault is set for a case that says nothing of the solution. It counts as 0, so that faking one
+	// gains nothing, and the run is not complete.
 	Fault string `json:"fault,omitempty"`
+	// Unanswered is set for a case that is short of full marks, and that the model gave no whole answer to.
+	Unanswered Unanswered `json:"unanswered,omitempty"`
 	// Limit is the one that the case was stopped for, such as "20 calls".
 	Limit   string   `json:"limit,omitempty"`
 	Latency *Latency `json:"latency,omitempty"`
 	Tags    Names    `json:"tags,omitempty"`
 	// Crash is the end of the stderr of a solution that failed.
 	Crash string `json:"crash,omitempty"`
-}
-
-// ProviderFault marks a case that says nothing of the solution. It counts as 0, so that faking
-// one gains nothing, and the run is not complete.
-const ProviderFault = "provider"
-
-// EnvironmentFault is the same for a case whose container could not start, or ended by itself.
-const EnvironmentFault = "environment"
-
-// whoFailed names what is behind the cases' faults.
-func whoFailed(cases []CaseResult) string {
-	var faults []string
-	for _, fault := range []string{ProviderFault, EnvironmentFault} {
-		if slices.ContainsFunc(cases, func(c CaseResult) bool { return c.Fault == fault }) {
-			faults = append(faults, fault)
-		}
-	}
-	return cmp.Or(strings.Join(faults, " or the "), ProviderFault)
 }
 
 // Text is a string that is written as null when it is empty.

@@ -111,7 +111,7 @@ func decidingOrder(p *plan.Plan) (order []task.Case) {
 func (r *Run) checkAnswered(caseIDs []string) error {
 	var last report.CaseResult
 	for _, id := range caseIDs {
-		if last, _ = r.journal.Result(id); last.ExitCode == 0 {
+		if last, _ = r.result(id); last.ExitCode == 0 {
 			return nil
 		}
 	}
@@ -121,7 +121,7 @@ func (r *Run) checkAnswered(caseIDs []string) error {
 
 // evidence returns a case's score, unless the case says nothing of the solution.
 func (r *Run) evidence(caseID string) (score float64, counts bool, err error) {
-	result, solved := r.journal.Result(caseID)
+	result, solved := r.result(caseID)
 	if !solved || !result.IsEvidence(r.Header.Run.Direction) {
 		return 0, false, nil
 	}

@@ -34,10 +34,8 @@ func (d *denials) count(r *Run, result report.CaseResult) error {
 // A step that prints the error and exits 0 has failed on it too, if the case then scores nothing.
 func (r *Run) denial(result report.CaseResult) (workspace.Event, *report.CallError) {
 	solved, judged := r.journal.Steps(result.ID)
-	score, scored := result.Score()
 	failedOn := func(step workspace.Entry) bool {
-		return step.CallError != nil && step.CallError.Kind == report.Denied &&
-			(step.Fault != "" || scored && score == 0 && r.Header.Run.Direction != report.LowerIsBetter)
+		return step.CallError != nil && step.CallError.Kind == report.Denied && result.Fault != ""
 	}
 	switch {
 	case failedOn(solved):
@@ -52,7 +50,7 @@ func (r *Run) denial(result report.CaseResult) (workspace.Event, *report.CallErr
 // takeBackDenied makes the cases that failed on a refusal count as not run.
 func (r *Run) takeBackDenied() error {
 	for _, c := range r.plan.Cases {
-		result, _ := r.journal.Result(c.ID)
+		result, _ := r.result(c.ID)
 		if event, denial := r.denial(result); denial != nil {
 			if err := r.journal.Append(workspace.Entry{Event: event, Case: c.ID}); err != nil {
 				return err

@@ -88,24 +88,18 @@ func hashCases(results []report.CaseResult, progress *workspace.Progress) (all, 
 	return filehash.Value(given), strings.Join(hashes, " ")
 }
 
-// warnOfProviders gives the providers' own words, also where a step went on to exit 0.
+// warnOfProviders gives the providers' own words.
 func warnOfProviders(results []report.CaseResult, progress *workspace.Progress, warn func(string)) {
-	var faulty, survived []string
-	var ofFaulty, ofSurvived *report.CallError
+	var faulty []string
+	var first *report.CallError
 	for _, c := range results {
-		switch failure := cmp.Or(progress.Solved[c.ID].CallError, progress.Judged[c.ID].CallError); {
-		case failure == nil:
-		case c.Fault != "":
-			faulty, ofFaulty = append(faulty, c.ID), cmp.Or(ofFaulty, failure)
-		case c.Outcome(true) != report.Passed:
-			survived, ofSurvived = append(survived, c.ID), cmp.Or(ofSurvived, failure)
+		failure := cmp.Or(progress.Solved[c.ID].CallError, progress.Judged[c.ID].CallError)
+		if failure != nil && c.Fault != "" {
+			faulty = append(faulty, c.ID)
+			first = cmp.Or(first, failure)
 		}
 	}
-	if ofFaulty != nil {
-		warn(fmt.Sprintf("the provider failed on %s (%s)\n%s", words.Count(len(faulty), "case"), words.Some(faulty), ofFaulty.Message))
-	}
-	if ofSurvived != nil {
-		warn(fmt.Sprintf("the last call failed on %s (%s) that went on to exit 0, so the score may be too low\n%s\n"+
-			"have the program exit with an error then, and tp can retry it", words.Count(len(survived), "case"), words.Some(survived), ofSurvived.Message))
+	if first != nil {
+		warn(fmt.Sprintf("the provider failed on %s (%s)\n%s", words.Count(len(faulty), "case"), words.Some(faulty), first.Message))
 	}
 }

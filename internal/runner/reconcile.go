@@ -26,8 +26,12 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 	if err := r.takeBackDenied(); err != nil {
 		return err
 	}
+	set, faulty := r.answers(), map[string]bool{}
+	for _, result := range set.Results() {
+		faulty[result.ID] = result.Fault != ""
+	}
 	for _, c := range r.plan.Cases {
-		if err := r.reconcileCase(c.ID, retryFailed, ui.Warn); err != nil {
+		if err := r.reconcileCase(c.ID, retryFailed, faulty[c.ID], ui.Warn); err != nil {
 			return err
 		}
 		if err := r.solveAgainIfGone(c, ui.Warn); err != nil {
@@ -99,7 +103,7 @@ func (r *Run) judgeAgainIf(changes []string, note func(string)) error {
 	return r.journal.Append(workspace.Entry{Event: workspace.RejudgeAll})
 }
 
-func (r *Run) reconcileCase(id string, retryFailed bool, warn func(string)) error {
+func (r *Run) reconcileCase(id string, retryFailed, hasFault bool, warn func(string)) error {
 	progress, step := r.journal.Progress(), r.Dir.Solution(id)
 	solved, ok := progress.Solved[id]
 	if !ok {
@@ -112,9 +116,9 @@ func (r *Run) reconcileCase(id string, retryFailed bool, warn func(string)) erro
 	case solved.HoldsKey: // which this process may not know, and so could not mask
 		warn(fmt.Sprintf("the answer to case %s holds a key that was not masked before the run stopped, so it runs again", id))
 		return r.journal.Append(workspace.Entry{Event: workspace.SolutionNotRun, Case: id})
-	case retryFailed && (solved.ExitCode != 0 || solved.Fault != ""):
+	case retryFailed && (solved.ExitCode != 0 || solved.Fault != "" || solved.CallError != nil && hasFault):
 		return r.journal.Append(workspace.Entry{Event: workspace.RetrySolution, Case: id})
-	case retryFailed && progress.Judged[id].ExitCode != 0:
+	case retryFailed && (progress.Judged[id].ExitCode != 0 || hasFault):
 		if err := r.journal.Append(workspace.Entry{Event: workspace.RetryJudge, Case: id}); err != nil {
 			return err
 		}

@@ -33,6 +33,11 @@ func (r *Run) close() {
 	}
 }
 
+// result is how a case stands so far, if it has an answer.
+func (r *Run) result(caseID string) (_ report.CaseResult, isSolved bool) {
+	return r.journal.Result(caseID, r.Header.Run.Direction != report.LowerIsBetter)
+}
+
 // answers is the run as the scoring loop sees it.
 func (r *Run) answers() score.Set {
 	return score.Set{Scorer: r.plan.Scorer, Journal: r.journal, Cases: r.plan.Cases, Round: r.Header.Run.Repeat, Ungraded: r.Header.Run.Shard != nil}

@@ -93,9 +93,6 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	if entry.HoldsKey, err = s.keys.InFolder(string(step)); err != nil {
 		return environment, err
 	}
-	if entry.CallError != nil && isBlank(step) && c.Harbor == nil { // it swallowed the error, and has no answer all the same
-		entry.Fault = report.ProviderFault
-	}
 	if entry.ExitCode != 0 && entry.Limit == "" {
 		s.failed.Store(true)
 	}
@@ -134,11 +131,6 @@ func (s *solver) exec(ctx context.Context, environment env.Environment, spec pro
 	return result, err
 }
 
-func isBlank(step workspace.Step) bool {
-	stdout := workspace.Head(step.Stdout(), 100)
-	return !stdout.Partial() && strings.TrimSpace(stdout.Text) == "" && len(filehash.List(step.Outputs()).Files) == 0
-}
-
 func (s *solver) command(at env.Paths, link score.Link, c task.Case, step workspace.Step) proc.Spec {
 	program, settings := s.plan.Solver.Program, s.plan.Settings
 	limit := cmp.Or(settings.MaxOutput, defaultMaxOutput)
@@ -149,11 +141,12 @@ func (s *solver) command(at env.Paths, link score.Link, c task.Case, step worksp
 			link.Proxy = ""
 		}
 	}
+	timeout = cmp.Or(settings.Timeout, timeout)
 	manifest := env.Manifest{InputsDir: at.Inputs, OutputsDir: at.Outputs, WorkDir: at.Work, SolutionDir: s.plan.Solver.DirInside}
 	return proc.Spec{
 		Proxy: link.Proxy, Path: program.Path, Args: program.Args, Dir: program.Dir,
-		Env:   slices.Concat(s.vars, link.Vars, []string{program.ManifestVar + "=" + string(jsonval.Of(manifest))}),
+		Env:   slices.Concat(s.vars, link.Vars, []string{program.ManifestVar + "=" + string(jsonval.Of(manifest)), env.TimeoutEntry(timeout)}),
 		Stdin: c.StdinPath(s.plan.Sources.Solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
-		Timeout: cmp.Or(settings.Timeout, timeout), Paused: link.Paused, Halted: link.Halted, MaxStdout: limit, MaxStderr: limit,
+		Timeout: timeout, Paused: link.Paused, Halted: link.Halted, MaxStdout: limit, MaxStderr: limit,
 	}
 }

@@ -58,8 +58,7 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 	for _, result := range source.report.Cases {
 		results[result.ID] = result
 	}
-	known := source.progress
-	if err := checkInputs(r.plan.Cases, known, verb, source.dir.ID); err != nil {
+	if err := checkInputs(r.plan.Cases, source.progress, verb, source.dir.ID); err != nil {
 		return err
 	}
 	for _, c := range r.plan.Cases {
@@ -67,26 +66,13 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 		if !answered {
 			continue
 		}
-		solved := workspace.Entry{
-			Event: workspace.Solved, Case: c.ID, Meta: workspace.Meta{ExitCode: result.ExitCode, Duration: result.Duration},
-			StdoutBytes: known.Solved[c.ID].StdoutBytes, Given: c.Inputs.Hash(), Carried: result.Cost,
-			Waited: result.Waited, Limit: result.Limit, Latency: result.Latency, CallError: known.Solved[c.ID].CallError,
-		}
-		// Without a journal, a fault is taken to be the judge's only where the solution had exited 0.
-		judgesFault := known.Solved[c.ID].Fault == "" && (!source.stateless || result.ExitCode == 0 && result.JudgeFailed())
-		if !judgesFault {
-			solved.Fault = result.Fault
-		}
+		solved, judged := source.steps(result)
+		solved.Given = c.Inputs.Hash()
 		if err := r.copyAnswer(source.dir, solved); err != nil {
 			return err
 		}
 		if !withScores || result.JudgeExitCode == nil {
 			continue
-		}
-		judged := known.Judged[c.ID]
-		judged.Event, judged.Case, judged.ExitCode = workspace.Judged, c.ID, *result.JudgeExitCode
-		if judged.Metrics, judged.Carried = result.Metrics, result.JudgeCost; judgesFault {
-			judged.Fault = result.Fault
 		}
 		if now := c.Expected.Hash(); strings.HasPrefix(now, judged.Given) {
 			judged.Given = now
@@ -99,6 +85,26 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 		}
 	}
 	return nil
+}
+
+// steps returns a result's two entries. Its journal has what the report leaves out, such as trouble that full marks made harmless.
+func (s sourceRun) steps(result report.CaseResult) (solved, judged workspace.Entry) {
+	solved, judged = s.progress.Solved[result.ID], s.progress.Judged[result.ID]
+	solved.Event, solved.Case = workspace.Solved, result.ID
+	solved.Meta = workspace.Meta{ExitCode: result.ExitCode, Duration: result.Duration}
+	solved.Carried, solved.Waited, solved.Limit, solved.Latency = result.Cost, result.Waited, result.Limit, result.Latency
+	solved.Unanswered = cmp.Or(solved.Unanswered, result.Unanswered)
+	judged.Event, judged.Case = workspace.Judged, result.ID
+	judged.ExitCode = *cmp.Or(result.JudgeExitCode, new(0))
+	judged.Metrics, judged.Carried = result.Metrics, result.JudgeCost
+	switch {
+	case !s.stateless:
+	case result.ExitCode == 0 && result.JudgeFailed():
+		judged.Fault = result.Fault
+	default:
+		solved.Fault = result.Fault
+	}
+	return solved, judged
 }
 
 func (r *Run) copyAnswer(source workspace.RunDir, solved workspace.Entry) error {

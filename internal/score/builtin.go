@@ -2,6 +2,7 @@ package score
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/env"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/workspace"
@@ -47,6 +49,9 @@ func (s *Scorer) judgeInProcess(ctx context.Context, link Link, manifest Manifes
 		stdout = fmt.Appendf(nil, "%s\n", entry.Metrics)
 	} else {
 		entry.ExitCode, stderr = 2, fmt.Appendln(nil, "error:", failure)
+	}
+	if trouble, isTrouble := errors.AsType[llm.Trouble](failure); isTrouble { // which no proxy may have seen
+		entry.CallError = &trouble.CallError
 	}
 	if failure != nil && limited.Err() != nil {
 		entry.ExitCode = report.ExitTimeout

@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -79,17 +80,29 @@ func Loop(ctx context.Context, jobs int, sets ...Set) error {
 
 // Results returns those of the cases that have no step left to do.
 func (s *Set) Results() []report.CaseResult {
-	results := make([]report.CaseResult, 0, len(s.Cases))
-	for _, c := range s.Cases {
-		if result, solved := s.result(c); solved && !s.needsJudge(result) {
-			results = append(results, result)
+	collect := func(hasPassMark bool) []report.CaseResult {
+		results := make([]report.CaseResult, 0, len(s.Cases))
+		for _, c := range s.Cases {
+			result, solved := s.Journal.Result(c.ID, hasPassMark)
+			result.Tags = c.Tags
+			if solved && !s.needsJudge(result) {
+				results = append(results, result)
+			}
 		}
+		return results
 	}
-	return results
+	scored := report.Report{Cases: collect(s.mayHavePassMark())}
+	if s.mayHavePassMark() && !scored.HasPassMark() {
+		return collect(false)
+	}
+	return scored.Cases
 }
 
+// mayHavePassMark is all that can be known before every case has its score.
+func (s *Set) mayHavePassMark() bool { return s.Scorer.task.Direction != report.LowerIsBetter }
+
 func (s *Set) result(c task.Case) (result report.CaseResult, isSolved bool) {
-	result, isSolved = s.Journal.Result(c.ID)
+	result, isSolved = s.Journal.Result(c.ID, s.mayHavePassMark())
 	result.Tags = c.Tags
 	return result, isSolved
 }
@@ -166,7 +179,8 @@ func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) er
 	if err != nil {
 		return err
 	}
-	entry.Event, entry.Case, entry.Given, entry.Latency = workspace.Judged, c.ID, given, nil
+	entry.Event, entry.Case, entry.Given = workspace.Judged, c.ID, given
+	entry.Latency, entry.Unanswered = nil, ""
 	return s.record(s.Journal.Dir.Judge(c.ID), &entry)
 }
 
@@ -192,6 +206,12 @@ func (s *Set) grade(ctx context.Context, results []report.CaseResult) (workspace
 	entry, err := s.Scorer.Grade(ctx, s.Journal, results)
 	if err != nil {
 		return entry, err
+	}
+	if entry.CallError != nil && entry.ExitCode == 0 { // its score may rest on an answer that never came
+		entry.ExitCode, entry.Metrics = report.ExitProvider, nil
+		if err := s.Journal.Dir.Grader().Note(errors.New(entry.CallError.Message)); err != nil {
+			return entry, err
+		}
 	}
 	entry.Event, entry.Given = workspace.Graded, given
 	err = s.record(s.Journal.Dir.Grader(), &entry)

@@ -82,7 +82,12 @@ func (m Meter) During(
 			}
 		}
 	}
-	about := proxy.Step{Case: spent.Case, Repeat: m.Repeat, Recorder: m.recorder(journal.Dir, dir, spent.Case)}
+	about := proxy.Step{
+		Case:      spent.Case,
+		Repeat:    m.Repeat,
+		AsksAgain: journal.AsksAgain(spent.Event, spent.Case),
+		Recorder:  m.recorder(journal.Dir, dir, spent.Case),
+	}
 	session := m.routes.Open(about, proxy.Observer{Record: record(spent.Event), Void: record(workspace.Voided), Abort: abort})
 	entry, err := step(limited, Link{session.Env, session.Waited, session.Halted, m.routes.Address()})
 	waited := session.Waited()
@@ -100,9 +105,9 @@ func (m Meter) During(
 	if entry.Latency, entry.Limit = session.Latency(), session.PassedLimit(); entry.Limit != "" {
 		entry.ExitCode = report.ExitCaseLimit // also when it ended by itself first, or the result would be a race
 	}
-	if entry.CallError = session.LastError(); entry.CallError != nil && entry.ExitCode != 0 && entry.Fault == "" {
-		entry.Fault = report.ProviderFault
-	}
+	took := time.Duration(entry.Duration * float64(time.Second))
+	entry.CallError = cmp.Or(session.Trouble(proxy.Ending{ExitCode: entry.ExitCode, Took: took}), entry.CallError)
+	entry.Unanswered = session.Unanswered()
 	return entry, err
 }
 

@@ -92,9 +92,10 @@ func (s *Scorer) runJudge(ctx context.Context, link Link, journal *workspace.Jou
 	} else if err != nil {
 		return workspace.Entry{}, err
 	}
-	manifest, vars := newManifest(c.InputsDir(s.task), c.Expected.Dir, answer), append(s.judge.Vars, link.Vars...)
+	manifest := newManifest(c.InputsDir(s.task), c.Expected.Dir, answer)
+	vars := slices.Concat(s.judge.Vars, link.Vars, env.Vars{env.TimeoutEntry(s.judge.Timeout)})
 	if s.BuiltIn != nil {
-		result, _ := journal.Result(c.ID)
+		result, _ := journal.Result(c.ID, false)
 		return s.judgeInProcess(ctx, link, manifest, result.Cost != nil, vars, step)
 	}
 	vars = append(vars, s.judge.ManifestVar+"="+string(jsonval.Of(manifest)))

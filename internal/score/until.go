@@ -15,7 +15,7 @@ func LoopUntil(ctx context.Context, jobs int, order []task.Case, enough func(cas
 	f.moved.L = &f.mu
 	for place, c := range order { // before the runs were stopped and resumed
 		for _, s := range sets {
-			if _, solved := s.Journal.Result(c.ID); solved || s.Journal.Progress().Solving[c.ID] != nil {
+			if _, solved := s.result(c); solved || s.Journal.Progress().Solving[c.ID] != nil {
 				f.begun = place + 1
 			}
 		}

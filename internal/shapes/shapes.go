@@ -26,7 +26,7 @@ const (
 	ExitRefused       = 20
 	ExitCutOff        = 21
 	ExitTurnLimit     = 22
-	ExitProvider      = 23
+	ExitProvider      = report.ExitProvider
 	ExitConfiguration = 24
 	ExitDeadline      = report.ExitTimeout
 )

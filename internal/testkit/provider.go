@@ -60,12 +60,12 @@ func Provider() http.Handler {
 			w.WriteHeader(http.StatusTooManyRequests)
 			return
 		}
-		stop := map[string]string{`"refuse"`: "refusal", `"ramble"`: "max_tokens"}[said]
+		stop := cmp.Or(map[string]string{`"refuse"`: "refusal", `"ramble"`: "max_tokens"}[said], "stop")
 		format := `{"model": %q, "choices": [{"message": {"content": %s}, "finish_reason": %q}], "usage": {"prompt_tokens": 1000, "completion_tokens": 200}}`
 		switch {
 		case strings.HasSuffix(r.URL.Path, "/v1/messages"):
 			format = `{"model": %q, "content": [{"type": "text", "text": %s}], "stop_reason": %q, "usage": {"input_tokens": 1000, "output_tokens": 200}}`
-		case strings.HasSuffix(r.URL.Path, ":generateContent"):
+		case strings.HasSuffix(r.URL.Path, "enerateContent"):
 			format = `{"modelVersion": %q, "candidates": [{"content": {"parts": [{"text": %s}]}, "finishReason": %q}],
 				"usageMetadata": {"promptTokenCount": 1000, "candidatesTokenCount": 200}}`
 		}

@@ -48,9 +48,12 @@ type Entry struct {
 	// Given is a hash of what the step worked from: inputs, expected files, or the grader's list.
 	Given string       `json:"given,omitempty"`
 	Call  *report.Call `json:"call,omitempty"`
-	// CallError is how the step's last call failed, and Fault is set if the step then failed too.
+	// CallError is trouble with a provider that no later call made up for. Whether that is the case's fault depends on its score.
 	CallError *report.CallError `json:"call_error,omitempty"`
-	Fault     string            `json:"fault,omitempty"`
+	// Fault holds whatever the score.
+	Fault string `json:"fault,omitempty"`
+	// Unanswered says why the model that was asked last gave no whole answer.
+	Unanswered report.Unanswered `json:"unanswered,omitempty"`
 	// Waited is the seconds that rate limits held the step for.
 	Waited float64 `json:"waited,omitempty"`
 	// Limit is the one that the solution passed.
@@ -153,11 +156,11 @@ func (j *Journal) Record(step Step, entry Entry) error {
 	return err
 }
 
-// Result is how a case stands, if it has an answer.
-func (j *Journal) Result(caseID string) (result report.CaseResult, isSolved bool) {
+// Result is Progress.Result.
+func (j *Journal) Result(caseID string, hasPassMark bool) (result report.CaseResult, isSolved bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.progress.Result(caseID)
+	return j.progress.Result(caseID, hasPassMark)
 }
 
 // Steps returns the entries of a case's solution and judge. Those that it lacks are zero.
@@ -165,6 +168,17 @@ func (j *Journal) Steps(caseID string) (solved, judged Entry) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.progress.Solved[caseID], j.progress.Judged[caseID]
+}
+
+// AsksAgain reports whether a case's step is being retried after a failure that the replies to its calls may have
+// caused. The event is Spent for its solution, and Judging for its judge.
+func (j *Journal) AsksAgain(event Event, caseID string) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if event == Spent {
+		return j.progress.failedByItself[retry{RetrySolution, caseID}]
+	}
+	return j.progress.failedByItself[retry{RetryJudge, caseID}]
 }
 
 // Progress is all that stands. It may be used only while none of the run's steps is under way.

@@ -24,6 +24,14 @@ type Progress struct {
 	// Solving is what the solution has spent on each case, and Judging what its judge has.
 	// The grader's spending is under no case's id.
 	Solving, Judging map[string]*Spending
+
+	// failedByItself has the steps that are being retried after a failure of their own, and not of a provider's.
+	failedByItself map[retry]bool
+}
+
+type retry struct {
+	event  Event
+	caseID string
 }
 
 // Spending is what all attempts at one step have cost.
@@ -62,6 +70,7 @@ func (s *Spending) remove(id string) {
 func NewProgress() *Progress {
 	return &Progress{
 		Solved: map[string]Entry{}, Judged: map[string]Entry{}, Solving: map[string]*Spending{}, Judging: map[string]*Spending{},
+		failedByItself: map[retry]bool{},
 	}
 }
 
@@ -71,6 +80,7 @@ func (p *Progress) Apply(e Entry) {
 	case Solved:
 		p.Solved[e.Case] = e
 		delete(p.Judged, e.Case)
+		delete(p.failedByItself, retry{RetrySolution, e.Case})
 		if e.Carried != nil {
 			spendingOf(p.Solving, e.Case).Carried = e.Carried
 		}
@@ -81,6 +91,7 @@ func (p *Progress) Apply(e Entry) {
 			break
 		}
 		p.Judged[e.Case] = e
+		delete(p.failedByItself, retry{RetryJudge, e.Case})
 		if e.Carried != nil {
 			spendingOf(p.Judging, e.Case).Carried = e.Carried
 		}
@@ -98,9 +109,11 @@ func (p *Progress) Apply(e Entry) {
 	case Graded:
 		p.Graded = &e
 	case RetrySolution:
+		p.failedByItself[retry{RetrySolution, e.Case}] = p.Solved[e.Case].failedByItself()
 		delete(p.Solved, e.Case)
 		fallthrough
 	case RetryJudge:
+		p.failedByItself[retry{RetryJudge, e.Case}] = p.Judged[e.Case].failedByItself()
 		delete(p.Judged, e.Case)
 		p.Retries++
 	case RejudgeAll:
@@ -160,19 +173,37 @@ func (p *Progress) Spent() report.Summary {
 	return r.Summary
 }
 
-// Result is how a case stands, if it has an answer.
-func (p *Progress) Result(caseID string) (result report.CaseResult, isSolved bool) {
+// Result is how a case stands, if it has an answer. Where 1 is full marks, a case that has them has lost
+// nothing by its solution's calls. Trouble with a judge's calls may have raised a score as well as lowered it.
+func (p *Progress) Result(caseID string, hasPassMark bool) (result report.CaseResult, isSolved bool) {
 	solved, isSolved := p.Solved[caseID]
 	result = report.CaseResult{
 		ID: caseID, ExitCode: solved.ExitCode, Duration: solved.Duration,
-		Cost: p.Solving[caseID].Cost(), JudgeCost: p.Judging[caseID].Cost(), Waited: solved.Waited, Fault: solved.Fault,
+		Cost: p.Solving[caseID].Cost(), JudgeCost: p.Judging[caseID].Cost(), Waited: solved.Waited,
 		Limit: solved.Limit, Latency: solved.Latency,
 	}
-	if judged, isJudged := p.Judged[caseID]; isJudged {
+	judged, isJudged := p.Judged[caseID]
+	if isJudged {
 		result.Metrics, result.JudgeExitCode = judged.Metrics, &judged.ExitCode
-		result.Fault = cmp.Or(result.Fault, judged.Fault)
+	}
+	if result.Outcome(hasPassMark) == report.Passed {
+		solved.CallError = nil
+		solved.Unanswered = ""
+	}
+	result.Fault = cmp.Or(solved.fault(), judged.fault())
+	if result.Fault == "" {
+		result.Unanswered = solved.Unanswered
 	}
 	return result, isSolved
+}
+
+func (e Entry) failedByItself() bool { return e.ExitCode != 0 && e.CallError == nil }
+
+func (e Entry) fault() string {
+	if e.CallError != nil && e.Fault != report.EnvironmentFault {
+		return report.ProviderFault
+	}
+	return e.Fault
 }
 
 // SoFar makes a report of the cases that an unfinished run has done. It reads the judge's output with head.
@@ -189,13 +220,14 @@ func (r RunDir) SoFar(head func(path string, limit int64) Excerpt) (*report.Repo
 	}
 	partial.Run.CasesSelected = header.Selected
 	for _, id := range plan.Cases {
-		c, isSolved := progress.Result(id)
-		if !isSolved || !config.ValidID(id) {
+		if _, isSolved := progress.Solved[id]; !isSolved || !config.ValidID(id) {
 			continue
 		}
 		if judged, isJudged := progress.Judged[id]; isJudged {
-			c.Metrics, _ = jsonval.Clean([]byte(head(r.Judge(id).Stdout(), judged.StdoutBytes).Text), jsonval.MaxDepth)
+			judged.Metrics, _ = jsonval.Clean([]byte(head(r.Judge(id).Stdout(), judged.StdoutBytes).Text), jsonval.MaxDepth)
+			progress.Judged[id] = judged
 		}
+		c, _ := progress.Result(id, header.Run.Direction != report.LowerIsBetter)
 		c.Tags = plan.Tags[id]
 		partial.Cases = append(partial.Cases, c)
 	}

@@ -34,7 +34,7 @@ func TestARetryTakesBackTheAnswerButNotItsCost(t *testing.T) {
 	for _, event := range []Event{Spent, Solved, Judged, RetrySolution, Spent, Solved} {
 		progress.Apply(Entry{Event: event, Case: "a", Call: call})
 	}
-	if result, solved := progress.Result("a"); !solved || result.JudgeExitCode != nil || *result.Cost.USD != 0.5 {
+	if result, solved := progress.Result("a", true); !solved || result.JudgeExitCode != nil || *result.Cost.USD != 0.5 {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -54,7 +54,7 @@ func TestAnAnswerComesBackAsItWasPut(t *testing.T) {
 		Files: map[string][]byte{"bin/run": []byte("x"), "empty": {}}, Executable: []string{"bin/run"},
 	}
 	testkit.Must(t, journal.PutAnswer(put))
-	result, _ := journal.Result(put.CaseID)
+	result, _ := journal.Result(put.CaseID, true)
 	run := FinishedRun{journal.Dir, &report.Report{}}
 	if got, err := run.Answer(result, 100, 10); err != nil || !reflect.DeepEqual(got, put) {
 		t.Errorf("got %+v, %v", got, err)

@@ -2,7 +2,7 @@
 //
 // Each reply is one file, named by its call's key and renamed into place, so any number of runs can
 // share a cache. A file is a line of JSON, the reply, and the request in gzip. The request is there
-// only to explain a miss.
+// to explain a miss.
 package cache
 
 import (
@@ -12,43 +12,23 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/report"
 )
 
 // MaxReplyBytes is the size past which a reply is not kept.
 const MaxReplyBytes = 32 << 20
-
-// changing are the fields that clients fill anew in every run, and that no reply depends on.
-var changing = []string{"metadata", "client_metadata", "user", "safety_identifier", "prompt_cache_key", "session_id", "request_id", "litellm_call_id"}
-
-// Key says which call is meant.
-type Key struct {
-	Provider string `json:"provider"`
-	Upstream string `json:"upstream"`
-	Path     string `json:"path"`
-	// Request is what Digest gives for the body.
-	Request string `json:"request"`
-	// Repeat is the run's number in its group. Nth counts the times that the step has asked the same. Both start at 1.
-	Repeat int `json:"repeat"`
-	Nth    int `json:"nth"`
-}
-
-// Digest is equal for requests that ask the same.
-func Digest(body []byte) string {
-	if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) || !bytes.HasSuffix(bytes.TrimSpace(body), []byte("}")) {
-		return filehash.Bytes(body)
-	}
-	return jsonval.Digest(body, changing...)
-}
 
 // Entry is a stored reply.
 type Entry struct {
@@ -64,6 +44,8 @@ type Entry struct {
 // header is a file's first line.
 type header struct {
 	Entry
+	// Format is 0 for an entry whose key has no Detail, and in whose reply any keys were masked.
+	Format     int    `json:"format,omitempty"`
 	ReplyBytes int    `json:"reply_bytes"`
 	Checksum   uint32 `json:"crc32"`
 }
@@ -97,47 +79,75 @@ func (s *Store) Claim(ctx context.Context, k Key) (release func(), err error) {
 
 // Get returns the reply to a call, or nil. A damaged file counts as none.
 func (s *Store) Get(k Key) *Entry {
-	entry, _ := read(s.path(k))
-	if entry != nil {
-		_ = os.Chtimes(s.path(k), time.Time{}, time.Now()) // so that tp clean goes by the last use
+	path := s.path(k)
+	stored := read(path)
+	if stored == nil || stored.Format == 0 {
+		withoutDetail := k
+		withoutDetail.Detail = Detail{}
+		path = s.path(withoutDetail)
+		stored = read(path)
+		if stored == nil || !stored.servesWithoutDetail(k) {
+			return nil
+		}
 	}
-	return entry
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // so that tp clean goes by the last use
+	return &stored.Entry
 }
 
-func read(path string) (_ *Entry, packedRequest []byte) {
+// stored is a file's content.
+type stored struct {
+	header
+	packedRequest []byte
+}
+
+func read(path string) *stored {
 	content, _ := os.ReadFile(path)
 	line, rest, _ := bytes.Cut(content, []byte("\n"))
 	var h header
 	if json.Unmarshal(line, &h) != nil || h.ReplyBytes < 0 || h.ReplyBytes > len(rest) || crc32.ChecksumIEEE(rest[:h.ReplyBytes]) != h.Checksum {
-		return nil, nil
-	}
-	h.Reply = rest[:h.ReplyBytes]
-	return &h.Entry, rest[h.ReplyBytes:]
-}
-
-// Put keeps a reply. One that another run has kept meanwhile stays, as that run's later calls build on it.
-func (s *Store) Put(entry Entry, request []byte) error {
-	path := s.path(entry.Key)
-	if kept, _ := read(path); kept != nil {
 		return nil
 	}
-	content := bytes.NewBuffer(append(jsonval.Of(header{entry, len(entry.Reply), crc32.ChecksumIEEE(entry.Reply)}), '\n'))
+	h.Reply = rest[:h.ReplyBytes]
+	return &stored{h, rest[h.ReplyBytes:]}
+}
+
+func (s *stored) request() []byte {
+	unpacker, err := gzip.NewReader(bytes.NewReader(s.packedRequest))
+	if err != nil {
+		return nil
+	}
+	request, _ := io.ReadAll(io.LimitReader(unpacker, 64<<20))
+	return request
+}
+
+// servesWithoutDetail checks what can be checked of an entry of format 0. Its headers were not kept.
+func (s *stored) servesWithoutDetail(k Key) bool {
+	return s.Format == 0 && PropertyOrder(s.request()) == k.Order && !bytes.Contains(s.Reply, []byte(redact.Mask+"*"))
+}
+
+// Add keeps a reply. One that another run has kept meanwhile stays, as that run's later calls build on it.
+func (s *Store) Add(entry Entry, request []byte) error {
+	if kept := read(s.path(entry.Key)); kept != nil && kept.Format > 0 {
+		return nil
+	}
+	return s.Replace(entry, request)
+}
+
+// Replace keeps a reply in place of any other.
+func (s *Store) Replace(entry Entry, request []byte) error {
+	path := s.path(entry.Key)
+	first := header{Entry: entry, Format: 1, ReplyBytes: len(entry.Reply), Checksum: crc32.ChecksumIEEE(entry.Reply)}
+	content := bytes.NewBuffer(append(jsonval.Of(first), '\n'))
 	content.Write(entry.Reply)
 	packer, _ := gzip.NewWriterLevel(content, gzip.BestSpeed)
 	_, _ = packer.Write(request)
 	if err := errors.Join(packer.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(s.Dir, ".new-")
-	if err != nil {
+	return atomicfile.WriteUnsynced(path, s.Dir, 0o644, func(w io.Writer) error {
+		_, err := content.WriteTo(w)
 		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content.Bytes())
-	if err := errors.Join(err, file.Chmod(0o644), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	})
 }
 
 // Providers names those that the store has replies of.

@@ -4,10 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"reflect"
@@ -28,16 +26,17 @@ const (
 func (s *Store) Explain(k Key, caseID string, request []byte) string {
 	asked := decode(request)
 	var nearest *difference
-	var of *Entry
+	var of *stored
 	for _, path := range s.candidates(k, caseID) {
-		entry, packed := read(path)
-		unpacker, err := gzip.NewReader(bytes.NewReader(packed))
-		if entry == nil || err != nil {
+		entry := read(path)
+		if entry == nil {
 			continue
 		}
-		stored, _ := io.ReadAll(io.LimitReader(unpacker, 64<<20))
 		d := &difference{}
-		d.add("", decode(stored), asked)
+		d.add("", decode(entry.request()), asked)
+		if entry.Format > 0 {
+			d.add("the header anthropic-beta or openai-beta", entry.Betas, k.Betas)
+		}
 		d.add("the address", entry.Upstream+entry.Path, k.Upstream+k.Path)
 		// A request that goes on from a stored one is further from it than one that was edited.
 		if nearest == nil || cmp.Or(d.missing-nearest.missing, len(d.places)-len(nearest.places), d.bytes-nearest.bytes) < 0 {
@@ -53,6 +52,10 @@ func (s *Store) Explain(k Key, caseID string, request []byte) string {
 			shown = append(shown, "and in "+words.Count(more, "more place"))
 		}
 		return fmt.Sprintf("it differs from the nearest stored request, of case %s:\n%s", of.Case, strings.Join(shown, "\n"))
+	case PropertyOrder(of.request()) != k.Order:
+		return "the same request is stored, but with the properties of a schema in another order"
+	case of.Repeat == k.Repeat && of.Nth == k.Nth:
+		return "the same request is stored, but its reply cannot stand for this call's: it was no whole answer, held a key, or went to another client"
 	case k.Nth > 1:
 		return fmt.Sprintf("the same request is stored, but the case has now made it %d times, which is more than before", k.Nth)
 	default:

@@ -4,20 +4,16 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
-	"github.com/tidwall/gjson"
 
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
@@ -26,21 +22,24 @@ import (
 	"trapstreet/internal/report"
 )
 
-const maxReplyBytes = 32 << 20
-
 // The ways of getting no answer, besides an error of the provider.
 var (
 	ErrRefused = errors.New("the model refused")
 	ErrCutOff  = errors.New("the answer was cut off at the output limit\nraise it with --max-tokens")
+	ErrTooLong = errors.New("the question is too long for the model")
 	ErrSetup   = errors.New("cannot ask the model")
 )
 
-// ErrBadRequest matches a provider's refusal of the request as it was put.
-var ErrBadRequest = errors.New("bad request")
+// Trouble is the error of a call that did not succeed.
+type Trouble struct{ report.CallError }
 
-type badRequest struct{ error }
+func (t Trouble) Error() string { return t.Message }
 
-func (badRequest) Is(target error) bool { return target == ErrBadRequest }
+// IsRejected reports whether the provider refused a request as it was put.
+func IsRejected(err error) bool {
+	trouble, _ := errors.AsType[Trouble](err)
+	return trouble.Kind == report.Rejected
+}
 
 // Model is a model, and how to reach it.
 type Model struct {
@@ -54,7 +53,7 @@ type Model struct {
 	Effort      string
 	// Schema, if set, is a JSON Schema that the provider is asked to hold the answer to.
 	Schema jsonval.Value
-	// Getenv gives addresses and keys.
+	// Getenv gives addresses and keys, and the time that the step may take.
 	Getenv func(string) string
 	// Retrying, if set, is told before a request is sent again.
 	Retrying func(cause error, wait time.Duration)
@@ -117,64 +116,42 @@ func (m Model) Check() error {
 	return err
 }
 
-// Ask returns the model's answer. With ErrRefused and ErrCutOff it also returns what there was of one.
+// Ask returns the model's answer. With an error it also returns what there was of one, unless the provider failed.
 func (m Model) Ask(ctx context.Context, system, prompt string, attachments ...Attachment) (string, error) {
+	q := question{system: system, prompt: prompt, attachments: attachments, streamed: true}
+	answer, err := m.ask(ctx, q)
+	// Some models stream only to some accounts, and some servers know no option for it.
+	if trouble, failed := errors.AsType[Trouble](err); failed && trouble.Kind != report.Outage && aboutStreams.MatchString(trouble.Message) {
+		q.streamed = false
+		return m.ask(ctx, q)
+	}
+	return answer, err
+}
+
+var aboutStreams = lazyregexp.New(`(?i)\bstream`)
+
+func (m Model) ask(ctx context.Context, q question) (string, error) {
 	name, base, key, err := m.endpoint()
 	if err != nil {
 		return "", err
 	}
-	d := dialectOf(name)
 	m.Provider = name
-	path, headers, body := d.request(m, key, question{system, prompt, attachments})
-	reply, err := httpretry.Do(ctx, m.Retrying, func() ([]byte, error) {
-		return post(ctx, address(name, base, path), headers, jsonval.Of(body))
-	})
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	return d.answer(reply)
+	path, headers, body := dialectOf(name)(m, key, q)
+	c := call{provider: name, url: address(name, base, path), headers: headers, body: jsonval.Of(body), patience: m.patience(ctx)}
+	return httpretry.Do(ctx, m.Retrying, func() (string, error) { return c.attempt(ctx) })
 }
 
-func post(ctx context.Context, url string, headers map[string]string, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
-	if err != nil {
-		return nil, fmt.Errorf("%w: the provider's address is not a URL", ErrSetup)
+// patience is half of the step's time. A model may think in silence for minutes, and asking again
+// sooner would throw that away; asking later would leave no time for the answer.
+func (m Model) patience(ctx context.Context) time.Duration {
+	limit := 10 * time.Minute
+	if given, err := time.ParseDuration(m.Getenv(provider.TimeoutVar) + "s"); err == nil && given > 0 {
+		limit = given
 	}
-	request.Header.Set("Content-Type", "application/json")
-	for name, value := range headers {
-		request.Header.Set(name, value)
+	if deadline, has := ctx.Deadline(); has {
+		limit = min(limit, time.Until(deadline))
 	}
-	reply, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, httpretry.Later(errors.Unwrap(err))
-	}
-	defer reply.Body.Close()
-	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
-	if err != nil {
-		return nil, httpretry.Later(err)
-	}
-	if reply.StatusCode != http.StatusOK {
-		return nil, failed(reply.Status, provider.Failure{Status: reply.StatusCode, Header: reply.Header, Body: text})
-	}
-	// OpenRouter sends its 200 before it knows how the model will do.
-	for _, path := range []string{"error", "choices.0.error"} {
-		if inside := gjson.GetBytes(text, path); inside.IsObject() {
-			return nil, failed("an error in the reply", provider.InsideSuccess([]byte(inside.Raw)))
-		}
-	}
-	return text, nil
-}
-
-func failed(what string, f provider.Failure) error {
-	err := fmt.Errorf("%s: %s", what, f.Words())
-	if f.Kind() == "" && (f.Status == http.StatusBadRequest || f.Status == http.StatusUnprocessableEntity) {
-		return badRequest{err}
-	}
-	if f.Kind() != report.Outage || f.Header.Get(provider.ShouldRetryHeader) == "false" {
-		return err
-	}
-	wait, given := f.RetryAfter()
-	return httpretry.After(err, wait, given)
+	return limit / 2
 }
 
 // AddFlags adds the flags that choose a model.
@@ -194,7 +171,11 @@ func address(name, base, path string) string {
 	if name == "mistral" {
 		path = p.Version + path
 	}
+	path, query, _ := strings.Cut(path, "?")
 	// LiteLLM lets the address be that of the route itself.
 	root := strings.TrimSuffix(parsed.EscapedPath(), path)
-	return strings.Replace(base, parsed.Host+parsed.EscapedPath(), parsed.Host+p.Path(root, path), 1)
+	parsed.RawPath = p.Path(root, path)
+	parsed.Path, _ = url.PathUnescape(parsed.RawPath)
+	parsed.RawQuery = strings.Trim(parsed.RawQuery+"&"+query, "&")
+	return parsed.String()
 }

@@ -43,6 +43,7 @@ func (a Attachment) chatPart() object {
 type question struct {
 	system, prompt string
 	attachments    []Attachment
+	streamed       bool
 }
 
 func (q question) attached(as func(Attachment) object) (parts []object) {

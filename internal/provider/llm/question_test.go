@@ -16,7 +16,7 @@ import (
 func TestRequestsAreThoseOfTheOfficialSDKs(t *testing.T) {
 	image, _ := Attach("a.png", []byte("\x89PNG\r\n\x1a\n"))
 	document, _ := Attach("b.pdf", []byte("%PDF-1.7"))
-	m, q := Model{ID: "m", Temperature: new(0.0), Effort: "low"}, question{"", "hello", []Attachment{image, document}}
+	m, q := Model{ID: "m", Temperature: new(0.0), Effort: "low"}, question{prompt: "hello", attachments: []Attachment{image, document}}
 	for name, theirs := range map[string]any{
 		"anthropic": anthropic.MessageNewParams{
 			Model: "m", MaxTokens: anthropicMaxTokens, OutputConfig: anthropic.OutputConfigParam{Effort: anthropic.OutputConfigEffortLow},
@@ -37,7 +37,7 @@ func TestRequestsAreThoseOfTheOfficialSDKs(t *testing.T) {
 		},
 	} {
 		want, _ := json.Marshal(theirs)
-		_, _, body := dialectOf(name).request(m, "", q)
+		_, _, body := dialectOf(name)(m, "", q)
 		if got := jsonval.Of(body); jsonval.Digest(got, "temperature") != jsonval.Digest(want) || body["temperature"] != 0.0 {
 			t.Errorf("%s\n got %s\nwant %s", name, got, want)
 		}

@@ -9,8 +9,12 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/sjson"
+
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/provider/cache"
+	"trapstreet/internal/provider/replies"
+	"trapstreet/internal/provider/transcript"
 )
 
 // Miss is the error for a call that may only be replayed, and that the cache lacks.
@@ -21,8 +25,6 @@ func (m Miss) Error() string { return string(m) }
 var (
 	// countingPath is free, but an agent that cannot count its tokens does not behave as it did.
 	countingPath = lazyregexp.New(`(?i)(count_?tokens|/input_tokens|/moderations)/?$`)
-	// streamEnd is the last event of a stream, after which clients need not wait for the connection to end.
-	streamEnd = lazyregexp.New(`data: ?\[DONE\]|"message_stop"|event: ?response\.(?:completed|incomplete)`)
 )
 
 // caching answers a call that was made before from the cache, and keeps the replies to the others.
@@ -40,20 +42,21 @@ func (c caching) RoundTrip(r *http.Request) (*http.Response, error) {
 	case !canBeKept:
 		return nil, Miss(fmt.Sprintf("%s called %s, whose replies are never cached\nrun it without --cache=only", e.session.step.who(caller), r.URL.Path))
 	}
-	key, giveBack := e.session.nextKey(e.cacheKey(r))
+	request := e.requestToCache()
+	key, giveBack := e.session.nextKey(e.cacheKey(r, request))
 	release, err := caller.Cache.Claim(r.Context(), key)
 	if err != nil {
 		giveBack()
 		return nil, err
 	}
-	if entry := caller.Cache.Get(key); entry != nil {
+	if reply := e.replay(r, key); reply != nil {
 		release()
-		return e.replay(r, entry), nil
+		return reply, nil
 	}
 	if caller.CacheOnly {
 		defer release()
 		return nil, Miss(fmt.Sprintf("%s made a call that is not in the cache\n%s",
-			e.session.step.who(caller), caller.Cache.Explain(key, e.session.step.Case, e.session.routes.proxy.keys.Bytes(e.body))))
+			e.session.step.who(caller), caller.Cache.Explain(key, e.session.step.Case, e.session.routes.proxy.keys.Bytes(request))))
 	}
 	reply, err := c.next.RoundTrip(r)
 	if err != nil {
@@ -64,24 +67,45 @@ func (c caching) RoundTrip(r *http.Request) (*http.Response, error) {
 	body := &boundedBuffer{}
 	reply.Body = newTap(reply.Body, reply.Header.Get("Content-Encoding"), body, func(end error) {
 		defer release()
-		if !e.keep(key, reply, body, errors.Is(end, io.EOF), isPaid(r)) {
+		isWhole := errors.Is(end, io.EOF) || e.reply.IsOver()
+		switch {
+		case reply.StatusCode != http.StatusOK || !isWhole || !e.succeeded():
 			giveBack() // so that the caller's retry is the call that a replay will look for
+		case !body.overflowed:
+			e.keep(cache.Entry{Key: key, ContentType: reply.Header.Get("Content-Type"), Reply: body.Bytes()}, request)
 		}
 	})
 	return reply, nil
 }
 
-func (e *exchange) cacheKey(r *http.Request) cache.Key {
-	query := r.URL.Query()
+// requestToCache leaves out whether tp's own client asked for a stream, as it reads either kind of reply.
+func (e *exchange) requestToCache() []byte {
+	if e.ownClient == nil {
+		return e.body
+	}
+	request, _ := sjson.DeleteBytes(e.body, "stream")
+	request, _ = sjson.DeleteBytes(request, "stream_options")
+	return request
+}
+
+func (e *exchange) cacheKey(r *http.Request, request []byte) cache.Key {
+	path, query := r.URL.Path, r.URL.Query()
 	for name := range query {
 		if plain := strings.ToLower(name); strings.Contains(plain, "key") || strings.Contains(plain, "token") || plain == "sig" {
 			query.Del(name)
 		}
 	}
+	if e.ownClient != nil {
+		path = strings.Replace(path, ":streamGenerateContent", ":generateContent", 1)
+		query.Del("alt")
+	}
 	return cache.Key{
-		Provider: e.upstream.Name, Upstream: r.URL.Scheme + "://" + r.URL.Host,
-		Path:    string(e.session.routes.proxy.keys.Bytes([]byte(strings.TrimSuffix(r.URL.Path+"?"+query.Encode(), "?")))),
-		Request: cache.Digest(e.body), Repeat: max(e.session.step.Repeat, 1),
+		Provider: e.upstream.Name,
+		Upstream: r.URL.Scheme + "://" + r.URL.Host,
+		Path:     string(e.session.routes.proxy.keys.Bytes([]byte(strings.TrimSuffix(path+"?"+query.Encode(), "?")))),
+		Request:  cache.Digest(request),
+		Repeat:   max(e.session.step.Repeat, 1),
+		Detail:   cache.Detail{Order: cache.PropertyOrder(request), Betas: cache.Betas(r.Header), OwnClient: e.ownClient != nil},
 	}
 }
 
@@ -103,31 +127,55 @@ func (s *Session) nextKey(key cache.Key) (_ cache.Key, giveBack func()) {
 	}
 }
 
-// keep stores a reply that came whole and without an error, and reports whether it was such.
-func (e *exchange) keep(key cache.Key, reply *http.Response, body *boundedBuffer, atEOF, isMetered bool) bool {
-	text, keys := body.Bytes(), e.session.routes.proxy.keys
-	ended := atEOF || streamEnd.MatchString(string(text[max(len(text)-256<<10, 0):]))
-	if reply.StatusCode != http.StatusOK || !ended || isMetered && !e.whole || len(text) == 0 {
-		return false
+// keep stores the reply to a call that succeeded, unless it holds a key. Masked, it would be another answer.
+func (e *exchange) keep(entry cache.Entry, request []byte) {
+	proxy, store := e.session.routes.proxy, e.session.routes.caller.Cache
+	if e.holdsKey(entry.Reply) {
+		proxy.cacheSkipped.Do(func() { proxy.note("a reply that holds the value of a key is not cached") })
+		return
 	}
-	if !body.overflowed {
-		entry := cache.Entry{Key: key, Case: e.session.step.Case, ContentType: reply.Header.Get("Content-Type"), Calls: e.settled, Reply: keys.Bytes(text)}
-		if err := e.session.routes.caller.Cache.Put(entry, keys.Bytes(e.body)); err != nil {
-			e.session.routes.proxy.cacheFailed.Do(func() { e.session.routes.proxy.note("replies cannot be cached: " + err.Error()) })
-		}
+	put := store.Add
+	if e.session.step.AsksAgain {
+		put = store.Replace
 	}
-	return true
+	entry.Case = e.session.step.Case
+	entry.Calls = e.settled
+	if err := put(entry, proxy.keys.Bytes(request)); err != nil {
+		proxy.cacheFailed.Do(func() { proxy.note("replies cannot be cached: " + err.Error()) })
+	}
 }
 
-// replay counts a stored call at what it cost then. No budget pays for it.
-func (e *exchange) replay(r *http.Request, entry *cache.Entry) *http.Response {
-	e.replayed, e.whole = true, true
+// holdsKey also finds one that a stream has split, or that JSON has escaped.
+func (e *exchange) holdsKey(reply []byte) bool {
+	keys, said := e.session.routes.proxy.keys, transcript.NewReply(e.path)
+	_, _ = said.Write(reply)
+	written := []byte(said.Written())
+	return !bytes.Equal(keys.Bytes(reply), reply) || !bytes.Equal(keys.Bytes(written), written)
+}
+
+// replay answers from the cache, or returns nil. The call counts at what it cost then, and no budget pays for it.
+func (e *exchange) replay(r *http.Request, key cache.Key) *http.Response {
+	caller := e.session.routes.caller
+	if e.session.step.AsksAgain && !caller.CacheOnly {
+		return nil
+	}
+	entry := caller.Cache.Get(key)
+	if entry == nil {
+		return nil
+	}
+	stored := replies.NewReader(r.URL.Path)
+	_, _ = stored.Write(entry.Reply)
+	outcome := stored.Outcome(replies.Closed)
+	if !outcome.Succeeded() { // which an entry of an earlier format may be
+		return nil
+	}
+	e.replayed = true
 	for _, call := range entry.Calls {
 		call.ID, call.Replayed = rand.Text()[:12], true
-		e.session.routes.caller.Book.Price(&call)
+		caller.Book.Price(&call)
 		e.record(call, true)
 	}
-	e.session.ended("", "")
+	e.ended(outcome)
 	return replyWith(r, http.StatusOK, entry.ContentType, entry.Reply)
 }
 

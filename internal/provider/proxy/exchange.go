@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"trapstreet/internal/base/buffers"
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/provider"
+	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/provider/transcript"
 	"trapstreet/internal/report"
 )
@@ -30,17 +32,24 @@ type exchange struct {
 	path string
 	// body is a POST's as the caller sent it, or nil if it is too large to hold. Request is what was read of it.
 	body    []byte
-	request *reading
-	paid    bool
+	request *replies.Reader
+	// model is the one that the request names.
+	model string
+	paid  bool
+	// ownClient is set for a call of tp's own client, and lets it be sent interim statuses.
+	ownClient http.ResponseWriter
 	// addedUsage is set when the request was made to ask for usage.
 	addedUsage bool
 	// failure is that of the latest attempt, if the provider answered it with an error.
-	failure provider.Failure
+	failure replies.Failure
+	// outcome is how the latest attempt ended, or nil while it has not.
+	outcome *replies.Outcome
 
-	// The meter sets these. Sent is when the latest attempt left, and failedInside marks an error within a 200.
-	sent                  time.Time
+	// sent is when the latest attempt left, or else when the request came. lastByte is when the answer last grew.
+	sent, lastByte        time.Time
 	attempts, rateLimited int
-	whole, failedInside   bool
+	// reply is what the meter has read of the answer.
+	reply *replies.Reader
 	// settled is what the call used: one record, and one more for each model that it consulted.
 	settled []report.Call
 	// replayed is set when the reply came from the cache.
@@ -59,6 +68,33 @@ func (e *exchange) record(call report.Call, ended bool) {
 	}
 }
 
+// ended notes how an attempt ended.
+func (e *exchange) ended(outcome replies.Outcome) {
+	e.outcome = &outcome
+	if !outcome.Succeeded() {
+		outcome.Words = string(e.session.routes.proxy.keys.Bytes([]byte(e.upstream.Name + " " + outcome.Words)))
+	}
+	if !e.paid {
+		e.session.ledger.addSideCall(outcome)
+		return
+	}
+	// A caller can act on an error in a stream, or on its own impatience, before the proxy sees the call end.
+	known := cmp.Or(e.lastByte, time.Now())
+	if outcome.Abandoned {
+		known = e.sent
+	}
+	e.session.ledger.addCall(attempt{outcome, e.model, e.sent, known})
+}
+
+func (e *exchange) succeeded() bool { return e.outcome != nil && e.outcome.Succeeded() }
+
+// inform sends tp's own client an interim status. Other clients may not expect one.
+func (e *exchange) inform(status int) {
+	if e.ownClient != nil {
+		e.ownClient.WriteHeader(status)
+	}
+}
+
 type exchangeKey struct{}
 
 func exchangeOf(r *http.Request) *exchange { return r.Context().Value(exchangeKey{}).(*exchange) }
@@ -69,6 +105,10 @@ func (e *exchange) forward(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithCancel(context.WithValue(r.Context(), exchangeKey{}, e))
 	defer cancel()
+	e.sent = time.Now()
+	if r.UserAgent() == provider.UserAgent {
+		e.ownClient = w
+	}
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex()
 	defer e.endWithSession(cancel, control)()
@@ -119,13 +159,21 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 		out.SetBasicAuth(target.User.Username(), password)
 	}
 	e.paid = out.Method == http.MethodPost && !freePath.MatchString(path)
-	if e.request = newReading(); out.Method != http.MethodPost || out.Body == nil {
+	e.request = replies.NewReader("")
+	if out.Method != http.MethodPost || out.Body == nil {
 		return
 	}
 	held := bytes.NewBuffer(make([]byte, 0, min(max(out.ContentLength, 0), largestHeld)+bytes.MinRead))
 	_, err := held.ReadFrom(io.LimitReader(out.Body, largestHeld))
 	body := held.Bytes()
 	_, _ = e.request.Write(body)
+	e.model = e.request.Model
+	if match := modelInPath.FindStringSubmatch(path); match != nil {
+		e.model = match[1]
+	}
+	if e.paid {
+		e.session.ledger.beginCall()
+	}
 	if err != nil || len(body) == largestHeld {
 		out.Body = readCloser{io.MultiReader(bytes.NewReader(body), out.Body), out.Body}
 		return
@@ -157,8 +205,10 @@ func (e *exchange) fail(w http.ResponseWriter, r *http.Request, err error) {
 		return
 	case machine.IsOutOfFiles(err):
 		e.session.observer.Abort(fmt.Errorf("%s\n%s", message, machine.FilesRemedy))
-	case r.Context().Err() == nil && r.Method == http.MethodPost:
-		e.session.ended(report.Outage, message)
+	case r.Context().Err() == nil:
+		e.ended(replies.Outage(fmt.Sprintf("could not be reached at %s: %v", e.upstream.url.Host, err)))
+	case e.outcome == nil:
+		e.ended(replies.Abandoned)
 	}
 	refuse(w, http.StatusBadGateway, message)
 }

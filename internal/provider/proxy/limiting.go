@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -29,10 +30,27 @@ func (l limiting) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, r.Context().Err()
 	}
 	reply, err := l.next.RoundTrip(r)
-	if err != nil || reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode >= http.StatusInternalServerError {
+	if err != nil {
 		used.forgive()
+		return nil, err
 	}
-	return reply, err
+	e := exchangeOf(r)
+	// A failure's status is known by now, and the rest only once the body has ended.
+	if e.metOutage() {
+		used.forgive()
+		return reply, nil
+	}
+	reply.Body = newTap(reply.Body, "", io.Discard, func(error) {
+		if e.metOutage() {
+			used.forgive()
+		}
+	})
+	return reply, nil
+}
+
+// metOutage leaves out a call that the step gave up or put off, as it could do that without end.
+func (e *exchange) metOutage() bool {
+	return e.outcome != nil && e.outcome.Trouble == report.Outage && !e.outcome.Abandoned && !e.outcome.Deferred
 }
 
 // tally is what a step has used of its limits. Replayed calls count, so that a replay stops where its run did.

@@ -13,7 +13,7 @@ import (
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/provider"
+	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/report"
 )
 
@@ -26,7 +26,9 @@ var (
 		`/conversations(/.*)?|/traces/ingest|/event_logging(/.*)?|/oauth/token|/api/(hello|show))/?$`)
 	// deferredPath are paid for later, or for more than their reply says.
 	deferredPath = lazyregexp.New(`(?i)(/batches|/jobs|:(async)?batch\w*generate\w+|/interactions|/cachedContents)/?$`)
-	modelInPath  = lazyregexp.New(`/models/([^/:]+):`)
+	// backgroundPath fetches the answer to a request that was made with "background": true.
+	backgroundPath = lazyregexp.New(`/responses/resp[^/]*$`)
+	modelInPath    = lazyregexp.New(`/models/([^/:]+):`)
 )
 
 // isPaid reports whether a request is a call to a model.
@@ -40,17 +42,15 @@ func (m meter) RoundTrip(r *http.Request) (*http.Response, error) {
 	c := newCall(exchangeOf(r), r)
 	if !isPaid(r) {
 		reply, err := m.next.RoundTrip(r)
-		if err == nil && reply.StatusCode == http.StatusSwitchingProtocols {
-			c.settle(c.soFar())
-		} else if err == nil && r.Method == http.MethodPost {
-			c.readFailure(reply)
+		if err == nil {
+			c.readSideCall(reply)
 		}
 		return reply, err
 	}
 	// Should tp be killed from here on, this record is what says that the cost is not whole.
 	observer := c.session.observer
 	observer.Record(c.cutShort())
-	c.sent, c.attempts = time.Now(), c.attempts+1
+	c.attempts++
 	reply, err := m.next.RoundTrip(r)
 	if err == nil && reply.StatusCode == http.StatusTooManyRequests {
 		c.rateLimited++
@@ -66,35 +66,57 @@ func (m meter) RoundTrip(r *http.Request) (*http.Response, error) {
 	return reply, err
 }
 
-// call is one attempt at a paid request.
+// call is one attempt at a request.
 type call struct {
 	*exchange
 	report.Call
-	path  string
-	ctx   context.Context
-	reply *reading
+	path string
+	ctx  context.Context
 	// recorded is the output that the latest record estimated.
 	recorded int64
 }
 
 func newCall(e *exchange, r *http.Request) *call {
-	c := &call{exchange: e, path: r.URL.Path, ctx: r.Context(), reply: newReading(), Call: report.Call{
-		ID: rand.Text()[:12], Provider: e.upstream.Name, Seller: cmp.Or(e.upstream.owner, e.upstream.Name),
-		Model: e.request.model, At: time.Now(),
+	e.sent = time.Now()
+	e.outcome = nil
+	e.reply = replies.NewReader(r.URL.Path)
+	return &call{exchange: e, path: r.URL.Path, ctx: r.Context(), Call: report.Call{
+		ID: rand.Text()[:12], Provider: e.upstream.Name, Seller: cmp.Or(e.upstream.owner, e.upstream.Name), Model: e.model, At: e.sent,
 	}}
-	if match := modelInPath.FindStringSubmatch(r.URL.Path); match != nil {
-		c.Model = match[1]
+}
+
+// readSideCall notes how a request ended that asks no model anything.
+func (c *call) readSideCall(reply *http.Response) {
+	switch {
+	case reply.StatusCode == http.StatusSwitchingProtocols:
+		c.settle(c.soFar())
+	case c.readFailure(reply):
+	default:
+		reply.Body = newTap(reply.Body, reply.Header.Get("Content-Encoding"), c.reply, c.finishSideCall)
 	}
-	return c
+}
+
+func (c *call) finishSideCall(err error) {
+	outcome := c.reply.Outcome(c.endOf(err))
+	if backgroundPath.MatchString(c.path) {
+		c.session.ledger.addFetched(outcome)
+	}
+	// What the other routes should answer is not known.
+	if countingPath.MatchString(c.path) {
+		c.ended(outcome)
+	} else {
+		c.ended(replies.Outcome{})
+	}
 }
 
 // readFailure reports whether the reply is no answer to the request.
 func (c *call) readFailure(reply *http.Response) bool {
-	if reply.StatusCode >= http.StatusBadRequest {
-		c.failure = provider.Failure{Status: reply.StatusCode, Header: reply.Header, Body: peek(reply)}
-		c.session.ended(c.failure.Kind(), fmt.Sprintf("%s answered %s: %s", c.Provider, reply.Status, c.failure.Words()))
+	if reply.StatusCode < http.StatusMultipleChoices {
+		return false
 	}
-	return reply.StatusCode >= http.StatusMultipleChoices
+	c.failure = replies.Failure{Status: reply.StatusCode, Header: reply.Header, Body: peek(reply)}
+	c.ended(c.failure.Outcome())
+	return true
 }
 
 func (c *call) watch(reply *http.Response) {
@@ -110,8 +132,16 @@ func (c *call) watch(reply *http.Response) {
 // Write takes the next piece of the reply. A stream is recorded each time that it has grown by a
 // tenth, so that little of it is unknown if tp is killed.
 func (c *call) Write(piece []byte) (int, error) {
+	if len(piece) > 0 {
+		c.lastByte = time.Now()
+	}
+	before := c.reply.TextBytes()
 	_, _ = c.reply.Write(piece)
-	if output := c.reply.textTokens() + 1; !c.reply.isJSON && !c.reply.stopped && output > c.recorded+c.recorded/10 {
+	if c.reply.TextBytes() > before {
+		c.session.ledger.hear()
+	}
+	output := c.reply.TextTokens() + 1
+	if c.reply.IsStream() && !c.reply.HasStopped() && output > c.recorded+c.recorded/10 {
 		c.recorded = output
 		known := c.cutShort()
 		c.session.routes.caller.Book.Price(&known)
@@ -123,11 +153,12 @@ func (c *call) Write(piece []byte) (int, error) {
 // soFar is the call as far as its reply has reported it.
 func (c *call) soFar() report.Call {
 	known := c.Call
-	known.Model = words.Short(cmp.Or(c.reply.model, c.Model), 200)
-	known.Tier = c.reply.tier(c.request)
+	known.Model = words.Short(cmp.Or(c.reply.Model, c.Model), 200)
+	known.Tier = c.reply.Tier(c.request)
 	var seen bool
-	known.Usage, seen = c.reply.usage()
-	if known.Unmetered = !seen || deferredPath.MatchString(c.path); c.reply.paidTool {
+	known.Usage, seen = c.reply.Usage()
+	known.Unmetered = !seen || deferredPath.MatchString(c.path)
+	if c.reply.PaidTool {
 		known.Partial = "the provider's own tools are charged apart"
 	}
 	return known
@@ -135,10 +166,11 @@ func (c *call) soFar() report.Call {
 
 // estimated adds what the request's text and the reply's suggest that the call used.
 func (c *call) estimated(known report.Call) report.Call {
-	if known.Delivered = known.Usage; known.Unmetered {
-		known.Delivered.Input = c.request.textTokens()
+	known.Delivered = known.Usage
+	if known.Unmetered {
+		known.Delivered.Input = c.request.TextTokens()
 	}
-	known.Delivered.Output = max(known.Output, c.reply.textTokens())
+	known.Delivered.Output = max(known.Output, c.reply.TextTokens())
 	return known
 }
 
@@ -148,27 +180,30 @@ func (c *call) cutShort() report.Call {
 	return known
 }
 
-// finish settles a call whose reply has ended, with io.EOF or some other error.
-func (c *call) finish(end error) {
-	known, cut := c.soFar(), c.reply.wasCut(errors.Is(end, io.EOF))
-	callerLeft := !errors.Is(end, io.EOF) && (c.ctx.Err() != nil || errors.Is(end, context.Canceled))
+// endOf reads the error with which a reply's body ended.
+func (c *call) endOf(err error) replies.End {
 	switch {
-	case c.reply.failure != nil:
-		failure := provider.InsideSuccess(c.reply.failure)
-		c.failure, c.failedInside = failure, true
-		c.session.ended(failure.Kind(), c.Provider+" reported an error: "+failure.Words())
-		if known.Unmetered && c.reply.textTokens() == 0 {
-			c.session.observer.Void(known)
-			return
-		}
-		cut = cut || known.Unmetered
-	case cut && !callerLeft:
-		c.session.ended(report.Outage, "the connection to "+c.Provider+" was lost during a reply")
+	case errors.Is(err, io.EOF):
+		return replies.Closed
+	case c.ctx.Err() != nil || errors.Is(err, context.Canceled):
+		return replies.Left
 	default:
-		c.whole = !cut
-		c.session.ended("", "")
+		return replies.Broken
 	}
-	switch usd := c.reply.charged(); {
+}
+
+// finish settles a call whose reply has ended.
+func (c *call) finish(err error) {
+	end := c.endOf(err)
+	c.ended(c.reply.Outcome(end))
+	known := c.soFar()
+	failedInside := c.reply.ReportsError() && known.Unmetered
+	if failedInside && c.reply.TextTokens() == 0 {
+		c.session.observer.Void(known)
+		return
+	}
+	cut := failedInside || !c.reply.UsageIsFinal(end)
+	switch usd := c.reply.Charged(); {
 	case cut:
 		known = c.cutShort()
 	case known.Unmetered:
@@ -176,11 +211,13 @@ func (c *call) finish(end error) {
 	case c.Seller == "openrouter" && usd != nil:
 		known.USD, known.List, known.Partial = usd, "reported by OpenRouter", ""
 	}
-	if routes := c.session.routes; !cut && !routes.caller.Judge && generationPath.MatchString(c.path) {
-		routes.proxy.budget.countReply(!known.Unmetered, !c.reply.isJSON)
+	routes := c.session.routes
+	mayLackUsage := cut || c.outcome.Trouble != "" && !c.outcome.Deferred
+	if !mayLackUsage && !routes.caller.Judge && generationPath.MatchString(c.path) {
+		routes.proxy.budget.countReply(!known.Unmetered, c.reply.IsStream())
 	}
 	c.settle(known)
-	for i, advisor := range c.reply.advisors() {
+	for i, advisor := range c.reply.Advisors() {
 		advisor.ID, advisor.Provider, advisor.Seller, advisor.At = fmt.Sprint(c.ID, "-", i), c.Provider, c.Seller, c.At
 		c.settle(advisor)
 	}

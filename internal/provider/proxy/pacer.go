@@ -8,6 +8,8 @@ import (
 	"sort"
 	"sync"
 	"time"
+
+	"trapstreet/internal/provider/replies"
 )
 
 const (
@@ -15,8 +17,6 @@ const (
 	// rounds in a row. If it names no wait, it also gets the minute that most limits are counted in.
 	mostRounds = 6
 	patience   = 65 * time.Second
-	// longestPause is the most that calls are held for at once. A longer wait is for a daily quota.
-	longestPause = 5 * time.Minute
 	// memory is how long calls are remembered for.
 	memory = 10 * time.Minute
 )
@@ -164,7 +164,7 @@ func (p *pacer) refused(sent time.Time, wait time.Duration, told bool) (again bo
 	if i := p.indexOf(sent) - 1; i >= 0 && p.sent[i].Equal(sent) {
 		p.sent = slices.Delete(p.sent, i, i+1)
 	}
-	if p.down || wait > longestPause {
+	if p.down || wait > replies.LongestWait {
 		return false
 	}
 	now := time.Now()

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"trapstreet/internal/base/redact"
+	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/report"
 )
 
@@ -99,7 +100,7 @@ func (l *limited) callAll(calls int) (failed int) {
 	callers.SetLimit(50)
 	for range calls {
 		callers.Go(func() error {
-			e := &exchange{session: session, upstream: to, request: newReading()}
+			e := &exchange{session: session, upstream: to, request: replies.NewReader("")}
 			r, _ := http.NewRequestWithContext(context.WithValue(context.Background(), exchangeKey{}, e), http.MethodPost, "/", strings.NewReader("{}"))
 			if reply, _ := chain.RoundTrip(r); reply.StatusCode != http.StatusOK { //nolint:bodyclose // closing would price it
 				refused.Add(1)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"trapstreet/internal/provider"
+	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/report"
 )
 
@@ -34,7 +35,7 @@ func (p pacing) RoundTrip(r *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		if reply.StatusCode != http.StatusTooManyRequests || e.failure.Kind() != report.Outage {
+		if reply.StatusCode != http.StatusTooManyRequests || e.outcome.Trouble != report.Outage {
 			e.upstream.pacer.accepted(sent)
 			return reply, nil
 		}
@@ -43,7 +44,7 @@ func (p pacing) RoundTrip(r *http.Request) (*http.Response, error) {
 			return reply, nil
 		}
 		if attempt >= mostAttempts || told && attempt >= mostToldToWait {
-			reply.Header.Set(provider.ShouldRetryHeader, "false")
+			reply.Header.Set(replies.ShouldRetryHeader, "false")
 			return reply, nil
 		}
 		_ = reply.Body.Close()
@@ -61,11 +62,13 @@ func (e *exchange) awaitTurn(ctx context.Context) (time.Time, error) {
 	pacer.firstWait.Do(func() { proxy.note(e.upstream.Name + " is rate limiting, so calls wait their turn") })
 	proxy.waiting.Add(1)
 	e.session.count(0, 1)
+	e.inform(provider.StatusHeld)
 	sent, err := pacer.awaitTurn(ctx)
+	e.inform(provider.StatusSent)
 	e.session.count(0, -1)
 	proxy.waiting.Add(-1)
 	if err != nil {
-		e.session.ended(report.Outage, "a call was given up while it waited for "+e.upstream.Name+"'s rate limit")
+		e.ended(replies.Outage("was still rate limiting when the call was given up"))
 	}
 	return sent, err
 }

@@ -32,10 +32,11 @@ type Proxy struct {
 	keys *redact.Keys
 	note func(string)
 
-	address     string
-	server      *http.Server
-	waiting     atomic.Int64
-	cacheFailed sync.Once
+	address string
+	server  *http.Server
+	waiting atomic.Int64
+
+	cacheFailed, cacheSkipped sync.Once
 
 	mu         sync.Mutex
 	sessions   map[string]*Session

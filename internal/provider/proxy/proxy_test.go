@@ -105,9 +105,9 @@ func TestAnthropicSDK(t *testing.T) {
 		t.Errorf("got %+v", call)
 	}
 
-	r = newRig(t, events(anthropicStream))
+	r = newRig(t, events(testkit.AnthropicStream))
 	client = r.anthropic()
-	if count := drain(t, client.NewStreaming(t.Context(), question)); count != 3 || r.only(t).Usage != replies[anthropicStream] {
+	if count := drain(t, client.NewStreaming(t.Context(), question)); count != 3 || r.only(t).Usage != (report.Usage{Input: 10, Output: 20, CacheRead: 30, CacheWrite: 7, CacheWrite1h: 5, WebSearches: 2}) {
 		t.Errorf("%d events", count)
 	}
 }
@@ -115,21 +115,21 @@ func TestAnthropicSDK(t *testing.T) {
 func TestOpenAISDK(t *testing.T) {
 	r := newRig(t, func(w http.ResponseWriter, request *http.Request) {
 		if body, _ := io.ReadAll(request.Body); strings.Contains(string(body), `"include_usage":true`) {
-			events(chatStream)(w, request)
+			events(testkit.ChatStream)(w, request)
 		}
 	})
 	r.routes.upstreams["openai"].owner = "openai"
 	chat := openai.NewChatCompletionService(r.openai()...)
 	// The proxy asks for usage, and the client never sees the chunk that it did not ask for.
 	if count := drain(t, chat.NewStreaming(t.Context(), openai.ChatCompletionNewParams{Model: "m"})); count != 1 ||
-		r.only(t).Usage != replies[chatStream] {
+		r.only(t).Usage != (report.Usage{Input: 10, Output: 20, CacheRead: 30, CacheWrite: 5}) {
 		t.Errorf("%d chunks", count)
 	}
 
-	r = newRig(t, events(responseStream))
+	r = newRig(t, events(testkit.ResponseStream))
 	client := responses.NewResponseService(r.openai()...)
 	if count := drain(t, client.NewStreaming(t.Context(), responses.ResponseNewParams{Model: "m"})); count != 2 ||
-		r.only(t).Usage != cached {
+		r.only(t).Usage != (report.Usage{Input: 10, Output: 20, CacheRead: 30}) {
 		t.Errorf("%d events", count)
 	}
 }
@@ -155,7 +155,7 @@ func TestWhatCannotBeReadPassesThrough(t *testing.T) {
 	r := newRig(t, func(w http.ResponseWriter, request *http.Request) {
 		switch request.Method {
 		case http.MethodGet:
-			events(responseStream)(w, request)
+			events(testkit.ResponseStream)(w, request)
 		case http.MethodPut:
 			w.Header().Set("Retry-After", request.URL.RequestURI())
 			w.WriteHeader(http.StatusTooManyRequests)
@@ -199,7 +199,7 @@ func TestAConnectionOutlivesAFailedCall(t *testing.T) {
 func TestUsageCountsWhenTheClientHangsUp(t *testing.T) {
 	r := newRig(t, func(w http.ResponseWriter, request *http.Request) {
 		_, _ = io.Copy(io.Discard, request.Body)
-		first, _, _ := strings.Cut(anthropicStream, "\n\n")
+		first, _, _ := strings.Cut(testkit.AnthropicStream, "\n\n")
 		events(first+"\n\n")(w, request)
 		w.(http.Flusher).Flush()
 		<-request.Context().Done()

@@ -25,6 +25,8 @@ type Step struct {
 	// Case is empty for the grader.
 	Case   string
 	Repeat int
+	// AsksAgain has its calls go past the cache, and replace the replies that an earlier attempt failed on.
+	AsksAgain bool
 	// Recorder, if set, keeps their transcript.
 	Recorder *transcript.Recorder
 }
@@ -49,13 +51,13 @@ type Session struct {
 	step     Step
 	observer Observer
 	used     tally
+	ledger   ledger
 	secret   string
 	open     context.Context
 	end      context.CancelFunc
 	calls    sync.WaitGroup
 
-	mu        sync.Mutex
-	lastError *report.CallError
+	mu sync.Mutex
 	// The session waits while it has calls and all of them are held.
 	active, held int
 	waitingSince time.Time
@@ -90,22 +92,6 @@ func (s *Session) Close() {
 	p.mu.Unlock()
 	s.end()
 	s.calls.Wait()
-}
-
-// LastError is how the latest call ended, or nil if that was well or by the caller's own fault.
-func (s *Session) LastError() *report.CallError {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.lastError
-}
-
-// ended notes how a call ended. An empty kind is no fault of the provider's.
-func (s *Session) ended(kind report.CallErrorKind, message string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.lastError = nil; kind != "" {
-		s.lastError = &report.CallError{Kind: kind, Message: string(s.routes.proxy.keys.Bytes([]byte(message)))}
-	}
 }
 
 // Waited is how long the step has done nothing but wait for rate limits, so far.

@@ -2,9 +2,7 @@ package proxy
 
 import (
 	"cmp"
-	"errors"
 	"hash/maphash"
-	"io"
 	"math"
 	"net/http"
 	"time"
@@ -46,12 +44,14 @@ func seconds(from, to time.Time) float64 { return math.Round(max(to.Sub(from).Se
 // sumUp sets the exchange's summary. End is the error with which the call or its body ended.
 func (e *exchange) sumUp(started, firstByte time.Time, status int, end error) {
 	now := time.Now()
-	sent := cmp.Or(e.sent, now)
+	sent := now
 	if e.replayed {
 		sent = started
+	} else if e.attempts > 0 {
+		sent = e.sent
 	}
 	call := transcript.Call{
-		Start: started.UTC().Truncate(time.Microsecond), Status: status, Provider: e.upstream.Name, Model: words.Short(e.request.model, 200),
+		Start: started.UTC().Truncate(time.Microsecond), Status: status, Provider: e.upstream.Name, Model: words.Short(e.model, 200),
 		FirstByte: seconds(sent, cmp.Or(firstByte, now)), Duration: seconds(sent, now), Waiting: seconds(started, sent),
 		RateLimited: e.rateLimited, Replayed: e.replayed, CostUSD: new(0.0),
 	}
@@ -64,13 +64,15 @@ func (e *exchange) sumUp(started, firstByte time.Time, status int, end error) {
 		}
 	}
 	switch {
-	case e.whole:
-	case status >= http.StatusBadRequest || e.failedInside:
+	case status >= http.StatusMultipleChoices:
 		call.Error = cmp.Or(e.failure.Words(), http.StatusText(status))
-	case status == 0 && !errors.Is(end, io.EOF):
+	case status == 0:
 		call.Error = "no reply came: " + end.Error()
-	default:
+	case e.succeeded():
+	case e.outcome.Abandoned:
 		call.Error = report.CutShort
+	default:
+		call.Error = e.upstream.Name + " " + e.outcome.Words
 	}
 	e.summary = call
 	e.session.time(e, call)
@@ -84,16 +86,18 @@ func (s *Session) time(e *exchange, call transcript.Call) {
 	defer s.mu.Unlock()
 	s.latency.RateLimited += e.rateLimited
 	s.latency.Retries += max(e.attempts-1, 0)
-	if !e.whole || len(s.failed) > 0 {
+	answered := call.Error == ""
+	if !answered || len(s.failed) > 0 {
 		request := maphash.Bytes(requestSeed, e.body)
 		if s.failed[request] {
 			s.latency.Retries++
 		}
-		if delete(s.failed, request); !e.whole {
+		delete(s.failed, request)
+		if !answered {
 			s.failed[request] = true
 		}
 	}
-	if e.whole && !e.replayed {
+	if answered && !e.replayed {
 		s.latency.Add(call.FirstByte, call.Duration)
 	}
 }

@@ -3,6 +3,8 @@ package transcript
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -80,16 +82,51 @@ func (r *Reply) read(text []byte) {
 	}
 }
 
-// messages ends the reply, and returns what there was of it.
-func (r *Reply) messages() []message {
+// end reads what is still held.
+func (r *Reply) end() {
 	switch {
 	case r.dialect == nil:
-		return nil
 	case r.isJSON:
 		r.read(r.take(nil))
 	default:
 		r.endLine(r.take(nil))
 		r.endLine(nil)
 	}
+}
+
+// messages ends the reply, and returns what there was of it.
+func (r *Reply) messages() []message {
+	if r.dialect == nil {
+		return nil
+	}
+	r.end()
 	return r.draft.appendTo(nil, atif.Agent, r.dialect.joint)
+}
+
+// NewReply reads the reply to a request for this path, by itself.
+func NewReply(path string) *Reply { return &Reply{dialect: dialectAt(path)} }
+
+// Answer ends the reply, and returns the model's text without its reasoning.
+func (r *Reply) Answer() (string, error) {
+	r.end()
+	if r.tooLong {
+		return "", errors.New("the answer is larger than the limit of 8 MiB")
+	}
+	return r.joined(func(kind partKind) bool { return kind == textPart }), nil
+}
+
+// Written ends the reply, and returns all that the model wrote, with the pieces of a stream put together.
+func (r *Reply) Written() string {
+	r.end()
+	return r.joined(func(partKind) bool { return true })
+}
+
+func (r *Reply) joined(wanted func(partKind) bool) string {
+	var text strings.Builder
+	for _, p := range r.draft.parts {
+		if wanted(p.kind) {
+			text.Write(p.text)
+		}
+	}
+	return text.String()
 }

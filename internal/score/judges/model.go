@@ -86,7 +86,7 @@ func (j *Judge) ask(ctx context.Context, c Input, answer string, accepted []stri
 	prompt := string(jsonval.Of(material))
 	reply, err := model.Ask(ctx, system, prompt)
 	// Nothing tells which models and gateways take a schema, except their refusal.
-	if model.Schema != nil && errors.Is(err, llm.ErrBadRequest) {
+	if model.Schema != nil && llm.IsRejected(err) {
 		model.Schema = nil
 		if reply, err = model.Ask(ctx, system, prompt); err == nil {
 			j.withoutSchema.Store(true)

@@ -1,0 +1,143 @@
+package llm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/textproto"
+	"strings"
+	"time"
+
+	"trapstreet/internal/base/httpretry"
+	"trapstreet/internal/base/machine"
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider"
+	"trapstreet/internal/provider/replies"
+	"trapstreet/internal/provider/transcript"
+	"trapstreet/internal/report"
+)
+
+const maxFailureBytes = 64 << 10
+
+// call is a request that can be sent several times.
+type call struct {
+	provider, url string
+	headers       map[string]string
+	body          []byte
+	// patience is how long the provider may send nothing at all.
+	patience time.Duration
+}
+
+var errSilent = errors.New("silent")
+
+// attempt sends the request once. Its error is marked if another attempt is worth making.
+func (c call) attempt(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := watchdog{time.AfterFunc(c.patience, func() { cancel(errSilent) }), c.patience}
+	defer silence.timer.Stop()
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{Got1xxResponse: silence.interim})
+	request, err := http.NewRequestWithContext(traced, http.MethodPost, c.url, bytes.NewReader(c.body))
+	if err != nil {
+		return "", fmt.Errorf("%w: the provider's address is not a URL", ErrSetup)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", provider.UserAgent)
+	for name, value := range c.headers {
+		request.Header.Set(name, value)
+	}
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", c.noReply(ctx, errors.Unwrap(err))
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode >= http.StatusMultipleChoices {
+		text, _ := io.ReadAll(io.LimitReader(reply.Body, maxFailureBytes))
+		failure := replies.Failure{Status: reply.StatusCode, Header: reply.Header, Body: text}
+		return "", c.errorOf(failure.Outcome(), failure)
+	}
+	return c.read(ctx, reply.Body, request.URL.Path, silence)
+}
+
+func (c call) read(ctx context.Context, body io.Reader, path string, silence watchdog) (string, error) {
+	reader, said := replies.NewReader(path), transcript.NewReply(path)
+	_, errBody := io.Copy(io.MultiWriter(reader, said, silence), body)
+	answer, err := said.Answer()
+	end := replies.Closed
+	switch {
+	case err != nil:
+		return "", err
+	case errBody == nil:
+	case ctx.Err() == nil:
+		end = replies.Broken
+	case reader.IsOver():
+		end = replies.Left
+	case errors.Is(context.Cause(ctx), errSilent):
+		return "", c.noReply(ctx, errBody)
+	default:
+		return answer, ctx.Err()
+	}
+	outcome := reader.Outcome(end)
+	if !outcome.Succeeded() {
+		answer = ""
+	}
+	return answer, c.errorOf(outcome, replies.Failure{})
+}
+
+func (c call) noReply(ctx context.Context, cause error) error {
+	switch {
+	case errors.Is(context.Cause(ctx), errSilent):
+		return c.errorOf(replies.Outage("sent nothing for "+words.Seconds(c.patience.Seconds())), replies.Failure{})
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case machine.IsOutOfFiles(cause):
+		return httpretry.Later(cause)
+	default:
+		return c.errorOf(replies.Outage("could not be reached: "+cause.Error()), replies.Failure{})
+	}
+}
+
+// errorOf is nil for a call that has its answer, even an empty one.
+func (c call) errorOf(outcome replies.Outcome, failure replies.Failure) error {
+	explained := func(err error) error { return fmt.Errorf("%w%s", err, strings.TrimSuffix(": "+outcome.Words, ": ")) }
+	trouble := Trouble{report.CallError{Kind: outcome.Trouble, Message: c.provider + " " + outcome.Words}}
+	switch {
+	case outcome.MayPass:
+		wait, given := failure.RetryAfter()
+		return httpretry.After(trouble, wait, given)
+	case !outcome.Succeeded():
+		return trouble
+	case outcome.Unanswered == report.Refused:
+		return explained(ErrRefused)
+	case outcome.Unanswered == report.TooLong:
+		return explained(ErrTooLong)
+	case outcome.Unanswered == report.CutOff:
+		return ErrCutOff
+	default:
+		return nil
+	}
+}
+
+// watchdog ends a call that has gone silent. Each piece of the reply that is written to it starts its time anew.
+type watchdog struct {
+	timer    *time.Timer
+	patience time.Duration
+}
+
+func (w watchdog) Write(piece []byte) (int, error) {
+	w.timer.Reset(w.patience)
+	return len(piece), nil
+}
+
+func (w watchdog) interim(status int, _ textproto.MIMEHeader) error {
+	if status == provider.StatusHeld {
+		w.timer.Stop()
+	} else {
+		w.timer.Reset(w.patience)
+	}
+	return nil
+}

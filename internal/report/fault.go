@@ -1,0 +1,28 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// The faults of a case.
+const (
+	// ProviderFault is trouble with a call that no later call to the same model made up for.
+	ProviderFault = "provider"
+	// EnvironmentFault is a container that could not start, or that ended by itself.
+	EnvironmentFault = "environment"
+)
+
+var culprits = [][2]string{{ProviderFault, "provider"}, {EnvironmentFault, "environment"}}
+
+// WhoFailed names what is behind the cases' faults, to follow "the".
+func WhoFailed(cases []CaseResult) string {
+	var names []string
+	for _, culprit := range culprits {
+		if slices.ContainsFunc(cases, func(c CaseResult) bool { return c.Fault == culprit[0] }) {
+			names = append(names, culprit[1])
+		}
+	}
+	return cmp.Or(strings.Join(names, " or the "), ProviderFault)
+}
