@@ -45,7 +45,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	}
 	_, undecidable := errors.AsType[runner.Undecidable](err)
 	_, missed := errors.AsType[proxy.Miss](err)
-	_, denied := errors.AsType[runner.Denied](err)
+	refused, isRefused := errors.AsType[runner.Refused](err)
 	_, overBudget := errors.AsType[proxy.Exhausted](err)
 	switch {
 	case ctx.Err() != nil:
@@ -60,8 +60,10 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 		return fmt.Errorf("%w\n%s; to run all the rest: %s --until-decided=false", err, kept, resume)
 	case missed:
 		return fmt.Errorf("%w\nif the change is meant, record it: run this with --cache, where you have a key", err)
-	case denied:
+	case isRefused && refused.Kind == report.Denied:
 		return fmt.Errorf("%w\n%s; with a key that works, go on with: %s\nfor another model, start a new run", err, kept, resume)
+	case isRefused:
+		return fmt.Errorf("%w\n%s; once that is mended, go on with: %s\nfor other settings, start a new run", err, kept, resume)
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return fmt.Errorf("the disk is full: %w\n%s; free some space, then go on with: %s", err, kept, resume)
 	default:

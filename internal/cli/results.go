@@ -65,30 +65,54 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 		return err
 	}
 	defer batch.Close()
+	var stop error
 	if len(batch.Pending()) > 0 {
-		if err := a.execute(ctx, batch, r.target, solutions); err != nil {
-			return errors.Join(err, a.printStop(r.output, err))
-		}
+		stop = a.execute(ctx, batch, r.target, solutions)
 	}
-	var groups [][]ui.StoredRun
+	groups := finishedGroups(batch, r.target)
+	isForCI := r.output == formatJUnit || r.output == formatMarkdown // which must not show only what went well
+	if stop != nil && (!runner.IsPartialStop(stop) || len(groups) == 0 || isForCI) {
+		return errors.Join(stop, a.printStop(r.output, stop))
+	}
+	gate := checkGate(batch.Gate, groups...)
+	if stop != nil && r.output == formatJSON { // in the form that the whole batch would have had
+		return errors.Join(stop, writeBatch(a.stdout, groups))
+	}
+	if err := a.printResults(ctx, r.output, gate, groups, a.out.Summary); err != nil {
+		return err
+	}
+	err = a.tellGate(gate)
+	if stop != nil {
+		return exitError{exitUsage, errors.Join(err, stop)}
+	}
+	if slices.ContainsFunc(batch.Runs, func(run *runner.Run) bool { return run.Report.Broken() }) {
+		return exitError{exitBroken, err}
+	}
+	return err
+}
+
+// finishedGroups lists the solutions all of whose runs have finished.
+func finishedGroups(batch *runner.Batch, about target) (groups [][]ui.StoredRun) {
 	for _, runs := range batch.BySolution() {
+		if slices.ContainsFunc(runs, func(run *runner.Run) bool { return run.Report == nil }) {
+			continue
+		}
 		var group []ui.StoredRun
 		for _, run := range runs {
-			about := r.target
 			about.solution = run.Argument
 			group = append(group, about.stored(run.Dir, run.Report))
 		}
 		groups = append(groups, group)
 	}
-	gate := checkGate(batch.Gate, groups...)
-	if err := a.printResults(ctx, r.output, gate, groups, a.out.Summary); err != nil {
-		return err
+	return groups
+}
+
+func writeBatch(w io.Writer, solutions [][]ui.StoredRun) error {
+	var groups []report.Group
+	for _, each := range solutions {
+		groups = append(groups, ui.Reports(each))
 	}
-	err = a.tellGate(gate)
-	if slices.ContainsFunc(batch.Runs, func(run *runner.Run) bool { return run.Report.Broken() }) {
-		return exitError{exitBroken, err}
-	}
-	return err
+	return jsonval.Write(w, report.NewBatchReport(groups))
 }
 
 func (a *app) printResults(ctx context.Context, format string, gate gateOutcome, solutions [][]ui.StoredRun, showOne func(ui.StoredRun)) error {
@@ -105,11 +129,7 @@ func (a *app) printResults(ctx context.Context, format string, gate gateOutcome,
 	case format == formatJSON && len(runs) == 1:
 		return runs[0].Report.Write(a.stdout)
 	case format == formatJSON:
-		var groups []report.Group
-		for _, each := range solutions {
-			groups = append(groups, ui.Reports(each))
-		}
-		return jsonval.Write(a.stdout, report.NewBatchReport(groups))
+		return writeBatch(a.stdout, solutions)
 	case !slices.ContainsFunc(solutions, func(each []ui.StoredRun) bool { return ui.Reports(each).SelfAgreement() == nil }):
 		for _, each := range solutions {
 			a.out.SelfAgreement(each)

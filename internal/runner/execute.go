@@ -15,58 +15,80 @@ import (
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/score"
+	"trapstreet/internal/task"
 )
 
 // Execute does what the runs still lack, and writes each one's report as soon as it can. OnCase
 // hears of each case as it finishes, from any goroutine. After an error the runs can be resumed.
+// If IsPartialStop holds for it, the runs that it is not about have finished.
 func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult)) error {
 	pending := b.Pending()
 	jobs := b.fitJobs(pending)
-	metersOf, denialsOf := map[*plan.Plan]meters{}, map[*plan.Plan]*denials{}
+	variants := map[*plan.Plan]*variant{}
 	var sets []score.Set
 	for _, r := range pending {
 		b.Budget.Limit = max(b.Budget.Limit, r.plan.Settings.Budget)
-		if denialsOf[r.plan] == nil {
-			metersOf[r.plan], denialsOf[r.plan] = b.newMeters(r.plan), &denials{}
+		if variants[r.plan] == nil {
+			variants[r.plan] = &variant{meters: b.newMeters(r.plan), refusals: newRefusals()}
 		}
-		m, set := metersOf[r.plan], r.answers()
-		r.Header.Run.Unmetered = union(r.Header.Run.Unmetered, m.solution.Unmetered())
-		r.Header.Run.JudgeUnmetered = union(r.Header.Run.JudgeUnmetered, m.judges.Unmetered())
-		r.Header.Run.Cache = cmp.Or(r.plan.Cache, r.Header.Run.Cache)
-		if m.solution.Repeat, m.judges.Repeat = r.Header.Run.Repeat, r.Header.Run.Repeat; r.plan.Settings.Records() {
-			m.solution.RecordAs, m.judges.RecordAs = cmp.Or(r.Header.Run.Solution, "solution"), "judge"
-		}
-		if set.Scorer, set.Keys = set.Scorer.Metered(m.judges), &b.keys; r.plan.Solver != nil {
-			set.Solve, r.Header.Run.Limits = b.newSolver(r, m.solution).solve, r.plan.Limits
-		}
-		set.OnCase = func(result report.CaseResult) error {
-			onCase(r, result)
-			return denialsOf[r.plan].count(r, result)
-		}
-		set.Done = func(scored *report.Report) error { return r.finish(scored, b.req.Version, b.planner.UI.Warn) }
-		sets = append(sets, set)
+		sets = append(sets, b.newSet(r, variants[r.plan], onCase))
 	}
 	for _, r := range b.Runs {
 		r.countSpending(&b.Budget)
 	}
 	defer proc.Supervise()()
+	var err error
 	if slices.ContainsFunc(plansOf(pending), stopsWhenDecided) {
-		return b.explainStop(b.decide(ctx, jobs, pending, sets))
+		err = b.decide(ctx, jobs, pending, sets)
+	} else {
+		err = score.Loop(ctx, jobs, sets...)
 	}
-	return b.explainStop(score.Loop(ctx, jobs, sets...))
-}
-
-// explainStop runs once all steps have ended, when more is known than when the first of them stopped the loop.
-func (b *Batch) explainStop(err error) error {
+	// Now that all steps have ended, more is known than when the first of them stopped the loop.
 	if _, exhausted := errors.AsType[proxy.Exhausted](err); exhausted {
 		return b.Budget.Check()
 	}
-	if _, denied := errors.AsType[Denied](err); denied {
-		for _, r := range b.Pending() {
-			err = errors.Join(err, r.takeBackDenied())
+	for _, r := range b.Pending() {
+		if variants[r.plan].refusals.verdict() != nil {
+			err = errors.Join(err, r.takeBackRefused())
 		}
 	}
 	return err
+}
+
+// IsPartialStop reports whether an error of Execute stopped only the variants that it is about.
+func IsPartialStop(err error) bool {
+	_, isPartial := errors.AsType[score.Halts](err)
+	return isPartial
+}
+
+// variant is what the repeats of one plan share while they run.
+type variant struct {
+	meters
+	refusals *refusals
+}
+
+// newSet readies a run for the scoring loop.
+func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult)) score.Set {
+	info, m := &r.Header.Run, v.meters
+	info.Unmetered = union(info.Unmetered, m.solution.Unmetered())
+	info.JudgeUnmetered = union(info.JudgeUnmetered, m.judges.Unmetered())
+	info.Cache = cmp.Or(r.plan.Cache, info.Cache)
+	m.solution.Repeat, m.judges.Repeat = info.Repeat, info.Repeat
+	if r.plan.Settings.Records() {
+		m.solution.RecordAs = cmp.Or(info.Solution, "solution")
+		m.judges.RecordAs = "judge"
+	}
+	set := r.answers()
+	set.Scorer = set.Scorer.Metered(m.judges)
+	set.Keys = &b.keys
+	if r.plan.Solver != nil {
+		set.Solve = b.newSolver(r, m.solution).solve
+		info.Limits = r.plan.Limits
+	}
+	set.Around = func(c task.Case, steps func() error) error { return v.refusals.around(r, c, steps) }
+	set.OnCase = func(result report.CaseResult) { onCase(r, result) }
+	set.Done = func(scored *report.Report) error { return r.finish(scored, b.req.Version, b.planner.UI.Warn) }
+	return set
 }
 
 // Waiting counts the calls that are being held for a rate limit.

@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/score"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -21,6 +22,9 @@ const maxChangedFiles = 100
 // finish makes the run's report from its scored cases, and saves it.
 func (r *Run) finish(result *report.Report, version string, warn func(string)) error {
 	header, progress := r.Header, r.journal.Progress()
+	if err := r.checkAsked(len(result.Cases), warn); err != nil {
+		return err
+	}
 	result.Provenance, result.Profile, result.Machine = header.Provenance, header.Profile, header.Machine
 	result.SolutionName, result.TrapVersion, result.Run = report.Text(header.SolutionName), version, header.Run
 	result.StartedAt = report.Timestamp(cmp.Or(header.FirstStarted, header.Started))
@@ -61,6 +65,26 @@ func (r *Run) finish(result *report.Report, version string, warn func(string)) e
 		first := result.Cases[i]
 		warn(fmt.Sprintf("the judge failed on %d of %d cases\non %s it %s", result.Summary.JudgeFailures,
 			len(result.Cases), first.ID, r.Dir.Judge(first.ID).ExplainFailure(*first.JudgeExitCode)))
+	}
+	return nil
+}
+
+// checkAsked says which cases were never put to the model. With no other case, there is no run to report.
+func (r *Run) checkAsked(ran int, warn func(string)) error {
+	var unasked []string
+	var first string
+	for _, c := range r.plan.Cases {
+		if why, wasNot := r.unasked.Load(c.ID); wasNot {
+			unasked = append(unasked, c.ID)
+			first = cmp.Or(first, why.(string))
+		}
+	}
+	switch {
+	case unasked == nil:
+	case ran == 0:
+		return score.Halt{Cause: Refused{Solution: r.Header.Run.Solution, CallError: report.CallError{Kind: neverAsked, Message: first}}}
+	default:
+		warn(fmt.Sprintf("%s could not be put to the model, and did not run (%s)\n%s", words.Count(len(unasked), "case"), words.Some(unasked), first))
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 	if len(changes) > 0 || r.Header.Run.CasesTotal != len(r.plan.Sources.Task.Cases) {
 		describeTask(&r.Header, r.plan)
 	}
-	if err := r.takeBackDenied(); err != nil {
+	if err := r.takeBackRefused(); err != nil {
 		return err
 	}
 	set, faulty := r.answers(), map[string]bool{}

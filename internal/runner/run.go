@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"trapstreet/internal/report"
@@ -25,6 +26,8 @@ type Run struct {
 	// These are nil for a run that had finished before this command.
 	plan    *plan.Plan
 	journal *workspace.Journal
+	// unasked has, by their ids, why a built-in solution could not put cases to its model.
+	unasked sync.Map
 }
 
 func (r *Run) close() {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"trapstreet/internal/base/filehash"
@@ -34,6 +35,7 @@ const defaultMaxOutput = 1 << 30
 type solver struct {
 	plan    *plan.Plan
 	journal *workspace.Journal
+	unasked *sync.Map
 	meter   score.Meter
 	budget  *proxy.Budget
 	keys    *redact.Keys
@@ -47,7 +49,7 @@ type solver struct {
 
 func (b *Batch) newSolver(r *Run, meter score.Meter) *solver {
 	p, journal := r.plan, r.journal
-	s := &solver{plan: p, journal: journal, meter: meter, budget: &b.Budget, keys: &b.keys}
+	s := &solver{plan: p, journal: journal, unasked: &r.unasked, meter: meter, budget: &b.Budget, keys: &b.keys}
 	s.vars = slices.Clip(meter.Without(p.Solver.Program.Vars).With(env.RepeatVar, strconv.Itoa(max(r.Header.Run.Repeat, 1))))
 	if variant := r.Header.Run.Variant; len(variant) > 0 {
 		s.vars = slices.Clip(s.vars.With(env.VariantVar, string(jsonval.Of(variant))))
@@ -90,6 +92,10 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	if err != nil {
 		return environment, err
 	}
+	if why := s.readEnding(&entry, step, c.ID); why != "" {
+		s.unasked.Store(c.ID, string(s.keys.Bytes([]byte(why))))
+		return environment, s.keys.Folder(string(step))
+	}
 	if entry.HoldsKey, err = s.keys.InFolder(string(step)); err != nil {
 		return environment, err
 	}
@@ -98,6 +104,30 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	}
 	entry.Event, entry.Case, entry.Given = workspace.Solved, c.ID, given
 	return environment, s.journal.Record(step, entry)
+}
+
+// readEnding adds what a built-in solution's exit says to what the proxy has seen. It returns why the case was never put to a model, if it was not.
+func (s *solver) readEnding(entry *workspace.Entry, step workspace.Step, caseID string) (unasked string) {
+	shape := s.plan.Solver.Shape
+	if shape == nil || entry.Fault != "" {
+		return ""
+	}
+	exit := shapes.Exit{Code: entry.ExitCode, Blank: entry.StdoutBytes <= int64(len("\n"))}
+	if exit.Code != 0 {
+		exit.Start = workspace.Head(step.Stderr(), 4<<10).Text
+		exit.End = workspace.Tail(step.Stderr(), 4<<10).Text
+	}
+	ending := shape.Ending(exit)
+	entry.Unanswered = cmp.Or(entry.Unanswered, ending.Unanswered)
+	if s.plan.Settings.IsUnmetered() && ending.Trouble != nil {
+		ending.Trouble.Message = string(s.keys.Bytes([]byte(ending.Trouble.Message)))
+		entry.CallError = ending.Trouble
+	}
+	if soFar, _ := s.journal.Result(caseID, false); ending.Unasked != "" && soFar.Cost != nil { // what it paid for must not vanish with it
+		entry.Fault = report.EnvironmentFault
+		return ""
+	}
+	return ending.Unasked
 }
 
 func (s *solver) run(ctx context.Context, environment env.Environment, c task.Case, inputs filehash.Listing) (workspace.Entry, error) {

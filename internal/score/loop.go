@@ -15,7 +15,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"sync/atomic"
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/redact"
@@ -33,8 +32,10 @@ type Set struct {
 	// Solve, if set, is called for a case that has no answer. It records one, or else leaves the case
 	// out. The environment that it returns, if any, is closed once the case has been judged.
 	Solve func(context.Context, task.Case) (env.Environment, error)
-	// OnCase, if set, hears of each case that this loop finishes, from any goroutine. An error stops the loop.
-	OnCase func(report.CaseResult) error
+	// Around, if set, is given the steps that a case lacks, to do them or to return an error.
+	Around func(c task.Case, steps func() error) error
+	// OnCase, if set, hears of each case that this loop finishes, from any goroutine.
+	OnCase func(report.CaseResult)
 	// Keys, if set, are masked in all that the steps print, once the judge has seen the answer as it is.
 	Keys *redact.Keys
 	// Round puts the sets in order. Those of one round take each case in turn, so that they can be compared at any time.
@@ -46,36 +47,28 @@ type Set struct {
 }
 
 // Loop scores the sets, so many cases at a time. After an error no case is begun, and
-// calling it again on the same journals goes on where it stopped.
+// calling it again on the same journals goes on where it stopped. A Halt stops only its own set.
 func Loop(ctx context.Context, jobs int, sets ...Set) error {
 	type turn struct {
-		set   *Set
+		*standing
 		index int
-		left  *atomic.Int64
 	}
+	standings := make([]standing, len(sets))
 	var turns []turn
 	for i := range sets {
-		left := new(atomic.Int64)
+		standings[i].set = &sets[i]
 		for index := range max(len(sets[i].Cases), 1) { // a set without cases needs a turn to finish in
-			turns = append(turns, turn{&sets[i], index, left})
-			left.Add(1)
+			turns = append(turns, turn{&standings[i], index})
+			standings[i].turnsLeft.Add(1)
 		}
 	}
 	if len(sets) > 1 {
 		slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Or(a.set.Round-b.set.Round, a.index-b.index) })
 	}
-	return inParallel(len(turns), jobs, func(i int) error {
-		t := turns[i]
-		if t.index < len(t.set.Cases) {
-			if err := t.set.advance(ctx, t.set.Cases[t.index]); err != nil {
-				return err
-			}
-		}
-		if t.left.Add(-1) > 0 {
-			return nil
-		}
-		return t.set.finish(ctx)
-	})
+	if err := inParallel(len(turns), jobs, func(i int) error { return turns[i].take(ctx, turns[i].index) }); err != nil {
+		return err
+	}
+	return haltsOf(standings)
 }
 
 // Results returns those of the cases that have no step left to do.
@@ -117,10 +110,19 @@ func (s *Set) advance(ctx context.Context, c task.Case) error {
 	if solved && !s.needsJudge(result) {
 		return nil
 	}
+	if s.Around == nil {
+		return s.doSteps(ctx, c)
+	}
+	return s.Around(c, func() error { return s.doSteps(ctx, c) })
+}
+
+func (s *Set) doSteps(ctx context.Context, c task.Case) error {
+	result, solved := s.result(c)
 	var environment env.Environment
 	if !solved && s.Solve != nil {
 		var err error
-		if environment, err = s.Solve(ctx, c); environment != nil {
+		environment, err = s.Solve(ctx, c)
+		if environment != nil {
 			defer environment.Close()
 		}
 		if err != nil {
@@ -137,10 +139,13 @@ func (s *Set) advance(ctx context.Context, c task.Case) error {
 		}
 		result, _ = s.result(c)
 	}
-	if err := s.redactAnswer(c.ID); err != nil || s.OnCase == nil {
+	if err := s.redactAnswer(c.ID); err != nil {
 		return err
 	}
-	return s.OnCase(result)
+	if s.OnCase != nil {
+		s.OnCase(result)
+	}
+	return nil
 }
 
 func (s *Set) redactAnswer(caseID string) error {

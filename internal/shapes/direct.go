@@ -130,7 +130,7 @@ type request struct {
 func (d *Direct) request(c Case) (request, error) {
 	r := request{model: d.Model}
 	r.model.Getenv, r.model.Retrying = c.Getenv, func(cause error, wait time.Duration) {
-		_, _ = fmt.Fprintln(c.Stderr, httpretry.Describe(cause, wait))
+		_, _ = fmt.Fprintln(c.Stderr, retryMark+httpretry.Describe(cause, wait))
 	}
 	var errPrompt, errSystem, errAttached, errSchema error
 	r.system, errSystem = d.system(c.Dir)

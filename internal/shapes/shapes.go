@@ -42,6 +42,8 @@ type Shape interface {
 	Check(Case) error
 	// Run answers a case, and returns the exit code.
 	Run(context.Context, Case) (int, error)
+	// Ending reads how it ended on a case.
+	Ending(Exit) Ending
 
 	common() *options
 	// validate finds what is wrong with its flags alone.

@@ -18,9 +18,10 @@ var (
 )
 
 // Provider stands in for Anthropic, Gemini and the OpenAI family. It repeats the last message, and
-// reports 1,000 tokens in and 200 out. A message of "refuse", "ramble", "fail" or "busy" does that,
+// reports 1,000 tokens in and 200 out. A message of "refuse", "ramble", "overflow", "hush", "fail" or "busy" does that,
 // and a model named "silent" reports no usage. The key "wrong" is refused, and so is any model whose
 // name ends in "-gone". The key "flaky" meets a 503 on even numbers, and "limited" allows 20 calls a second.
+// The key "daily" has used up its quota, "policy" has every prompt refused, and a model whose name ends in "-fixed" takes no temperature.
 // The key "cut" gets 4,000 tokens of a stream that then breaks, and "stall" one that then stalls.
 func Provider() http.Handler {
 	var wasBusy sync.Map
@@ -45,12 +46,26 @@ func Provider() http.Handler {
 		case strings.HasSuffix(model[1], "-gone"):
 			refuse(http.StatusNotFound, "model: "+model[1])
 			return
+		case strings.HasSuffix(model[1], "-fixed") && strings.Contains(string(body), `"temperature"`):
+			refuse(http.StatusBadRequest, "this model does not support 'temperature' (request "+strings.Trim(said, `"\n`)+")")
+			return
+		case key == "daily":
+			refuse(http.StatusTooManyRequests, `You exceeded your current quota", "quotaId": "GenerateRequestsPerDayPerProjectPerModel`)
+			return
+		case key == "policy":
+			refuse(http.StatusBadRequest, `Invalid prompt", "code": "invalid_prompt`)
+			return
 		case key == "flaky" && strings.ContainsAny(said, "02468"):
 			refuse(http.StatusServiceUnavailable, "overloaded")
 			return
 		case key == "limited" && !allowance.Allow():
 			refuse(http.StatusTooManyRequests, "slow down")
 			return
+		case said == `"overflow"`:
+			refuse(http.StatusBadRequest, "prompt is too long")
+			return
+		case said == `"hush"`:
+			said = `""`
 		case key == "cut", key == "stall":
 			breakOff(w, r, model[1], key == "stall")
 			return
