@@ -26,8 +26,9 @@ type Submission struct {
 	// Unranked says why the run cannot rank, and is empty when it can.
 	Unranked string `json:"unranked,omitempty"`
 	// Unjudged counts the cases that a ranked run has as 0 because their judge failed.
-	Unjudged int `json:"unjudged,omitempty"`
-	Retries  int `json:"retries,omitempty"`
+	Unjudged   int                     `json:"unjudged,omitempty"`
+	Retries    int                     `json:"retries,omitempty"`
+	Unanswered report.UnansweredCounts `json:"unanswered,omitzero"`
 	// Uncommitted is set when the solution is not anchored. Its Note may then be all that tells it from another.
 	Uncommitted bool   `json:"uncommitted,omitempty"`
 	Note        string `json:"note,omitempty"`
@@ -64,6 +65,7 @@ func FromReport(r *report.Report, direction report.Direction) Submission {
 		LocalID: words.Short(r.Run.ID, longestName), Source: words.Short(r.Run.Source, longestName),
 		Origin: words.Short(r.Run.Origin, longestName), Started: started.UTC(),
 		Score: s.Score, Interval: s.Interval, Unranked: r.WhyIncomparable(direction, s.CasesTotal), Retries: r.Run.Retries,
+		Unanswered:  s.Unanswered,
 		Uncommitted: !r.Provenance.Solution.Anchored(), Note: words.Short(r.Run.Note, longestName),
 		CostUSD: s.CostUSD, CostAtLeastUSD: s.CostAtLeastUSD, CostSource: s.CostSource,
 		Tokens:  tokens.PromptTokens + tokens.CompletionTokens + tokens.CacheReadTokens + tokens.CacheWriteTokens,

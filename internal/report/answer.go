@@ -16,14 +16,15 @@ type Answer struct {
 	// Replayed is set when calls came from the cache, so that Duration is not a real one.
 	Replayed bool `json:"replayed,omitempty"`
 	// RawStdout follows Stdout. It holds what JSON text cannot.
-	RawStdout  []byte   `json:"raw_stdout,omitempty"`
-	Executable []string `json:"executable,omitempty"`
-	Crash      string   `json:"crash,omitempty"`
+	RawStdout  []byte     `json:"raw_stdout,omitempty"`
+	Executable []string   `json:"executable,omitempty"`
+	Crash      string     `json:"crash,omitempty"`
+	Unanswered Unanswered `json:"unanswered,omitempty"`
 }
 
 // AnswerOf is what the report knows of a case's answer: all but its stdout and files.
 func (r *Report) AnswerOf(c CaseResult) Answer {
-	a := Answer{CaseID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Replayed: c.WasReplayed(), Crash: c.Crash}
+	a := Answer{CaseID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Replayed: c.WasReplayed(), Crash: c.Crash, Unanswered: c.Unanswered}
 	switch usd, source, whole := c.Dollars(); {
 	case source == Unknown:
 	case whole && !r.Run.missesCalls(source):
@@ -36,7 +37,7 @@ func (r *Report) AnswerOf(c CaseResult) Answer {
 
 // Result is the case's result before any judge has seen it.
 func (a Answer) Result() CaseResult {
-	result := CaseResult{ID: a.CaseID, ExitCode: a.ExitCode, Duration: a.Duration, Crash: a.Crash}
+	result := CaseResult{ID: a.CaseID, ExitCode: a.ExitCode, Duration: a.Duration, Crash: a.Crash, Unanswered: a.Unanswered}
 	if a.CostUSD != nil {
 		result.Cost = &Cost{ByModel: []ModelCost{}, Spend: Spend{USD: a.CostUSD}, Declared: true}
 	} else if a.CostAtLeastUSD != nil {

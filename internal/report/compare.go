@@ -116,6 +116,12 @@ func Compare(base, next Group) (*Comparison, error) {
 	}) {
 		c.Warnings = append(c.Warnings, "cases whose judge failed count as 0")
 	}
+	if counts := c.Base.Unanswered.Describe(); counts != "" {
+		c.Warnings = append(c.Warnings, "unanswered in the base run: "+counts)
+	}
+	if counts := c.New.Unanswered.Describe(); counts != "" {
+		c.Warnings = append(c.Warnings, "unanswered in the new run: "+counts)
+	}
 	if c.New.Score != nil && c.New.Incomparable == "" && !agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
 		c.Warnings = append(c.Warnings,
 			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")

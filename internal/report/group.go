@@ -53,6 +53,8 @@ type GroupSummary struct {
 	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
 	// Replayed is set when calls came from the cache, so that Duration is not a real one.
 	Replayed bool `json:"replayed,omitempty"`
+	// Unanswered counts the attempts of all the runs.
+	Unanswered UnansweredCounts `json:"unanswered,omitzero"`
 	// Incomparable is the answer of WhyIncomparable.
 	Incomparable string `json:"incomparable,omitempty"`
 	// ByTag and Scores are as in a run's summary, and MacroF1 is the mean of the runs'.
@@ -79,6 +81,7 @@ func (g Group) Summary() GroupSummary {
 		}), false)
 	}
 	s.Incomparable = g.WhyIncomparable()
+	s.Unanswered = g.Unanswered()
 	if s.ByTag, s.Scores = g[0].Summary.ByTag, g[0].Summary.Scores; len(g) > 1 {
 		s.ByTag, s.Scores = summarizeSlices(g.sliced(CaseResult.taggedScores, false)), summarizeSlices(g.sliced(CaseResult.NamedScores, false))
 	}

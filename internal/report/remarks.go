@@ -37,6 +37,7 @@ func (r *Report) Remarks() []string {
 	if s.Faults > 0 {
 		add("incomplete: the %s failed on %s; the score counts those as 0", WhoFailed(r.Cases), words.Count(s.Faults, "case"))
 	}
+	remarks = append(remarks, s.Unanswered.Remarks()...)
 	if s.Score != nil && s.JudgeFailures > 0 && r.Run.Direction == LowerIsBetter {
 		add("lower is better here, so cases that were not judged flatter the score")
 	}

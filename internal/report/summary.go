@@ -50,6 +50,8 @@ type Summary struct {
 	JudgeReplayedCalls int `json:"judge_replayed_calls,omitempty"`
 	// Latency is that of the solution's calls.
 	Latency *LatencySummary `json:"latency,omitempty"`
+	// Unanswered counts the cases that the model gave no whole answer to. They are in the score as they stand.
+	Unanswered UnansweredCounts `json:"unanswered"`
 	// Faults counts the cases that have one.
 	Faults int `json:"provider_faults,omitempty"`
 	// Dropped counts the cases on which the solution failed and that a mean, as the score, leaves out.
@@ -73,6 +75,9 @@ func (r *Report) Summarize(casesTotal int) {
 		s.Duration, s.Waited = s.Duration+c.Duration, s.Waited+c.Waited
 		if c.Fault != "" {
 			s.Faults++
+		}
+		if c.Unanswered != "" {
+			s.Unanswered.add(c.Unanswered, 1)
 		}
 		switch {
 		case c.JudgeFailed():

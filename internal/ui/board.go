@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -80,6 +81,11 @@ func BoardLegend(entries []wire.Entry) []string {
 		likenesses = append(likenesses, report.Likeness(e.AgainstLeader))
 	}
 	legend := likenessLegend(likenesses)
+	for _, e := range entries {
+		if e.Unanswered.Total() > 0 {
+			legend = append(legend, fmt.Sprintf("unanswered by %s of %s: %s", Clip(e.SolutionName, 40), Clip(e.Account, 40), e.Unanswered.Describe()))
+		}
+	}
 	if slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.Uncommitted }) {
 		legend = append(legend, "* uncommitted: its code is in no commit that others can fetch")
 	}

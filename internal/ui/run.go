@@ -52,6 +52,8 @@ func Explain(run workspace.RunDir, c report.CaseResult) string {
 		text, step = c.Trouble(), run.Judge(c.ID)
 	case c.Fault != "":
 		text, step = c.Trouble(), run.Solution(c.ID)
+	case c.Unanswered != "":
+		return strings.TrimSuffix(c.Unanswered.Describe()+"; "+c.Why(), "; ")
 	default:
 		return c.Why()
 	}

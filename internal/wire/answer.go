@@ -26,11 +26,12 @@ type AnswerBody struct {
 
 // Reported is what the submitter says, and the server cannot check.
 type Reported struct {
-	_              struct{} `additionalProperties:"true"`
-	CostUSD        *float64 `json:"cost_usd,omitempty" minimum:"0" maximum:"1000000" nullable:"true"`
-	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty" minimum:"0" maximum:"1000000" doc:"In place of cost_usd, the known part of a cost"`
-	Replayed       bool     `json:"replayed,omitempty" doc:"Calls came from a cache, so duration is not a real one"`
-	Crash          string   `json:"crash,omitempty" maxLength:"2000" doc:"The end of the stderr of a solution that failed"`
+	_              struct{}          `additionalProperties:"true"`
+	CostUSD        *float64          `json:"cost_usd,omitempty" minimum:"0" maximum:"1000000" nullable:"true"`
+	CostAtLeastUSD *float64          `json:"cost_at_least_usd,omitempty" minimum:"0" maximum:"1000000" doc:"In place of cost_usd, the known part of a cost"`
+	Replayed       bool              `json:"replayed,omitempty" doc:"Calls came from a cache, so duration is not a real one"`
+	Crash          string            `json:"crash,omitempty" maxLength:"2000" doc:"The end of the stderr of a solution that failed"`
+	Unanswered     report.Unanswered `json:"unanswered,omitempty" enum:"cut_off,too_long,refused,empty" doc:"Why the model gave no whole answer"`
 }
 
 // EncodeAnswer writes an answer for the API.
@@ -38,7 +39,9 @@ func EncodeAnswer(answer report.Answer) AnswerBody {
 	body := AnswerBody{
 		CaseID: answer.CaseID, Stdout: answer.Stdout, RawStdout: answer.RawStdout, Files: map[string]string{},
 		Executable: answer.Executable, ExitCode: answer.ExitCode, Duration: answer.Duration,
-		Reported: Reported{CostUSD: answer.CostUSD, CostAtLeastUSD: answer.CostAtLeastUSD, Replayed: answer.Replayed, Crash: answer.Crash},
+		Reported: Reported{
+			CostUSD: answer.CostUSD, CostAtLeastUSD: answer.CostAtLeastUSD, Replayed: answer.Replayed, Crash: answer.Crash, Unanswered: answer.Unanswered,
+		},
 	}
 	for name, content := range answer.Files {
 		body.Files[name] = base64.StdEncoding.EncodeToString(content)
@@ -51,7 +54,7 @@ func (body AnswerBody) Decode() (answer report.Answer, err error) {
 	answer = report.Answer{
 		CaseID: body.CaseID, Stdout: body.Stdout, RawStdout: body.RawStdout, Files: map[string][]byte{},
 		ExitCode: body.ExitCode, Duration: body.Duration, CostUSD: body.Reported.CostUSD, Replayed: body.Reported.Replayed,
-		CostAtLeastUSD: body.Reported.CostAtLeastUSD, Crash: body.Reported.Crash,
+		CostAtLeastUSD: body.Reported.CostAtLeastUSD, Crash: body.Reported.Crash, Unanswered: body.Reported.Unanswered,
 	}
 	for name, encoded := range body.Files {
 		content, errFile := base64.StdEncoding.DecodeString(encoded)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"trapstreet/internal/model"
+	"trapstreet/internal/report"
 )
 
 // User is the holder of a token.
@@ -138,34 +139,35 @@ type RunWithReport struct {
 
 // Entry is a row of a leaderboard.
 type Entry struct {
-	Rank           *int              `json:"rank"`
-	SolutionName   string            `json:"solution_name"`
-	SolutionID     string            `json:"solution_id"`
-	RunID          string            `json:"run_id"`
-	Score          *float64          `json:"score"`
-	Interval       *[2]float64       `json:"interval"`
-	CostUSD        *float64          `json:"cost_usd"`
-	CostAtLeastUSD *float64          `json:"cost_at_least_usd,omitempty"`
-	CostSource     string            `json:"cost_source"`
-	Tokens         int64             `json:"tokens,omitempty"`
-	LatencyMS      int64             `json:"latency_ms"`
-	Replayed       bool              `json:"replayed,omitempty" doc:"Calls came from a cache, so latency_ms is not a real one"`
-	Runs           int               `json:"runs" doc:"The runs that this one is the median of"`
-	AccountRuns    int               `json:"account_runs" doc:"All that the account has sent to this board"`
-	Account        string            `json:"account"`
-	GradedBy       string            `json:"graded_by"`
-	Model          string            `json:"model,omitempty"`
-	Repo           string            `json:"repo_url,omitempty"`
-	Commit         string            `json:"commit_sha,omitempty"`
-	Path           string            `json:"repo_path,omitempty"`
-	Unjudged       int               `json:"unjudged_cases,omitempty" doc:"Counted as 0"`
-	LikeLeader     bool              `json:"like_leader,omitempty" doc:"A paired test cannot tell it from the leader"`
-	AgainstLeader  string            `json:"against_leader,omitempty" doc:"alike or too_few_cases where like_leader is set, or differs_alone"`
-	Uncommitted    bool              `json:"uncommitted,omitempty"`
-	Note           string            `json:"note,omitempty"`
-	Retries        int               `json:"retries,omitempty"`
-	Metrics        map[string]string `json:"metrics,omitempty" doc:"On a task with no ranking"`
-	Reason         string            `json:"reason,omitempty" doc:"Why the row is not ranked"`
+	Rank           *int                    `json:"rank"`
+	SolutionName   string                  `json:"solution_name"`
+	SolutionID     string                  `json:"solution_id"`
+	RunID          string                  `json:"run_id"`
+	Score          *float64                `json:"score"`
+	Interval       *[2]float64             `json:"interval"`
+	CostUSD        *float64                `json:"cost_usd"`
+	CostAtLeastUSD *float64                `json:"cost_at_least_usd,omitempty"`
+	CostSource     string                  `json:"cost_source"`
+	Tokens         int64                   `json:"tokens,omitempty"`
+	LatencyMS      int64                   `json:"latency_ms"`
+	Replayed       bool                    `json:"replayed,omitempty" doc:"Calls came from a cache, so latency_ms is not a real one"`
+	Runs           int                     `json:"runs" doc:"The runs that this one is the median of"`
+	AccountRuns    int                     `json:"account_runs" doc:"All that the account has sent to this board"`
+	Account        string                  `json:"account"`
+	GradedBy       string                  `json:"graded_by"`
+	Model          string                  `json:"model,omitempty"`
+	Repo           string                  `json:"repo_url,omitempty"`
+	Commit         string                  `json:"commit_sha,omitempty"`
+	Path           string                  `json:"repo_path,omitempty"`
+	Unjudged       int                     `json:"unjudged_cases,omitempty" doc:"Counted as 0"`
+	Unanswered     report.UnansweredCounts `json:"unanswered,omitzero" required:"false" doc:"Cases that the model gave no whole answer to"`
+	LikeLeader     bool                    `json:"like_leader,omitempty" doc:"A paired test cannot tell it from the leader"`
+	AgainstLeader  string                  `json:"against_leader,omitempty" doc:"alike or too_few_cases where like_leader is set, or differs_alone"`
+	Uncommitted    bool                    `json:"uncommitted,omitempty"`
+	Note           string                  `json:"note,omitempty"`
+	Retries        int                     `json:"retries,omitempty"`
+	Metrics        map[string]string       `json:"metrics,omitempty" doc:"On a task with no ranking"`
+	Reason         string                  `json:"reason,omitempty" doc:"Why the row is not ranked"`
 }
 
 // Leaderboard is a page of a board. The unranked rows count on after the ranked.

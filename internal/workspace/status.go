@@ -37,6 +37,7 @@ type Status struct {
 	// CostAtLeastUSD is the known part of a cost that is not known in full.
 	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
 	JudgeCostUSD   *float64 `json:"judge_cost_usd,omitempty"`
+	Unanswered report.UnansweredCounts `json:"unanswered,omitzero"`
 	// Replayed is set when some of the solution's calls came from the cache.
 	Replayed bool           `json:"replayed,omitempty"`
 	Dir      string         `json:"path"`
@@ -87,6 +88,7 @@ func (s *Status) describe(r *report.Report) {
 	s.Solution = s.Variant.Title(cmp.Or(string(r.SolutionName), s.Solution))
 	s.CasesDone, s.Cases = r.Summary.CasesRun, r.Summary.CasesTotal
 	s.Score, s.Interval = r.Summary.Score, r.Summary.Interval
+	s.Unanswered = r.Summary.Unanswered
 	s.Source = r.Run.Source
 	s.describeCost(r.Summary)
 	switch {

@@ -20,7 +20,7 @@ func scoreOnly(r *report.Report) *report.Report {
 		Cases: slices.Clone(r.Cases), GraderMetrics: jsonval.Of(map[string]*float64{"score": r.Summary.Score}),
 	}
 	for i, c := range public.Cases {
-		public.Cases[i] = report.CaseResult{ID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Cost: c.Cost}
+		public.Cases[i] = report.CaseResult{ID: c.ID, ExitCode: c.ExitCode, Duration: c.Duration, Cost: c.Cost, Unanswered: c.Unanswered}
 	}
 	public.Summarize(r.Summary.CasesTotal)
 	return public

@@ -167,6 +167,9 @@ func labels(run rank.Submission) []string {
 	if run.Unjudged > 0 {
 		list = append(list, words.Count(run.Unjudged, "unjudged case")+" as 0")
 	}
+	if run.Unanswered.Total() > 0 {
+		list = append(list, "unanswered: "+run.Unanswered.Describe())
+	}
 	if run.Retries > 0 {
 		list = append(list, "retried "+words.Count(run.Retries, "time"))
 	}

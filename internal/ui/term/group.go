@@ -27,6 +27,9 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 	} else {
 		p.line("  no flaky cases")
 	}
+	for _, remark := range s.Unanswered.Remarks() {
+		p.wrapped("  ", ui.Yellow, remark)
+	}
 	p.line("")
 	p.slices(report.Summary{ByTag: s.ByTag, Scores: s.Scores}, first.Report.Run.Direction, fewSlices)
 	rows := make([][]ui.Cell, len(runs))
