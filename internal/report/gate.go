@@ -1,6 +1,15 @@
 package report
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/stats"
+)
 
 // Gate is what a run must reach for CI to pass. What is nil is not asked for.
 type Gate struct {
@@ -23,7 +32,7 @@ type GateResult struct {
 	// Comparison is with the baseline, if there is one.
 	Comparison *Comparison
 
-	// The ways to fail. Inconclusive says why the score can be held against nothing.
+	// The ways to fail. Inconclusive says why there is no evidence for a pass.
 	Inconclusive                                    string
 	NoScore, MissesScore, Worse, TooManyRegressions bool
 	TooCostly, CostUnknown                          bool
@@ -38,10 +47,12 @@ func (gate Gate) Check(g Group) (result GateResult, err error) {
 	if result.NoScore = result.Score == nil; result.NoScore {
 		return result, nil
 	}
-	if !gate.IsDecided() {
-		result.Inconclusive = g.WhyIncomparable()
+	if why := g.WhyIncomparable(); why != "" && !gate.IsDecided() {
+		result.Inconclusive = "the run is " + why
+		return result, nil
 	}
-	if result.Inconclusive != "" {
+	if skipped := g[0].Run.CasesUnsupported; skipped > 0 && gate.MinScore != nil {
+		result.Inconclusive = words.Count(skipped, "case") + " could not run here"
 		return result, nil
 	}
 	result.MissesScore = gate.MinScore != nil && result.Direction.Better(*gate.MinScore, tidy(*result.Score))
@@ -58,7 +69,58 @@ func (gate Gate) Check(g Group) (result GateResult, err error) {
 		result.checkCost(*gate.MaxCostRatio)
 	}
 	result.TooManyRegressions = gate.MaxRegressions != nil && len(result.Comparison.Regressed) > *gate.MaxRegressions
+	if !result.Worse && !result.TooManyRegressions && !gate.IsDecided() {
+		result.Inconclusive = gate.whyTooLittleIsShared(g, result.Comparison)
+	}
 	return result, nil
+}
+
+// whyTooLittleIsShared says why the cases that were compared cannot vouch for the run, or returns "".
+func (gate Gate) whyTooLittleIsShared(g Group, c *Comparison) string {
+	const remedy = "\nrecord the baseline again, on the task as it is now"
+	first := g[0]
+	if first.Run.CasesUnsupported > 0 && len(c.OnlyBase) > 0 {
+		return "cases of the baseline could not run here: " + words.Some(c.OnlyBase)
+	}
+	cases := len(c.After)
+	if first.Summary.CasesRun == first.Summary.CasesTotal { // or the others were left out on purpose
+		cases = max(cases, len(c.Before))
+	}
+	if 2*c.Cases < cases {
+		return fmt.Sprintf("only %d of %s can be compared with the baseline%s", c.Cases, words.Count(cases, "case"), remedy)
+	}
+	unmatched, differences := c.worstCase(first.HasPassMark())
+	tooMany := gate.MaxRegressions != nil && len(c.Regressed)+len(unmatched) > *gate.MaxRegressions
+	worse := c.Direction.Better(0, stats.Mean(differences)) && stats.SignFlip(differences) < stats.Significance
+	if len(unmatched) > 0 && (tooMany || worse) {
+		return "the baseline has no score for cases that may have regressed: " + words.Some(unmatched) + remedy
+	}
+	return ""
+}
+
+// worstCase takes each new case that the baseline has no score for to have regressed as far as it could.
+// It returns those cases, and the differences of all.
+func (c *Comparison) worstCase(hasPassMark bool) (unmatched []string, differences []float64) {
+	largest := 0.0
+	for _, id := range slices.Sorted(maps.Keys(c.After)) {
+		if before, shared := c.Before[id]; shared {
+			differences = append(differences, c.After[id]-before)
+			largest = max(largest, math.Abs(c.After[id]-before))
+		} else if !hasPassMark || c.After[id] < 1 {
+			unmatched = append(unmatched, id)
+		}
+	}
+	for _, id := range unmatched {
+		switch {
+		case hasPassMark:
+			differences = append(differences, c.After[id]-1)
+		case c.Direction == LowerIsBetter:
+			differences = append(differences, cmp.Or(largest, 1))
+		default:
+			differences = append(differences, -cmp.Or(largest, 1))
+		}
+	}
+	return unmatched, differences
 }
 
 // checkCost passes only what is known to be cheap enough. The known part of a cost may be enough to tell, either way.

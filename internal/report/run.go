@@ -13,8 +13,10 @@ type RunInfo struct {
 	// CasesTotal counts the task's unskipped cases, selected or not.
 	CasesTotal int `json:"cases_total"`
 	// CasesSelected counts those that were to run, when the run stopped before some.
-	CasesSelected int       `json:"cases_selected,omitempty"`
-	Direction     Direction `json:"direction,omitempty"`
+	CasesSelected int `json:"cases_selected,omitempty"`
+	// CasesUnsupported counts the selected ones that were skipped, as they cannot run on this machine.
+	CasesUnsupported int       `json:"cases_unsupported,omitempty"`
+	Direction        Direction `json:"direction,omitempty"`
 	// Task and Solution are titles for people; they identify nothing.
 	Task     string `json:"task,omitempty"`
 	Solution string `json:"solution,omitempty"`

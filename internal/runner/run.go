@@ -152,6 +152,7 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 	} else {
 		header.InputsDir, header.ExpectedDir = t.InputsDir(), t.ExpectedDir()
 	}
+	header.Run.CasesUnsupported += p.Unsupported // a resumed or derived run selects only those that it had
 	header.Run.ID, header.Run.Format = dir.ID, report.Format
 	if header.ScoresOnly = p.Solver == nil; !header.ScoresOnly {
 		header.SolutionName = cmp.Or(p.Settings.Name, solution.Name)

@@ -12,10 +12,10 @@ import (
 func DescribeGate(result report.GateResult) (failures, warnings []string) {
 	gate, c := result.Gate, result.Comparison
 	if result.NoScore {
-		return []string{"the run has no score, so it passes no gate"}, nil
+		return []string{"inconclusive, as the run has no score"}, nil
 	}
 	if result.Inconclusive != "" {
-		return []string{"inconclusive, as the run is " + result.Inconclusive}, nil
+		failures = append(failures, "inconclusive, as "+result.Inconclusive)
 	}
 	if result.MissesScore {
 		side := "below"

@@ -37,6 +37,8 @@ type Plan struct {
 	Limits report.Limits
 
 	Cases []task.Case
+	// Unsupported counts the selected cases that are left out, as they cannot run here.
+	Unsupported int
 	// Shard is nil unless the cases are one share of the selected ones.
 	Shard *report.Shard
 
@@ -178,11 +180,12 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []config.CaseEntry
 	if t.HasEnvironments() && len(ofSolution) > 0 { // before any image is pulled
 		return ofSolution
 	}
-	cases, err := pl.addEnvironments(ctx, p, cases)
+	supported, err := pl.addEnvironments(ctx, p, cases)
 	if err != nil {
 		return err
 	}
-	p.Cases = task.ListCases(t, cases)
+	p.Cases = task.ListCases(t, supported)
+	p.Unsupported = len(cases) - len(supported)
 	// Setup may have fetched some.
 	empty := slices.DeleteFunc(slices.Clone(p.task.standing.EmptySubmodules), func(dir string) bool { return paths.Exists(dir + "/.git") })
 	if problems := task.CheckContent(t, p.Cases, empty); len(problems) > 0 { // the cause of any others
