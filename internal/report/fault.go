@@ -12,9 +12,11 @@ const (
 	ProviderFault = "provider"
 	// EnvironmentFault is a container that could not start, or that ended by itself.
 	EnvironmentFault = "environment"
+	// JudgeModelFault is a judge that asked a model, and then gave no score.
+	JudgeModelFault = "judge_model"
 )
 
-var culprits = [][2]string{{ProviderFault, "provider"}, {EnvironmentFault, "environment"}}
+var culprits = [][2]string{{ProviderFault, "provider"}, {EnvironmentFault, "environment"}, {JudgeModelFault, "judge's model"}}
 
 // WhoFailed names what is behind the cases' faults, to follow "the".
 func WhoFailed(cases []CaseResult) string {

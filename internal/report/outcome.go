@@ -65,8 +65,9 @@ func (c CaseResult) Trouble() string {
 	case c.Fault == EnvironmentFault:
 		return "environment failed"
 	case c.Fault != "":
+		culprit := WhoFailed([]CaseResult{c})
 		c.Fault = ""
-		return strings.TrimSuffix("provider failed, "+c.Trouble(), ", ")
+		return strings.TrimSuffix(culprit+" failed, "+c.Trouble(), ", ")
 	case c.ExitCode == ExitCaseLimit && c.Limit != "" && !c.JudgeFailed():
 		return "solution passed its limit of " + words.Short(c.Limit, 40)
 	case c.ExitCode != 0 && c.JudgeFailed():

@@ -53,6 +53,9 @@ func (s *Scorer) judgeInProcess(ctx context.Context, link Link, manifest Manifes
 	if trouble, isTrouble := errors.AsType[llm.Trouble](failure); isTrouble { // which no proxy may have seen
 		entry.CallError = &trouble.CallError
 	}
+	if _, ofModel := errors.AsType[judges.ModelFailure](failure); ofModel {
+		entry.Fault = report.JudgeModelFault
+	}
 	if failure != nil && limited.Err() != nil {
 		entry.ExitCode = report.ExitTimeout
 	}

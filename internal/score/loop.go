@@ -186,6 +186,9 @@ func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) er
 	}
 	entry.Event, entry.Case, entry.Given = workspace.Judged, c.ID, given
 	entry.Latency, entry.Unanswered = nil, ""
+	if soFar, _ := s.result(c); entry.ExitCode != 0 && soFar.JudgeCost != nil {
+		entry.Fault = cmp.Or(entry.Fault, report.JudgeModelFault)
+	}
 	return s.record(s.Journal.Dir.Judge(c.ID), &entry)
 }
 

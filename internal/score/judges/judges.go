@@ -185,7 +185,7 @@ func (j *Judge) Score(ctx context.Context, c Input) (Metrics, error) {
 	if err != nil {
 		return Metrics{}, err
 	}
-	if answer = normal(answer); fault == "" && (answer != "" || !j.transcript || c.Trajectory == "") { // an agent's work may be all in its tools
+	if answer = normal(answer); fault == "" && (answer != "" || !j.transcript) { // an agent's work may be all in its tools
 		answer, fault = j.judgedPart(answer, accepted)
 	}
 	if j.Kind != "llm" {

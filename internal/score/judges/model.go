@@ -64,16 +64,17 @@ func (j *Judge) readRubric(taskDir string) (err error) {
 	return err
 }
 
+// ModelFailure is the error of a judge whose model gave no score, which says nothing of the answer.
+type ModelFailure struct{ Cause error }
+
+func (f ModelFailure) Error() string { return f.Cause.Error() }
+func (f ModelFailure) Unwrap() error { return f.Cause }
+
 // ask has a model apply the rubric. Whatever goes wrong with that is an error, never a score.
 func (j *Judge) ask(ctx context.Context, c Input, answer string, accepted []string, v *Metrics) error {
-	model := j.model
-	model.Getenv = c.Getenv
 	form, schema := replyForm, jsonval.Value(gradingSchema)
 	if j.criteria != nil {
 		form, schema = j.criteria.replyForm(), j.criteria.schema()
-	}
-	if !j.withoutSchema.Load() {
-		model.Schema = schema
 	}
 	system, material := fmt.Sprintf(instructions, form)+j.rubricText, map[string]any{"question": c.question(), "reference_answers": accepted, "answer": answer}
 	if j.transcript {
@@ -81,9 +82,26 @@ func (j *Judge) ask(ctx context.Context, c Input, answer string, accepted []stri
 		if err != nil {
 			return err
 		}
+		if conversation == nil {
+			return errNoTranscript
+		}
 		system, material["conversation"] = aboutTheConversation+system, outline(conversation)
 	}
-	prompt := string(jsonval.Of(material))
+	if err := j.askModel(ctx, c, system, string(jsonval.Of(material)), schema, v); err != nil {
+		return ModelFailure{err}
+	}
+	return nil
+}
+
+var errNoTranscript = errors.New("there is no transcript to judge, as the proxy saw no call of the solution\n" +
+	"have its calls go by the providers' variables, or leave out --transcript")
+
+func (j *Judge) askModel(ctx context.Context, c Input, system, prompt string, schema jsonval.Value, v *Metrics) error {
+	model := j.model
+	model.Getenv = c.Getenv
+	if !j.withoutSchema.Load() {
+		model.Schema = schema
+	}
 	reply, err := model.Ask(ctx, system, prompt)
 	// Nothing tells which models and gateways take a schema, except their refusal.
 	if model.Schema != nil && llm.IsRejected(err) {
