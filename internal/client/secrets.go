@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 
@@ -11,8 +10,8 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// secrets are the values that must not be published, by the variables that hold them.
-type secrets map[string]string
+// secrets are the values that must not be published.
+type secrets struct{ *redact.Keys }
 
 // secretsOf includes the variables of the run's dotenv file, which this process does not have.
 func (c *Client) secretsOf(run workspace.FinishedRun) secrets {
@@ -21,31 +20,37 @@ func (c *Client) secretsOf(run workspace.FinishedRun) secrets {
 	if err != nil {
 		vars = os.Environ()
 	}
-	return redact.InVars(append(vars, TokenVar+"="+c.Token))
+	known := secrets{&redact.Keys{}}
+	known.AddVars(append(vars, TokenVar+"="+c.Token))
+	return known
 }
 
-// check refuses content that holds a secret. Where says what the content is.
+// check refuses what a step has printed if it holds a secret. Where says what the content is.
 func (s secrets) check(where string, content []byte) error {
-	for name, value := range s {
-		if bytes.Contains(content, []byte(value)) {
-			return fmt.Errorf("%s holds the value of %s, so nothing was sent\n"+
-				"keep it out of what the solution and the judge print, and run again", where, name)
-		}
+	return s.checkIn(redact.Report, where, content)
+}
+
+func (s secrets) checkIn(place redact.Place, where string, content []byte) error {
+	name, found := s.Find(place, content)
+	if !found {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s holds the value of %s, so nothing was sent\n"+
+		"keep it out of what the solution and the judge print, and run again; if it is no secret, unset it", where, name)
 }
 
 // checkReport refuses a report that holds a secret, however its JSON escapes it.
 func (s secrets) checkReport(r *report.Report) error {
 	for _, c := range r.Cases {
-		if err := s.check(fmt.Sprintf("case %q", c.ID), c.Metrics.Unescaped()); err != nil {
+		if err := s.check(fmt.Sprintf("case %q", c.ID), append(c.Metrics.Unescaped(), c.Crash...)); err != nil {
 			return err
 		}
 	}
 	if err := s.check("the grader's output", r.GraderMetrics.Unescaped()); err != nil {
 		return err
 	}
-	return s.check("the report", r.JSON().Unescaped())
+	// A name in the rest may well be a word that is some password too.
+	return s.checkIn(redact.Answer, "the report", r.JSON().Unescaped())
 }
 
 func (s secrets) checkAnswer(answer report.Answer) error {

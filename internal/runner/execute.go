@@ -43,6 +43,9 @@ func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult
 	} else {
 		err = score.Loop(ctx, jobs, sets...)
 	}
+	for p := range variants {
+		err = errors.Join(err, p.Sources.Series.MaskKept(p.Kept, &b.keys))
+	}
 	// Now that all steps have ended, more is known than when the first of them stopped the loop.
 	if _, exhausted := errors.AsType[proxy.Exhausted](err); exhausted {
 		return b.Budget.Check()
@@ -87,7 +90,7 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 	}
 	set.Around = func(c task.Case, steps func() error) error { return v.refusals.around(r, c, steps) }
 	set.OnCase = func(result report.CaseResult) { onCase(r, result) }
-	set.Done = func(scored *report.Report) error { return r.finish(scored, b.req.Version, b.planner.UI.Warn) }
+	set.Done = func(scored *report.Report) error { return r.finish(scored, b.req.Version, &b.keys, b.planner.UI.Warn) }
 	return set
 }
 

@@ -20,7 +20,7 @@ import (
 const maxChangedFiles = 100
 
 // finish makes the run's report from its scored cases, and saves it.
-func (r *Run) finish(result *report.Report, version string, warn func(string)) error {
+func (r *Run) finish(result *report.Report, version string, keys *redact.Keys, warn func(string)) error {
 	header, progress := r.Header, r.journal.Progress()
 	if err := r.checkAsked(len(result.Cases), warn); err != nil {
 		return err
@@ -37,7 +37,7 @@ func (r *Run) finish(result *report.Report, version string, warn func(string)) e
 	if result.Run.CasesSelected = 0; len(result.Cases) < header.Selected+header.NeverRan {
 		result.Run.CasesSelected = header.Selected + header.NeverRan
 	}
-	r.addCrashes(result.Cases)
+	r.addCrashes(result.Cases, keys)
 	r.describeSpending(result, warn)
 	warnOfProviders(result.Cases, progress, warn)
 	if result.GraderFailed() {
@@ -92,13 +92,18 @@ func (r *Run) checkAsked(ran int, warn func(string)) error {
 // So much of a crash is kept, for so many cases.
 const crashLines, crashBytes, mostCrashes = 10, 1000, 1000
 
-// addCrashes takes the ends of files in which the run's own keys are masked already.
-func (r *Run) addCrashes(results []report.CaseResult) {
-	for i, left := 0, mostCrashes; i < len(results) && left > 0; i++ {
-		if results[i].ExitCode != 0 {
-			lines := strings.Split(strings.TrimSpace(workspace.Tail(r.Dir.Solution(results[i].ID).Stderr(), crashBytes).Text), "\n")
-			results[i].Crash, left = redact.Issued(strings.ToValidUTF8(strings.Join(lines[max(len(lines)-crashLines, 0):], "\n"), "")), left-1
+// addCrashes masks the files again, as a key may have been seen only after its case, or the case be another run's.
+func (r *Run) addCrashes(results []report.CaseResult, keys *redact.Keys) {
+	left := mostCrashes
+	for i, c := range results {
+		if c.ExitCode == 0 || left == 0 {
+			continue
 		}
+		tail := workspace.Tail(r.Dir.Solution(c.ID).Stderr(), 4*crashBytes).Text
+		tail = keys.Published(strings.TrimSpace(tail))
+		lines := strings.Split(tail[max(len(tail)-crashBytes, 0):], "\n")
+		results[i].Crash = strings.ToValidUTF8(strings.Join(lines[max(len(lines)-crashLines, 0):], "\n"), "")
+		left--
 	}
 }
 

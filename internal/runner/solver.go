@@ -93,10 +93,10 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 		return environment, err
 	}
 	if why := s.readEnding(&entry, step, c.ID); why != "" {
-		s.unasked.Store(c.ID, string(s.keys.Bytes([]byte(why))))
-		return environment, s.keys.Folder(string(step))
+		s.unasked.Store(c.ID, s.keys.Text(redact.Report, why))
+		return environment, step.Mask(s.keys)
 	}
-	if entry.HoldsKey, err = s.keys.InFolder(string(step)); err != nil {
+	if entry.HoldsKey, err = s.keys.InFolder(redact.Answer, string(step)); err != nil {
 		return environment, err
 	}
 	if entry.ExitCode != 0 && entry.Limit == "" {
@@ -120,7 +120,7 @@ func (s *solver) readEnding(entry *workspace.Entry, step workspace.Step, caseID 
 	ending := shape.Ending(exit)
 	entry.Unanswered = cmp.Or(entry.Unanswered, ending.Unanswered)
 	if s.plan.Settings.IsUnmetered() && ending.Trouble != nil {
-		ending.Trouble.Message = string(s.keys.Bytes([]byte(ending.Trouble.Message)))
+		ending.Trouble.Message = s.keys.Text(redact.Report, ending.Trouble.Message)
 		entry.CallError = ending.Trouble
 	}
 	if soFar, _ := s.journal.Result(caseID, false); ending.Unasked != "" && soFar.Cost != nil { // what it paid for must not vanish with it

@@ -149,10 +149,14 @@ func (s *Set) doSteps(ctx context.Context, c task.Case) error {
 }
 
 func (s *Set) redactAnswer(caseID string) error {
-	if solved, _ := s.Journal.Steps(caseID); !solved.HoldsKey {
+	if s.Keys == nil {
 		return nil
 	}
-	if err := s.Keys.Folder(string(s.Journal.Dir.Solution(caseID))); err != nil {
+	step := s.Journal.Dir.Solution(caseID)
+	if solved, _ := s.Journal.Steps(caseID); !solved.HoldsKey {
+		return s.Keys.MaskFiles(redact.Log, step.Stderr())
+	}
+	if err := step.Mask(s.Keys); err != nil {
 		return err
 	}
 	return s.Journal.Append(workspace.Entry{Event: workspace.Redacted, Case: caseID})
@@ -161,11 +165,14 @@ func (s *Set) redactAnswer(caseID string) error {
 // record journals a judge's or grader's step, without keys.
 func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
 	if s.Keys != nil {
-		if err := s.Keys.Folder(string(step)); err != nil {
+		if err := step.Mask(s.Keys); err != nil {
 			return err
 		}
+		if entry.CallError != nil {
+			entry.CallError.Message = s.Keys.Text(redact.Report, entry.CallError.Message)
+		}
 		// The file may hold a key in escaped form.
-		if masked := s.Keys.JSON(entry.Metrics); !bytes.Equal(masked, entry.Metrics) {
+		if masked := s.Keys.JSON(redact.Report, entry.Metrics); !bytes.Equal(masked, entry.Metrics) {
 			entry.Metrics, entry.StdoutBytes = masked, int64(len(masked))
 			if err := os.WriteFile(step.Stdout(), masked, 0o666); err != nil {
 				return err

@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +15,8 @@ import (
 	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/redact"
+	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/base/words"
 )
 
@@ -25,7 +29,7 @@ const keptFolder = ".files"
 // Keep stores a file's content, once however many runs have it, and returns its hash.
 func (w Workspace) Keep(content []byte) (string, error) {
 	hash, dir := filehash.Bytes(content), filepath.Join(w.runsDir(), keptFolder)
-	if filehash.Content(filepath.Join(dir, hash)) == hash {
+	if filehash.Content(filepath.Join(dir, hash)) == hash || paths.Exists(filepath.Join(dir, hash+maskedSuffix)) {
 		return hash, nil
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
@@ -35,6 +39,40 @@ func (w Workspace) Keep(content []byte) (string, error) {
 		_, err := w.Write(content)
 		return err
 	})
+}
+
+// maskedSuffix marks a copy that stands in for the one with that hash, which proved to hold a key. Its first line is the hash of the rest.
+const maskedSuffix = ".masked"
+
+// MaskKept takes out of these copies the keys that were not known when they were made. Every run that has one of them gets the masked text.
+func (w Workspace) MaskKept(kept Kept, keys *redact.Keys) error {
+	dir := filepath.Join(w.runsDir(), keptFolder)
+	for _, hash := range kept {
+		content, _ := readKept(dir, hash)
+		text, err := textfile.Decode(content)
+		if _, holdsKey := keys.Find(redact.Answer, text); err != nil || !holdsKey {
+			continue
+		}
+		masked := keys.Masked(redact.Answer, text)
+		path := filepath.Join(dir, hash)
+		if err := atomicfile.WritePrivate(path+maskedSuffix, fmt.Appendf(nil, "%s\n%s", filehash.Bytes(masked), masked)); err != nil {
+			return err
+		}
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// readKept checks the hash, so nothing else that a stranger's workspace leads to can be read through it.
+func readKept(dir, hash string) (content []byte, found bool) {
+	path := filepath.Join(dir, filepath.Base(hash))
+	text := Head(path, 1<<20).Text
+	if masked := Head(path+maskedSuffix, 1<<20); masked.Size > 0 {
+		hash, text, _ = strings.Cut(masked.Text, "\n")
+	}
+	return []byte(text), filehash.Bytes([]byte(text)) == hash
 }
 
 // KeepAgain stores the files of a run from another workspace: that one's copies, or else the solution's own if they are unchanged.
@@ -54,14 +92,12 @@ func (w Workspace) KeepAgain(kept Kept, run RunDir, solutionDir string) error {
 	return nil
 }
 
-// keptContent checks the hash, so nothing else that a stranger's workspace leads to can be read through it.
 func (r RunDir) keptContent(hash string) (content []byte, found bool) {
 	dir, _ := filepath.Abs(r.Dir)
 	for dir = paths.Resolved(dir); dir != "/" && !paths.IsDir(filepath.Join(dir, keptFolder)); {
 		dir = filepath.Dir(dir)
 	}
-	content = []byte(Head(filepath.Join(dir, keptFolder, filepath.Base(hash)), 1<<20).Text)
-	return content, filehash.Bytes(content) == hash
+	return readKept(filepath.Join(dir, keptFolder), hash)
 }
 
 // File returns one of the solution's files as it was in this run. Masked is set when keys were taken out of it.
@@ -78,7 +114,7 @@ func (r RunDir) File(name string) (content []byte, masked bool, err error) {
 	hash, original := record.Kept[name], record.Solution.Files[name]
 	switch content, found := r.keptContent(hash); {
 	case found:
-		return content, original != "" && original != hash, nil
+		return content, filehash.Bytes(content) != cmp.Or(original, hash), nil
 	case hash != "":
 		return nil, false, fmt.Errorf("the copy of %s is missing or damaged\nit was in the folder runs/%s of the run's workspace", name, keptFolder)
 	case original != "" && len(names) > 0:
@@ -101,7 +137,7 @@ func (w Workspace) ForgetUnused() (err error) {
 		}
 	}
 	for _, entry := range entries {
-		if !used[entry.Name()] && paths.Resolved(dir) == dir {
+		if !used[strings.TrimSuffix(entry.Name(), maskedSuffix)] && paths.Resolved(dir) == dir {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}

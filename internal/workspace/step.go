@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/atif"
 )
@@ -132,4 +133,9 @@ func (s Step) ExplainFailure(exitCode int) string {
 	}
 	line := strings.SplitN(string(text), "\n", syntax.Line+1)[syntax.Line-1]
 	return fmt.Sprintf("%s; line %d of its stdout is: %.200s\nlogs belong on stderr", how, syntax.Line, strings.TrimSpace(line))
+}
+
+// Mask takes the secrets out of the step's files.
+func (s Step) Mask(keys *redact.Keys) error {
+	return errors.Join(keys.MaskFiles(redact.Answer, string(s)), keys.MaskFiles(redact.Log, s.Stderr()))
 }

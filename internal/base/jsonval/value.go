@@ -180,6 +180,38 @@ func appendUnescaped(out []byte, value gjson.Result) []byte {
 	return out
 }
 
+// Rewritten returns the value with other text in its strings and numbers, and in its keys. Change is told the
+// key of each value, which is empty in a list. A number that it changes becomes a string.
+func (v Value) Rewritten(change func(key, text string) string, changeKey func(string) string) Value {
+	out, key := make(Value, 0, len(v)), ""
+	for i := 0; i < len(v); {
+		end := i + 1
+		if v[i] == '"' {
+			end = stringEnd(v, i)
+		} else if isWordByte(v[i]) {
+			end = wordEnd(v, i)
+		}
+		token := v[i:end]
+		_, isNumber := token.Number()
+		text := token.Text()
+		changed := text
+		switch {
+		case end < len(v) && v[end] == ':':
+			key, changed = text, changeKey(text)
+		case token.IsString() || isNumber:
+			changed = change(key, text)
+		case v[i] != ':':
+			key = ""
+		}
+		if changed != text {
+			token = Of(changed)
+		}
+		out = append(out, token...)
+		i = end
+	}
+	return out
+}
+
 // Indented returns the value spread over lines, for people to read.
 func (v Value) Indented() string { return string(v.IndentedBy("")) }
 

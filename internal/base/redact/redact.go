@@ -1,238 +1,182 @@
-// Package redact takes keys out of what programs have printed. The keys are held in memory alone.
+// Package redact takes secrets out of what programs have printed. The secrets are held in memory alone.
 // A mask is as long as what it covers, so a file is changed in place, whatever its size.
 package redact
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
-	"io"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
-	"trapstreet/internal/base/buffers"
-	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/lazyregexp"
-	"trapstreet/internal/base/paths"
 )
 
-// Mask starts the text that stands where a key was.
+// Mask starts the text that stands where a secret was. A shorter secret becomes stars alone.
 const Mask = "[redacted]"
 
 const (
-	shortest = 12
-	// startBytes of a key are enough to find it, so that one which was cut short is found too.
+	// startBytes of a secret are enough to find it, so that one which was cut short is found too.
 	startBytes = 24
 	longest    = 8 << 10
+	// labelBytes is how far before a value its name is looked for.
+	labelBytes = 256
 )
 
-var (
-	secretName = lazyregexp.New(`(?i)(_KEY|APIKEY|_TOKEN|_SECRET|_PASSWORD)(_?\d+)?$`)
-	// A name such as TOKEN_MODEL only hints at a secret, so there the value must look like one too.
-	hintingName = lazyregexp.New(`(?i)KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|(^|_)(PAT|PASS)(_|$)`)
-	issued      = lazyregexp.New(`^(sk-|gh[pousr]_|github_pat_|glpat-|AIza|hf_|gsk_|xai-)`)
-	unbroken    = lazyregexp.New(`[A-Za-z0-9]{16,}`)
+// Place is where a text is going. A secret that could be an ordinary word is masked only where that spoils nothing.
+type Place int
+
+// The places, by how much may be masked in them.
+const (
+	// Answer is what may be judged, now or later.
+	Answer Place = iota
+	// Report is what a judge has said, or what is about to be published.
+	Report
+	// Log is a program's stderr.
+	Log
 )
 
-// InVars picks the values that look secret out of NAME=value entries, by their names.
-func InVars(vars []string) map[string]string {
-	found := map[string]string{}
-	for _, entry := range vars {
-		name, value, _ := strings.Cut(entry, "=")
-		if value = strings.TrimSpace(value); secretName.MatchString(name) && len(value) >= shortest {
-			found[name] = value
-		}
-	}
-	return found
+// secret is one value to take out.
+type secret struct {
+	// name is that of its variable, if it has one.
+	name string
+	text []byte
+	// From this place on it is masked as a word by itself, and before it only after its name or as a URL's password.
+	// One that is masked from Answer on is so even inside a word.
+	from Place
 }
 
-// Keys are the values to take out. The zero value has none. It is safe for concurrent use.
+// Keys are the secrets to take out. The zero value has none. It is safe for concurrent use.
 type Keys struct {
-	mu   sync.RWMutex
-	keys [][]byte
+	mu      sync.RWMutex
+	secrets []secret
 }
 
-// Add notes a key. A number or a file's path is none.
-func (k *Keys) Add(key string) {
-	// JSON would escape these, and masking an escape could break it.
-	for part := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '"' || r == '\\' }) {
-		k.add(part)
+func (k *Keys) add(s secret) {
+	s.text = s.text[:min(len(s.text), longest)]
+	isKnown := func(known secret) bool {
+		return bytes.Equal(known.text, s.text) && known.from <= s.from && (s.name == "" || s.name == known.name)
 	}
-}
-
-func (k *Keys) add(key string) {
-	key = key[:min(len(key), longest)]
-	isKnown := func(known []byte) bool { return string(known) == key }
-	if len(key) < shortest || slices.ContainsFunc(k.all(), isKnown) || strings.Trim(key, "0123456789.-") == "" ||
-		filepath.IsAbs(key) && paths.Exists(key) {
+	if slices.ContainsFunc(k.all(), isKnown) {
 		return
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.keys = append(k.keys, []byte(key))
+	k.secrets = append(k.secrets, s)
 }
 
-// AddVars notes the keys among NAME=value entries.
-func (k *Keys) AddVars(vars []string) {
-	for _, key := range InVars(vars) {
-		k.Add(key)
-	}
-	for _, entry := range vars {
-		name, value, _ := strings.Cut(entry, "=")
-		for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",;'\"[] \n", r) }) {
-			if address, err := url.Parse(part); err == nil && address.Host != "" {
-				password, _ := address.User.Password()
-				k.Add(password)
-			} else if looksRandom(part) && (issued.MatchString(part) || hintingName.MatchString(name)) {
-				k.Add(part)
-			}
-		}
-	}
-}
-
-func looksRandom(text string) bool {
-	return slices.ContainsFunc(unbroken.FindAllString(text, -1), func(run string) bool {
-		return strings.ContainsAny(run, "0123456789") || run != strings.ToLower(run) && run != strings.ToUpper(run)
-	})
-}
-
-func (k *Keys) all() [][]byte {
+func (k *Keys) all() []secret {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return k.keys
+	return k.secrets
 }
 
-// find returns the places of keys that start before an offset, as start and end.
-func (k *Keys) find(text []byte, before int) (spans [][2]int) {
-	for _, key := range k.all() {
-		start := key[:min(len(key), startBytes)]
-		for from := 0; ; {
-			at := bytes.Index(text[from:], start)
-			if at += from; at < from || at >= before {
+// span is where a secret stands in a text.
+type span struct {
+	start, end int
+	name       string
+}
+
+func (s span) mask() []byte {
+	stars := bytes.Repeat([]byte("*"), s.end-s.start)
+	if len(stars) >= len(Mask) {
+		copy(stars, Mask)
+	}
+	return stars
+}
+
+func (k *Keys) find(place Place, text []byte) (spans []span) {
+	for _, s := range k.all() {
+		start := s.text[:min(len(s.text), startBytes)]
+		for end := 0; ; {
+			skipped := bytes.Index(text[end:], start)
+			if skipped < 0 {
 				break
 			}
-			for from = at + len(start); from < len(text) && from-at < len(key) && text[from] == key[from-at]; {
-				from++
+			at := end + skipped
+			end = at + len(start)
+			for end < len(text) && end-at < len(s.text) && text[end] == s.text[end-at] {
+				end++
 			}
-			spans = append(spans, [2]int{at, from})
+			if s.isMeant(place, text[max(at-labelBytes, 0):at], text[end:]) {
+				spans = append(spans, span{at, end, s.name})
+			}
 		}
 	}
 	return spans
 }
 
-func mask(span [2]int) []byte {
-	return append([]byte(Mask), bytes.Repeat([]byte("*"), span[1]-span[0]-len(Mask))...)
+// isMeant reports whether the secret's text, between these two, is to be masked.
+func (s secret) isMeant(place Place, before, after []byte) bool {
+	switch {
+	case s.from == Answer:
+		return true
+	case len(after) > 0 && isWordByte(after[0]), len(before) > 0 && isWordByte(before[len(before)-1]):
+		return false
+	case place >= s.from:
+		return true
+	case bytes.HasSuffix(before, []byte(":")) && bytes.HasPrefix(after, []byte("@")):
+		return true
+	default:
+		return s.name != "" && bytes.HasSuffix(bytes.TrimRight(before, ` :="'\`), []byte(s.name))
+	}
 }
 
-// Bytes returns the text without keys. It is a copy if there were any.
-func (k *Keys) Bytes(text []byte) []byte {
-	spans := k.find(text, len(text))
+func isWordByte(c byte) bool {
+	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c == '_'
+}
+
+// Masked returns the text without secrets. It is a copy if there were any.
+func (k *Keys) Masked(place Place, text []byte) []byte {
+	spans := k.find(place, text)
 	if len(spans) > 0 {
 		text = bytes.Clone(text)
 	}
-	for _, span := range spans {
-		copy(text[span[0]:], mask(span))
+	for _, s := range spans {
+		copy(text[s.start:], s.mask())
 	}
 	return text
 }
 
-// JSON is Bytes for a value whose strings may hold a key in escaped form.
-func (k *Keys) JSON(value jsonval.Value) jsonval.Value {
-	value = k.Bytes(value)
-	if len(k.all()) == 0 || !bytes.ContainsRune(value, '\\') {
+// Text is Masked for a string.
+func (k *Keys) Text(place Place, text string) string { return string(k.Masked(place, []byte(text))) }
+
+// Find reports whether a text holds a secret, and names its variable.
+func (k *Keys) Find(place Place, text []byte) (name string, found bool) {
+	if spans := k.find(place, text); len(spans) > 0 {
+		return spans[0].name, true
+	}
+	return "", false
+}
+
+// JSON is Masked for the strings and numbers in a value, however they are escaped. It stays valid.
+func (k *Keys) JSON(place Place, value jsonval.Value) jsonval.Value {
+	if !k.mayHold(place, value) {
 		return value
 	}
-	var plain any
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	decoder.UseNumber()
-	if text := value.Unescaped(); len(k.find(text, len(text))) > 0 && decoder.Decode(&plain) == nil {
-		return k.Bytes(jsonval.Of(plain))
-	}
-	return value
+	return value.Rewritten(func(key, text string) string {
+		if key == "" {
+			return k.Text(place, text)
+		}
+		labelled := k.Text(place, key+": "+text)
+		return labelled[len(key)+len(": "):]
+	}, func(key string) string { return k.Text(Answer, key) })
 }
 
-// InFolder reports whether any file below a folder holds a key.
-func (k *Keys) InFolder(dir string) (bool, error) {
-	found := false
-	err := k.walk(dir, func(string, int64, [2]int) error {
-		found = true
-		return filepath.SkipAll
-	})
-	return found, err
-}
-
-// Folder masks the keys in all files below a folder.
-func (k *Keys) Folder(dir string) error {
-	return k.walk(dir, func(path string, offset int64, span [2]int) error {
-		info, err := os.Stat(path)
-		if err != nil {
-			return err
-		}
-		// A hard link may be to a file of the user's own, such as the one that holds the key.
-		if info.Mode()&0o200 == 0 || info.Sys().(*syscall.Stat_t).Nlink > 1 {
-			if err := filecopy.File(path, path+".masked"); err != nil {
-				return err
-			}
-			if err := os.Rename(path+".masked", path); err != nil {
-				return err
-			}
-		}
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		_, err = file.WriteAt(mask(span), offset+int64(span[0]))
-		return errors.Join(err, file.Close())
-	})
-}
-
-// walk reads files in pieces that overlap by the length of a key. It follows no link.
-func (k *Keys) walk(dir string, found func(path string, offset int64, span [2]int) error) error {
+// mayHold spares most values from being taken apart.
+func (k *Keys) mayHold(place Place, value jsonval.Value) bool {
 	if len(k.all()) == 0 {
-		return nil
+		return false
 	}
-	buffer := buffers.Pool{}.Get()
-	defer buffers.Pool{}.Put(buffer)
-	piece := len(buffer) - longest
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		var file *os.File
-		if err == nil && entry.Type().IsRegular() {
-			file, err = os.Open(path)
-		}
-		if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) { // nor can it be published
-			return nil
-		}
-		if file == nil {
-			return err
-		}
-		defer file.Close()
-		for offset := int64(0); ; offset += int64(piece) {
-			n, err := file.ReadAt(buffer, offset)
-			if err != nil && !errors.Is(err, io.EOF) {
-				return err
-			}
-			for _, span := range k.find(buffer[:n], piece) {
-				if err := found(path, offset, span); err != nil {
-					return err
-				}
-			}
-			if n <= piece {
-				return nil
-			}
-		}
-	})
+	if _, found := k.Find(place, value); found || !bytes.ContainsRune(value, '\\') {
+		return found
+	}
+	_, found := k.Find(place, value.Unescaped())
+	return found
 }
 
-// Issued masks what looks like a key by itself, in a text that is about to be published.
-func Issued(text string) string {
-	var keys Keys
-	keys.AddVars([]string{"=" + text, "=" + strings.NewReplacer("=", " ", ":", " ", "(", " ", ")", " ").Replace(text)})
-	return string(keys.Bytes([]byte(text)))
+// Published is Masked for a log that others are to read. It also masks what only looks like a secret.
+func (k *Keys) Published(log string) string {
+	var apparent Keys
+	apparent.AddVars([]string{"=" + log, "=" + strings.NewReplacer("=", " ", ":", " ", "(", " ", ")", " ").Replace(log)})
+	return string(apparent.Source(k.Masked(Log, []byte(log))))
 }

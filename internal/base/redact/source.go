@@ -16,9 +16,9 @@ var (
 	inAddress   = lazyregexp.New(`(://[^/\s:@]+:)[^/\s@${]+@`)
 )
 
-// Source is Bytes for code and settings. It also masks the keys that are written in the text itself.
+// Source is Masked for code and settings. It also masks the keys that are written in the text itself.
 func (k *Keys) Source(text []byte) []byte {
-	masked := token.ReplaceAllStringFunc(string(k.Bytes(text)), func(word string) string {
+	masked := token.ReplaceAllStringFunc(string(k.Masked(Answer, text)), func(word string) string {
 		if issued.MatchString(word) && (looksRandom(word) || strings.ContainsAny(word, "0123456789")) || strings.HasPrefix(word, "AKIA") && len(word) == 20 {
 			return Mask
 		}

@@ -11,7 +11,9 @@ import (
 
 	"github.com/tidwall/sjson"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/provider/cache"
 	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/provider/transcript"
@@ -56,7 +58,7 @@ func (c caching) RoundTrip(r *http.Request) (*http.Response, error) {
 	if caller.CacheOnly {
 		defer release()
 		return nil, Miss(fmt.Sprintf("%s made a call that is not in the cache\n%s",
-			e.session.step.who(caller), caller.Cache.Explain(key, e.session.step.Case, e.session.routes.proxy.keys.Bytes(request))))
+			e.session.step.who(caller), caller.Cache.Explain(key, e.session.step.Case, e.session.routes.proxy.maskedRequest(request))))
 	}
 	reply, err := c.next.RoundTrip(r)
 	if err != nil {
@@ -102,7 +104,7 @@ func (e *exchange) cacheKey(r *http.Request, request []byte) cache.Key {
 	return cache.Key{
 		Provider: e.upstream.Name,
 		Upstream: r.URL.Scheme + "://" + r.URL.Host,
-		Path:     string(e.session.routes.proxy.keys.Bytes([]byte(strings.TrimSuffix(path+"?"+query.Encode(), "?")))),
+		Path:     e.session.routes.proxy.keys.Text(redact.Answer, strings.TrimSuffix(path+"?"+query.Encode(), "?")),
 		Request:  cache.Digest(request),
 		Repeat:   max(e.session.step.Repeat, 1),
 		Detail:   cache.Detail{Order: cache.PropertyOrder(request), Betas: cache.Betas(r.Header), OwnClient: e.ownClient != nil},
@@ -140,7 +142,7 @@ func (e *exchange) keep(entry cache.Entry, request []byte) {
 	}
 	entry.Case = e.session.step.Case
 	entry.Calls = e.settled
-	if err := put(entry, proxy.keys.Bytes(request)); err != nil {
+	if err := put(entry, proxy.maskedRequest(request)); err != nil {
 		proxy.cacheFailed.Do(func() { proxy.note("replies cannot be cached: " + err.Error()) })
 	}
 }
@@ -149,8 +151,9 @@ func (e *exchange) keep(entry cache.Entry, request []byte) {
 func (e *exchange) holdsKey(reply []byte) bool {
 	keys, said := e.session.routes.proxy.keys, transcript.NewReply(e.path)
 	_, _ = said.Write(reply)
-	written := []byte(said.Written())
-	return !bytes.Equal(keys.Bytes(reply), reply) || !bytes.Equal(keys.Bytes(written), written)
+	_, asSent := keys.Find(redact.Answer, reply)
+	_, asWritten := keys.Find(redact.Answer, []byte(said.Written()))
+	return asSent || asWritten
 }
 
 // replay answers from the cache, or returns nil. The call counts at what it cost then, and no budget pays for it.
@@ -200,4 +203,13 @@ func (b *boundedBuffer) Write(piece []byte) (int, error) {
 		return len(piece), nil
 	}
 	return b.buffer.Write(piece)
+}
+
+// maskedRequest is a request as it may be stored and shown.
+func (p *Proxy) maskedRequest(request []byte) []byte {
+	var value jsonval.Value
+	if value.UnmarshalJSON(request) != nil {
+		return p.keys.Masked(redact.Report, request)
+	}
+	return p.keys.JSON(redact.Report, value)
 }

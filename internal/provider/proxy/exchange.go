@@ -15,6 +15,7 @@ import (
 
 	"trapstreet/internal/base/buffers"
 	"trapstreet/internal/base/machine"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/provider/transcript"
@@ -72,7 +73,7 @@ func (e *exchange) record(call report.Call, ended bool) {
 func (e *exchange) ended(outcome replies.Outcome) {
 	e.outcome = &outcome
 	if !outcome.Succeeded() {
-		outcome.Words = string(e.session.routes.proxy.keys.Bytes([]byte(e.upstream.Name + " " + outcome.Words)))
+		outcome.Words = e.session.routes.proxy.keys.Text(redact.Report, e.upstream.Name+" "+outcome.Words)
 	}
 	if !e.paid {
 		e.session.ledger.addSideCall(outcome)

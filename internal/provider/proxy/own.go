@@ -13,14 +13,14 @@ import (
 	"trapstreet/internal/provider"
 )
 
-// OwnSetting is a value that a program gives one of the providers' variables, and the file that it is in.
+// OwnSetting is a value that a program gives a variable for itself, and the file that it is in.
 type OwnSetting struct{ Value, File string }
 
 const largestRead = 8 << 20
 
 var (
 	// dotenvLine is read by a pattern, so that one line which tp cannot parse hides no other.
-	dotenvLine = lazyregexp.New(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*["']?([^\s"'#]+)`)
+	dotenvLine = lazyregexp.New(`(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*[=:][ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|["']?([^\s"'#]\S*))`)
 	// defaultInCode matches getenv("NAME", "http…"), setdefault, NAME ?? "http…" and ${NAME:-http…}.
 	defaultInCode = lazyregexp.New(`\b([A-Z_]+)["']?[\])]?\s*(?:,(?:\s*default\s*=)?|\|\|=?|\?\?=?|or\b|:?[-]|:=)\s*f?["'` + "`" + `]?(https?://[^\s"'` + "`" + `})]+)`)
 )
@@ -29,28 +29,28 @@ var (
 // from these folders, and the defaults in its code.
 func FindOwnSettings(dirs, code []string) map[string]OwnSetting {
 	own := map[string]OwnSetting{}
-	read := func(path string, pattern lazyregexp.Regexp) {
+	read := func(path string, pattern lazyregexp.Regexp, isCode bool) {
 		raw, _ := os.ReadFile(path)
 		text, err := textfile.Decode(raw)
 		if err != nil {
 			text = raw
 		}
-		if !bytes.Contains(text, []byte("_API_")) && !bytes.Contains(text, []byte("_BASE_URL")) {
+		if isCode && !bytes.Contains(text, []byte("_API_")) && !bytes.Contains(text, []byte("_BASE_URL")) {
 			return
 		}
 		for _, match := range pattern.FindAllStringSubmatch(string(text), -1) {
 			// Of two values, one that leads elsewhere is the one that must not be overridden.
 			name := match[1]
 			if earlier := httpAddress(own[name].Value); own[name].Value == "" || earlier != nil && provider.At(earlier) != "" {
-				own[name] = OwnSetting{match[2], path}
+				own[name] = OwnSetting{strings.Join(match[2:], ""), path}
 			}
 		}
 	}
 	for _, path := range dotenvFiles(dirs) {
-		read(path, dotenvLine)
+		read(path, dotenvLine, false)
 	}
 	for _, path := range code {
-		read(path, defaultInCode)
+		read(path, defaultInCode, true)
 	}
 	return own
 }

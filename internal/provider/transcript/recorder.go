@@ -152,7 +152,7 @@ func (e *Exchange) End(call Call) {
 			r.calls, r.err = os.Create(r.files.Calls)
 		}
 		if r.err == nil {
-			_, r.err = r.calls.Write(append(r.keys.Bytes(jsonval.Of(call)), '\n'))
+			_, r.err = r.calls.Write(append(r.keys.JSON(redact.Answer, jsonval.Of(call)), '\n'))
 		}
 	}
 }
@@ -188,7 +188,7 @@ func (r *Recorder) save() {
 		return
 	}
 	temp := filepath.Join(r.files.TempDir, "trajectory-"+filehash.Value(r.files.Trajectory))
-	if r.err = os.WriteFile(temp, append(r.keys.Bytes(jsonval.Of(trajectory)), '\n'), 0o666); r.err == nil {
+	if r.err = os.WriteFile(temp, append(r.keys.JSON(redact.Answer, jsonval.Of(trajectory)), '\n'), 0o666); r.err == nil {
 		r.err = os.Rename(temp, r.files.Trajectory)
 	}
 }

@@ -29,8 +29,8 @@ func (p *Plan) passedVars(note func(string)) (passed env.Vars, err error) {
 		var secret []string
 		keys.AddVars(p.Vars)
 		names = slices.DeleteFunc(names, func(name string) bool {
-			value := p.Vars.Get(name)
-			if string(keys.Bytes([]byte(value))) != value && !slices.Contains(p.Settings.PassEnv, name) {
+			_, holdsKey := keys.Find(redact.Report, []byte(p.Vars.Get(name)))
+			if holdsKey && !slices.Contains(p.Settings.PassEnv, name) {
 				secret = append(secret, name)
 			}
 			return slices.Contains(secret, name)
