@@ -44,7 +44,7 @@ removes a run that is going on.`,
 	flags.BoolVar(&o.runs, "runs", false, "remove runs")
 	flags.BoolVar(&o.cache, "cache", false, "remove cached calls")
 	flags.Var(ageFlag(&o.age), "older-than", "remove only what is this old, such as 30d or 12h; alone, it means both kinds")
-	flags.Var(countFlag(&o.keep), "keep", "keep the newest N runs of each solution on each task")
+	flags.Var(countFlag(&o.keep), "keep", "keep the newest N runs of each solution or variant on each task")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask first")
 	addWorkspaceFlag(cmd, &o.workspace)
 	return cmd

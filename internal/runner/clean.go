@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/provider/cache"
 	"trapstreet/internal/workspace"
@@ -49,11 +50,11 @@ func (h Holdings) Sizes() (runs, calls int64) {
 }
 
 // Unwanted narrows the holdings to the runs that began, and the calls that were last used, before a time.
-// It leaves out runs that are going on, and so many of the newest of each solution on each task.
+// It leaves out runs that are going on, and so many of the newest of each solution on each task. Each variant is a solution.
 func (h Holdings) Unwanted(before time.Time, keep int) Holdings {
-	seen := map[[2]string]int{}
+	seen := map[[3]string]int{}
 	h.Runs = slices.DeleteFunc(slices.Clone(h.Runs), func(run HeldRun) bool {
-		series := [2]string{run.Key, run.Alias}
+		series := [3]string{run.Key, run.Alias, string(jsonval.Of(run.Variant()))}
 		seen[series]++
 		return seen[series] <= keep || !run.Started().Before(before) || run.Running()
 	})

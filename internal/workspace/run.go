@@ -43,6 +43,9 @@ func (r RunDir) Running() bool { return filelock.Held(r.StatePath(journalFile)) 
 // Started is when the run began.
 func (r RunDir) Started() time.Time { return r.glance().started }
 
+// Variant is the run's combination of a matrix, or nil.
+func (r RunDir) Variant() report.Variant { return r.glance().variant }
+
 // Report reads the run's report.
 func (r RunDir) Report() (*report.Report, error) { return ReadReport(r.ReportPath()) }
 
