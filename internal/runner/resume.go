@@ -107,7 +107,7 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 		return nil, err
 	}
 	if p.Solver != nil {
-		if changed := p.SolutionChanges(old.record.Solution); len(changed) > 0 {
+		if changed := p.SolutionChanges(old.record); len(changed) > 0 {
 			return nil, fmt.Errorf("cannot resume run %s: the solution has changed (%s)\n"+
 				"undo the change to go on, or start a new run without --resume", old.dir.ID, words.Some(changed))
 		}

@@ -123,7 +123,12 @@ type PlanRecord struct {
 	Kept     Kept        `json:"kept,omitempty"`
 	// Tags are those of the cases that have any.
 	Tags map[string][]string `json:"tags,omitempty"`
+	// Dotenv is nil for a run that did not record it.
+	Dotenv DotenvSettings `json:"dotenv,omitzero"`
 }
+
+// DotenvSettings has a hash for each variable of a solution's dotenv files. That of a key is empty.
+type DotenvSettings map[string]string
 
 // Fingerprint identifies a solution's or a task's code.
 type Fingerprint struct {

@@ -48,6 +48,8 @@ type Plan struct {
 
 	Provenance             report.Provenance
 	SolutionCode, TaskCode workspace.Fingerprint
+	// Dotenv is the part of the solution that its dotenv files set.
+	Dotenv workspace.DotenvSettings
 	// Kept are the solution's files that the workspace has a copy of.
 	Kept workspace.Kept
 
@@ -207,7 +209,7 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []config.CaseEntry
 
 // Record is what a run keeps of its plan.
 func (p *Plan) Record() workspace.PlanRecord {
-	record := workspace.PlanRecord{Solution: p.SolutionCode, Task: p.TaskCode, Kept: p.Kept, Cases: task.IDs(p.Cases), Tags: map[string][]string{}}
+	record := workspace.PlanRecord{Solution: p.SolutionCode, Task: p.TaskCode, Kept: p.Kept, Dotenv: p.Dotenv, Cases: task.IDs(p.Cases), Tags: map[string][]string{}}
 	for _, c := range p.Cases {
 		if len(c.Tags) > 0 {
 			record.Tags[c.ID] = c.Tags
@@ -218,16 +220,20 @@ func (p *Plan) Record() workspace.PlanRecord {
 
 // Continuing returns the plan for answers that were begun by the solution in this record.
 func (p Plan) Continuing(record workspace.PlanRecord) *Plan {
-	p.SolutionCode, p.Kept = record.Solution, record.Kept
+	p.SolutionCode, p.Kept, p.Dotenv = record.Solution, record.Kept, record.Dotenv
 	return &p
 }
 
-// SolutionChanges names what in the solution differs from a recorded fingerprint.
-func (p *Plan) SolutionChanges(then workspace.Fingerprint) []string {
-	return p.solution.changesSince(then)
+// SolutionChanges names what in the solution differs from a run's record.
+func (p *Plan) SolutionChanges(then workspace.PlanRecord) []string {
+	changed := p.solution.changesSince(then.Solution)
+	if then.Dotenv == nil {
+		return changed
+	}
+	return append(changed, changedSettings(then.Dotenv, p.Dotenv)...)
 }
 
-// TaskChanges is SolutionChanges for the task's judge and grader.
+// TaskChanges names what in the task's judge and grader differs from a recorded fingerprint.
 func (p *Plan) TaskChanges(then workspace.Fingerprint) []string { return p.task.changesSince(then) }
 
 // HasTaskOf reports whether two plans are for the same task.

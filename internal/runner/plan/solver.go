@@ -52,6 +52,7 @@ func (p *Plan) readySolver(ctx context.Context, ui UI) (err error) {
 		p.Solver.InProcess = shape
 	}
 	p.SolutionCode = p.solution.fingerprint(p.task)
+	p.Dotenv = p.dotenvSettings()
 	if p.Scorer.Verifiers != nil {
 		err = p.placeInEnvironments()
 	} else {

@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/redact"
+	"trapstreet/internal/config"
+	"trapstreet/internal/shapes"
+	"trapstreet/internal/workspace"
+)
+
+// ownDotenv is the file that the solution may load for itself on every case, or "".
+func (p *Plan) ownDotenv() string {
+	path := filepath.Join(p.solution.dir, ".env")
+	_, isDirect := p.Solver.Shape.(*shapes.Direct)
+	if isDirect || p.solution.onlyThose || p.EnvFile != "" && paths.Resolved(p.EnvFile) == paths.Resolved(path) {
+		return ""
+	}
+	return path
+}
+
+// dotenvSettings hashes what the solution's dotenv files set, but for its keys.
+func (p *Plan) dotenvSettings() workspace.DotenvSettings {
+	settings := workspace.DotenvSettings{}
+	if p.EnvFile != "" {
+		variables, _ := config.LoadEnvFile(p.EnvFile) // it has been read before
+		for name := range variables {
+			addSetting(settings, name+" in the env file", name, p.Vars.Get(name))
+		}
+	}
+	maps.Copy(settings, settingsIn(p.ownDotenv()))
+	return settings
+}
+
+func settingsIn(path string) workspace.DotenvSettings {
+	settings := workspace.DotenvSettings{}
+	variables, _ := config.LoadEnvFile(path) // one that is missing, or that tp cannot read, sets nothing that it knows of
+	for name, value := range variables {
+		addSetting(settings, name+" in .env", name, value)
+	}
+	return settings
+}
+
+// addSetting gives a key an empty hash.
+func addSetting(settings workspace.DotenvSettings, label, name, value string) {
+	settings[label] = ""
+	if setting, isSetting := redact.Setting(name, value); isSetting {
+		settings[label] = filehash.Value(setting)
+	}
+}
+
+// changedSettings leaves out a variable that is a key on either side.
+func changedSettings(then, now workspace.DotenvSettings) (changed []string) {
+	both := maps.Clone(then)
+	maps.Copy(both, now)
+	for _, label := range slices.Sorted(maps.Keys(both)) {
+		was, had := then[label]
+		is, has := now[label]
+		isKey := had && was == "" || has && is == ""
+		if was != is && !isKey {
+			changed = append(changed, label)
+		}
+	}
+	return changed
+}
