@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"trapstreet/internal/base/jsonval"
@@ -48,7 +49,7 @@ func (s *Scorer) judgeInProcess(ctx context.Context, link Link, manifest Manifes
 		entry.Metrics = jsonval.Of(scored)
 		stdout = fmt.Appendf(nil, "%s\n", entry.Metrics)
 	} else {
-		entry.ExitCode, stderr = 2, fmt.Appendln(nil, "error:", failure)
+		entry.ExitCode, stderr = 2, fmt.Appendln(nil, "error:", strings.ReplaceAll(failure.Error(), "\n", "\n  "))
 	}
 	if trouble, isTrouble := errors.AsType[llm.Trouble](failure); isTrouble { // which no proxy may have seen
 		entry.CallError = &trouble.CallError
