@@ -46,6 +46,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	_, undecidable := errors.AsType[runner.Undecidable](err)
 	_, missed := errors.AsType[proxy.Miss](err)
 	refused, isRefused := errors.AsType[runner.Refused](err)
+	edited, isEdited := errors.AsType[runner.Edited](err)
 	_, overBudget := errors.AsType[proxy.Exhausted](err)
 	switch {
 	case ctx.Err() != nil:
@@ -60,6 +61,11 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 		return fmt.Errorf("%w\n%s; to run all the rest: %s --until-decided=false", err, kept, resume)
 	case missed:
 		return fmt.Errorf("%w\nif the change is meant, record it: run this with --cache, where you have a key", err)
+	case isEdited && edited.OfTask:
+		return fmt.Errorf("%w\n%s; to go on, with all answers judged by the task as it then is: %s", err, kept, resume)
+	case isEdited:
+		return fmt.Errorf("%w\n%s; undo the change and go on with: %s\n"+
+			"or start a new run; a file that the solution itself writes belongs in its outputs", err, kept, resume)
 	case isRefused && refused.Kind == report.Denied:
 		return fmt.Errorf("%w\n%s; with a key that works, go on with: %s\nfor another model, start a new run", err, kept, resume)
 	case isRefused:

@@ -14,9 +14,11 @@ const (
 	EnvironmentFault = "environment"
 	// JudgeModelFault is a judge that asked a model, and then gave no score.
 	JudgeModelFault = "judge_model"
+	// TaskFault is a case whose inputs or expected files were changed after the run began, and before they were used.
+	TaskFault = "task"
 )
 
-var culprits = [][2]string{{ProviderFault, "provider"}, {EnvironmentFault, "environment"}, {JudgeModelFault, "judge's model"}}
+var culprits = [][2]string{{ProviderFault, "provider"}, {EnvironmentFault, "environment"}, {JudgeModelFault, "judge's model"}, {TaskFault, "task"}}
 
 // WhoFailed names what is behind the cases' faults, to follow "the".
 func WhoFailed(cases []CaseResult) string {

@@ -64,6 +64,8 @@ func (c CaseResult) Trouble() string {
 	switch {
 	case c.Fault == EnvironmentFault:
 		return "environment failed"
+	case c.Fault == TaskFault:
+		return "its files changed during the run"
 	case c.Fault != "":
 		culprit := WhoFailed([]CaseResult{c})
 		c.Fault = ""

@@ -29,7 +29,7 @@ func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult
 	for _, r := range pending {
 		b.Budget.Limit = max(b.Budget.Limit, r.plan.Settings.Budget)
 		if variants[r.plan] == nil {
-			variants[r.plan] = &variant{meters: b.newMeters(r.plan), refusals: newRefusals()}
+			variants[r.plan] = &variant{meters: b.newMeters(r.plan), refusals: newRefusals(), edits: newEdits(r.plan)}
 		}
 		sets = append(sets, b.newSet(r, variants[r.plan], onCase))
 	}
@@ -43,7 +43,10 @@ func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult
 	} else {
 		err = score.Loop(ctx, jobs, sets...)
 	}
-	for p := range variants {
+	for p, v := range variants {
+		if err != nil {
+			err = errors.Join(err, v.edits.atStop())
+		}
 		err = errors.Join(err, p.Sources.Series.MaskKept(p.Kept, &b.keys))
 	}
 	// Now that all steps have ended, more is known than when the first of them stopped the loop.
@@ -68,6 +71,7 @@ func IsPartialStop(err error) bool {
 type variant struct {
 	meters
 	refusals *refusals
+	edits    *edits
 }
 
 // newSet readies a run for the scoring loop.
@@ -88,9 +92,16 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 		set.Solve = b.newSolver(r, m.solution).solve
 		info.Limits = r.plan.Limits
 	}
-	set.Around = func(c task.Case, steps func() error) error { return v.refusals.around(r, c, steps) }
+	set.Around = func(c task.Case, steps func() error) error {
+		return v.refusals.around(r, c, func() error { return v.edits.around(r, c, steps) })
+	}
 	set.OnCase = func(result report.CaseResult) { onCase(r, result) }
-	set.Done = func(scored *report.Report) error { return r.finish(scored, b.req.Version, &b.keys, b.planner.UI.Warn) }
+	set.Done = func(scored *report.Report) error {
+		if err := v.edits.beforeReport(r); err != nil {
+			return err
+		}
+		return r.finish(scored, b.req.Version, &b.keys, b.planner.UI.Warn)
+	}
 	return set
 }
 

@@ -20,7 +20,8 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 	if err := r.judgeAgainIf(changes, ui.Note); err != nil {
 		return err
 	}
-	if len(changes) > 0 || r.Header.Run.CasesTotal != len(r.plan.Sources.Task.Cases) {
+	// The files of a case that is still to run may have changed too.
+	if len(changes) > 0 || r.Header.Run.CasesTotal != len(r.plan.Sources.Task.Cases) || !r.plan.Provenance.Task.Anchored() {
 		describeTask(&r.Header, r.plan)
 	}
 	if err := r.takeBackRefused(); err != nil {

@@ -73,7 +73,7 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 		return nil, err
 	}
 	dir := s.journal.Dir
-	step, given := dir.Solution(c.ID), c.Inputs.Hash()
+	step, given, wasEdited := dir.Solution(c.ID), c.Inputs.Hash(), c.Inputs.Edited()
 	if err := dir.StartCase(c.ID); err != nil {
 		return nil, err
 	}
@@ -101,6 +101,9 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	}
 	if entry.ExitCode != 0 && entry.Limit == "" {
 		s.failed.Store(true)
+	}
+	if wasEdited { // so that it can be retried with either version
+		entry.Fault, given = report.TaskFault, ""
 	}
 	entry.Event, entry.Case, entry.Given = workspace.Solved, c.ID, given
 	return environment, s.journal.Record(step, entry)

@@ -183,7 +183,7 @@ func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
 }
 
 func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) error {
-	given := c.Expected.Hash()
+	given, wasEdited := c.Expected.Hash(), c.Expected.Edited()
 	spent := workspace.Entry{Event: workspace.Judging, Case: c.ID}
 	entry, err := s.Scorer.meter.During(ctx, s.Journal, spent, s.Journal.Dir.Judge(c.ID), func(ctx context.Context, link Link) (workspace.Entry, error) {
 		return s.Scorer.runJudge(ctx, link, s.Journal, c, solved)
@@ -193,6 +193,9 @@ func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) er
 	}
 	entry.Event, entry.Case, entry.Given = workspace.Judged, c.ID, given
 	entry.Latency, entry.Unanswered = nil, ""
+	if wasEdited {
+		entry.Fault = report.TaskFault
+	}
 	if soFar, _ := s.result(c); entry.ExitCode != 0 && soFar.JudgeCost != nil {
 		entry.Fault = cmp.Or(entry.Fault, report.JudgeModelFault)
 	}

@@ -29,6 +29,30 @@ type Direct struct {
 	systemFile, schemaFile string
 	// template is the user's message, and instruction ends the system prompt.
 	template, instruction string
+	// read is set once the files have been read for all cases.
+	read *directFiles
+}
+
+// directFiles are what --system-file and --json-schema come to.
+type directFiles struct {
+	system string
+	schema jsonval.Value
+}
+
+// ReadFiles reads its files once, so that every case gets the same however they are edited.
+func (d *Direct) ReadFiles(dir string) error {
+	files, err := d.files(dir)
+	d.read = &files
+	return err
+}
+
+func (d *Direct) files(dir string) (directFiles, error) {
+	if d.read != nil {
+		return *d.read, nil
+	}
+	system, errSystem := d.system(dir)
+	schema, errSchema := d.schema(dir)
+	return directFiles{system, schema}, errors.Join(errSystem, errSchema)
 }
 
 var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
@@ -132,13 +156,13 @@ func (d *Direct) request(c Case) (request, error) {
 	r.model.Getenv, r.model.Retrying = c.Getenv, func(cause error, wait time.Duration) {
 		_, _ = fmt.Fprintln(c.Stderr, retryMark+httpretry.Describe(cause, wait))
 	}
-	var errPrompt, errSystem, errAttached, errSchema error
-	r.system, errSystem = d.system(c.Dir)
-	r.model.Schema, errSchema = d.schema(c.Dir)
+	files, errFiles := d.files(c.Dir)
+	r.system, r.model.Schema = files.system, files.schema
+	var errPrompt, errAttached error
 	if r.prompt, errPrompt = d.prompt(c); errPrompt == nil { // or the question is among the other inputs
 		r.attached, errAttached = d.attachments(c.Inputs)
 	}
-	return r, errors.Join(errPrompt, errSystem, errAttached, errSchema)
+	return r, errors.Join(errPrompt, errFiles, errAttached)
 }
 
 func (d *Direct) prompt(c Case) (string, error) {

@@ -34,6 +34,7 @@ const (
 	// These take back a step that failed for no reason of the solution's or judge's.
 	SolutionNotRun Event = "solution_not_run"
 	JudgeNotRun    Event = "judge_not_run"
+	GraderNotRun   Event = "grader_not_run"
 	// Redacted says that the keys in an answer have been masked.
 	Redacted Event = "redacted"
 )

@@ -108,6 +108,8 @@ func (p *Progress) Apply(e Entry) {
 		delete(p.Judged, e.Case)
 	case Graded:
 		p.Graded = &e
+	case GraderNotRun:
+		p.Graded = nil
 	case RetrySolution:
 		p.failedByItself[retry{RetrySolution, e.Case}] = p.Solved[e.Case].failedByItself()
 		delete(p.Solved, e.Case)

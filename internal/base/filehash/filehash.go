@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -102,6 +103,17 @@ func (l Listing) Changed() []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// Edited reports whether a listed file has been changed or removed since. Hidden ones, such as a test runner's notes, do not count.
+func (l Listing) Edited() bool {
+	return slices.ContainsFunc(l.Files, func(file File) bool {
+		if strings.Contains("/"+file.Name, "/.") {
+			return false
+		}
+		info, err := os.Stat(l.Path(file.Name))
+		return err != nil || info.Size() != file.Size || info.ModTime().UnixNano() != file.Modified
+	})
 }
 
 // worthRemembering is the size from which reading a file again costs more than looking it up.

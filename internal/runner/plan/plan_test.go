@@ -72,7 +72,7 @@ func TestCodeCountsAsAChangeAndLogsDoNot(t *testing.T) {
 	p, err := only(pl.ForNewRuns(t.Context(), sources))
 	testkit.Must(t, err)
 	testkit.Write(t, dir, map[string]string{"mine/prompt.txt": "2", "mine/run.log": "2", "mine/new.py": ""})
-	if got := p.SolutionChanges(p.SolutionCode); !slices.Equal(got, []string{"prompt.txt"}) {
+	if got := p.SolutionChanges(p.Record()); !slices.Equal(got, []string{"prompt.txt"}) {
 		t.Errorf("got %v", got)
 	}
 	if p.Continuing(workspace.PlanRecord{}); p.SolutionCode.Config == "" {

@@ -22,6 +22,9 @@ type Solver struct {
 	InProcess shapes.Shape
 	// DirInside is where a case's own environment has the solution's folder, if it does.
 	DirInside string
+
+	// hasReadItsFiles is set when no edit can reach the solution any more.
+	hasReadItsFiles bool
 }
 
 // findProgram begins the plan's Solver.
@@ -48,8 +51,15 @@ func (p *Plan) readySolver(ctx context.Context, ui UI) (err error) {
 	}
 	shape := p.Solver.Shape
 	// Behind the proxy it needs none of the variables that only a new process would read, such as HTTPS_PROXY.
-	if _, isDirect := shape.(*shapes.Direct); isDirect && p.Solver.Sandbox == "" && !p.Settings.IsUnmetered() {
+	direct, isDirect := shape.(*shapes.Direct)
+	if isDirect && p.Solver.Sandbox == "" && !p.Settings.IsUnmetered() {
 		p.Solver.InProcess = shape
+	}
+	if p.Solver.InProcess != nil && p.Sources.Bare != nil {
+		p.Solver.hasReadItsFiles = true
+		if err := direct.ReadFiles(p.solution.dir); err != nil {
+			return err
+		}
 	}
 	p.SolutionCode = p.solution.fingerprint(p.task)
 	p.Dotenv = p.dotenvSettings()

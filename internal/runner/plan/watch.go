@@ -1,0 +1,37 @@
+package plan
+
+import (
+	"path/filepath"
+	"strings"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/workspace"
+)
+
+// WatchSolution watches the files that the solution may read again on any case.
+func (p *Plan) WatchSolution() *filehash.Watch {
+	if p.Solver == nil || p.Solver.hasReadItsFiles {
+		return &filehash.Watch{}
+	}
+	watch := p.solution.watch(p.SolutionCode)
+	if path := p.ownDotenv(); path != "" {
+		then := settingsIn(path)
+		watch.Add(paths.Short(path), path, "", func(path string) string {
+			return strings.Join(changedSettings(then, settingsIn(path)), " ")
+		})
+	}
+	return watch
+}
+
+// WatchTask watches the files of the judge and the grader.
+func (p *Plan) WatchTask() *filehash.Watch { return p.task.watch(p.TaskCode) }
+
+func (s *side) watch(code workspace.Fingerprint) *filehash.Watch {
+	watch := &filehash.Watch{}
+	for name, hash := range code.Files {
+		path := filepath.Join(s.dir, name)
+		watch.Add(paths.Short(path), path, hash, filehash.Content)
+	}
+	return watch
+}
