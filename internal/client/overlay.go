@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +32,8 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 	listing := filehash.List(task.Dir)
 	for _, file := range listing.Files {
 		path, top := listing.Path(file.Name), strings.SplitN(file.Name, "/", 2)[0]
-		if paths.Within(task.InputsDir(), path) || slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
+		if paths.Within(task.InputsDir(), path) || path == filepath.Join(task.ExpectedDir(), config.ImportedFile) ||
+			slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
 			continue
 		}
 		if size += file.Size + int64(len(file.Name)); size > 40<<20 {

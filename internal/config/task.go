@@ -24,6 +24,9 @@ const TaskFile = "traptask.yaml"
 // ImportFile is where tp import notes the dataset that a task came from.
 const ImportFile = "import.json"
 
+// ImportedFile is where it notes what it wrote for each case. It lies among the expected files, as a short answer can be found from its hash.
+const ImportedFile = "imported.tsv"
+
 // MaxCases limits the cases of a task.
 const MaxCases = 1_000_000
 

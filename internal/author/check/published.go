@@ -28,6 +28,8 @@ const (
 // secrets are a contest's expected files, as a repository would hold them.
 type secrets struct {
 	inputs string
+	// hashes is the path of the file in which tp import has a hash of each answer.
+	hashes string
 	isCase map[string]bool
 	// ofCase has a case's id with the blob of each of its files, however their lines end.
 	ofCase map[[2]string]bool
@@ -78,6 +80,7 @@ func NotSearched(err error) model.Finding {
 
 func newSecrets(s gitsrc.Snapshot, private *config.Task, overlay model.Overlay, public []gitsrc.Entry) *secrets {
 	known := &secrets{inputs: path.Join(s.Source.Subdir, private.Inputs), isCase: map[string]bool{}, ofCase: map[[2]string]bool{}, distinct: map[string]bool{}}
+	known.hashes = path.Join(s.Source.Subdir, private.Expected, config.ImportedFile)
 	for _, c := range private.Cases {
 		known.isCase[c.ID] = true
 	}
@@ -151,6 +154,8 @@ func (k *secrets) holders(ctx context.Context, s gitsrc.Snapshot, entries []gits
 	for _, entry := range entries {
 		switch id, place := k.caseOf(entry.Path); {
 		case entry.IsDir || entry.IsLink || entry.IsSubmodule:
+		case entry.Path == k.hashes:
+			holders = append(holders, entry.Path)
 		case id != "" && (paths.Within(k.inputs, entry.Path) || strings.Contains("/"+place, "/inputs/*")): // which the task's own check reads
 		case id != "":
 			if matches[place] == nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -64,7 +65,12 @@ func (l *layout) write(ctx context.Context, t *config.Task, name, judge string) 
 	}
 	list := bufio.NewWriter(file)
 	_, _ = fmt.Fprintf(list, "name: %s\n\njudge:\n  cmd: %s\n\ncases:\n", author.Quoted(name), author.Quoted(judge))
-	err = l.eachCase(ctx, func(c Case, _ row) error {
+	err = writeImported(t, func(record io.Writer) error { return l.writeCases(ctx, t, list, record) })
+	return errors.Join(err, list.Flush(), file.Close())
+}
+
+func (l *layout) writeCases(ctx context.Context, t *config.Task, list, record io.Writer) error {
+	return l.eachCase(ctx, func(c Case, _ row) error {
 		isCase := func(id string) bool { return paths.Exists(filepath.Join(t.InputsDir(), id, questionFile)) }
 		if l.id != nil && (paths.Exists(filepath.Join(t.InputsDir(), c.ID)) || liesInside(c.ID, isCase)) {
 			return repeatedID(c.ID)
@@ -73,9 +79,9 @@ func (l *layout) write(ctx context.Context, t *config.Task, name, judge string) 
 		if len(c.tags) > 0 {
 			_, _ = fmt.Fprintf(list, "    tags: %s\n", jsonval.Of(c.tags))
 		}
+		imported{c.ID, c.content()}.write(record)
 		return c.write(t)
 	})
-	return errors.Join(err, list.Flush(), file.Close())
 }
 
 // liesInside reports whether an id such as a/1 names a folder inside another case's.

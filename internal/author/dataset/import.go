@@ -81,6 +81,7 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 		return nil, err
 	}
 	defer source.remove()
+	sameFile := notes.SHA256 == source.sha256 && !notes.hasNewSettings
 	notes.Source, notes.SHA256 = source.name, source.sha256
 
 	l, made, err := im.read(ctx, source, judge, existing != nil && judge == nil)
@@ -94,7 +95,7 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 			made.Warnings = append(made.Warnings, "--update keeps the task's judge\nto change it, edit "+config.TaskFile)
 		}
 		made.Judge = command
-		made.Changes, err = l.update(ctx, existing, notes, &made.First)
+		made.Changes, err = l.update(ctx, existing, notes, sameFile, &made.First)
 	} else {
 		err = l.create(ctx, im.Dir, made.Judge, rubricOf(judge), notes)
 	}

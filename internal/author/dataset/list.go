@@ -16,12 +16,34 @@ import (
 	"trapstreet/internal/config"
 )
 
-// taskText is the text of a traptask.yaml.
+// taskText is the text of a traptask.yaml, or nil for one that is to stay as it is.
 type taskText []byte
+
+// listEntry is a case that the list is to have. Its tags count only with newTags.
+type listEntry struct {
+	id      string
+	tags    []string
+	newTags bool
+}
 
 // editedList returns a task's file with these cases. A case that it had keeps its description, its skip
 // and its comments, and all outside the list stays as it was typed.
-func editedList(t *config.Task, entries []config.CaseEntry, withTags bool) (taskText, error) {
+func editedList(t *config.Task, entries []listEntry) (taskText, error) {
+	isAsListed := func(entry listEntry, old *config.CaseEntry) bool { return entry.id == old.ID && !entry.newTags }
+	if slices.EqualFunc(entries, listed(t), isAsListed) {
+		return nil, nil
+	}
+	edited, err := withList(t, entries)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := config.ParseTask(edited); err != nil {
+		return nil, fmt.Errorf("%s cannot be updated as it is written: %w", config.TaskFile, err)
+	}
+	return edited, nil
+}
+
+func withList(t *config.Task, entries []listEntry) (taskText, error) {
 	path := filepath.Join(t.Dir, config.TaskFile)
 	text, err := textfile.Read(path, config.MaxFileBytes)
 	if err != nil {
@@ -43,20 +65,13 @@ func editedList(t *config.Task, entries []config.CaseEntry, withTags bool) (task
 	}
 	list.Content, list.Style = nil, 0
 	for _, entry := range entries {
-		node := cmp.Or(nodes[entry.ID], &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{plainText("id"), quotedText(entry.ID)}})
-		if withTags {
-			setTags(node, entry.Tags)
+		node := cmp.Or(nodes[entry.id], &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{plainText("id"), quotedText(entry.id)}})
+		if entry.newTags {
+			setTags(node, entry.tags)
 		}
 		list.Content = append(list.Content, node)
 	}
-	edited, err := splice(text, root, at)
-	if err == nil {
-		_, err = config.ParseTask(edited)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s cannot be updated as it is written: %w", config.TaskFile, err)
-	}
-	return edited, nil
+	return splice(text, root, at)
 }
 
 func keyIn(mapping *yaml.Node, key string) int {
@@ -87,27 +102,54 @@ func setTags(node *yaml.Node, tags []string) {
 	}
 }
 
-// splice writes one key of the top mapping anew, in the place of its old lines.
+// splice writes the key of the cases anew, in the place of its old lines.
 func splice(text []byte, root *yaml.Node, at int) ([]byte, error) {
-	lines := slices.Collect(bytes.Lines(text))
-	from, to, part := 0, len(lines), root
-	if root.Style != yaml.FlowStyle {
-		from, part = root.Content[at].Line-1, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{plainText("cases"), root.Content[at+1]}}
-		if at+2 < len(root.Content) {
-			to = root.Content[at+2].Line - 1
-		}
-		for to > from && bytes.IndexAny(lines[to-1], "#\n") == 0 { // these lead up to the next key
-			to--
-		}
+	if root.Style == yaml.FlowStyle {
+		return encode(root)
 	}
-	edited := bytes.NewBuffer(bytes.Join(lines[:from], nil))
-	encoder := yaml.NewEncoder(edited)
+	lines := slices.Collect(bytes.Lines(text))
+	from, to := root.Content[at].Line-1, len(lines)
+	if at+2 < len(root.Content) {
+		to = root.Content[at+2].Line - 1
+	}
+	for to > from && bytes.IndexAny(lines[to-1], "#\n") == 0 { // these lead up to the next key
+		to--
+	}
+	list, err := encodeList(root.Content[at+1])
+	return slices.Concat(bytes.Join(lines[:from], nil), list, bytes.Join(lines[to:], nil)), err
+}
+
+// encodeList goes piece by piece, as the library takes kilobytes for each item until it has written them all.
+func encodeList(list *yaml.Node) (text []byte, err error) {
+	const pieceItems = 500
+	piece := *list
+	for i := 0; i == 0 || i < len(list.Content); i += pieceItems {
+		piece.Content = list.Content[i:min(i+pieceItems, len(list.Content))]
+		encoded, err := encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{plainText("cases"), &piece}})
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			encoded = bytes.TrimPrefix(encoded, []byte("cases:\n"))
+		}
+		text = append(text, encoded...)
+		piece = yaml.Node{Kind: yaml.SequenceNode}
+	}
+	return text, nil
+}
+
+func encode(node *yaml.Node) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	err := cmp.Or(encoder.Encode(part), encoder.Close())
-	return append(edited.Bytes(), bytes.Join(lines[to:], nil)...), err
+	err := cmp.Or(encoder.Encode(node), encoder.Close())
+	return text.Bytes(), err
 }
 
 func (text taskText) save(t *config.Task) error {
+	if text == nil {
+		return nil
+	}
 	return atomicfile.Write(filepath.Join(t.Dir, config.TaskFile), t.Dir, 0o666, func(w io.Writer) error {
 		_, err := w.Write(text)
 		return err

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ type notes struct {
 	LastNumber int `json:"last_number,omitempty"`
 	// Kept are the cases that came from no import, although their ids may look so.
 	Kept []string `json:"kept,omitempty"`
+
+	// hasNewSettings is set when the file is to be read otherwise than last time.
+	hasNewSettings bool
 }
 
 // readNotes returns a task's notes, with the settings that are given now in place of the earlier ones.
@@ -36,10 +40,13 @@ func readNotes(dir string, given Settings) (n notes, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return n, fmt.Errorf("%s: %w\ncorrect it, or remove it and give the flags again", paths.Short(path), err)
 	}
+	earlier := jsonval.Of(n.Settings)
 	if len(given.Inputs) > 0 || given.Template != "" {
 		n.Settings.Inputs, n.Settings.Template = nil, ""
 	}
-	return n, json.Unmarshal(jsonval.Of(given), &n.Settings)
+	err = json.Unmarshal(jsonval.Of(given), &n.Settings)
+	n.hasNewSettings = !bytes.Equal(earlier, jsonval.Of(n.Settings))
+	return n, err
 }
 
 func (n notes) write(dir string) error {

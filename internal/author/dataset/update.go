@@ -3,194 +3,184 @@ package dataset
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"unique"
 
-	"trapstreet/internal/author"
-	"trapstreet/internal/author/dataset/table"
-	"trapstreet/internal/base/filehash"
-	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 )
 
-// Changes are the ids of the cases that an update touched. Kept are those that no import made, and
-// Left those of the removed ones whose files stay.
+// Changes are the ids of the cases that an update touched, or left alone for a reason.
 type Changes struct {
-	Added, Changed, Removed, Kept, Left []string
-	Unchanged                           int
+	Added, Changed, Removed []string
+	// Edited keep the user's version, as their rows are as they were. Kept are those that no import made.
+	Edited, Kept []string
+	// Left are those of the removed ones whose files stay.
+	Left      []string
+	Unchanged int
 }
 
-// content stands for a case's question, and for all that import writes of it.
-type content struct{ question, all string }
-
-var importedFiles = append([]string{answerFile, answersFile}, codeFiles...)
-
-func contentOf(question string, expected map[string]string) content {
-	if len(expected) == 0 {
-		expected = nil
-	}
-	return content{filehash.Value(question), filehash.Value([]any{question, expected})}
-}
-
-// storedContent reads a case as textfile does, so that the line ends which git may have given it are no change.
-func storedContent(t *config.Task, id string) content {
-	question, _ := textfile.Read(filepath.Join(t.InputsDir(), id, questionFile), 8*table.MaxCellBytes)
-	expected := map[string]string{}
-	for _, name := range importedFiles {
-		if text, err := textfile.Read(filepath.Join(t.ExpectedDir(), id, name), 8*table.MaxCellBytes); err == nil {
-			expected[name] = string(text)
-		}
-	}
-	return contentOf(string(question), expected)
-}
-
-func (c Case) content() content {
-	asStored := func(text string) string {
-		decoded, _ := textfile.Decode([]byte(text))
-		return string(decoded)
-	}
-	expected := map[string]string{}
-	for name, text := range c.expectedFiles() {
-		expected[name] = asStored(text)
-	}
-	return contentOf(asStored(c.Question+"\n"), expected)
-}
-
-// pending is a row of the new file.
-type pending struct {
-	config.CaseEntry
-	content
+// update is all that is to be done to a task, worked out before any of it is.
+type update struct {
+	Changes
+	rows []pending
+	// rewrite marks the rows whose files are to be written.
+	rewrite   []bool
+	entries   []listEntry
+	conflicts []string
 }
 
 // update makes a task's cases those of the file. It writes the cases, then the list, and removes last,
 // so the task is usable wherever it is stopped, and doing it again finishes it.
-func (l *layout) update(ctx context.Context, t *config.Task, n notes, first *Case) (*Changes, error) {
-	rows, err := l.pendingRows(ctx)
+func (l *layout) update(ctx context.Context, t *config.Task, n notes, sameFile bool, first *Case) (*Changes, error) {
+	u, err := l.planUpdate(ctx, t, &n, sameFile)
 	if err != nil {
 		return nil, err
 	}
-	old := slices.SortedFunc(slices.Values(slices.Concat(t.Cases, t.Skipped)), func(a, b config.CaseEntry) int { return a.Pos.Line - b.Pos.Line })
-	stored, importedUpTo := map[string]pending{}, n.LastNumber
-	for _, entry := range old {
-		if !config.ValidID(entry.ID) {
-			return nil, entry.Pos.Problem("case id %q cannot name a folder\nrename the case", entry.ID)
-		}
-		stored[entry.ID], n.LastNumber = pending{entry, storedContent(t, entry.ID)}, max(n.LastNumber, numberIn(entry.ID))
+	if len(u.conflicts) > 0 {
+		return nil, fmt.Errorf("both the row and your own edit have changed %s, so nothing was updated\n"+
+			"make the two the same; or, to take the row, remove the case's folders in %s and %s",
+			words.Some(u.conflicts), t.Inputs, t.Expected)
 	}
-	if l.id == nil {
-		n.LastNumber = matchRows(rows, old, stored, n.LastNumber)
-	}
-	changes, rewrite, entries := &Changes{}, map[string]bool{}, make([]config.CaseEntry, len(rows))
-	for i, r := range rows {
-		before, existed := stored[r.ID]
-		switch rewrite[r.ID] = before.all != r.all; {
-		case !existed:
-			changes.Added = append(changes.Added, r.ID)
-		case rewrite[r.ID] || l.tags != nil && !slices.Equal(before.Tags, r.Tags):
-			changes.Changed = append(changes.Changed, r.ID)
-		default:
-			changes.Unchanged++
-		}
-		entries[i] = r.CaseEntry
-	}
-	for _, entry := range old {
-		number := numberIn(entry.ID)
-		byHand := l.id == nil && (number == 0 || importedUpTo > 0 && number > importedUpTo) ||
-			slices.Contains(n.Kept, entry.ID) || stored[entry.ID].question == contentOf("", nil).question
-		switch _, stays := rewrite[entry.ID]; {
-		case stays:
-		case byHand:
-			changes.Kept, entries = append(changes.Kept, entry.ID), append(entries, entry)
-		default:
-			changes.Removed = append(changes.Removed, entry.ID)
-		}
-	}
-	n.Kept = changes.Kept
-	list, err := editedList(t, entries, l.tags != nil)
+	list, err := editedList(t, u.entries)
 	if err != nil {
 		return nil, err
 	}
-	first.ID = rows[0].ID
-	if err := l.rewrite(ctx, t, rows, rewrite); err != nil {
+	first.ID = u.rows[0].id
+	if err := l.rewrite(ctx, t, u); err != nil {
 		return nil, err
 	}
 	if err := list.save(t); err != nil {
 		return nil, err
 	}
-	for _, id := range changes.Removed {
-		if wasEdited(t, id) {
-			changes.Left = append(changes.Left, id)
-			continue
-		}
-		removeFiles(filepath.Join(t.InputsDir(), id), questionFile)
-		removeFiles(filepath.Join(t.ExpectedDir(), id), importedFiles...)
+	left := map[string]bool{}
+	for _, id := range u.Left {
+		left[id] = true
 	}
-	return changes, n.write(t.Dir)
+	for _, id := range u.Removed {
+		if !left[id] {
+			removeFiles(filepath.Join(t.InputsDir(), id), questionFile)
+			removeFiles(filepath.Join(t.ExpectedDir(), id), importedFiles...)
+		}
+	}
+	err = writeImported(t, func(record io.Writer) error {
+		for _, row := range u.rows {
+			row.write(record)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &u.Changes, n.write(t.Dir)
 }
 
-// wasEdited reports whether a case has a file that is newer than the last import, and so is somebody's work.
-func wasEdited(t *config.Task, id string) bool {
-	imported, err := os.Stat(filepath.Join(t.Dir, config.ImportFile))
-	files := slices.Concat(filehash.List(filepath.Join(t.InputsDir(), id)).Files, filehash.List(filepath.Join(t.ExpectedDir(), id)).Files)
-	return err == nil && slices.ContainsFunc(files, func(file filehash.File) bool { return file.Modified > imported.ModTime().UnixNano() })
+func (l *layout) planUpdate(ctx context.Context, t *config.Task, n *notes, sameFile bool) (*update, error) {
+	rows, err := l.pendingRows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h, err := readHistory(t, sameFile)
+	if err != nil {
+		return nil, err
+	}
+	importedUpTo := n.LastNumber
+	if l.id == nil {
+		n.LastNumber = h.matchByContent(rows, n.LastNumber)
+	} else {
+		h.matchByID(rows)
+	}
+	u := &update{rows: rows, rewrite: make([]bool, len(rows))}
+	for i := range rows {
+		u.addRow(h, i, l.tags != nil)
+	}
+	for _, k := range h.cases {
+		if k.hasRow || k.entry == nil {
+			continue
+		}
+		number := numberIn(k.id)
+		looksHandMade := l.id == nil && (number == 0 || importedUpTo > 0 && number > importedUpTo)
+		if looksHandMade || h.hasRecord && !k.hasThen || slices.Contains(n.Kept, k.id) || k.now.question == 0 {
+			u.Kept = append(u.Kept, k.id)
+			u.entries = append(u.entries, listEntry{id: k.id})
+			continue
+		}
+		u.Removed = append(u.Removed, k.id)
+		if h.holdsWork(k) {
+			u.Left = append(u.Left, k.id)
+		}
+	}
+	n.Kept = u.Kept
+	return u, nil
+}
+
+func (u *update) addRow(h *history, i int, withTags bool) {
+	row, k := u.rows[i], u.rows[i].was
+	if k != nil && k.entry == nil && row.files() == k.then.files() { // the user has removed it
+		u.Edited = append(u.Edited, row.id)
+		return
+	}
+	if k == nil || k.entry == nil {
+		u.Added = append(u.Added, row.id)
+		u.rewrite[i] = true
+		u.entries = append(u.entries, listEntry{row.id, row.tagNames, withTags})
+		return
+	}
+	files, tags := h.mergeFiles(k, row.content), agreed
+	if withTags {
+		tags = h.mergeTags(k, row.content)
+	}
+	u.rewrite[i] = files == theRow
+	u.entries = append(u.entries, listEntry{row.id, row.tagNames, tags == theRow})
+	switch {
+	case files == conflict || tags == conflict:
+		u.conflicts = append(u.conflicts, row.id)
+	case files == theRow || tags == theRow:
+		u.Changed = append(u.Changed, row.id)
+	case files == theUser || tags == theUser:
+		u.Edited = append(u.Edited, row.id)
+	default:
+		u.Unchanged++
+	}
 }
 
 func (l *layout) pendingRows(ctx context.Context) (rows []pending, err error) {
 	ids, folders := map[string]bool{}, map[string]bool{}
+	isCase := func(outer string) bool {
+		folders[outer] = true
+		return ids[outer]
+	}
 	err = l.eachCase(ctx, func(c Case, _ row) error {
-		if ids[c.ID] || folders[c.ID] || liesInside(c.ID, func(outer string) bool { folders[outer] = true; return ids[outer] }) {
+		if ids[c.ID] || folders[c.ID] || liesInside(c.ID, isCase) {
 			return repeatedID(c.ID)
 		}
-		ids[c.ID], rows = true, append(rows, pending{config.CaseEntry{ID: c.ID, Tags: c.tags}, c.content()})
+		// Copies, or each would keep its whole row in memory.
+		id, tags := strings.Clone(c.ID), slices.Clone(c.tags)
+		for i := range tags {
+			tags[i] = unique.Make(tags[i]).Value()
+		}
+		ids[id] = true
+		rows = append(rows, pending{imported: imported{id, c.content()}, tagNames: tags})
 		return nil
 	})
 	return rows, err
 }
 
-func numberIn(id string) (number int) {
-	if _, err := fmt.Sscanf(id, "case_%d", &number); err != nil || author.CaseID(number) != id {
-		return 0
+func (l *layout) rewrite(ctx context.Context, t *config.Task, u *update) error {
+	if !slices.Contains(u.rewrite, true) {
+		return nil
 	}
-	return number
-}
-
-// matchRows gives each row the id of a case that is the same, or else of one with the same question,
-// or else a new one. It returns the last number that is then in use.
-func matchRows(rows []pending, old []config.CaseEntry, stored map[string]pending, lastNumber int) int {
-	for i := range rows {
-		rows[i].ID = ""
-	}
-	taken := map[string]bool{}
-	for _, key := range []func(content) string{func(c content) string { return c.all }, func(c content) string { return c.question }} {
-		free := map[string][]string{}
-		for _, entry := range old {
-			if k := key(stored[entry.ID].content); !taken[entry.ID] {
-				free[k] = append(free[k], entry.ID)
-			}
-		}
-		for i, r := range rows {
-			if ids := free[key(r.content)]; r.ID == "" && len(ids) > 0 {
-				rows[i].ID, free[key(r.content)], taken[ids[0]] = ids[0], ids[1:], true
-			}
-		}
-	}
-	for i := range rows {
-		if rows[i].ID == "" {
-			lastNumber++
-			rows[i].ID = author.CaseID(lastNumber)
-		}
-	}
-	return lastNumber
-}
-
-func (l *layout) rewrite(ctx context.Context, t *config.Task, rows []pending, needed map[string]bool) error {
-	next := 0
+	i := -1
 	return l.eachCase(ctx, func(c Case, _ row) error {
-		if next++; next > len(rows) || !needed[rows[next-1].ID] {
+		i++
+		if i >= len(u.rows) || !u.rewrite[i] {
 			return nil
 		}
-		c.ID = rows[next-1].ID
+		c.ID = u.rows[i].id
 		removeFiles(filepath.Join(t.ExpectedDir(), c.ID), importedFiles...)
 		return c.write(t)
 	})

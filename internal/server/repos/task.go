@@ -55,7 +55,7 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 		}
 		task.Readme = readReadme(ctx, s, entries)
 		for _, entry := range entries {
-			if !entry.IsDir && paths.Within(path.Clean(task.Config.Expected), entry.Path) && path.Base(entry.Path) != ".gitkeep" {
+			if !entry.IsDir && paths.Within(path.Clean(task.Config.Expected), entry.Path) && !slices.Contains([]string{".gitkeep", config.ImportedFile}, path.Base(entry.Path)) {
 				task.ExpectedFiles++
 			}
 		}

@@ -47,6 +47,9 @@ func (p *Printer) Imported(made *dataset.Imported, dir string) {
 		p.fact("added", words.Some(changes.Added))
 		p.fact("changed", words.Some(changes.Changed))
 		p.fact("removed", words.Some(changes.Removed))
+		if len(changes.Edited) > 0 {
+			p.fact("edited", words.Some(changes.Edited)+": your edits stay, as those rows are unchanged")
+		}
 		if len(changes.Left) > 0 {
 			p.fact("left", "the folders of "+words.Some(changes.Left)+", which were edited after the last import")
 		}
