@@ -51,10 +51,38 @@ var (
 	heading = lazyregexp.New(`^[*_]*\d+[.):][*_]* +\S`)
 )
 
+// markWords has a word of each kind of statementMark.
+var markWords = strings.Fields("box answer antwort respuesta réponse option choice 答案 #### choose pick select")
+
+// marksIn tries statementMark, which is slow, only on the lines that could have one.
+func marksIn(answer string) (marks [][]int) {
+	offset := 0
+	for line := range strings.Lines(answer) {
+		lower := strings.ToLower(line)
+		if slices.ContainsFunc(markWords, func(word string) bool { return strings.Contains(lower, word) }) {
+			for _, mark := range statementMark.FindAllStringSubmatchIndex(line, -1) {
+				marks = append(marks, shifted(mark, offset))
+			}
+		}
+		offset += len(line)
+	}
+	return marks
+}
+
+// shifted moves a match's indexes, but for those of the groups that took no part in it.
+func shifted(match []int, by int) []int {
+	for i := range match {
+		if match[i] >= 0 {
+			match[i] += by
+		}
+	}
+	return match
+}
+
 // statementsIn returns an answer's statements, the one that counts most first. That is the last,
 // except that a mere sentence does not overrule a box.
 func statementsIn(answer string) (statements []statement) {
-	marks := statementMark.FindAllStringSubmatchIndex(answer, -1)
+	marks := marksIn(answer)
 	hasBox, lastStart := false, 0
 	for _, mark := range marks[max(len(marks)-mostStatements, 0):] {
 		s := statement{end: mark[1]}
