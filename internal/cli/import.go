@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/author/dataset"
 )
+
+// updateMemory is a soft limit. A long list of cases is briefly parsed into a hundred times its size,
+// and the collector would otherwise let the heap double from there.
+const updateMemory = 128 << 20
 
 func (a *app) importCommand() *cobra.Command {
 	var im dataset.Import
@@ -25,6 +30,9 @@ A COLUMN can be a field inside another, such as question.stem.`,
 			"  tp import qa.csv my-task --update",
 		Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if im.Update {
+				debug.SetMemoryLimit(updateMemory)
+			}
 			show, end := a.log.Downloading()
 			im.Source, im.Dir, im.Downloading = args[0], args[1], show
 			made, err := im.Run(cmd.Context())

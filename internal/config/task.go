@@ -171,8 +171,12 @@ func (d *document) task(dir string) *Task {
 	case len(cases.Content) > MaxCases:
 		d.fail(cases, "%d cases are more than the limit of 1,000,000\nsplit the task", len(cases.Content))
 	default:
-		for _, node := range cases.Content {
+		t.Cases = make([]CaseEntry, 0, len(cases.Content))
+		for i, node := range cases.Content {
 			d.addCase(t, follow(node))
+			if cases.Anchor == "" { // a case's nodes take many times the memory of its entry
+				cases.Content[i] = nil
+			}
 		}
 	}
 	t.Warnings = d.warnings
