@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -10,8 +11,8 @@ import (
 	"trapstreet/internal/report"
 )
 
-// shortestStall is the silence after which a program that gives a call up is taken to have waited for it in vain.
-// One that leaves sooner has no use for the reply, as when an agent exits with a call for a title under way.
+// shortestStall is the silence after which a program that ends during a call is taken to have waited for it in vain.
+// One that ends sooner has no use for the reply, as when an agent exits with a call for a title under way.
 const shortestStall = time.Second
 
 // noticing is how long the proxy may take to learn that a caller has left.
@@ -25,6 +26,8 @@ type ledger struct {
 	succeeded map[string]time.Time
 	// heard is when any call last brought text, and begun is when the latest call was made.
 	heard, begun time.Time
+	// waitingSince is when the first call was made since text last came. It is zero if none has been.
+	waitingSince time.Time
 	// unanswered is that of the last call that succeeded.
 	unanswered report.Unanswered
 	// sideTrouble is that of the last call, if that one asked no model.
@@ -50,12 +53,13 @@ func (l *ledger) beginCall() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.begun = time.Now()
+	l.waitingSince = cmp.Or(l.waitingSince, l.begun)
 }
 
 func (l *ledger) hear() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.heard = time.Now()
+	l.heard, l.waitingSince = time.Now(), time.Time{}
 }
 
 func (l *ledger) addCall(a attempt) {
@@ -63,10 +67,10 @@ func (l *ledger) addCall(a attempt) {
 	defer l.mu.Unlock()
 	l.sideTrouble = nil
 	if !a.Succeeded() {
-		silence := min(time.Since(a.sent), time.Since(l.heard))
-		l.troubles = append(l.troubles, trouble{a, time.Now(), silence})
+		l.troubles = append(l.troubles, trouble{a, time.Now(), time.Since(cmp.Or(l.waitingSince, l.heard))})
 		return
 	}
+	l.heard, l.waitingSince = time.Now(), time.Time{}
 	l.unanswered = a.Unanswered
 	l.succeeded = withLater(l.succeeded, a.model, a.sent)
 }
@@ -139,7 +143,9 @@ func (l *ledger) counts(t trouble, step Ending) bool {
 		return true
 	case step.ExitCode == report.ExitCaseLimit:
 		return false
-	case step.ExitCode == report.ExitTimeout && !wentOn:
+	case wentOn:
+		return t.silence > noticing
+	case step.ExitCode == report.ExitTimeout:
 		return wasMostOfStep
 	default:
 		return wasMostOfStep || t.silence >= shortestStall

@@ -47,11 +47,12 @@ func TestWhichTroubleMarksAStep(t *testing.T) {
 				l.after(3*second, "a", givenUp)
 			}
 		}, report.ExitTimeout, true},
-		"gave up by itself":     {func(l *ledger) { l.after(20*second, "a", fine); l.after(2*second, "a", givenUp) }, 0, true},
-		"left a call behind":    {func(l *ledger) { l.after(2*second, "a", fine); l.after(second/10, "b", givenUp) }, 0, false},
-		"stopped at a limit":    {func(l *ledger) { l.after(2*second, "a", givenUp) }, report.ExitCaseLimit, false},
-		"did without a route":   {func(l *ledger) { l.addSideCall(down) }, 0, false},
-		"crashed on that route": {func(l *ledger) { l.addSideCall(down) }, 1, true},
+		"gave up soon, and fell back": {func(l *ledger) { l.after(second/2, "a", givenUp); l.after(9*second, "b", fine) }, 0, true},
+		"gave up by itself":           {func(l *ledger) { l.after(20*second, "a", fine); l.after(2*second, "a", givenUp) }, 0, true},
+		"left a call behind":          {func(l *ledger) { l.after(2*second, "a", fine); l.after(second/10, "b", givenUp) }, 0, false},
+		"stopped at a limit":          {func(l *ledger) { l.after(2*second, "a", givenUp) }, report.ExitCaseLimit, false},
+		"did without a route":         {func(l *ledger) { l.addSideCall(down) }, 0, false},
+		"crashed on that route":       {func(l *ledger) { l.addSideCall(down) }, 1, true},
 		"fetched its answer": {func(l *ledger) {
 			l.after(second, "a", replies.Outcome{Trouble: report.Outage, Deferred: true})
 			l.addFetched(fine)
