@@ -57,8 +57,6 @@ func (d *Direct) Ending(exit Exit) Ending {
 		return Ending{Unanswered: report.Empty}
 	case exit.Code == ExitProvider && strings.HasPrefix(message, llm.ErrTooLong.Error()):
 		return Ending{Unanswered: report.TooLong}
-	case exit.Code == ExitProvider:
-		return Ending{Trouble: &report.CallError{Kind: report.Rejected, Message: message}}
 	case exit.Code == ExitDeadline && strings.HasPrefix(firstLine, retryMark):
 		return Ending{Trouble: &report.CallError{Kind: report.Outage, Message: strings.TrimPrefix(firstLine, retryMark)}}
 	default:
@@ -76,6 +74,8 @@ func endingByCode(exit Exit) Ending {
 		return Ending{Unanswered: report.Refused}
 	case ExitCutOff:
 		return Ending{Unanswered: report.CutOff}
+	case ExitProvider:
+		return Ending{Trouble: &report.CallError{Kind: report.Rejected, Message: message}}
 	case ExitConfiguration:
 		return Ending{Unasked: cmp.Or(message, "it exited 24")}
 	default:
