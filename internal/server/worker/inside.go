@@ -98,7 +98,6 @@ func judgeAll(ctx context.Context, t *config.Task, vars env.Vars, answers *json.
 		return result, err
 	}
 	defer journal.Close()
-	unanswered := map[string]report.Unanswered{}
 	for _, c := range t.Cases {
 		var answer report.Answer
 		if err := answers.Decode(&answer); err != nil || answer.CaseID != c.ID {
@@ -107,7 +106,6 @@ func judgeAll(ctx context.Context, t *config.Task, vars env.Vars, answers *json.
 		if err := journal.PutAnswer(answer); err != nil {
 			return result, err
 		}
-		unanswered[c.ID] = answer.Unanswered
 	}
 	// One at a time, as tp run does, unless the judge is known to share nothing.
 	jobs := 1
@@ -119,9 +117,7 @@ func judgeAll(ctx context.Context, t *config.Task, vars env.Vars, answers *json.
 		Scorer: scorer, Journal: journal, Cases: task.ListCases(t, t.Cases),
 		Done: func(scored *report.Report) error {
 			result = judged{scored, map[string]string{}}
-			for i, c := range scored.Cases {
-				// Whatever the score, or the counts would tell an entrant which of their marked answers are right.
-				scored.Cases[i].Unanswered = unanswered[c.ID]
+			for _, c := range scored.Cases {
 				if said := workspace.Tail(journal.Dir.Judge(c.ID).Stderr(), int64(min(stderrBytes, allStderrBytes/len(t.Cases)))); said.Text != "" {
 					result.Stderr[c.ID] = said.Text
 				}
