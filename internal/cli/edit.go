@@ -20,7 +20,8 @@ func (a *app) taskEditCommand(server *string) *cobra.Command {
 		Short: "Change a task's settings",
 		Long: `Change a task's settings. What you leave out stays as it is.
 
---default, --direction and --no-hidden-answers are about one version.`,
+--default, --direction and --no-hidden-answers are about one version.
+--public, --owner and --no-hidden-answers ask first, and in a script need --yes.`,
 		Example: "  tp task edit sum --title 'Sums' --tag maths --tag easy\n  tp task edit sum --public --dry-run\n" +
 			"  tp task edit sum --owner my-team\n  tp task edit sum --commit 3f2a1bc --default",
 		Args: arguments(1, 1),
@@ -72,25 +73,28 @@ func (a *app) taskEditCommand(server *string) *cobra.Command {
 	})
 }
 
-// editTask asks first where a change shows something to other people, or cannot be taken back.
 func (a *app) editTask(ctx context.Context, c *client.Client, id string, change model.TaskChange, yes bool) (wire.OneTask, error) {
-	if change == (model.TaskChange{Version: change.Version, DryRun: change.DryRun}) {
+	if change == (model.TaskChange{Version: change.Version, Consent: change.Consent}) {
 		return wire.OneTask{}, errors.New("nothing is to be changed\nsee: tp task edit --help")
 	}
-	if !a.atTerminal() || yes || change.DryRun || change.Visibility == nil && change.Owner == nil && change.HiddenAnswers == nil {
+	if yes || change.DryRun {
 		return c.EditTask(ctx, id, change)
 	}
 	trial := change
 	trial.DryRun = true
-	edited, err := c.EditTask(ctx, id, trial)
-	if err == nil && len(edited.Changes) > 0 {
-		a.log.Review(edited.Review)
-		err = a.confirm(ctx, "Change it?")
-	}
+	planned, err := c.EditTask(ctx, id, trial)
 	if err != nil {
-		return edited, err
+		return planned, err
 	}
-	edited, err = c.EditTask(ctx, id, change)
+	change.Confirmation = planned.Confirmation
+	if !change.NeedsConfirming(planned.Task.Visibility, planned.Task.Owner) {
+		return c.EditTask(ctx, id, change)
+	}
+	a.log.Review(planned.Review)
+	if err := a.permit(ctx, "change "+id+" as listed"); err != nil {
+		return planned, err
+	}
+	edited, err := c.EditTask(ctx, id, change)
 	edited.Review = model.Review{} // which has just been read
 	return edited, err
 }
@@ -111,11 +115,11 @@ archived instead. With --commit, remove only that version, if it has none.`,
 			case err != nil:
 				return err
 			case !cmd.Flags().Changed("commit"):
-				return a.deleteTask(cmd.Context(), c, args[0], a.atTerminal() && !yes)
+				return a.deleteTask(cmd.Context(), c, args[0], yes)
 			case commit == "": // as from an unset variable
 				return errors.New("--commit is empty\nname a version; tp task show lists them")
 			default:
-				return a.removeVersion(cmd.Context(), c, args[0], commit, a.atTerminal() && !yes)
+				return a.removeVersion(cmd.Context(), c, args[0], commit, yes)
 			}
 		},
 	}
@@ -124,15 +128,15 @@ archived instead. With --commit, remove only that version, if it has none.`,
 	return cmd
 }
 
-func (a *app) deleteTask(ctx context.Context, c *client.Client, id string, ask bool) error {
-	outcome, err := c.DeleteTask(ctx, id, ask)
-	if ask && err == nil {
-		question := "Delete " + id + " and your runs on it, for good?"
+func (a *app) deleteTask(ctx context.Context, c *client.Client, id string, yes bool) error {
+	outcome, err := c.DeleteTask(ctx, id, model.Consent{DryRun: !yes})
+	if !yes && err == nil {
+		action := "delete " + id + " and your runs on it, for good"
 		if outcome.Archived {
-			question = id + " has other people's runs. Archive it?"
+			action = "archive " + id + ", as it has other people's runs"
 		}
-		if err = a.confirm(ctx, question); err == nil {
-			outcome, err = c.DeleteTask(ctx, id, false)
+		if err = a.permit(ctx, action); err == nil {
+			outcome, err = c.DeleteTask(ctx, id, model.Consent{Confirmation: outcome.Confirmation})
 		}
 	}
 	switch {
@@ -146,9 +150,9 @@ func (a *app) deleteTask(ctx context.Context, c *client.Client, id string, ask b
 	return nil
 }
 
-func (a *app) removeVersion(ctx context.Context, c *client.Client, id, commit string, ask bool) error {
-	if ask {
-		if err := a.confirm(ctx, "Remove version "+commit+" of "+id+" and your runs on it, for good?"); err != nil {
+func (a *app) removeVersion(ctx context.Context, c *client.Client, id, commit string, yes bool) error {
+	if !yes {
+		if err := a.permit(ctx, "remove version "+commit+" of "+id+" and your runs on it, for good"); err != nil {
 			return err
 		}
 	}

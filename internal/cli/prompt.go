@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"golang.org/x/term"
@@ -21,6 +22,14 @@ func (a *app) confirm(ctx context.Context, question string) error {
 		return exitError{exitDeclined, errors.New("declined; nothing was done")}
 	}
 	return nil
+}
+
+// permit has the user agree to an action that cannot be taken back. Where nobody can be asked, it refuses.
+func (a *app) permit(ctx context.Context, action string) error {
+	if !a.atTerminal() {
+		return fmt.Errorf("this would %s\nto do so without being asked, add --yes", action)
+	}
+	return a.confirm(ctx, strings.ToUpper(action[:1])+action[1:]+"?")
 }
 
 // readLine takes one byte at a time, so that the next question's answer stays unread.

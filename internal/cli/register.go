@@ -74,7 +74,7 @@ func (a *app) reviewVersion(ctx context.Context, c *client.Client, wanted wire.N
 		return errors.New("--dry-run reviews a new version\nname its task with --id")
 	}
 	// An older server would not know a dry run from the real thing, and has no such route.
-	if _, err := c.EditTask(ctx, wanted.ID, model.TaskChange{DryRun: true}); err != nil {
+	if _, err := c.EditTask(ctx, wanted.ID, model.TaskChange{Consent: model.Consent{DryRun: true}}); err != nil {
 		return err
 	}
 	version := newVersion(wanted.Ref, withAnswers)

@@ -102,7 +102,7 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 		if a.out.Say(describeReceipt(receipt, upload.To)); upload.Transcripts == 0 {
 			continue
 		}
-		sent, err := c.SendTranscripts(ctx, run, receipt.Run.ID)
+		sent, err := c.SendTranscripts(ctx, upload, run, receipt.Run.ID)
 		if err != nil {
 			return fmt.Errorf("the run is submitted, but not all its transcripts: %w", err)
 		}

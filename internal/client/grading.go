@@ -36,14 +36,14 @@ func identity(run workspace.FinishedRun) string {
 }
 
 // sendAnswers uploads a run's answers. Sending one again goes on where it stopped.
-func (c *Client) sendAnswers(ctx context.Context, versionID string, run workspace.FinishedRun) (wire.Evaluation, error) {
+func (c *Client) sendAnswers(ctx context.Context, u Upload, run workspace.FinishedRun) (wire.Evaluation, error) {
 	r := run.Report
 	name := r.SolutionName
 	if name == "" && !r.Provenance.Solution.Anchored() { // the server then has no folder to name it by
 		name = report.Text(r.Run.Solution)
 	}
 	opened, err := persist[wire.Evaluation](ctx, c, "/api/v2/evaluations", jsonval.Of(wire.NewEvaluation{
-		VersionID: versionID, ClientRunID: identity(run), Publish: true,
+		VersionID: u.To.VersionID, Private: u.isPrivate(), ClientRunID: identity(run), Publish: true,
 		Provenance: []byte(jsonval.Of(r.Provenance)), SolutionName: []byte(jsonval.Of(name)),
 		Profile: []byte(jsonval.Of(report.Profile{Model: r.Models(), Framework: r.Profile.Framework})), Sandbox: r.Run.Sandbox, Variant: r.Run.Variant,
 		SolutionHash: r.Run.SolutionHash, Note: words.Short(r.Run.Note, 500),

@@ -37,8 +37,9 @@ func (c *Client) EditTask(ctx context.Context, id string, change model.TaskChang
 }
 
 // DeleteTask deletes or archives a task, or only asks which it would be.
-func (c *Client) DeleteTask(ctx context.Context, id string, dryRun bool) (wire.Deletion, error) {
-	return send[wire.Deletion](ctx, c, http.MethodDelete, taskPath(id)+"?dry_run="+strconv.FormatBool(dryRun), nil)
+func (c *Client) DeleteTask(ctx context.Context, id string, consent model.Consent) (wire.Deletion, error) {
+	query := url.Values{"dry_run": {strconv.FormatBool(consent.DryRun)}, "confirmation": {consent.Confirmation}}
+	return send[wire.Deletion](ctx, c, http.MethodDelete, taskPath(id)+"?"+query.Encode(), nil)
 }
 
 // RemoveVersion undoes the adding of one.

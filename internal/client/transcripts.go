@@ -51,8 +51,8 @@ func (c *Client) AddTranscripts(u *Upload) error {
 }
 
 // SendTranscripts adds a run's transcripts to what the server has under this id, and returns how many there were.
-func (c *Client) SendTranscripts(ctx context.Context, run workspace.FinishedRun, id string) (sent int, err error) {
-	var batch wire.Transcripts
+func (c *Client) SendTranscripts(ctx context.Context, u Upload, run workspace.FinishedRun, id string) (sent int, err error) {
+	batch := wire.Transcripts{Private: u.isPrivate()}
 	size := 0
 	send := func() error {
 		_, err := persist[wire.TranscriptsReceipt](ctx, c, "/api/runs/"+url.PathEscape(id)+"/transcripts", jsonval.Of(batch))

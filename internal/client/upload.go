@@ -9,6 +9,7 @@ import (
 	"net/url"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
@@ -83,12 +84,19 @@ func (u *Upload) addAnswers(run workspace.FinishedRun, known secrets) error {
 	return nil
 }
 
+// isPrivate is told to the server, which refuses the upload if the task has gone public since the user was asked.
+func (u Upload) isPrivate() bool { return u.To.Visibility == model.Private }
+
 // submitPath names the board wherever there is a choice, so that the run goes to the one that the user was shown.
 func (u Upload) submitPath() string {
+	query := url.Values{}
 	if u.isChosen || len(u.To.Others) > 0 {
-		return "/api/submit?to=" + url.QueryEscape(u.To.TaskID)
+		query.Set("to", u.To.TaskID)
 	}
-	return "/api/submit"
+	if u.isPrivate() {
+		query.Set("private", "true")
+	}
+	return (&url.URL{Path: "/api/submit", RawQuery: query.Encode()}).String()
 }
 
 // Publish sends one of an upload's runs. Waiting is told the run's page while the server grades it.
@@ -96,7 +104,7 @@ func (c *Client) Publish(ctx context.Context, u Upload, run workspace.FinishedRu
 	if !u.OnSite {
 		return persist[wire.Receipt](ctx, c, u.submitPath(), run.Report.JSON())
 	}
-	sent, err := c.sendAnswers(ctx, u.To.VersionID, run)
+	sent, err := c.sendAnswers(ctx, u, run)
 	if err != nil {
 		return wire.Receipt{}, err
 	}

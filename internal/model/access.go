@@ -28,7 +28,7 @@ type Action int
 const (
 	// See includes entering.
 	See Action = iota
-	// SeeWithheld is for the rows that stayed behind when the task went public.
+	// SeeWithheld is for the runs and transcripts that have not been published.
 	SeeWithheld
 	// Manage is changing the task, and seeing what would tell of its hidden answers.
 	Manage

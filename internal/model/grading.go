@@ -99,6 +99,8 @@ type Evaluation struct {
 	Status                 EvaluationStatus
 	Answered, Attempts     int
 	Bytes                  int64
+	// Published is set when it was opened on a public task.
+	Published bool
 	// Failure may quote the task's private code, so it is not for the submitter.
 	Failure string
 	Created time.Time

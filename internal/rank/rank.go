@@ -35,7 +35,7 @@ type Row struct {
 	Stale bool
 }
 
-// Absence is what keeps a row off its board. One that is Withheld was sent to a private task, and does not meet a public one's rules.
+// Absence is what keeps a row off its board. Withheld is set on a public task, where nothing has been published.
 type Absence struct{ Hidden, Withdrawn, Withheld bool }
 
 // WhyAbsent is "" for a row that is on its board.
@@ -44,7 +44,7 @@ func (a Absence) WhyAbsent() string {
 	case a.Withdrawn:
 		return "its sender has withdrawn the row"
 	case a.Withheld:
-		return "the task has gone public, and not everyone can fetch this solution"
+		return "it was sent while the task was private, and its sender can publish it on the run's page"
 	case a.Hidden:
 		return "the task's owner has hidden the row"
 	default:

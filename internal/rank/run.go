@@ -20,6 +20,8 @@ type Submission struct {
 	Origin    string    `json:"origin,omitempty"`
 	Started   time.Time `json:"started"`
 	Submitted time.Time `json:"submitted"`
+	// Published is set once anyone may read the run, should its task be public. It is stored beside the JSON.
+	Published bool `json:"-"`
 
 	Score    *float64    `json:"score"`
 	Interval *[2]float64 `json:"interval,omitempty"`

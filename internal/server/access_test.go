@@ -35,6 +35,8 @@ var access = []struct{ route, path, body, statuses string }{
 	{"POST /api/submit", "", "REPORT", "401 200 200 200 200 200 200 private"},
 	{"GET /api/runs/{id}", "/api/runs/RUN", "", "200 200 200 200 200 200 200 private"},
 	{"POST /api/runs/{id}/transcripts", "/api/runs/RUN/transcripts", `{"transcripts": []}`, "401 403 200 403 403 403 403 private"},
+	{"PATCH /api/runs/{id}", "/api/runs/RUN", `{"publish": true}`, "401 403 200 403 403 403 403"},
+	{"POST /runs/{id}/publish", "/runs/RUN/publish", "what=transcripts", "401 403 303 403 403 403 403"},
 	{"PATCH /api/solutions/{id}", "/api/solutions/ROW", `{"withdrawn": false}`, "401 403 200 403 403 403 403 private"},
 	{
 		"POST /api/v2/evaluations", "", `{"revision_id": "REVISION", "client_run_id": "a", "publish": true}`,

@@ -79,7 +79,7 @@ func TestGoingPublicHoldsRunsToTheRules(t *testing.T) {
 			run := w.want(w.submit("member", testkit.Report(w.task, solution, name, 2, right, right)), 200, `"ranked":true`).Get("run")
 			kept = append(kept, "/runs/"+run.Get("id").Text(), "/api/runs/"+run.Get("id").Text(), "/solutions/"+run.Get("solution_id").Text())
 		}
-		w.want(w.edit(`{"visibility": "public", "dry_run": true}`), 200, `"solution_name":"pushed","account":"member","runs":1}`,
+		w.want(w.edit(`{"visibility": "public", "dry_run": true}`), 200, `"solution_name":"pushed","account":"member","runs":1,"run_ids"`,
 			`"loose","account":"member","runs":1,"withheld":"it is not committed"`, "its commit cannot be fetched")
 		w.want(w.get("", "/tasks/sum"), 404)
 
@@ -90,7 +90,7 @@ func TestGoingPublicHoldsRunsToTheRules(t *testing.T) {
 		}
 		for _, path := range kept {
 			w.want(w.get("other", path), 404)
-			w.want(w.get("owner", path), 200, "not everyone can fetch")
+			w.want(w.get("owner", path), 200, "while the task was private")
 		}
 		w.want(w.edit(`{"visibility": "private"}`), 200)
 		w.want(w.get("member", "/api/leaderboard?task_id=sum"), 200, `"total":3`, `"unranked":[]`)

@@ -21,6 +21,7 @@ type NewEvaluation struct {
 	VersionID    string            `json:"revision_id"`
 	ClientRunID  string            `json:"client_run_id" minLength:"1" maxLength:"200" doc:"The same one gives the same run"`
 	Publish      bool              `json:"publish" doc:"Must be true: every graded run counts in its row"`
+	Private      bool              `json:"private,omitempty" doc:"Refuse the run if its task is public"`
 	Provenance   json.RawMessage   `json:"provenance,omitempty" doc:"As in report.json"`
 	SolutionName json.RawMessage   `json:"solution_name,omitempty"`
 	Profile      json.RawMessage   `json:"profile,omitempty"`

@@ -12,6 +12,7 @@ const (
 // Transcripts are the conversations of some cases of a run.
 type Transcripts struct {
 	Transcripts []Transcript `json:"transcripts"`
+	Private     bool         `json:"private,omitempty" doc:"Refuse them if the task is public"`
 }
 
 // Transcript is one case's.

@@ -95,6 +95,7 @@ func (one OneTask) Version() Version {
 type Deletion struct {
 	Deleted  bool `json:"deleted"`
 	Archived bool `json:"archived" doc:"In place of being deleted, as it has other people's runs"`
+	model.Review
 }
 
 // Tasks is a page of tasks.
@@ -121,7 +122,19 @@ type RunStatus struct {
 	TaskID         string      `json:"task_id"`
 	SolutionID     string      `json:"solution_id"`
 	Uncommitted    bool        `json:"uncommitted,omitempty"`
-	OffBoard       string      `json:"off_board,omitempty" doc:"Why the run's row is not on its board"`
+	OffBoard       string      `json:"off_board,omitempty" doc:"Why the run is not on its board"`
+}
+
+// Destination is the board that a report is meant for.
+type Destination struct {
+	TaskID  string `query:"to" doc:"A task's id, where the run would count for several"`
+	Private bool   `query:"private" doc:"Refuse the run if its task is public"`
+}
+
+// RunChange publishes what was sent while a task was private.
+type RunChange struct {
+	Publish            bool `json:"publish,omitempty" doc:"The run, with its report and note"`
+	PublishTranscripts bool `json:"publish_transcripts,omitempty"`
 }
 
 // Receipt answers a submission.

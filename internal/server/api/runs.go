@@ -17,6 +17,7 @@ func (a *api) addRunRoutes() {
 	route(a, "POST /api/submit", "Submit a report", a.submit)
 	a.describeBody("/api/submit", &huma.Schema{Type: huma.TypeObject, Description: "report.json, as it is"})
 	route(a, "GET /api/runs/{id}", "Get a run", a.getRun)
+	route(a, "PATCH /api/runs/{id}", "Publish a run or its transcripts", a.publish)
 	largeRoute(a, "/api/runs/{id}/transcripts", "Add transcripts to a run", wire.MaxTranscriptBatchBytes, a.addTranscripts)
 	route(a, "PATCH /api/solutions/{id}", "Withdraw or hide a row", a.changeRow)
 }
@@ -30,7 +31,7 @@ func me(_ context.Context, c caller, _ *struct{}) (wire.Me, error) {
 
 func (a *api) submit(ctx context.Context, c caller, in *struct {
 	Upload
-	To string `query:"to" doc:"A task's id, where the run would count for several"`
+	wire.Destination
 }) (wire.Receipt, error) {
 	text, err := a.ReadBody(ctx, in.body, in.size, hub.MaxReportBytes)
 	if refusal, ok := errors.AsType[*hub.Error](err); ok && refusal.Kind == hub.TooLarge {
@@ -39,7 +40,7 @@ func (a *api) submit(ctx context.Context, c caller, in *struct {
 	if err != nil {
 		return wire.Receipt{}, err
 	}
-	receipt, err := a.Hub.Submit(ctx, c.Account, text, in.To)
+	receipt, err := a.Hub.Submit(ctx, c.Account, text, in.Destination)
 	reply := wire.Receipt{Run: run(receipt.ListedRun), URL: c.base + "/runs/" + receipt.ID}
 	if reply.Run.Duplicate = receipt.Duplicate; receipt.Restored {
 		reply.Notice = "you had withdrawn this row, and the run has brought it back with all its runs"
@@ -58,8 +59,15 @@ func (a *api) getRun(ctx context.Context, c caller, in *ByID) (wire.RunWithRepor
 	return wire.RunWithReport{Run: run(listed(view)), Report: json.RawMessage(view.Report.JSON())}, nil
 }
 
+func (a *api) publish(ctx context.Context, c caller, in *struct {
+	ByID
+	Body wire.RunChange
+}) (wire.RunChange, error) {
+	return in.Body, a.Hub.Publish(ctx, c.Account, in.ID, in.Body)
+}
+
 func (a *api) addTranscripts(ctx context.Context, c caller, id string, sent wire.Transcripts) (wire.TranscriptsReceipt, error) {
-	return wire.TranscriptsReceipt{Accepted: len(sent.Transcripts)}, a.Hub.AddTranscripts(ctx, c.Account, id, sent.Transcripts)
+	return wire.TranscriptsReceipt{Accepted: len(sent.Transcripts)}, a.Hub.AddTranscripts(ctx, c.Account, id, sent)
 }
 
 func (a *api) changeRow(ctx context.Context, c caller, in *struct {

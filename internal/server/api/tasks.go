@@ -89,10 +89,9 @@ func (a *api) editTask(ctx context.Context, c caller, in *struct {
 
 func (a *api) deleteTask(ctx context.Context, c caller, in *struct {
 	ByID
-	DryRun bool `query:"dry_run" doc:"Only say which it would be"`
+	model.Consent
 }) (wire.Deletion, error) {
-	archived, err := a.Hub.DeleteTask(ctx, c.Account, in.ID, in.DryRun)
-	return wire.Deletion{Deleted: !archived, Archived: archived}, err
+	return a.Hub.DeleteTask(ctx, c.Account, in.ID, in.Consent)
 }
 
 func (a *api) addVersion(ctx context.Context, c caller, in *struct {

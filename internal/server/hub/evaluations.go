@@ -21,11 +21,13 @@ func (h *Hub) OpenEvaluation(ctx context.Context, actor model.Account, wanted wi
 	if err != nil {
 		return model.Evaluation{}, err
 	}
-	e := model.Evaluation{ID: newID(), AccountID: actor.ID, Task: task.Task, Version: task.Version}
+	e := model.Evaluation{ID: newID(), AccountID: actor.ID, Task: task.Task, Version: task.Version, Published: !task.Private}
 	described := jsonval.Of(wanted)
 	switch {
 	case !wanted.Publish:
 		return e, Refuse(Invalid, "publish must be true: every graded run counts in its row, and cannot be taken back by itself")
+	case wanted.Private && e.Published:
+		return e, errGonePublic
 	case len(described) > 16<<10 || json.Unmarshal(described, &e.Header) != nil:
 		return e, Refuse(Invalid, "provenance, solution_name and profile must be as in report.json, and within 16 KiB")
 	}

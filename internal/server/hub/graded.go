@@ -25,7 +25,7 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	r.Summarize(e.Version.CasesTotal)
 	target := store.Candidate{Task: e.Task, Version: e.Version}
 	run := submissionOf(r, target, rank.GradedBySite)
-	run.ID, run.Submitted = e.ID, e.Created
+	run.ID, run.Submitted, run.Published = e.ID, e.Created, e.Published
 	row := newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r)
 	packed := store.Pack(r.JSON())
 
@@ -35,16 +35,12 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 		}
 		err := q.ReplaceRun(ctx, run, packed)
 		if err == nil {
-			return resettleRow(ctx, q, sequence, row.ID, run)
+			return resettleRow(ctx, q, sequence, row.ID)
 		}
 		if !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		why, err := whyWithheld(ctx, q, row) // the task may have been private when the run was opened
-		if row.Withheld = why != ""; err == nil {
-			_, err = settleRow(ctx, q, target, sequence, row, run)
-		}
-		if err != nil {
+		if _, err := settleRow(ctx, q, target, sequence, row, run); err != nil {
 			return err
 		}
 		return q.AddRun(ctx, row, e.ID, run, packed)
@@ -67,7 +63,7 @@ func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure str
 		if err := q.ReplaceFacts(ctx, earlier.Submission); err != nil {
 			return err
 		}
-		return resettleRow(ctx, q, sequence, earlier.RowID, earlier.Submission)
+		return resettleRow(ctx, q, sequence, earlier.RowID)
 	})
 }
 

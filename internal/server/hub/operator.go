@@ -57,7 +57,7 @@ func (o Operator) TransferTask(ctx context.Context, id, name string) error {
 		}
 		e.task = e.before.Task
 		e.task.OwnerID = account.ID
-		return e.apply(ctx, q)
+		return withConsent(model.Consent{}, new(model.Review), e.plan(ctx))(q)
 	}), "task", id)
 }
 

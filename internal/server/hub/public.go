@@ -8,10 +8,10 @@ import (
 
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
-	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/wire"
 )
 
 // checkReachable refuses a solution that not everyone could fetch.
@@ -31,57 +31,120 @@ func (h *Hub) checkReachable(ctx context.Context, actor model.Account, solution 
 	return err
 }
 
-// whyWithheld holds a row to the same rule, by what has been fetched. It returns "" for one that a public task shows.
-func whyWithheld(ctx context.Context, q store.Queries, row rank.Row) (string, error) {
-	if row.Commit == "" || row.Shown.Uncommitted {
-		return "it is not committed", nil
+// errGonePublic refuses what was meant for a private board.
+var errGonePublic = Refuse(Conflict, "the task has gone public since you were told that it is private; submit again if anyone may read this")
+
+// fetchSolutions tries each commit of a task's runs, so that a review knows which of them anyone can fetch.
+func (h *Hub) fetchSolutions(ctx context.Context, actor model.Account, taskID string) error {
+	runs, err := h.store.RunsOfTask(ctx, taskID)
+	if err != nil {
+		return err
 	}
-	_, err := q.FetchedTree(ctx, row.Repo, row.Commit, "")
+	tried := map[report.Origin]bool{}
+	for _, run := range runs {
+		if run.Published || !run.Origin.Anchored() || tried[run.Origin] {
+			continue
+		}
+		tried[run.Origin] = true
+		_, err := h.fetchedTree(ctx, actor.ID, run.Origin)
+		if _, refused := errors.AsType[repos.Refusal](err); err != nil && !refused {
+			return err
+		}
+	}
+	return nil
+}
+
+// whyWithheld returns "" for a run that shows when its task goes public.
+func whyWithheld(ctx context.Context, q store.Queries, run store.SentRun) (string, error) {
+	switch {
+	case run.Published:
+		return "", nil
+	case run.Uncommitted || !run.Origin.Anchored():
+		return "it is not committed", nil
+	case run.Hidden:
+		return "its row is hidden", nil
+	}
+	_, err := q.FetchedTree(ctx, string(run.Origin.Repo), string(run.Origin.Commit), "")
 	if errors.Is(err, store.ErrNotFound) {
 		return "its commit cannot be fetched", nil
 	}
 	return "", err
 }
 
-// reviewRows fetches the solutions of a task that goes public, and says which of its rows will show.
-func (h *Hub) reviewRows(ctx context.Context, actor model.Account, versions model.Versions) (reviewed []model.ReviewedRow, _ error) {
-	tried := map[report.Origin]bool{}
-	for _, v := range versions {
-		rows, err := h.store.RowsSince(ctx, v.ID, 0)
+// reviewRows says which runs show when a task goes public. Withdrawn ones are their senders' alone, and stay as they are.
+func reviewRows(ctx context.Context, q store.Queries, taskID string) (rows []model.ReviewedRow, _ error) {
+	runs, err := q.RunsOfTask(ctx, taskID)
+	if err != nil {
+		return nil, err
+	}
+	type fate struct{ rowID, why string }
+	places := map[fate]int{}
+	for _, run := range runs {
+		if run.Withdrawn {
+			continue
+		}
+		why, err := whyWithheld(ctx, q, run)
 		if err != nil {
 			return nil, err
 		}
-		for _, row := range rows {
-			if origin := (report.Origin{Repo: report.Text(row.Repo), Commit: report.Text(row.Commit)}); origin.Anchored() && !tried[origin] {
-				tried[origin] = true
-				_, err = h.fetchedTree(ctx, actor.ID, origin)
-			}
-			if _, refused := errors.AsType[repos.Refusal](err); err != nil && !refused {
-				return nil, err
-			}
-			var why string
-			if why, err = whyWithheld(ctx, h.store.Queries, row); err != nil {
-				return nil, err
-			}
-			if !row.Withdrawn {
-				reviewed = append(reviewed, model.ReviewedRow{Solution: row.Name, Account: row.Account, Runs: row.Sent, Withheld: why})
-			}
+		place, known := places[fate{run.RowID, why}]
+		if !known {
+			place = len(rows)
+			places[fate{run.RowID, why}] = place
+			rows = append(rows, model.ReviewedRow{Solution: run.Solution, Account: run.Account, Withheld: why})
+		}
+		row := &rows[place]
+		row.Runs++
+		row.RunIDs = append(row.RunIDs, run.ID)
+		row.Transcripts += run.Transcripts
+		if run.Note != "" && !slices.Contains(row.Notes, run.Note) {
+			row.Notes = append(row.Notes, run.Note)
 		}
 	}
-	slices.SortFunc(reviewed, func(a, b model.ReviewedRow) int {
-		return cmp.Or(cmp.Compare(a.Withheld, b.Withheld), cmp.Compare(a.Solution, b.Solution), cmp.Compare(a.Account, b.Account))
-	})
-	return reviewed, nil
+	slices.SortStableFunc(rows, func(a, b model.ReviewedRow) int { return cmp.Compare(a.Withheld, b.Withheld) })
+	return rows, nil
 }
 
-// withholdRows brings a version's rows into line with its task's visibility.
-func withholdRows(ctx context.Context, q store.Queries, task model.Task, v model.Version) error {
-	rows, err := q.RowsSince(ctx, v.ID, 0)
-	for i := 0; i < len(rows) && err == nil; i++ {
-		var why string
-		if why, err = whyWithheld(ctx, q, rows[i]); err == nil {
-			err = q.SetWithheld(ctx, rows[i].ID, why != "" && !task.Private)
+// publishReviewed publishes the runs that a review has listed as showing, and no others.
+func publishReviewed(ctx context.Context, q store.Queries, rows []model.ReviewedRow) error {
+	for _, row := range rows {
+		if row.Withheld != "" {
+			continue
+		}
+		for _, id := range row.RunIDs {
+			if err := q.Publish(ctx, id); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
+}
+
+// Publish lets anyone read what the actor sent while a task was private: a run, its transcripts, or both.
+func (h *Hub) Publish(ctx context.Context, actor model.Account, runID string, wanted wire.RunChange) error {
+	run, err := h.GradedRun(ctx, actor, runID)
+	switch {
+	case err != nil:
+		return err
+	case run.Entry.AccountID != actor.ID:
+		return Refuse(Forbidden, "only %s, who sent this run, can publish it", run.Entry.Account)
+	case run.Entry.Task.Private:
+		return Refuse(Conflict, "the task is private; runs and transcripts can be published once it is public")
+	case wanted.Publish:
+		if err := h.checkReachable(ctx, actor, run.Report.Provenance.Solution); err != nil {
+			return err
+		}
+	}
+	return h.changeRow(ctx, actor, run.Entry.ID, func(q store.Queries, _ model.Entry, sequence int64) (err error) {
+		if wanted.Publish {
+			err = q.Publish(ctx, runID)
+		}
+		if wanted.PublishTranscripts && err == nil {
+			err = q.PublishTranscripts(ctx, runID)
+		}
+		if err != nil {
+			return err
+		}
+		return resettleRow(ctx, q, sequence, run.Entry.ID)
+	})
 }

@@ -77,20 +77,24 @@ func submissionOf(r *report.Report, target store.Candidate, gradedBy string) ran
 	return run
 }
 
-// settleRow saves a row as it stands with new runs, or with its runs' new facts. It returns what kept it off its board before.
-func settleRow(ctx context.Context, q store.Queries, target store.Candidate, sequence int64, row rank.Row, changed ...rank.Submission) (rank.Absence, error) {
-	runs, before, err := q.RunsOfRow(ctx, row.ID)
+// settleRow saves a row as it stands with its stored runs and these new ones. On a public task, only published
+// runs count. It returns what kept the row off its board before.
+func settleRow(ctx context.Context, q store.Queries, target store.Candidate, sequence int64, row rank.Row, added ...rank.Submission) (before rank.Absence, _ error) {
+	stored, err := q.RunsOfRow(ctx, row.ID)
 	if err != nil {
 		return before, err
 	}
-	isChanged := map[string]bool{}
-	for _, run := range changed {
-		isChanged[run.ID] = true
+	runs := slices.Clone(added)
+	for _, run := range stored {
+		runs, before = append(runs, run.Submission), run.Absence
 	}
-	runs = append(slices.DeleteFunc(runs, func(run rank.Submission) bool { return isChanged[run.ID] }), changed...)
+	isPublished := func(run rank.Submission) bool { return run.Published }
+	row.Withheld = !target.Task.Private && !slices.ContainsFunc(runs, isPublished)
+	if !target.Task.Private && !row.Withheld {
+		runs = slices.DeleteFunc(runs, func(run rank.Submission) bool { return !run.Published })
+	}
 	row.Shown, row.Runs = rank.Pick(runs, target.Version.Direction)
 	row.Sent = len(runs)
-	row.Withheld = !target.Task.Private && (row.Withheld || slices.ContainsFunc(runs, func(run rank.Submission) bool { return run.Uncommitted }))
 	return before, q.SaveRow(ctx, target.Version.ID, sequence, row)
 }
 
@@ -112,11 +116,11 @@ func (h *Hub) rerank(ctx context.Context, taskID string) error {
 // rerankRow reads outside the transaction, which it gives up if the row has changed since. The row then stays stale.
 func (h *Hub) rerankRow(ctx context.Context, id string) error {
 	entry, errEntry := h.store.Entry(ctx, id)
-	before, _, err := h.store.RunsOfRow(ctx, id)
+	before, err := h.store.RunsOfRow(ctx, id)
 	if err = cmp.Or(errEntry, err); err != nil {
 		return err
 	}
-	target, runs := store.Candidate{Task: entry.Task, Version: entry.Version}, slices.Clone(before)
+	target, runs := store.Candidate{Task: entry.Task, Version: entry.Version}, make([]rank.Submission, len(before))
 	for i, old := range before {
 		if err := h.peek(ctx, old.ID, entry.Version, func(r *report.Report) { runs[i] = submissionOf(r, target, entry.GradedBy) }); err != nil {
 			return err
@@ -127,21 +131,34 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 	}
 	return h.store.Write(ctx, func(q store.Queries) error {
 		sequence, err := q.NextSequenceOf(ctx, entry.Version)
-		if now, _, errNow := q.RunsOfRow(ctx, id); cmp.Or(err, errNow) != nil || digest(now) != digest(before) {
+		if now, errNow := q.RunsOfRow(ctx, id); cmp.Or(err, errNow) != nil || digest(now) != digest(before) {
 			return cmp.Or(err, errNow)
 		}
 		for _, run := range runs {
 			err = cmp.Or(err, q.ReplaceFacts(ctx, run))
 		}
-		return cmp.Or(err, resettleRow(ctx, q, sequence, id, runs...), q.SetFresh(ctx, id))
+		return cmp.Or(err, resettleRow(ctx, q, sequence, id), q.SetFresh(ctx, id))
 	})
 }
 
 // resettleRow keeps the row as it is stored, so that new facts do not bring a withdrawn one back.
-func resettleRow(ctx context.Context, q store.Queries, sequence int64, rowID string, changed ...rank.Submission) error {
+func resettleRow(ctx context.Context, q store.Queries, sequence int64, rowID string) error {
 	entry, err := q.Entry(ctx, rowID)
 	if err == nil {
-		_, err = settleRow(ctx, q, store.Candidate{Task: entry.Task, Version: entry.Version}, sequence, entry.Row, changed...)
+		_, err = settleRow(ctx, q, store.Candidate{Task: entry.Task, Version: entry.Version}, sequence, entry.Row)
+	}
+	return err
+}
+
+// resettleBoard is resettleRow for all of a version's rows, while its task is locked.
+func resettleBoard(ctx context.Context, q store.Queries, versionID string) error {
+	sequence, err := q.NextSequence(ctx, versionID)
+	if err != nil {
+		return err
+	}
+	rows, err := q.RowsSince(ctx, versionID, 0)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = resettleRow(ctx, q, sequence, rows[i].ID)
 	}
 	return err
 }

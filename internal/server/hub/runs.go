@@ -18,6 +18,8 @@ type RunView struct {
 	ScoreOnly bool
 	// Pending is set, and nothing else is, for a run that the server has not graded yet.
 	Pending *model.Evaluation
+
+	seesWithheld bool
 }
 
 // Run finds a submitted run. One that is not graded yet is for its sender and the task's owner alone.
@@ -61,6 +63,10 @@ func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (Ru
 	view := RunView{Run: run.Submission}
 	if view.Entry, err = h.entry(ctx, actor, run.RowID); err != nil {
 		return RunView{}, orMissing(err, "run", id)
+	}
+	view.Entry.Absence, view.seesWithheld = run.Absence, seesWithheld(actor, view.Entry)
+	if !run.Published && !view.seesWithheld {
+		return RunView{}, missing("run", id)
 	}
 	view.Report, err = h.report(ctx, id, view.Entry.Version)
 	if view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version); view.ScoreOnly && err == nil {

@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/wire"
 )
 
 // edit is a change to a task's settings, worked out and not yet made.
@@ -30,14 +31,13 @@ func (h *Hub) EditTask(ctx context.Context, actor model.Account, id string, chan
 	if err != nil {
 		return task, err
 	}
-	task.Review.Changes = e.describe()
 	if e.goesPublic() {
-		task.Review.Rows, err = h.reviewRows(ctx, actor, task.Versions)
+		if err := h.fetchSolutions(ctx, actor, id); err != nil {
+			return task, err
+		}
 	}
+	err = h.changeTask(ctx, task.Task, withConsent(change.Consent, &task.Review, e.plan(ctx)))
 	if err != nil || change.DryRun {
-		return task, cmp.Or(err, e.check(ctx, h.store.Queries))
-	}
-	if err := h.changeTask(ctx, task.Task, func(q store.Queries) error { return e.apply(ctx, q) }); err != nil {
 		return task, err
 	}
 	brief, cancel := context.WithTimeout(ctx, submitWithin)
@@ -114,9 +114,12 @@ func (e edit) describe() (lines []string) {
 		}
 	}
 	label := e.before.Versions.Label(e.version)
-	say(e.goesPublic(), "anyone can see the task, its README and its questions, and the runs of solutions that anyone can fetch")
+	say(e.goesPublic(), "anyone can see the task, with the README and the questions of its "+words.Count(len(e.before.Versions), "version"))
+	say(e.goesPublic(), "a run that shows has its note, its crashes and what the judge printed, which often includes the expected answers")
+	say(e.goesPublic() && slices.ContainsFunc(e.before.Versions, model.Version.HasHiddenAnswers), "hidden answers stay hidden, and so do the cases of the runs on them")
+	say(e.goesPublic(), "all other runs, and transcripts that were sent while it was private, stay private until their senders publish them")
 	say(e.task.Private && !e.before.Private, "only "+e.task.Owner+" can see the task and its runs; other entrants lose sight of their own")
-	say(e.task.OwnerID != e.before.OwnerID, e.task.Owner+" owns the task and sees its hidden answers, and only that owner can give it back")
+	say(e.task.OwnerID != e.before.OwnerID, e.task.Owner+" owns the task, sees its hidden answers and private runs, and alone can give it back")
 	say(e.task.Archived && !e.before.Archived, "the task is archived: it can be read, but is not listed and takes no runs")
 	say(!e.task.Archived && e.before.Archived, "the task is listed again, and takes runs")
 	say(e.task.Metric != e.before.Metric, "its boards are ranked again: "+words.Ranking(e.task.Metric, string(e.version.Direction)))
@@ -142,14 +145,24 @@ func (e edit) check(ctx context.Context, q store.Queries) error {
 	return err
 }
 
-func (e edit) apply(ctx context.Context, q store.Queries) (err error) {
-	if e.before.Versions, err = q.Versions(ctx, e.task.ID); err != nil { // one may have been added since
-		return err
+func (e edit) plan(ctx context.Context) plan {
+	return func(q store.Queries) (review model.Review, apply func() error, err error) {
+		if e.before.Versions, err = q.Versions(ctx, e.task.ID); err != nil { // one may have been added since
+			return review, nil, err
+		}
+		review.Changes = e.describe()
+		for _, v := range e.before.Versions {
+			review.Confirmation += v.ID + v.Overlay
+		}
+		if e.goesPublic() {
+			review.Rows, err = reviewRows(ctx, q, e.task.ID)
+		}
+		return review, func() error { return e.apply(ctx, q, review.Rows) }, cmp.Or(err, e.check(ctx, q))
 	}
-	if err := e.check(ctx, q); err != nil {
-		return err
-	}
-	steps := []error{q.SaveTask(ctx, e.task)}
+}
+
+func (e edit) apply(ctx context.Context, q store.Queries, reviewed []model.ReviewedRow) error {
+	steps := []error{q.SaveTask(ctx, e.task), publishReviewed(ctx, q, reviewed)}
 	for _, v := range e.before.Versions {
 		turns := v.ID == e.version.ID && v.Direction != e.version.Direction
 		if turns {
@@ -158,8 +171,8 @@ func (e edit) apply(ctx context.Context, q store.Queries) (err error) {
 		if turns || e.task.Private != e.before.Private || e.task.Metric != e.before.Metric {
 			steps = append(steps, q.Rerank(ctx, v))
 		}
-		if e.task.Private != e.before.Private {
-			steps = append(steps, withholdRows(ctx, q, e.task, v))
+		if e.task.Private != e.before.Private { // at once, or a row would show a run that is not published
+			steps = append(steps, resettleBoard(ctx, q, v.ID))
 		}
 	}
 	if e.promote {
@@ -172,27 +185,19 @@ func (e edit) apply(ctx context.Context, q store.Queries) (err error) {
 }
 
 // DeleteTask removes a task that the actor manages. One with other people's runs is archived instead.
-func (h *Hub) DeleteTask(ctx context.Context, actor model.Account, id string, dryRun bool) (archived bool, _ error) {
+func (h *Hub) DeleteTask(ctx context.Context, actor model.Account, id string, consent model.Consent) (outcome wire.Deletion, _ error) {
 	task, err := h.Managed(ctx, actor, id, "")
 	if err != nil {
-		return false, err
+		return outcome, err
 	}
-	if dryRun {
-		return hasOthersRuns(ctx, h.store.Queries, actor, task.Versions...)
-	}
-	err = h.changeTask(ctx, task.Task, func(q store.Queries) error {
-		versions, err := q.Versions(ctx, id)
-		if err == nil {
-			task.Archived, err = hasOthersRuns(ctx, q, actor, versions...)
+	err = h.changeTask(ctx, task.Task, withConsent(consent, &outcome.Review, func(q store.Queries) (review model.Review, apply func() error, err error) {
+		if task.Archived, err = hasOthersRuns(ctx, q, actor, id, ""); task.Archived {
+			review.Changes = []string{"it has other people's runs, so it is archived and not deleted", "it can then be read, but is not listed and takes no runs"}
+			return review, func() error { return q.SaveTask(ctx, task.Task) }, err
 		}
-		switch {
-		case err != nil:
-			return err
-		case task.Archived:
-			return q.SaveTask(ctx, task.Task)
-		default:
-			return q.DeleteTask(ctx, id)
-		}
-	})
-	return task.Archived, err
+		review.Changes = []string{"the task, its versions and your runs on it are deleted for good"}
+		return review, func() error { return q.DeleteTask(ctx, id) }, err
+	}))
+	outcome.Deleted, outcome.Archived = !task.Archived, task.Archived
+	return outcome, err
 }

@@ -9,11 +9,16 @@ import (
 	"trapstreet/internal/server/store"
 )
 
-// entry finds a row that the actor may see. A withdrawn one is its submitter's alone, and a withheld one also the task's own people's.
+// seesWithheld reports whether the actor may read what has not been published of a row.
+func seesWithheld(actor model.Account, entry model.Entry) bool {
+	return entry.AccountID == actor.ID || actor.May(model.SeeWithheld, entry.Task)
+}
+
+// entry finds a row that the actor may see. A withdrawn one is its submitter's alone.
 func (h *Hub) entry(ctx context.Context, actor model.Account, rowID string) (model.Entry, error) {
 	entry, err := h.store.Entry(ctx, rowID)
-	isKept := entry.Withdrawn || entry.Withheld && !actor.May(model.SeeWithheld, entry.Task)
-	if err == nil && (!actor.May(model.See, entry.Task) || isKept && entry.AccountID != actor.ID) {
+	isKept := entry.Withdrawn && entry.AccountID != actor.ID || entry.Withheld && !seesWithheld(actor, entry)
+	if err == nil && (!actor.May(model.See, entry.Task) || isKept) {
 		return model.Entry{}, store.ErrNotFound
 	}
 	return entry, err
@@ -33,18 +38,12 @@ func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (
 	if err != nil {
 		return SolutionView{}, orMissing(err, "solution", rowID)
 	}
-	runs, _, err := h.store.RunsOfRow(ctx, rowID)
+	runs, err := h.store.RunsOfRow(ctx, rowID)
 	if err != nil {
 		return SolutionView{}, err
 	}
-	view, current := SolutionView{Entry: entry}, map[string]bool{}
-	for _, run := range rank.Current(runs) {
-		current[run.ID] = true
-	}
-	slices.SortFunc(runs, func(a, b rank.Submission) int { return b.Submitted.Compare(a.Submitted) })
-	for _, run := range runs {
-		view.History = append(view.History, model.ListedRun{Submission: run, Absence: entry.Absence, Version: entry.Version, Replaced: !current[run.ID]})
-	}
+	runs = slices.DeleteFunc(runs, func(run model.ListedRun) bool { return !run.Published && !seesWithheld(actor, entry) })
+	view := SolutionView{Entry: entry, History: history(runs, entry.Version)}
 	board, err := h.Board(ctx, TaskAt{Task: entry.Task, Version: entry.Version}, entry.GradedBy)
 	if err != nil {
 		return SolutionView{}, err
@@ -53,6 +52,25 @@ func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (
 		return row.Code == "" || row.Code != entry.Code || row.ID == entry.ID
 	})
 	return view, nil
+}
+
+// history orders a row's runs, and marks those that another has replaced. One that is withheld replaces none.
+func history(runs []model.ListedRun, version model.Version) []model.ListedRun {
+	var counted []rank.Submission
+	for _, run := range runs {
+		if !run.Withheld {
+			counted = append(counted, run.Submission)
+		}
+	}
+	isCurrent := map[string]bool{}
+	for _, run := range rank.Current(counted) {
+		isCurrent[run.ID] = true
+	}
+	for i, run := range runs {
+		runs[i].Version, runs[i].Replaced = version, !run.Withheld && !isCurrent[run.ID]
+	}
+	slices.SortFunc(runs, func(a, b model.ListedRun) int { return b.Submitted.Compare(a.Submitted) })
+	return runs
 }
 
 // SetWithdrawn takes the actor's row off its board, or puts it back. Single runs cannot be

@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/wire"
 )
 
 const (
@@ -33,8 +34,8 @@ type Receipt struct {
 	Duplicate, Restored bool
 }
 
-// Submit reads a report.json and puts it on its board: that of the task with this id, if one is given.
-func (h *Hub) Submit(ctx context.Context, actor model.Account, text []byte, taskID string) (Receipt, error) {
+// Submit reads a report.json and puts it on its board.
+func (h *Hub) Submit(ctx context.Context, actor model.Account, text []byte, to wire.Destination) (Receipt, error) {
 	if !actor.SignedIn() {
 		return Receipt{}, ErrSignIn
 	}
@@ -47,17 +48,21 @@ func (h *Hub) Submit(ctx context.Context, actor model.Account, text []byte, task
 	if err != nil {
 		return Receipt{}, err
 	}
-	receipt, err := h.submit(ctx, actor, r, taskID)
+	receipt, err := h.submit(ctx, actor, r, to)
 	if errors.Is(err, errJustChanged) {
-		return h.submit(ctx, actor, r, taskID)
+		to.Private = receipt.Task.Private
+		return h.submit(ctx, actor, r, to)
 	}
 	return receipt, err
 }
 
-func (h *Hub) submit(ctx context.Context, actor model.Account, r *report.Report, taskID string) (Receipt, error) {
-	target, _, err := h.resolve(ctx, actor, r.Provenance.Task, taskID, false)
+func (h *Hub) submit(ctx context.Context, actor model.Account, r *report.Report, to wire.Destination) (Receipt, error) {
+	target, _, err := h.resolve(ctx, actor, r.Provenance.Task, to.TaskID, false)
 	if err != nil {
 		return Receipt{}, err
+	}
+	if to.Private && !target.Task.Private {
+		return Receipt{}, errGonePublic
 	}
 	if why := target.Version.WhyClosed(target.Task); why != "" {
 		return Receipt{}, Refuse(Conflict, "%s: %s", target.Task.ID, why)
@@ -122,7 +127,7 @@ func (h *Hub) checkCases(ctx context.Context, version model.Version, r *report.R
 
 func (h *Hub) record(ctx context.Context, actor model.Account, target store.Candidate, r *report.Report) (Receipt, error) {
 	run := submissionOf(r, target, rank.GradedBySelf)
-	run.ID = newID()
+	run.ID, run.Published = newID(), !target.Task.Private
 	row := newRow(actor.ID, target.Version.ID, rank.GradedBySelf, r)
 	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.CardDigest)
 	identity := digest(actor.ID, target.Version.ID, solution, run.Started, resultsDigest(r.Cases))

@@ -14,13 +14,16 @@ import (
 )
 
 // AddTranscripts stores conversations with the actor's own run. A case keeps the first that it was sent.
-func (h *Hub) AddTranscripts(ctx context.Context, actor model.Account, runID string, sent []wire.Transcript) error {
+func (h *Hub) AddTranscripts(ctx context.Context, actor model.Account, runID string, batch wire.Transcripts) error {
 	run, err := h.GradedRun(ctx, actor, runID)
 	if err != nil {
 		return err
 	}
 	if run.Entry.AccountID != actor.ID {
 		return Refuse(Forbidden, "only %s, who sent this run, can add its transcripts", run.Entry.Account)
+	}
+	if batch.Private && !run.Entry.Task.Private {
+		return errGonePublic
 	}
 	if err := h.limits.allow(submitting, actor.ID); err != nil {
 		return err
@@ -29,8 +32,8 @@ func (h *Hub) AddTranscripts(ctx context.Context, actor model.Account, runID str
 	for _, c := range run.Report.Cases {
 		isCase[c.ID] = true
 	}
-	checked := make([]store.Transcript, len(sent))
-	for i, each := range sent {
+	checked := make([]store.Transcript, len(batch.Transcripts))
+	for i, each := range batch.Transcripts {
 		if len(each.Trajectory) > wire.MaxTranscriptBytes {
 			return Refuse(TooLarge, "the transcript of case %.100q is larger than the limit of 16 MiB", each.CaseID)
 		}
@@ -43,6 +46,7 @@ func (h *Hub) AddTranscripts(ctx context.Context, actor model.Account, runID str
 		}
 		checked[i] = store.Transcript{
 			CaseID: each.CaseID, Question: words.Short(t.Question(), 500), Bytes: len(each.Trajectory), Trajectory: store.Pack(each.Trajectory),
+			Published: !run.Entry.Task.Private,
 		}
 	}
 	return h.store.Write(ctx, func(q store.Queries) error {
@@ -59,31 +63,46 @@ func (h *Hub) AddTranscripts(ctx context.Context, actor model.Account, runID str
 	})
 }
 
-// Questions returns the start of each case's question: how its conversation began, or else the task's own. It also
-// says which cases have a conversation. Those hold answers, so there are none where the answers are hidden.
-func (h *Hub) Questions(ctx context.Context, run RunView) (questions map[string]string, hasTranscript map[string]bool, _ error) {
-	if run.ScoreOnly {
-		return nil, nil, nil
-	}
-	listed, err := h.store.Transcripts(ctx, run.Run.ID)
-	questions, hasTranscript = map[string]string{}, map[string]bool{}
-	maps.Copy(questions, h.fetchedQuestions(ctx, run.Entry.Version))
-	for _, each := range listed {
-		questions[each.CaseID], hasTranscript[each.CaseID] = cmp.Or(each.Question, questions[each.CaseID]), true
-	}
-	return questions, hasTranscript, err
+// Asked is what a reader can be shown of the way in which a run's cases were put.
+type Asked struct {
+	// Questions has the start of each case's: how its conversation began, or else the task's own.
+	Questions     map[string]string
+	HasTranscript map[string]bool
+	// Withheld counts the transcripts that the reader sees, and that others on a public task do not.
+	Withheld int
 }
 
-// Trajectory returns a case's trajectory.json, or nil if none was sent.
+// Asked is empty where the answers are hidden, as conversations hold answers.
+func (h *Hub) Asked(ctx context.Context, run RunView) (Asked, error) {
+	asked := Asked{Questions: map[string]string{}, HasTranscript: map[string]bool{}}
+	if run.ScoreOnly {
+		return asked, nil
+	}
+	listed, err := h.store.Transcripts(ctx, run.Run.ID)
+	maps.Copy(asked.Questions, h.fetchedQuestions(ctx, run.Entry.Version))
+	for _, each := range listed {
+		if !each.Published && !run.seesWithheld {
+			continue
+		}
+		asked.Questions[each.CaseID] = cmp.Or(each.Question, asked.Questions[each.CaseID])
+		asked.HasTranscript[each.CaseID] = true
+		if !each.Published && !run.Entry.Task.Private {
+			asked.Withheld++
+		}
+	}
+	return asked, err
+}
+
+// Trajectory returns a case's trajectory.json, or nil if the reader has none to see.
 func (h *Hub) Trajectory(ctx context.Context, run RunView, caseID string) ([]byte, error) {
 	if run.ScoreOnly {
 		return nil, errOwnersOnly
 	}
-	size, err := h.store.TrajectorySize(ctx, run.Run.ID, caseID)
-	if errors.Is(err, store.ErrNotFound) {
+	t, err := h.store.Transcript(ctx, run.Run.ID, caseID)
+	if errors.Is(err, store.ErrNotFound) || err == nil && !t.Published && !run.seesWithheld {
 		return nil, nil
 	}
-	if err = cmp.Or(err, h.Reserve(ctx, size)); err != nil {
+	if err = cmp.Or(err, h.Reserve(ctx, int64(t.Bytes))); err != nil {
 		return nil, err
 	}
 	return h.store.Trajectory(ctx, run.Run.ID, caseID)

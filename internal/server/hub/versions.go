@@ -108,7 +108,7 @@ func (h *Hub) RemoveVersion(ctx context.Context, actor model.Account, id, commit
 	}
 	err = h.changeTask(ctx, task.Task, func(q store.Queries) error {
 		versions, err := q.Versions(ctx, id)
-		others, errOthers := hasOthersRuns(ctx, q, actor, task.Version)
+		others, errOthers := hasOthersRuns(ctx, q, actor, id, task.Version.ID)
 		switch {
 		case cmp.Or(err, errOthers) != nil:
 			return cmp.Or(err, errOthers)
@@ -128,11 +128,8 @@ func (h *Hub) RemoveVersion(ctx context.Context, actor model.Account, id, commit
 	return left, err
 }
 
-func hasOthersRuns(ctx context.Context, q store.Queries, actor model.Account, versions ...model.Version) (bool, error) {
-	for _, v := range versions {
-		if entrants, err := q.Entrants(ctx, v.ID); err != nil || slices.ContainsFunc(entrants, func(id string) bool { return id != actor.ID }) {
-			return true, err
-		}
-	}
-	return false, nil
+// hasOthersRuns asks about a whole task, or with an id about one version.
+func hasOthersRuns(ctx context.Context, q store.Queries, actor model.Account, taskID, versionID string) (bool, error) {
+	entrants, err := q.Entrants(ctx, taskID, versionID)
+	return slices.ContainsFunc(entrants, func(id string) bool { return id != actor.ID }), err
 }

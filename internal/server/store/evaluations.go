@@ -16,7 +16,7 @@ const (
 	queueLease = 30 * time.Second
 
 	evaluationsQuery = `
-		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.attempts, e.bytes, e.failure, e.created,
+		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.attempts, e.bytes, e.failure, e.created, e.published,
 			` + taskColumns + `, ` + versionColumns + `
 		FROM evaluations e JOIN accounts a ON a.id = e.account_id JOIN versions v ON v.id = e.version_id
 		JOIN tasks t ON t.id = v.task_id JOIN accounts o ON o.id = t.owner_id `
@@ -25,7 +25,7 @@ const (
 func evaluationFields(e *model.Evaluation) []any {
 	own := []any{
 		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Status, &e.Answered, &e.Attempts, &e.Bytes,
-		&e.Failure, asTime(&e.Created),
+		&e.Failure, asTime(&e.Created), &e.Published,
 	}
 	return slices.Concat(own, taskFields(&e.Task), versionFields(&e.Version))
 }
@@ -33,9 +33,9 @@ func evaluationFields(e *model.Evaluation) []any {
 // AddEvaluation returns ErrExists when the client's id for it is in use.
 func (q Queries) AddEvaluation(ctx context.Context, e model.Evaluation, clientID string) error {
 	return q.insert(ctx, `
-		INSERT INTO evaluations (id, version_id, account_id, client_run_id, header, state, created)
-		VALUES ($1, $2, $3, $4, $5, 'answering', $6)`,
-		e.ID, e.Version.ID, e.AccountID, clientID, string(jsonval.Of(e.Header)), time.Now())
+		INSERT INTO evaluations (id, version_id, account_id, client_run_id, header, state, created, published)
+		VALUES ($1, $2, $3, $4, $5, 'answering', $6, $7)`,
+		e.ID, e.Version.ID, e.AccountID, clientID, string(jsonval.Of(e.Header)), time.Now(), e.Published)
 }
 
 // Evaluation finds one by its id.

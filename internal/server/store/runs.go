@@ -9,6 +9,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
+	"trapstreet/internal/report"
 )
 
 const (
@@ -62,9 +63,9 @@ func (q Queries) SetWithdrawn(ctx context.Context, rowID string, sequence int64,
 	return q.exec(ctx, `UPDATE board_rows SET withdrawn = $3, revision = $2 WHERE id = $1`, rowID, sequence, withdrawn)
 }
 
-// SetWithheld is for a row whose task is locked.
-func (q Queries) SetWithheld(ctx context.Context, rowID string, withheld bool) error {
-	return q.exec(ctx, `UPDATE board_rows SET withheld = $2 WHERE id = $1`, rowID, withheld)
+// Publish lets anyone read a run, while its task is public.
+func (q Queries) Publish(ctx context.Context, runID string) error {
+	return q.exec(ctx, `UPDATE runs SET published = TRUE WHERE id = $1`, runID)
 }
 
 // StaleRows lists some of a task's stale rows, or of any task's if taskID is empty.
@@ -96,18 +97,23 @@ func (q Queries) Entry(ctx context.Context, rowID string) (model.Entry, error) {
 
 // AddRun stores a run in a row that exists.
 func (q Queries) AddRun(ctx context.Context, row rank.Row, identity string, run rank.Submission, report Packed) error {
-	err := q.insert(ctx, `INSERT INTO runs (id, identity, row_id, account_id, facts, created) VALUES ($1, $2, $3, $4, $5, $6)`,
-		run.ID, identity, row.ID, row.AccountID, string(jsonval.Of(run)), run.Submitted)
+	err := q.insert(ctx, `INSERT INTO runs (id, identity, row_id, account_id, facts, created, published) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		run.ID, identity, row.ID, row.AccountID, string(jsonval.Of(run)), run.Submitted, run.Published)
 	if err != nil {
 		return err
 	}
 	return q.exec(ctx, `INSERT INTO reports (run_id, report) VALUES ($1, $2)`, run.ID, []byte(report))
 }
 
-const runsQuery = `SELECT u.facts, r.id, r.hidden, r.withdrawn, r.withheld FROM runs u JOIN board_rows r ON r.id = u.row_id `
+const (
+	// A run is withheld by itself, whatever the others of its row are.
+	runColumns   = `u.facts, u.published, r.id, r.hidden, r.withdrawn, NOT t.private AND NOT u.published`
+	runsAndTasks = `runs u JOIN board_rows r ON r.id = u.row_id JOIN versions v ON v.id = r.version_id JOIN tasks t ON t.id = v.task_id`
+	runsQuery    = `SELECT ` + runColumns + ` FROM ` + runsAndTasks + ` `
+)
 
 func runFields(s *model.ListedRun) []any {
-	return []any{asJSON(&s.Submission), &s.RowID, &s.Hidden, &s.Withdrawn, &s.Withheld}
+	return []any{asJSON(&s.Submission), &s.Published, &s.RowID, &s.Hidden, &s.Withdrawn, &s.Withheld}
 }
 
 // RunWithIdentity finds the run that a submission repeats.
@@ -115,13 +121,26 @@ func (q Queries) RunWithIdentity(ctx context.Context, identity string) (model.Li
 	return one(ctx, q, runFields, runsQuery+`WHERE u.identity = $1`, identity)
 }
 
-// RunsOfRow lists a row's runs by their ids, and says what keeps the row off its board.
-func (q Queries) RunsOfRow(ctx context.Context, rowID string) (runs []rank.Submission, absence rank.Absence, err error) {
-	listed, err := all(ctx, q, runFields, runsQuery+`WHERE u.row_id = $1 ORDER BY u.id`, rowID)
-	for _, run := range listed {
-		runs, absence = append(runs, run.Submission), run.Absence
-	}
-	return runs, absence, err
+// RunsOfRow lists a row's runs by their ids.
+func (q Queries) RunsOfRow(ctx context.Context, rowID string) ([]model.ListedRun, error) {
+	return all(ctx, q, runFields, runsQuery+`WHERE u.row_id = $1 ORDER BY u.id`, rowID)
+}
+
+// SentRun is a run with whose it is, and how many published transcripts it has.
+type SentRun struct {
+	model.ListedRun
+	Account     string
+	Origin      report.Origin
+	Transcripts int
+}
+
+// RunsOfTask lists the runs on all of a task's boards, row by row.
+func (q Queries) RunsOfTask(ctx context.Context, taskID string) ([]SentRun, error) {
+	return all(ctx, q, func(s *SentRun) []any {
+		return append(runFields(&s.ListedRun), &s.Solution, &s.Account, &s.Origin.Repo, &s.Origin.Commit, &s.Transcripts)
+	}, `
+		SELECT `+runColumns+`, r.name, a.name, r.repo, r.commit_sha, (SELECT COUNT(*) FROM transcripts c WHERE c.run_id = u.id AND c.published)
+		FROM `+runsAndTasks+` JOIN accounts a ON a.id = u.account_id WHERE t.id = $1 ORDER BY r.name, a.name, r.id, u.created, u.id`, taskID)
 }
 
 // Run finds a run, and the row that it is in.
@@ -149,9 +168,9 @@ func (q Queries) RunsOfAccount(ctx context.Context, accountID, viewerID string, 
 	return all(ctx, q, func(s *model.ListedRun) []any {
 		return slices.Concat(runFields(s), []any{&s.Solution, &s.GradedBy}, taskFields(&s.Task), versionFields(&s.Version))
 	}, `
-		SELECT u.facts, r.id, r.hidden, r.withdrawn, r.withheld, r.name, r.graded_by, `+taskColumns+`, `+versionColumns+` FROM runs u
-		JOIN board_rows r ON r.id = u.row_id JOIN versions v ON v.id = r.version_id JOIN tasks t ON t.id = v.task_id JOIN accounts o ON o.id = t.owner_id
-		WHERE `+visible+` AND u.account_id = $2 AND (r.account_id = $1 OR NOT r.withdrawn AND (NOT r.withheld OR `+belongs+`))
+		SELECT `+runColumns+`, r.name, r.graded_by, `+taskColumns+`, `+versionColumns+`
+		FROM `+runsAndTasks+` JOIN accounts o ON o.id = t.owner_id
+		WHERE `+visible+` AND u.account_id = $2 AND (r.account_id = $1 OR NOT r.withdrawn AND (u.published OR `+belongs+`))
 		ORDER BY u.created DESC LIMIT $3 OFFSET $4`, viewerID, accountID, w.Limit, w.Offset)
 }
 

@@ -57,11 +57,12 @@ func (q Queries) DeleteVersion(ctx context.Context, id string) error {
 	return q.change(ctx, ErrNotFound, `DELETE FROM versions WHERE id = $1`, id)
 }
 
-// Entrants lists the ids of the accounts that have sent runs to a version, graded or not.
-func (q Queries) Entrants(ctx context.Context, versionID string) ([]string, error) {
+// Entrants lists the ids of the accounts that have sent runs to a task, graded or not. A version's id narrows it to that.
+func (q Queries) Entrants(ctx context.Context, taskID, versionID string) ([]string, error) {
+	const versions = `(SELECT id FROM versions WHERE task_id = $1 AND $2 IN ('', id))`
 	return all(ctx, q, column[string], `
-		SELECT account_id FROM board_rows WHERE version_id = $1
-		UNION SELECT account_id FROM evaluations WHERE version_id = $1 AND state <> 'answering'`, versionID)
+		SELECT account_id FROM board_rows WHERE version_id IN `+versions+`
+		UNION SELECT account_id FROM evaluations WHERE version_id IN `+versions+` AND state <> 'answering'`, taskID, versionID)
 }
 
 // LastWithRuns returns the id of the newest version before this one that has a row on its board.

@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/ui/pages"
+	"trapstreet/internal/wire"
 )
 
 func (w *web) addRunRoutes() {
@@ -17,6 +18,7 @@ func (w *web) addRunRoutes() {
 	w.route("GET /runs/{id}/report.json", readers, (*visit).report)
 	w.route("GET /runs/{id}/case", readers, (*visit).oneCase)
 	w.route("GET /runs/{id}/trajectory.json", readers, (*visit).trajectory)
+	w.route("POST /runs/{id}/publish", members, (*visit).publish)
 	w.route("GET /solutions/{id}", readers, (*visit).solution)
 	w.route("POST /solutions/{id}/withdraw", members, func(v *visit) error { return v.changeRow(v.Hub.SetWithdrawn) })
 	w.route("POST /solutions/{id}/hide", members, func(v *visit) error { return v.changeRow(v.Hub.SetHidden) })
@@ -24,12 +26,12 @@ func (w *web) addRunRoutes() {
 }
 
 func (v *visit) runPage(run hub.RunView) (pages.RunView, error) {
-	questions, hasTranscript, err := v.Hub.Questions(v.ctx, run)
+	asked, err := v.Hub.Asked(v.ctx, run)
 	view := pages.RunView{
 		ID: run.Run.ID, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry,
-		Unranked: run.Run.Unranked, ScoreOnly: run.ScoreOnly, Transcripts: hasTranscript,
+		Unranked: run.Run.Unranked, ScoreOnly: run.ScoreOnly, Transcripts: asked.HasTranscript, WithheldTranscripts: asked.Withheld,
 		HasAnswers: run.Entry.GradedBy == rank.GradedBySite && v.actor.May(model.Manage, run.Entry.Task),
-		Question:   func(id string, _ int) string { return questions[id] },
+		Question:   func(id string, _ int) string { return asked.Questions[id] },
 	}
 	return view, err
 }
@@ -76,6 +78,14 @@ func (v *visit) report() error {
 		pages.ServeReport(v.w, run.Report)
 	}
 	return err
+}
+
+func (v *visit) publish() error {
+	wanted := wire.RunChange{Publish: v.form("what") == "run", PublishTranscripts: v.form("what") == "transcripts"}
+	if err := v.Hub.Publish(v.ctx, v.actor, v.id(), wanted); err != nil {
+		return err
+	}
+	return v.redirect("/runs/" + v.id())
 }
 
 func (v *visit) solution() error {

@@ -41,13 +41,6 @@ func (v *visit) taskSettings(refusal error) error {
 	return v.showOrAgain(refusal, func(problem string) templ.Component { return pages.TaskSettings(v.frame(), view, problem) })
 }
 
-func (v *visit) isConfirmed() bool { return v.form("confirmed") != "" }
-
-// confirm asks before it has the same form sent again.
-func (v *visit) confirm(title, button string, review model.Review) error {
-	return v.show(pages.Confirmation(v.frame(), title, button, review, v.r.PostForm))
-}
-
 func (v *visit) editTask() error {
 	before, err := v.Hub.Managed(v.ctx, v.actor, v.id(), "")
 	if err != nil {
@@ -61,15 +54,15 @@ func (v *visit) editTask() error {
 	if tags := v.optional("tags"); tags != nil {
 		change.Tags = new(strings.Split(*tags, ","))
 	}
-	// These show something to other people, or cannot be taken back.
-	change.DryRun = !v.isConfirmed() && (change.HiddenAnswers != nil ||
-		*cmp.Or(change.Visibility, new(before.Visibility())) != before.Visibility() || !strings.EqualFold(*cmp.Or(change.Owner, &before.Owner), before.Owner))
+	if change.NeedsConfirming(before.Visibility(), before.Owner) {
+		change.Consent = v.consent()
+	}
 	task, err := v.Hub.EditTask(v.ctx, v.actor, v.id(), change)
 	switch {
+	case mustAsk(change.Consent, err):
+		return v.confirm(pages.Question{Title: "Change " + task.Title + "?", Button: "Change it", Review: task.Review}, err)
 	case err != nil:
 		return err
-	case change.DryRun:
-		return v.confirm("Change "+task.Title+"?", "Change it", task.Review)
 	case v.actor.May(model.Manage, task.Task):
 		return v.redirect("/tasks/" + task.ID + "/settings?saved=1")
 	case v.actor.May(model.See, task.Task):
@@ -80,20 +73,18 @@ func (v *visit) editTask() error {
 }
 
 func (v *visit) deleteTask() error {
-	archived, err := v.Hub.DeleteTask(v.ctx, v.actor, v.id(), !v.isConfirmed())
+	outcome, err := v.Hub.DeleteTask(v.ctx, v.actor, v.id(), v.consent())
+	verb, next := "Delete", "/"
+	if outcome.Archived {
+		verb, next = "Archive", "/tasks/"+v.id()
+	}
 	switch {
+	case mustAsk(v.consent(), err):
+		return v.confirm(pages.Question{Title: verb + " " + v.id() + "?", Button: verb + " it", Review: outcome.Review}, err)
 	case err != nil:
 		return err
-	case archived && v.isConfirmed():
-		return v.redirect("/tasks/" + v.id())
-	case v.isConfirmed():
-		return v.redirect("/")
-	case archived:
-		return v.confirm("Archive "+v.id()+"?", "Archive it", model.Review{Changes: []string{
-			"it has other people's runs, so it is archived and not deleted", "it can then be read, but is not listed and takes no runs",
-		}})
 	default:
-		return v.confirm("Delete "+v.id()+"?", "Delete it", model.Review{Changes: []string{"the task, its versions and your runs on it are deleted for good"}})
+		return v.redirect(next)
 	}
 }
 
@@ -124,9 +115,9 @@ func (v *visit) removeVersion() error {
 	if err != nil {
 		return err
 	}
-	if !v.isConfirmed() {
-		return v.confirm("Remove version "+task.Versions.Label(task.Version)+"?", "Remove it",
-			model.Review{Changes: []string{"its board and your own runs on it are deleted for good", "one with other people's runs cannot be removed"}})
+	if v.consent().DryRun {
+		review := model.Review{Changes: []string{"its board and your own runs on it are deleted for good", "one with other people's runs cannot be removed"}, Confirmation: task.Version.ID}
+		return v.confirm(pages.Question{Title: "Remove version " + task.Versions.Label(task.Version) + "?", Button: "Remove it", Review: review}, nil)
 	}
 	if _, err := v.Hub.RemoveVersion(v.ctx, v.actor, v.id(), task.Version.ID); err != nil {
 		return err

@@ -126,7 +126,7 @@ func (v *visit) back() string {
 		return "/tasks/" + url.PathEscape(v.id()) + "/settings" + ref
 	case path == "/cli/authorize":
 		return path + "?return=" + url.QueryEscape(v.form("return"))
-	case strings.HasPrefix(path, "/solutions/"), strings.HasPrefix(path, "/teams/"):
+	case strings.HasPrefix(path, "/runs/"), strings.HasPrefix(path, "/solutions/"), strings.HasPrefix(path, "/teams/"):
 		return "/" + strings.Split(path, "/")[1] + "/" + url.PathEscape(v.id())
 	case strings.HasPrefix(path, "/admin"):
 		return "/admin"

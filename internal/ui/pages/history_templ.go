@@ -186,7 +186,7 @@ func Solution(f Frame, e model.Entry, runs []model.ListedRun, sameCode []rank.Pl
 				return templ_7745c5c3_Err
 			}
 			if e.Withheld {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"notice warn\">This row is not on the board: the task has gone public, and not everyone can fetch this solution. Only its sender and the task’s own people see it.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"notice warn\">This row is not on the board: its runs were sent while the task was private, and none has been published. Only its sender and the task’s own people see it.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -43,6 +43,8 @@ type RunView struct {
 	Answer func(id string) string
 	// Transcripts has the cases whose conversation a server can show.
 	Transcripts map[string]bool
+	// WithheldTranscripts counts those of them that not everyone can read.
+	WithheldTranscripts int
 	// HasAnswers is set when a server can show the reader what was sent for each case.
 	HasAnswers bool
 }

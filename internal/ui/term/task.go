@@ -107,6 +107,11 @@ func (p *Printer) Review(review model.Review) {
 	if len(rows) > 0 {
 		p.line("")
 		p.table([]ui.Column{{Title: "solution", Shrinks: true}, {Title: "by", Shrinks: true}, {Title: "runs", Right: true}, {}}, rows)
+		for _, row := range review.Rows {
+			if row.Withheld == "" && row.Extras() != "" {
+				p.wrapped("  ", ui.Plain, ui.Safe(row.Solution+" of "+row.Account+" shows with "+row.Extras()))
+			}
+		}
 		p.line("")
 	}
 }

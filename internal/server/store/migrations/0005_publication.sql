@@ -1,0 +1,12 @@
+-- +goose Up
+-- A run or a transcript is published once it was sent to a public task, or someone has agreed to show it.
+-- The others are for their sender and the task's own people, whatever becomes of the task.
+ALTER TABLE runs ADD COLUMN published BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE runs SET published = TRUE WHERE row_id IN (
+    SELECT r.id FROM board_rows r JOIN versions v ON v.id = r.version_id JOIN tasks t ON t.id = v.task_id
+    WHERE NOT t.private AND NOT r.withheld
+);
+ALTER TABLE transcripts ADD COLUMN published BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE transcripts SET published = TRUE WHERE run_id IN (SELECT id FROM runs WHERE published);
+-- Whether the run that it becomes is to be published. Of those that wait it is not known, so their senders decide.
+ALTER TABLE evaluations ADD COLUMN published BOOLEAN NOT NULL DEFAULT FALSE;
