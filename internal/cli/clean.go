@@ -94,10 +94,8 @@ func (a *app) clean(ctx context.Context, o cleanOptions) error {
 	case len(doomed.Runs)+len(doomed.Calls) == 0:
 		a.out.Say("nothing to remove")
 		return nil
-	case !o.yes && !a.atTerminal():
-		return fmt.Errorf("this would remove %s\nto do so without being asked, add --yes", what)
 	case !o.yes:
-		if err := a.confirm(ctx, "Remove "+what+" for good?"); err != nil {
+		if err := a.permit(ctx, "remove "+what+" for good"); err != nil {
 			return err
 		}
 	}
