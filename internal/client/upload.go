@@ -71,6 +71,10 @@ func (c *Client) PrepareUpload(ctx context.Context, runs []workspace.FinishedRun
 
 // addAnswers reads all that would be sent of a run.
 func (u *Upload) addAnswers(run workspace.FinishedRun, known secrets) error {
+	if progress, err := run.Progress(); err == nil && len(progress.MaskedAnswers()) > 0 {
+		return fmt.Errorf("keys were masked in the answers to %s, so the server would grade other text than was given\n"+
+			"keep secrets out of the answers, or rename the variables that hold none, and run again", words.Some(progress.MaskedAnswers()))
+	}
 	for _, result := range run.Report.Cases {
 		answer, err := run.Answer(result, wire.MaxAnswerBytes, wire.MaxAnswerFiles)
 		if err != nil {

@@ -16,9 +16,13 @@ const (
 	JudgeModelFault = "judge_model"
 	// TaskFault is a case whose inputs or expected files were changed after the run began, and before they were used.
 	TaskFault = "task"
+	// MaskingFault is a case that was judged again after a key had been masked in its answer.
+	MaskingFault = "masking"
 )
 
-var culprits = [][2]string{{ProviderFault, "provider"}, {EnvironmentFault, "environment"}, {JudgeModelFault, "judge's model"}, {TaskFault, "task"}}
+var culprits = [][2]string{
+	{ProviderFault, "provider"}, {EnvironmentFault, "environment"}, {JudgeModelFault, "judge's model"}, {TaskFault, "task"}, {MaskingFault, "masking of keys"},
+}
 
 // WhoFailed names what is behind the cases' faults, to follow "the".
 func WhoFailed(cases []CaseResult) string {

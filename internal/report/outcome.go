@@ -66,6 +66,8 @@ func (c CaseResult) Trouble() string {
 		return "environment failed"
 	case c.Fault == TaskFault:
 		return "its files changed during the run"
+	case c.Fault == MaskingFault:
+		return "a key was masked in its answer"
 	case c.Fault != "":
 		culprit := WhoFailed([]CaseResult{c})
 		c.Fault = ""

@@ -117,7 +117,7 @@ func (r *Run) reconcileCase(id string, retryFailed, hasFault bool, warn func(str
 	case solved.HoldsKey: // which this process may not know, and so could not mask
 		warn(fmt.Sprintf("the answer to case %s holds a key that was not masked before the run stopped, so it runs again", id))
 		return r.journal.Append(workspace.Entry{Event: workspace.SolutionNotRun, Case: id})
-	case retryFailed && (solved.ExitCode != 0 || solved.Fault != "" || solved.CallError != nil && hasFault):
+	case retryFailed && (solved.ExitCode != 0 || solved.Fault != "" || hasFault && (solved.CallError != nil || solved.WasMasked)):
 		return r.journal.Append(workspace.Entry{Event: workspace.RetrySolution, Case: id})
 	case retryFailed && (progress.Judged[id].ExitCode != 0 || hasFault):
 		if err := r.journal.Append(workspace.Entry{Event: workspace.RetryJudge, Case: id}); err != nil {

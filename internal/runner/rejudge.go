@@ -92,8 +92,9 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 	if source.stateless {
 		b.planner.UI.Warn(fmt.Sprintf("run %s has no hashes of its inputs, so tp cannot tell whether they have changed", dir.ID))
 	}
-	if masked := source.progress.Redacted; masked > 0 {
-		b.planner.UI.Warn(fmt.Sprintf("keys were masked in the answers to %s after they were judged, so the judge now sees other text", words.Count(masked, "case")))
+	if masked := source.progress.MaskedAnswers(); len(masked) > 0 {
+		b.planner.UI.Warn("keys were masked in the answers to " + words.Some(masked) + ", so their new scores do not count\n" +
+			"if those values are no secrets, rename their variables, and run again")
 	}
 	header := source.derivedHeader()
 	header.Run.JudgeUnmetered, header.Run.Cache = nil, ""

@@ -196,6 +196,9 @@ func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) er
 	if wasEdited {
 		entry.Fault = report.TaskFault
 	}
+	if answer, _ := s.Journal.Steps(c.ID); answer.WasMasked {
+		entry.Fault = report.MaskingFault
+	}
 	if soFar, _ := s.result(c); entry.ExitCode != 0 && soFar.JudgeCost != nil {
 		entry.Fault = cmp.Or(entry.Fault, report.JudgeModelFault)
 	}

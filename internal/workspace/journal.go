@@ -62,6 +62,8 @@ type Entry struct {
 	Latency *report.Latency `json:"latency,omitempty"`
 	// HoldsKey is set while an answer holds a key, which its judge must see as it is.
 	HoldsKey bool `json:"holds_key,omitempty"`
+	// WasMasked is set once that key is gone, and with it the answer as it was given.
+	WasMasked bool `json:"was_masked,omitempty"`
 	// Carried is the cost of a step that was taken over from another run.
 	Carried *report.Cost `json:"carried,omitempty"`
 	// Metrics is what a judge or grader printed. On disk it is in the step's folder alone.

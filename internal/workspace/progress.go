@@ -19,8 +19,8 @@ import (
 type Progress struct {
 	Solved, Judged map[string]Entry
 	Graded         *Entry
-	// Retries counts the steps that were redone, and Redacted the answers in which keys were masked.
-	Retries, Redacted int
+	// Retries counts the steps that were redone.
+	Retries int
 	// Solving is what the solution has spent on each case, and Judging what its judge has.
 	// The grader's spending is under no case's id.
 	Solving, Judging map[string]*Spending
@@ -97,8 +97,7 @@ func (p *Progress) Apply(e Entry) {
 		}
 	case Redacted:
 		if solved, ok := p.Solved[e.Case]; ok {
-			solved.HoldsKey = false
-			p.Redacted++
+			solved.HoldsKey, solved.WasMasked = false, true
 			p.Solved[e.Case] = solved
 		}
 	case SolutionNotRun:
@@ -235,4 +234,15 @@ func (r RunDir) SoFar(head func(path string, limit int64) Excerpt) (*report.Repo
 	}
 	partial.Summarize(header.Run.CasesTotal)
 	return partial, nil
+}
+
+// MaskedAnswers lists the cases in whose answers a key has been masked.
+func (p *Progress) MaskedAnswers() (ids []string) {
+	for id, solved := range p.Solved {
+		if solved.WasMasked {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
