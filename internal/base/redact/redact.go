@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 )
 
 // Mask starts the text that stands where a secret was. A shorter secret becomes stars alone.
@@ -110,7 +111,7 @@ func (s secret) isMeant(place Place, before, after []byte) bool {
 	switch {
 	case s.from == Answer:
 		return true
-	case len(after) > 0 && isWordByte(after[0]), len(before) > 0 && isWordByte(before[len(before)-1]):
+	case len(after) > 0 && isWordByte(after[0]), endsInWord(before):
 		return false
 	case place >= s.from:
 		return true
@@ -119,6 +120,13 @@ func (s secret) isMeant(place Place, before, after []byte) bool {
 	default:
 		return s.name != "" && bytes.HasSuffix(bytes.TrimRight(before, ` :="'\`), []byte(s.name))
 	}
+}
+
+// escape is a line break as a program quotes it, or a colour.
+var escape = lazyregexp.New(`(\\[nrt]|\[[\d;]*m)$`)
+
+func endsInWord(text []byte) bool {
+	return len(text) > 0 && isWordByte(text[len(text)-1]) && !escape.Match(text[max(len(text)-16, 0):])
 }
 
 func isWordByte(c byte) bool {

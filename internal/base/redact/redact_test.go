@@ -66,7 +66,13 @@ func TestShortSecretsAreMaskedWhereThatSpoilsNoAnswer(t *testing.T) {
 		{"DB_PASSWORD=postgres", "I would take postgres.", Report},
 		{"DB_PASSWORD=postgres", "postgresql", never},
 		{"DB_PASS=123456", "123456", Report},
-		{"DB_PASSWORD=abc", "abc", Log},
+		{"DB_PASSWORD=abc", "abc", Report},
+		{"DBPASS=Zx9-kk2", "Zx9-kk2", Answer},
+		{"PGPASSWORD=swordfish", `'user\nswordfish'`, Report},
+		{"DATABASE_URL=postgres://u:Xy7,k;Q@h/d", "Xy7,k;Q", Answer},
+		{"DSN=Server=h;Password=my pass 9;", "my pass 9", Answer},
+		{"MODEL_KEY=gpt-4o", "gpt-4o", Report},
+		{"PROXY_BYPASS=localhost", "localhost", never},
 		{"DB_PASSWORD=abc", "{'DB_PASSWORD': 'abc'}", Answer},
 		{"REDIS_URL=redis://:abc@cache", "redis://:abc@cache", Answer},
 		{"OPENAI_API_KEY=ollama", "ollama", Report},
@@ -100,6 +106,7 @@ func TestOnlyCredentialsAreNoSettings(t *testing.T) {
 	for entry, want := range map[string]string{
 		"MODEL=small": "small", "MAX_TOKEN=5": "5", "PARTITION_KEY=customer_id_hash": "customer_id_hash", "DB=pg://a:b@h/d": "pg@h/d",
 		"OPENAI_API_KEY=x": "none", "HF_TOKEN=hf_1234567890": "none", "DB_PASSWORD=abc": "none",
+		"SECOND_PASS=true": "true", "N_PASS=5": "5", "MODEL_KEY=gpt-4o": "gpt-4o", "SIGNING_KEY=Zx9-kk2": "none",
 	} {
 		name, value, _ := strings.Cut(entry, "=")
 		got, isSetting := Setting(name, value)

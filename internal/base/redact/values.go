@@ -31,7 +31,8 @@ const (
 )
 
 var (
-	passwordName = lazyregexp.New(`(?i)(PASSW(OR)?D|PASSPHRASE|(^|_)SECRET|SECRET_KEY|_PWD|_PASS)(_?\d+)?$`)
+	passwordName = lazyregexp.New(`(?i)(PASSW(OR)?D|PASSPHRASE|(^|_)SECRET|SECRET_KEY|.PWD|PASS)(_?\d+)?$`)
+	otherPass    = lazyregexp.New(`(?i)(BY|COM)PASS$`)
 	apiKeyName   = lazyregexp.New(`(?i)(API_?KEY|(API|AUTH|ACCESS)_TOKEN)(_?\d+)?$`)
 	keyName      = lazyregexp.New(`(?i)(_KEY|(^|_)TOKEN)(_?\d+)?$`)
 	// A name such as TOKEN_MODEL only hints at a secret, so there the value must look like one too.
@@ -40,14 +41,16 @@ var (
 	unbroken    = lazyregexp.New(`[A-Za-z0-9]{16,}`)
 	onlyWords   = lazyregexp.New(`^[\pL_. -]*$`)
 	onlyNumber  = lazyregexp.New(`^[\d.-]*$`)
+	isSlug      = lazyregexp.New(`^[a-z][a-z0-9_./:-]*$`)
 	isSwitch    = lazyregexp.New(`(?i)^([01]|true|false|yes|no|on|off|none|null)$`)
 	// passwordInside finds one in a URL, or in a database's list of settings.
-	passwordInside = lazyregexp.New(`://[^/\s:@]*:([^\s,;"']+)@|(?i:\b(?:password|pwd))=([^\s;&"']+)`)
+	passwordInside = lazyregexp.New(`://[^/\s:@]*:([^\s/"']+|[^\s,;"']+)@|` +
+		`(?i:; *(?:password|pwd))=["']?([^;"'\n]+)|(?i:\b(?:password|pwd))=([^;"'&=\n]+;|[^\s;&"']+)`)
 )
 
 func kindOf(name string) kind {
 	switch {
-	case passwordName.MatchString(name):
+	case passwordName.MatchString(name) && !otherPass.MatchString(name):
 		return password
 	case apiKeyName.MatchString(name):
 		return apiKey
@@ -67,8 +70,10 @@ func firstPlace(of kind, value string) (_ Place, isSecret bool) {
 		return 0, false
 	case of == maybeKey && isNumber:
 		return 0, false
-	case len(value) >= longKey && !isNumber, len(value) >= shortKey && isOdd:
+	case len(value) >= longKey && !isNumber, len(value) >= shortKey && isOdd && of >= apiKey:
 		return Answer, true
+	case len(value) >= shortKey && isOdd, of == password && !isNumber:
+		return Report, true
 	case of >= apiKey && (len(value) >= shortKey || len(value) >= shortestOddKey && isOdd):
 		return Report, true
 	default:
@@ -104,7 +109,7 @@ func (k *Keys) AddVars(vars []string) {
 		name, value, _ := strings.Cut(entry, "=")
 		k.addValue(kindOf(name), name, strings.TrimSpace(value))
 		for _, match := range passwordInside.FindAllStringSubmatch(value, -1) {
-			written := match[1] + match[2]
+			written := strings.TrimSuffix(match[1]+match[2]+match[3], ";")
 			decoded, _ := url.PathUnescape(written)
 			k.addValue(password, name, written)
 			k.addValue(password, name, decoded)
@@ -126,13 +131,18 @@ func looksRandom(text string) bool {
 // Setting returns a variable's value without the secrets in it, whatever their length. It reports false
 // for a variable that is only a credential, and so does not bear on what a program does.
 func Setting(name, value string) (_ string, isSetting bool) {
-	if kindOf(name) >= apiKey {
+	isCount := onlyNumber.MatchString(value) && value != "" && len(value) < shortestOddKey
+	switch {
+	case isSwitch.MatchString(value), isCount: // as in SECOND_PASS=true
+		return value, true
+	case kindOf(name) >= apiKey:
 		return "", false
 	}
 	var keys Keys
 	value = passwordInside.ReplaceAllString(value, "@")
 	keys.AddVars([]string{name + "=" + value})
-	if _, found := keys.Find(Answer, []byte(value)); found && !onlyWords.MatchString(value) {
+	isName := isSlug.MatchString(value) && !looksRandom(value) && !issued.MatchString(value) // as in MODEL_KEY=gpt-4o
+	if _, found := keys.Find(Report, []byte(value)); found && !isName && !onlyWords.MatchString(value) {
 		return "", false
 	}
 	return value, true
