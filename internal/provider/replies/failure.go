@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -98,7 +99,7 @@ func (f Failure) outcome(what string) Outcome {
 }
 
 func (f Failure) ownEnding() report.Unanswered {
-	if f.isAboutTheAccount() || f.isTransient() || badSetting.Match(f.Body) {
+	if f.isAboutTheAccount() || f.isTransient() || badSetting.Match(f.Body) || f.reservesTheContext() {
 		return ""
 	}
 	for _, own := range ownErrors {
@@ -110,6 +111,19 @@ func (f Failure) ownEnding() report.Unanswered {
 		return report.TooLong
 	}
 	return ""
+}
+
+var reservation = lazyregexp.New(`(?i)context length is (\d+).*?(\d+) (?:(?:in|for) the (?:completion|output)|output tokens)`)
+
+// reservesTheContext reports whether it is the room kept for the answer, more than the question, that does not fit.
+func (f Failure) reservesTheContext() bool {
+	match := reservation.FindStringSubmatch(string(f.Body))
+	if match == nil {
+		return false
+	}
+	limit, _ := strconv.Atoi(match[1])
+	reserved, _ := strconv.Atoi(match[2])
+	return reserved > limit/2
 }
 
 func (f Failure) isAboutTheAccount() bool {

@@ -62,7 +62,7 @@ func (r *Reader) Outcome(end End) Outcome {
 		return Abandoned
 	case len(r.start) == 0:
 		return Outage("sent a reply with nothing in it")
-	case r.api == nil && !r.isJSON && !r.isStream && !isHTML(r.start): // such as speech
+	case r.api == nil && r.start[0] != '{' && !r.isStream && !isHTML(r.start): // such as speech, or "[Music] hello"
 		return Outcome{}
 	case r.badEvent || end == Closed && !r.isWellFormed():
 		return Outage("sent a reply that is not well formed: " + quoted(string(r.start)))

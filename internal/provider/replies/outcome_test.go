@@ -49,6 +49,7 @@ var outcomes = map[string][][2]string{
 		{responses, events(`{"response":{"status":"in_progress"}}`, `{"type":"response.completed","response":{"status":"completed",`+output+`}}`)},
 		{gemini, `[{"candidates": [{"content": {"parts": [{"text": "4"}]}}]}, ` + geminiReply("STOP") + `]`},
 		{"/v1/embeddings", `{"data": [{"embedding": [0.1, -2e-3]}]}`},
+		{"/v1/audio/transcriptions", "[Music] hello there"},
 		{"/v1/audio/speech", "ID3\x04\x00"},
 		{"/v1/threads/t/messages", `{"status": "in_progress"}`},
 	},
@@ -176,9 +177,11 @@ func TestWhatAFailureComesTo(t *testing.T) {
 		"rejected": {
 			"no such route": 404, "Unsupported value: 'temperature' does not support 0": 400, "User location is not supported": 400,
 			"'max_tokens' is too large: 9000. This model's maximum context length is 4096": 400, "something new": 418,
+			"maximum context length is 8192 tokens. However, you requested 16010 tokens (10 in the messages, 16000 in the completion)": 400,
 			"Request too large on tokens per minute (TPM)": 413,
 		},
 		"too_long": {
+			"maximum context length is 8192 tokens. However, you requested 9100 tokens (9000 in the messages, 100 in the completion)": 400,
 			"prompt is too long for this model": 400, `{"code":"context_length_exceeded"}`: 400, "<html>": 413,
 			`{"type":"exceed_context_size_error"}`: 400, "The input token count (2000000) exceeds the maximum": 400,
 		},
