@@ -125,6 +125,10 @@ func (u *update) addRow(h *history, i int, withTags bool) {
 		return
 	}
 	if k == nil || k.entry == nil {
+		left := storedContent(h.task, config.CaseEntry{ID: row.id}) // by a case that was taken off the list
+		if left.hasEditsOf(row.content) && (k == nil || left.hasEditsOf(k.then)) {
+			u.conflicts = append(u.conflicts, row.id)
+		}
 		u.Added = append(u.Added, row.id)
 		u.rewrite[i] = true
 		u.entries = append(u.entries, listEntry{row.id, row.tagNames, withTags})
