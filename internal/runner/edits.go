@@ -18,6 +18,9 @@ import (
 // restPerLook keeps looking at many files to a hundredth of a run's time. With few, every case ends with a look.
 const restPerLook = 100
 
+// lookEvery is the pause between looks while a case runs.
+const lookEvery = 50 * time.Millisecond
+
 // Edited ends a variant whose solution or task was changed while it ran.
 type Edited struct {
 	Files []string
@@ -59,8 +62,39 @@ func (e *edits) around(r *Run, c task.Case, steps func() error) error {
 		return err
 	}
 	before, _ := r.journal.Steps(c.ID)
+	stop := e.keepLooking()
 	err := steps()
+	stop()
 	return cmp.Or(err, e.confirm(false, endedSteps{r, c.ID, before.Event == ""}))
+}
+
+// keepLooking finds an edit that is undone before any case ends.
+func (e *edits) keepLooking() (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(lookEvery):
+			}
+			e.glance()
+		}
+	}()
+	return func() { close(done) }
+}
+
+// glance gives a file that is only being written again a moment to become whole.
+func (e *edits) glance() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if time.Now().Before(e.nextLook) || e.found != nil {
+		return
+	}
+	if len(e.solution.Changed())+len(e.task.Changed()) > 0 {
+		time.Sleep(lookEvery)
+	}
+	e.look()
 }
 
 // beforeReport is the last look at the files of a run.

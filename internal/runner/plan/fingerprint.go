@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/score/judges"
 	"trapstreet/internal/shapes"
 	"trapstreet/internal/workspace"
 )
@@ -25,9 +26,11 @@ const (
 var (
 	// Other files that git does not track may be a solution's own logs and caches.
 	settingsName = lazyregexp.New(`(?i)\.(md|ya?ml|toml|ini|j2|jinja2?|tmpl|prompt)$|` +
-		`(prompt|system|instruction|rubric|config|requirements)[^/]*\.(txt|json)$`)
-	promptName  = lazyregexp.New(`(?i)\.(txt|md|json|ya?ml)$`)
-	toolFolders = []string{"node_modules", "venv", "__pycache__", "target"}
+		`(prompt|system|instruction|rubric|config|requirements)[^/]*\.(txt|json|xml)$|^(system[_-]?)?prompt$`)
+	// A solution may read whatever text it finds in such a folder.
+	promptFolder = lazyregexp.New(`(?i)^(prompts?|templates?|instructions|(few[_-]?)?shots)$`)
+	promptName   = lazyregexp.New(`(?i)\.(txt|md|json|ya?ml|xml)$`)
+	toolFolders  = []string{"node_modules", "venv", "__pycache__", "target"}
 )
 
 // side is a solution or a task, as far as provenance and fingerprints care.
@@ -79,6 +82,12 @@ func (p Sources) taskSide() *side {
 	t.onlyThose = p.Task.HasEnvironments() // each case has its own verifier, among its files
 	for _, command := range t.commands {
 		t.meaning = append(t.meaning, command == p.Task.Judge, command.Args, command.ManifestVar)
+		if !judges.IsBuiltIn(command.Args) {
+			continue
+		}
+		if judge, err := judges.Parse(command.Args[2:]); err == nil && judge.RubricFile(t.dir) != "" {
+			t.reads = append(t.reads, paths.From(t.dir, judge.RubricFile(t.dir)))
+		}
 	}
 	return t
 }
@@ -132,14 +141,25 @@ func (s *side) ownFiles() []string {
 				return filepath.SkipDir
 			}
 		case entry.Name() == config.SolutionFile, entry.Name() == config.TaskFile, strings.HasPrefix(entry.Name(), "README"):
-		case tracked[path] && filepath.Ext(path) != ".log", config.IsCode(path), settingsName.MatchString(entry.Name()):
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxCodeBytes {
+		case tracked[path] && filepath.Ext(path) != ".log", config.IsCode(path), settingsName.MatchString(entry.Name()), isInPromptFolder(path):
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxCodeBytes && !isOwnOutput(info) {
 				files = append(files, path)
 			}
 		}
 		return nil
 	})
 	return files
+}
+
+func isInPromptFolder(path string) bool {
+	return promptFolder.MatchString(filepath.Base(filepath.Dir(path))) && promptName.MatchString(path)
+}
+
+// isOwnOutput reports whether tp's own output goes to a file. One that a pipe to tee has just made is still empty.
+func isOwnOutput(file fs.FileInfo) bool {
+	stdout, _ := os.Stdout.Stat()
+	stderr, _ := os.Stderr.Stat()
+	return os.SameFile(file, stdout) || os.SameFile(file, stderr) || file.Size() == 0 && filepath.Ext(file.Name()) == ".md"
 }
 
 // sharedCode finds the tracked code beside a script such as ../solution.py, which may import it.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -28,10 +29,27 @@ func (p *Plan) WatchSolution() *filehash.Watch {
 func (p *Plan) WatchTask() *filehash.Watch { return p.task.watch(p.TaskCode) }
 
 func (s *side) watch(code workspace.Fingerprint) *filehash.Watch {
-	watch := &filehash.Watch{}
+	watch, folders := &filehash.Watch{}, map[string]bool{}
 	for name, hash := range code.Files {
 		path := filepath.Join(s.dir, name)
 		watch.Add(paths.Short(path), path, hash, filehash.Content)
+		if isInPromptFolder(path) {
+			folders[filepath.Dir(path)] = true
+		}
+	}
+	for dir := range folders { // for files that are added
+		watch.Add(paths.Short(dir)+"/", dir, promptsIn(dir), promptsIn)
 	}
 	return watch
+}
+
+func promptsIn(dir string) string {
+	entries, _ := os.ReadDir(dir) // one that is gone has none
+	var names []string
+	for _, entry := range entries {
+		if promptName.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return strings.Join(names, "/")
 }
