@@ -41,7 +41,7 @@ func addLocationFlags(flags *pflag.FlagSet, location *store.Location) {
 
 func addAllowRepoFlag(flags *pflag.FlagSet, into *[]string) {
 	flags.StringSliceVar(into, "allow-repo", nil,
-		"fetch repositories below `PREFIX` with this account's git settings; repeatable")
+		"fetch repositories below `PREFIX` with this account's git settings, or with PREFIX=TEAM for that team alone; repeatable")
 }
 
 func (a *app) openServer(ctx context.Context, config server.Config) (*server.Server, error) {

@@ -95,7 +95,7 @@ func TestGoingPublicHoldsRunsToTheRules(t *testing.T) {
 		w.want(w.edit(`{"visibility": "private"}`), 200)
 		w.want(w.get("member", "/api/leaderboard?task_id=sum"), 200, `"total":3`, `"unranked":[]`)
 
-		w.want(w.register("other", w.task, `, "id": "taken"`), 200)
+		w.want(w.register("member", w.task, `, "id": "taken"`), 200)
 		w.want(w.edit(`{"visibility": "public"}`), 409, "as the public task taken")
 	})
 }

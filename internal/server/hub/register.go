@@ -47,12 +47,17 @@ type Proposal struct {
 
 // Propose fetches a task and fills in what the draft leaves open. It stores nothing.
 func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draft) (Proposal, error) {
+	return h.propose(ctx, actor, draft, nil)
+}
+
+// propose is Propose for a task that may have versions already.
+func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draft, versions model.Versions) (Proposal, error) {
 	if !actor.SignedIn() {
 		return Proposal{}, ErrSignIn
 	}
 	source, err := parseRef(draft.Ref)
 	if err == nil {
-		err = h.limits.allow(registering, actor.ID)
+		err = cmp.Or(h.limits.allow(registering, actor.ID), h.checkKept(ctx, actor, source.Repo))
 	}
 	if err != nil {
 		return Proposal{}, err
@@ -62,6 +67,9 @@ func (h *Hub) Propose(ctx context.Context, actor model.Account, draft model.Draf
 	read, err := h.repos.ReadTask(ctx, source)
 	if refusal, ok := errors.AsType[repos.Refusal](err); ok {
 		return Proposal{}, Refuse(Invalid, "cannot use %s: %s", source.Repo, refusal)
+	}
+	if err == nil {
+		err = h.checkAccess(ctx, actor, read.Version, versions)
 	}
 	if err != nil {
 		return Proposal{}, err
@@ -155,6 +163,9 @@ func (h *Hub) CreateTask(ctx context.Context, actor model.Account, draft model.D
 	if _, errDraft := describe(draft); cmp.Or(errDraft, err) != nil {
 		return TaskAt{}, cmp.Or(errDraft, err)
 	}
+	if _, err := h.store.Task(ctx, draft.ID); err == nil { // before a fetch, which its owner does not need for a new version
+		return TaskAt{}, idTaken(draft.ID)
+	}
 	p, err := h.Propose(ctx, actor, draft)
 	if err != nil {
 		return TaskAt{}, err
@@ -167,7 +178,7 @@ func (h *Hub) CreateTask(ctx context.Context, actor model.Account, draft model.D
 	p.Version.Direction, p.Version.AwaitsAnswers = report.Direction(p.Direction), draft.HiddenAnswers
 	err = h.store.Write(ctx, func(q store.Queries) error {
 		if err := q.AddTask(ctx, task); errors.Is(err, store.ErrExists) {
-			return Refuse(Conflict, "the id %s is taken; choose another", task.ID)
+			return idTaken(task.ID)
 		} else if err != nil {
 			return err
 		}
@@ -178,6 +189,8 @@ func (h *Hub) CreateTask(ctx context.Context, actor model.Account, draft model.D
 	}
 	return h.registered(ctx, actor, p)
 }
+
+func idTaken(id string) error { return Refuse(Conflict, "the id %s is taken; choose another", id) }
 
 // HasCreated reports whether the actor's task is already as a draft would make it, as after a double click.
 func (h *Hub) HasCreated(ctx context.Context, actor model.Account, draft model.Draft) bool {
@@ -206,24 +219,4 @@ func addVersion(ctx context.Context, q store.Queries, task model.Task, p Proposa
 		return err
 	}
 	return q.Promote(ctx, p.Version.ID)
-}
-
-// checkUnclaimed refuses a version that another task has for the same audience.
-func checkUnclaimed(ctx context.Context, q store.Queries, task model.Task, v model.Version) error {
-	holders, err := q.Candidates(ctx, task.OwnerID, v.Repo, v.Path)
-	for _, holder := range holders {
-		sameOwner := holder.Task.OwnerID == task.OwnerID
-		// The same files at another commit would draw off the runs that count for someone else's task.
-		sameFiles := v.Tree != "" && holder.Version.Tree == v.Tree && !sameOwner
-		sameAudience := holder.Task.Private == task.Private && (sameOwner || !task.Private)
-		if holder.Task.ID == task.ID || !sameAudience || holder.Version.Commit != v.Commit && !sameFiles {
-			continue
-		}
-		remedy := "submit to that one"
-		if holder.Task.Archived {
-			remedy = "that one is archived, and its owner can restore it"
-		}
-		return Refuse(Conflict, "this version is registered already, as the %s task %s; %s", task.Visibility(), holder.Task.ID, remedy)
-	}
-	return err
 }

@@ -85,6 +85,13 @@ func (h *Hub) planEdit(ctx context.Context, actor model.Account, task TaskAt, ch
 			return e, err
 		}
 	}
+	if e.goesPublic() || e.task.OwnerID != task.OwnerID {
+		for _, v := range task.Versions {
+			if err := h.checkAccess(ctx, actor, v, task.Versions); err != nil {
+				return e, err
+			}
+		}
+	}
 	return e, h.checkGift(ctx, actor, e)
 }
 

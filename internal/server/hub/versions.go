@@ -21,7 +21,7 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id string, wa
 	if err != nil {
 		return task, err
 	}
-	p, err := h.Propose(ctx, actor, model.Draft{Ref: wanted.Ref})
+	p, err := h.propose(ctx, actor, model.Draft{Ref: wanted.Ref}, task.Versions)
 	if err != nil {
 		return task, err
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,48 +25,17 @@ type Fetcher struct {
 	turns   chan struct{}
 }
 
-// prefix is an --allow-repo, as it was given and as repositories are compared with it.
-type prefix struct{ url, key string }
-
-// NewFetcher fetches public https repositories, and any below these prefixes.
+// NewFetcher fetches public https repositories, and any below these prefixes. Each may end in =TEAM.
 func NewFetcher(allow []string) (*Fetcher, error) {
 	f := &Fetcher{turns: make(chan struct{}, maxAtOnce)}
 	for _, text := range allow {
-		url := strings.TrimPrefix(text, "git+")
-		if strings.HasPrefix(url, "/") {
-			url = "file://" + url
-		}
-		if !strings.HasSuffix(url, "/") && !strings.HasSuffix(url, ":") {
-			url += "/"
-		}
-		// A prefix may be a bare host, which is no source until a name is added.
-		source, err := gitsrc.Parse(url + "x")
+		p, err := parsePrefix(text)
 		if err != nil {
-			return nil, fmt.Errorf("--allow-repo %s is not the start of a git address\n"+
-				"write, for example, https://git.example.com/team/ or file:///srv/git/", gitsrc.Redact(text))
+			return nil, err
 		}
-		key := strings.TrimSuffix(strings.TrimSuffix(gitsrc.SameRepo(source.Repo), "/x"), ".git")
-		f.allowed = append(f.allowed, prefix{url, key})
+		f.allowed = append(f.allowed, p)
 	}
 	return f, nil
-}
-
-// allowedURL returns the address to fetch a repository at, if the operator has allowed it.
-func (f *Fetcher) allowedURL(repo string) (string, bool) {
-	key := gitsrc.SameRepo(repo)
-	for _, p := range f.allowed {
-		rest, below := strings.CutPrefix(key, p.key+"/")
-		odd := strings.ContainsAny(rest, `%\?#`) || slices.ContainsFunc(strings.Split(rest, "/"), func(part string) bool {
-			return part == "" || strings.HasPrefix(part, "..") || part == "."
-		})
-		switch {
-		case key == p.key:
-			return strings.TrimSuffix(p.url, "/"), true
-		case below && !odd:
-			return p.url + rest, true
-		}
-	}
-	return "", false
 }
 
 // Extent is how much of a repository is fetched at once. Any other file is fetched when it is read.

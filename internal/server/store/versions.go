@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"unicode/utf8"
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/gitsrc"
@@ -78,13 +79,24 @@ type Candidate struct {
 	Version model.Version
 }
 
+func candidateFields(c *Candidate) []any {
+	return append(taskFields(&c.Task), versionFields(&c.Version)...)
+}
+
 // Candidates lists the versions of a folder that an account may see: its own private ones, its teams', and then
 // the public ones. Within each, the newest comes first.
 func (q Queries) Candidates(ctx context.Context, accountID, repo, path string) ([]Candidate, error) {
-	return all(ctx, q, func(c *Candidate) []any { return append(taskFields(&c.Task), versionFields(&c.Version)...) }, `
+	return all(ctx, q, candidateFields, `
 		SELECT `+taskColumns+`, `+versionColumns+` FROM `+tasksAndOwners+` JOIN versions v ON v.task_id = t.id
 		WHERE `+visible+` AND v.repo_key = $2 AND v.path = $3
 		ORDER BY t.private DESC, v.audience <> $1, v.created DESC`, accountID, gitsrc.SameRepo(repo), path)
+}
+
+// PrivateVersions lists those of private tasks whose repository's address starts so in lower case, oldest first.
+func (q Queries) PrivateVersions(ctx context.Context, start string) ([]Candidate, error) {
+	return all(ctx, q, candidateFields, `
+		SELECT `+taskColumns+`, `+versionColumns+` FROM `+tasksAndOwners+` JOIN versions v ON v.task_id = t.id
+		WHERE t.private AND SUBSTR(LOWER(v.repo_key), 1, $2) = LOWER($1) ORDER BY v.created`, start, utf8.RuneCountInString(start))
 }
 
 // Versions lists a task's versions, newest first.

@@ -1,0 +1,101 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/model"
+	"trapstreet/internal/server/repos"
+	"trapstreet/internal/server/store"
+)
+
+// checkKept refuses a repository that the operator keeps to a team which the actor is not in.
+func (h *Hub) checkKept(ctx context.Context, actor model.Account, repo string) error {
+	names := h.repos.KeptTo(repo)
+	for _, name := range names {
+		team, err := h.store.AccountNamed(ctx, name)
+		if err != nil && !errors.Is(err, store.ErrNotFound) || actor.Teams[team.ID] != "" {
+			return err
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return Refuse(Forbidden, "this server keeps that repository to the team %s; ask one of its admins to add you", strings.Join(names, " or "))
+}
+
+// isKeeper reports whether a prefix is kept to the team of this name.
+func (h *Hub) isKeeper(name string) bool {
+	return slices.ContainsFunc(h.repos.Teams(), func(team string) bool { return strings.EqualFold(team, name) })
+}
+
+// warnOfMissingKeepers tells the operator of a prefix that goes to whoever first makes a team of its name.
+func (h *Hub) warnOfMissingKeepers(ctx context.Context) error {
+	for _, name := range h.repos.Teams() {
+		team, err := h.store.AccountNamed(ctx, name)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		if !team.IsTeam {
+			slog.Warn("--allow-repo names a team that does not exist; create it before someone else does", "team", name)
+		}
+	}
+	return nil
+}
+
+// checkAccess refuses to show the actor, or anyone through them, a folder that only the server can fetch and that another's
+// private task uses. The first to use it holds it, so that a later copy locks nobody out. Own are the versions of the task in question.
+func (h *Hub) checkAccess(ctx context.Context, actor model.Account, v model.Version, own model.Versions) error {
+	if err := h.checkKept(ctx, actor, v.Repo); err != nil {
+		return err
+	}
+	private, err := h.store.PrivateVersions(ctx, repos.Loosely(v.Repo))
+	first := slices.IndexFunc(private, func(c store.Candidate) bool { return overlap(c.Version, v) })
+	if err != nil || first < 0 {
+		return err
+	}
+	holder := private[first]
+	cameFirst := slices.ContainsFunc(own, func(mine model.Version) bool {
+		return overlap(mine, v) && mine.Created.Before(holder.Version.Created)
+	})
+	if cameFirst || actor.May(model.See, holder.Task) {
+		return nil
+	}
+	public, err := h.store.Candidates(ctx, "", v.Repo, v.Path)
+	isPublic := slices.ContainsFunc(public, func(c store.Candidate) bool { return c.Version.Commit == v.Commit })
+	if err != nil || isPublic || h.repos.IsOpenToAll(ctx, repos.SourceOf(v)) {
+		return err
+	}
+	return Refuse(Forbidden, "someone else's private task uses this folder, which only the server can fetch; only that task's owner or team can register or publish it")
+}
+
+// overlap also holds for a folder inside the other, as one case of a suite is a task by itself.
+func overlap(a, b model.Version) bool {
+	one, other := path.Clean("/"+a.Path), path.Clean("/"+b.Path)
+	return repos.Loosely(a.Repo) == repos.Loosely(b.Repo) && (paths.Within(one, other) || paths.Within(other, one))
+}
+
+// checkUnclaimed refuses a version that another task has for the same audience.
+func checkUnclaimed(ctx context.Context, q store.Queries, task model.Task, v model.Version) error {
+	holders, err := q.Candidates(ctx, task.OwnerID, v.Repo, v.Path)
+	for _, holder := range holders {
+		sameOwner := holder.Task.OwnerID == task.OwnerID
+		// The same files at another commit would draw off the runs that count for someone else's task.
+		sameFiles := v.Tree != "" && holder.Version.Tree == v.Tree && !sameOwner
+		sameAudience := holder.Task.Private == task.Private && (sameOwner || !task.Private)
+		if holder.Task.ID == task.ID || !sameAudience || holder.Version.Commit != v.Commit && !sameFiles {
+			continue
+		}
+		remedy := "submit to that one"
+		if holder.Task.Archived {
+			remedy = "that one is archived, and its owner can restore it"
+		}
+		return Refuse(Conflict, "this version is registered already, as the %s task %s; %s", task.Visibility(), holder.Task.ID, remedy)
+	}
+	return err
+}
