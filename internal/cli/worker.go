@@ -44,6 +44,7 @@ func (a *app) workerCommand() *cobra.Command {
 				return fmt.Errorf("this worker takes no jobs: %w", err)
 			}
 			a.out.Say("waiting for jobs")
+			go s.KeepSweeping(cmd.Context())
 			return w.Run(cmd.Context())
 		},
 	}

@@ -130,6 +130,11 @@ func (s *Server) work(ctx context.Context) {
 	}
 }
 
+// KeepSweeping clears outdated hidden answers off this machine's disk, until ctx ends.
+func (s *Server) KeepSweeping(ctx context.Context) {
+	worker.KeepSweeping(ctx, s.store, s.config.Location.Dir)
+}
+
 // Close closes the database.
 func (s *Server) Close() { s.store.Close() }
 
@@ -150,6 +155,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	background.Go(func() { s.Hub.KeepUp(ctx) })
+	background.Go(func() { s.KeepSweeping(ctx) })
 	if s.config.Grading.Jobs > 0 {
 		background.Go(func() { s.work(ctx) })
 	}

@@ -13,24 +13,31 @@ import (
 
 var errAdminsOnly = Refuse(Forbidden, "this is for administrators")
 
-// Queue lists the versions to admit and the jobs that are not done. Of a private task it has only what admitting needs.
+// Queue lists the versions to admit and the jobs that are not done. Of a private task it has only what admitting
+// needs. A finding or a failure may quote hidden answers, so of those it has only the code.
 func (h *Hub) Queue(ctx context.Context, actor model.Account) ([]model.PendingVersion, []model.Evaluation, error) {
 	if !actor.May(model.Admit, model.Task{}) {
 		return nil, nil, errAdminsOnly
 	}
 	pending, errPending := h.store.PendingVersions(ctx)
 	for i, each := range pending {
-		if check.MarkRefusing(each.Findings); !actor.May(model.See, each.Task) {
+		check.MarkRefusing(each.Findings)
+		if !actor.May(model.See, each.Task) {
 			pending[i].Task.Title, pending[i].Version.Repo = each.Task.ID, ""
+		}
+		if !actor.May(model.See, each.Task) || keptFrom(actor, each.Task, each.Version) {
 			for j, finding := range each.Findings {
-				each.Findings[j].Message, each.Findings[j].Remedy = finding.Code, ""
+				each.Findings[j].Message, each.Findings[j].Remedy = finding.Code, "its owner can read more on the task's page"
 			}
 		}
 	}
 	jobs, errJobs := h.store.Unfinished(ctx)
 	for i, e := range jobs {
 		if !actor.May(model.See, e.Task) {
-			jobs[i].Task.Title, jobs[i].Account, jobs[i].Failure = e.Task.ID, "an entrant", ""
+			jobs[i].Task.Title, jobs[i].Account = e.Task.ID, "an entrant"
+		}
+		if !actor.May(model.See, e.Task) || keptFrom(actor, e.Task, e.Version) {
+			jobs[i].Failure = ""
 		}
 	}
 	return pending, jobs, errors.Join(errPending, errJobs)

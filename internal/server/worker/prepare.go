@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/env"
@@ -18,10 +19,14 @@ import (
 
 const fetchWithin = 5 * time.Minute
 
+func readyName(version model.Version) string {
+	return "ready-" + version.Overlay[:min(len(version.Overlay), 16)]
+}
+
 // prepare returns a folder with the version's files and overlay, set up. That is done once on each worker.
 func (w *Worker) prepare(ctx context.Context, version model.Version) (string, error) {
 	home := filepath.Join(w.cacheDir, version.ID)
-	ready := filepath.Join(home, "ready-"+version.Overlay[:min(len(version.Overlay), 16)])
+	ready := filepath.Join(home, readyName(version))
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return "", err
 	}
@@ -30,13 +35,13 @@ func (w *Worker) prepare(ctx context.Context, version model.Version) (string, er
 			return nil
 		}
 		dir := filepath.Join(home, "partial")
-		if err := os.RemoveAll(dir); err != nil {
+		if err := filecopy.RemoveTree(dir); err != nil {
 			return err
 		}
 		if err := os.Mkdir(dir, 0o700); err != nil {
 			return err
 		}
-		defer os.RemoveAll(dir)
+		defer func() { _ = filecopy.RemoveTree(dir) }() // or else the next sweep does
 		if err := w.fetch(ctx, version, dir); err != nil {
 			return err
 		}

@@ -92,7 +92,7 @@ func (w *Worker) run(ctx context.Context, policy env.Policy, action, folder, std
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(w.cacheDir, "job-")
+	dir, err := os.MkdirTemp(w.cacheDir, jobPrefix)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ type Worker struct {
 func NewWorker(
 	ctx context.Context, options Options, h *hub.Hub, s *store.Store, fetcher *repos.Fetcher, dataDir string,
 ) (*Worker, error) {
-	cacheDir, err := filepath.Abs(filepath.Join(dataDir, "grading"))
+	cacheDir, err := filepath.Abs(filepath.Join(dataDir, cacheName))
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (w *Worker) score(ctx context.Context, e model.Evaluation) (_ *report.Repor
 	if err != nil {
 		return nil, nil, err
 	}
-	answers, err := os.CreateTemp(w.cacheDir, "answers-")
+	answers, err := os.CreateTemp(w.cacheDir, jobPrefix+"answers-")
 	if err != nil {
 		return nil, nil, err
 	}
