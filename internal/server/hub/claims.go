@@ -67,7 +67,9 @@ func (h *Hub) checkAccess(ctx context.Context, actor model.Account, v model.Vers
 		return nil
 	}
 	public, err := h.store.Candidates(ctx, "", v.Repo, v.Path)
-	isPublic := slices.ContainsFunc(public, func(c store.Candidate) bool { return c.Version.Commit == v.Commit })
+	isPublic := slices.ContainsFunc(public, func(c store.Candidate) bool {
+		return c.Version.Commit == v.Commit || v.Tree != "" && c.Version.Tree == v.Tree
+	})
 	if err != nil || isPublic || h.repos.IsOpenToAll(ctx, repos.SourceOf(v)) {
 		return err
 	}
