@@ -20,6 +20,10 @@ type Board struct {
 	AgainstLeader map[string]report.Likeness
 	// Stale is set while rows are derived again, after a change to what ranks.
 	Stale bool
+	// Regrading counts the rows that are unranked until they have been graded on new answers.
+	Regrading int
+	// HasOtherKind is set when the version also has rows with the other kind of score.
+	HasOtherKind bool
 }
 
 // Rows counts the rows that are listed.

@@ -2,8 +2,11 @@ package rank
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 	"trapstreet/internal/stats"
 )
@@ -35,8 +38,56 @@ type Row struct {
 	Stale bool
 }
 
+// EditOf stands for an uncommitted row's code, as a commit does for another's.
+func EditOf(rowID string) string { return fmt.Sprintf("%.6s", rowID) }
+
+// Title tells a row from the others of its name and account.
+func (r Row) Title() string {
+	name := words.Short(r.Name, 40)
+	if !r.Shown.Uncommitted {
+		return strings.TrimSuffix(fmt.Sprintf("%s @%.7s", name, r.Commit), " @")
+	}
+	return strings.TrimSuffix(name+" · uncommitted "+EditOf(r.ID)+" · "+words.Short(r.Shown.Note, 20), " · ")
+}
+
 // Absence is what keeps a row off its board. Withheld is set on a public task, where nothing has been published.
-type Absence struct{ Hidden, Withdrawn, Withheld bool }
+type Absence struct {
+	Hidden, Withdrawn, Withheld bool
+	HiddenBy                    Moderator
+}
+
+// Moderator is the role of whoever hid a row. It is empty when that is not known.
+type Moderator string
+
+// The roles that can hide a row.
+const (
+	Owner         Moderator = "owner"
+	Administrator Moderator = "administrator"
+)
+
+// Name puts the role into words.
+func (m Moderator) Name() string {
+	switch m {
+	case Owner:
+		return "the task's owner"
+	case Administrator:
+		return "an administrator"
+	default:
+		return "the task's owner or an administrator"
+	}
+}
+
+// WhoHid names who has hidden these rows. It is "" for none.
+func WhoHid(rows []*Row) string {
+	switch {
+	case len(rows) == 0:
+		return ""
+	case slices.ContainsFunc(rows, func(row *Row) bool { return row.HiddenBy != rows[0].HiddenBy }):
+		return Moderator("").Name()
+	default:
+		return rows[0].HiddenBy.Name()
+	}
+}
 
 // WhyAbsent is "" for a row that is on its board.
 func (a Absence) WhyAbsent() string {
@@ -46,7 +97,7 @@ func (a Absence) WhyAbsent() string {
 	case a.Withheld:
 		return "it was sent while the task was private, and its sender can publish it on the run's page"
 	case a.Hidden:
-		return "the task's owner has hidden the row"
+		return a.HiddenBy.Name() + " has hidden the row"
 	default:
 		return ""
 	}
@@ -100,9 +151,12 @@ func byAge(a, b Submission) int {
 }
 
 // Pick chooses the run that stands for a row: the median ranked one, and of two middle ones the
-// worse. With none ranked it is the newest. It also returns how many runs were chosen among.
+// worse. With none ranked it is the newest. While one is outdated there is no median, and it is that one. It also returns how many runs were chosen among.
 func Pick(runs []Submission, direction report.Direction) (shown Submission, among int) {
 	current := Current(runs)
+	if i := slices.IndexFunc(current, func(run Submission) bool { return run.Outdated }); i >= 0 {
+		return current[i], len(current)
+	}
 	ranked := slices.DeleteFunc(slices.Clone(current), func(run Submission) bool { return run.Unranked != "" })
 	if len(ranked) == 0 {
 		return current[len(current)-1], len(current)

@@ -27,6 +27,8 @@ type Submission struct {
 	Interval *[2]float64 `json:"interval,omitempty"`
 	// Unranked says why the run cannot rank, and is empty when it can.
 	Unranked string `json:"unranked,omitempty"`
+	// Outdated is set while the run waits to be graded on its task's new answers. It is then unranked.
+	Outdated bool `json:"outdated,omitempty"`
 	// Unjudged counts the cases that a ranked run has as 0 because their judge failed.
 	Unjudged   int                     `json:"unjudged,omitempty"`
 	Retries    int                     `json:"retries,omitempty"`
@@ -45,6 +47,11 @@ type Submission struct {
 	Model    string `json:"model,omitempty"`
 	// Metrics are name and value of the short ones, for a board that has no ranking.
 	Metrics [][2]string `json:"metrics,omitempty"`
+}
+
+// Outdate takes a run out of the ranking until it has been graded again.
+func (s *Submission) Outdate() {
+	s.Outdated, s.Unranked = true, "its score is from before the task's answers changed, and it waits to be graded again"
 }
 
 // DescribeTime writes the run's latency.

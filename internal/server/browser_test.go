@@ -76,9 +76,6 @@ func TestTheWholeFlowInABrowser(t *testing.T) {
 	w.fill(cases)
 	tab.Go(w.url)
 	tab.Fits("home")
-	testkit.Eventually(t, "the marks are there", func() bool {
-		return strings.Contains(w.get("", "/tasks/word-problems").Body, "≈ leader")
-	})
 	tab.Click("Word problems")
 	tab.Click("Case grid")
 	if hardest := tab.Eval(`document.querySelector("tbody td").innerText`); hardest != "c1" {
@@ -86,7 +83,7 @@ func TestTheWholeFlowInABrowser(t *testing.T) {
 	}
 	tab.Fits("grid")
 	tab.Click("Word problems")
-	tab.Sees("200 solutions", "Score against cost", "declared")
+	tab.Sees("200 solutions", "≈ leader", "Score against cost", "declared")
 	tab.Fits("board")
 	best := tab.Eval(`document.querySelector("td.score a").innerText`)
 	tab.Click("Cost")

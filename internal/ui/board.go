@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,13 +52,16 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 		namesakes[[2]string{e.Account, e.SolutionName}]++
 	}
 	for i, e := range entries {
-		if namesakes[[2]string{e.Account, e.SolutionName}] > 1 && e.Commit != "" {
+		switch hasNamesake := namesakes[[2]string{e.Account, e.SolutionName}] > 1; {
+		case hasNamesake && e.Uncommitted:
+			e.SolutionName += "@" + rank.EditOf(e.SolutionID)
+		case hasNamesake && e.Commit != "":
 			e.SolutionName += "@" + gitsrc.Short(e.Commit)
 		}
 		if e.Uncommitted {
 			e.SolutionName = "* " + strings.TrimSuffix(e.SolutionName+" · "+e.Note, " · ")
 		}
-		rows[i] = Cells(Optional(e.Rank), e.SolutionName, e.Account, words.Score(e.Score), likenessMark(report.Likeness(e.AgainstLeader)), "",
+		rows[i] = Cells(Optional(e.Rank), e.SolutionName, e.Account, words.Score(e.Score), signs(e), "",
 			entryCost(e), report.DescribeTime(float64(e.LatencyMS)/1000, e.Replayed), strconv.Itoa(e.Runs))
 		if e.Interval != nil {
 			rows[i][5] = Cell{Text: words.Interval(*e.Interval), Style: Faint}
@@ -66,12 +70,43 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 			rows[i] = append(rows[i], Cell{Text: e.Metrics[name]})
 		}
 	}
-	if !slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.AgainstLeader != "" }) {
+	if !slices.ContainsFunc(entries, func(e wire.Entry) bool { return signs(e) != "" }) {
 		t := Table{Columns: columns, Rows: rows}
 		t.dropColumn(4)
 		return t.Columns, t.Rows
 	}
 	return columns, rows
+}
+
+func signs(e wire.Entry) string {
+	sign := LikenessMarkOf(report.Likeness(e.AgainstLeader)).Sign
+	if len(caveats(e)) > 0 {
+		sign += "!"
+	}
+	return sign
+}
+
+// Labels are what a reader should know of a run that ranks.
+func Labels(run rank.Submission) []string {
+	var list []string
+	if run.Uncommitted {
+		list = append(list, "uncommitted")
+	}
+	if run.Unjudged > 0 {
+		list = append(list, words.Count(run.Unjudged, "unjudged case")+" as 0")
+	}
+	if run.Unanswered.Total() > 0 {
+		list = append(list, "unanswered: "+run.Unanswered.Describe())
+	}
+	if run.Retries > 0 {
+		list = append(list, "retried "+words.Count(run.Retries, "time"))
+	}
+	return list
+}
+
+// caveats are an entry's labels, but for the one that has a mark of its own.
+func caveats(e wire.Entry) []string {
+	return Labels(rank.Submission{Unjudged: e.Unjudged, Unanswered: e.Unanswered, Retries: e.Retries})
 }
 
 // BoardLegend explains the marks in BoardTable.
@@ -82,14 +117,33 @@ func BoardLegend(entries []wire.Entry) []string {
 	}
 	legend := likenessLegend(likenesses)
 	for _, e := range entries {
-		if e.Unanswered.Total() > 0 {
-			legend = append(legend, fmt.Sprintf("unanswered by %s of %s: %s", Clip(e.SolutionName, 40), Clip(e.Account, 40), e.Unanswered.Describe()))
+		if labels := caveats(e); len(labels) > 0 {
+			legend = append(legend, fmt.Sprintf("! %s of %s: %s", Clip(e.SolutionName, 40), Clip(e.Account, 40), strings.Join(labels, "; ")))
 		}
 	}
 	if slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.Uncommitted }) {
 		legend = append(legend, "* uncommitted: its code is in no commit that others can fetch")
 	}
 	return legend
+}
+
+// Regrading says why a board's ranks are not final.
+func Regrading(rows int) string {
+	return "the task's answers have changed, and the ranks are not final: " + words.Count(rows, "row") + " must still be graded again"
+}
+
+// BoardNotes say what is going on with a whole board.
+func BoardNotes(board wire.Leaderboard) (notes []string) {
+	if board.Regrading > 0 {
+		notes = append(notes, Regrading(board.Regrading))
+	}
+	if board.Stale {
+		notes = append(notes, "its rules have changed, and some rows are still being ranked again")
+	}
+	if board.Hidden > 0 {
+		notes = append(notes, words.Count(board.Hidden, "row")+" hidden by "+cmp.Or(board.HiddenBy, rank.Moderator("").Name()))
+	}
+	return notes
 }
 
 // MetricNames are the further columns of a board that has no ranking.

@@ -64,33 +64,12 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 	return s
 }
 
-func likenessMark(l report.Likeness) string {
-	switch {
-	case l.IsUnclear():
-		return "≈"
-	case l == report.DiffersAlone:
-		return "?"
-	default:
-		return ""
-	}
-}
-
-func likenessLegend(all []report.Likeness) (legend []string) {
-	if slices.ContainsFunc(all, report.Likeness.IsUnclear) {
-		legend = append(legend, "≈ cannot be told apart from the leader on these cases")
-	}
-	if slices.Contains(all, report.DiffersAlone) {
-		legend = append(legend, "? "+DiffersAlone)
-	}
-	return legend
-}
-
 func standingsRow(row rank.Standing, title string, s report.GroupSummary, k int) []Cell {
 	line := Cells(words.None, title, words.Score(s.Score), "", "", words.Score(s.MacroF1), words.Cost(s.CostUSD, s.CostAtLeastUSD), s.DescribeTime())
 	if row.Rank > 0 {
 		line[0].Text = strconv.Itoa(row.Rank)
 	}
-	line[3].Text = likenessMark(row.AgainstLeader)
+	line[3].Text = LikenessMarkOf(row.AgainstLeader).Sign
 	if s.Interval != nil {
 		line[4] = Cell{Text: words.Interval(*s.Interval), Style: Faint}
 	}

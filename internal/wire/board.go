@@ -17,6 +17,7 @@ func NewLeaderboard(task model.Task, version model.Version, board *model.Board, 
 		TaskID: task.ID, Title: task.Title, Commit: version.Commit, GradedBy: board.GradedBy,
 		Entries: make([]Entry, len(ranked)), Unranked: make([]Entry, len(unranked)), Total: board.Rows(),
 		Hidden: len(board.Hidden), VersionID: version.ID, Path: version.Path, Direction: string(version.Direction), Stale: board.Stale,
+		Regrading: board.Regrading, HiddenBy: rank.WhoHid(board.Hidden),
 	}
 	for i, row := range ranked {
 		page.Entries[i] = NewEntry(row, board)

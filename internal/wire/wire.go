@@ -73,6 +73,14 @@ type Version struct {
 	AwaitsAnswers bool            `json:"awaits_answers,omitempty" doc:"Its hidden answers have not been uploaded yet"`
 	Admission     string          `json:"admission,omitempty" doc:"checking, refused or admitted"`
 	Findings      []model.Finding `json:"findings,omitempty" doc:"Those of its admission, for who manages the task"`
+	Failed        []FailedRun     `json:"failed_runs,omitempty" doc:"The newest that could not be graded, for who manages the task"`
+}
+
+// FailedRun is one whose grading failed.
+type FailedRun struct {
+	ID      string `json:"id"`
+	Account string `json:"account"`
+	Failure string `json:"failure"`
 }
 
 // OneTask is a reply that holds a task.
@@ -192,11 +200,13 @@ type Leaderboard struct {
 	Path      string  `json:"repo_path"`
 	Direction string  `json:"ranking_direction"`
 	Stale     bool    `json:"reranking,omitempty" doc:"The task's settings have changed, and some rows are still as they were"`
+	Regrading int     `json:"regrading,omitempty" doc:"So many rows are unranked until they have been graded on the task's new answers"`
 	GradedBy  string  `json:"graded_by"`
 	Entries   []Entry `json:"entries"`
 	Unranked  []Entry `json:"unranked"`
 	Total     int     `json:"total"`
 	Hidden    int     `json:"hidden"`
+	HiddenBy  string  `json:"hidden_by,omitempty" doc:"Who has hidden those, in words"`
 	Next      *int    `json:"next_offset" doc:"Null on the last page"`
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 
 	"trapstreet/internal/model"
@@ -131,12 +132,17 @@ func (a *api) oneTask(ctx context.Context, c caller, at hub.TaskAt, err error) (
 	}
 	task := c.task(at.Task, at.Versions.Default())
 	for _, v := range at.Versions {
-		findings, err := a.Hub.Findings(ctx, c.Account, at.Task, v)
-		if err != nil {
+		findings, errFindings := a.Hub.Findings(ctx, c.Account, at.Task, v)
+		failed, errFailed := a.Hub.FailedRuns(ctx, c.Account, at.Task, v)
+		if err := cmp.Or(errFindings, errFailed); err != nil {
 			return wire.OneTask{}, err
 		}
-		if task.Versions = append(task.Versions, version(at.Task, v, findings)); v.ID == task.Latest.ID {
-			task.Latest.Findings = findings
+		written := version(at.Task, v, findings)
+		for _, e := range failed {
+			written.Failed = append(written.Failed, wire.FailedRun{ID: e.ID, Account: e.Account, Failure: e.Failure})
+		}
+		if task.Versions = append(task.Versions, written); v.ID == task.Latest.ID {
+			task.Latest = written
 		}
 	}
 	return wire.OneTask{Task: task, VersionID: at.Version.ID, Warnings: at.Warnings, Review: at.Review}, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strconv"
 
 	"trapstreet/internal/author/check"
 	"trapstreet/internal/model"
@@ -71,8 +72,19 @@ func (h *Hub) Findings(ctx context.Context, actor model.Account, task model.Task
 	return findings, err
 }
 
-// AskToAdmit has a worker check a version, and admit it if it passes.
-func (h *Hub) AskToAdmit(ctx context.Context, actor model.Account, versionID string) error {
+// FailedRuns lists those of a version that could not be graded, if the actor manages its task.
+func (h *Hub) FailedRuns(ctx context.Context, actor model.Account, task model.Task, version model.Version) ([]model.Evaluation, error) {
+	if !actor.May(model.Manage, task) {
+		return nil, nil
+	}
+	return h.store.Failed(ctx, version.ID)
+}
+
+var errQueueOutOfDate = Refuse(Conflict, "that page was out of date, so nothing was done; here is the version as it is now")
+
+// AskToAdmit has a worker check a version, and admit it if it passes. Until then it takes no runs, so this
+// is refused unless the version is as the actor saw it: in this epoch, if one is given, and not soundly admitted.
+func (h *Hub) AskToAdmit(ctx context.Context, actor model.Account, versionID, epoch string) error {
 	task, err := h.taskOfVersion(ctx, versionID)
 	switch {
 	case !actor.May(model.Admit, task.Task):
@@ -81,8 +93,23 @@ func (h *Hub) AskToAdmit(ctx context.Context, actor model.Account, versionID str
 		return orMissing(err, "revision", versionID)
 	case task.Version.AwaitsAnswers:
 		return ErrNoAnswersYet
+	case task.Version.Admission == model.Checking: // as after a double click
+		return nil
 	}
-	return h.store.Write(ctx, func(q store.Queries) error { return q.SetAdmission(ctx, task.Version, model.Checking, nil) })
+	findings, err := h.store.Findings(ctx, versionID)
+	if err != nil {
+		return err
+	}
+	check.MarkRefusing(findings)
+	isSound := task.Version.Admission == model.Admitted && !model.AnyRefuses(findings)
+	if isSound || epoch != "" && epoch != strconv.FormatInt(task.Version.Epoch, 10) {
+		return errQueueOutOfDate
+	}
+	err = h.store.Write(ctx, func(q store.Queries) error { return q.SetAdmission(ctx, task.Version, model.Checking, nil) })
+	if errors.Is(err, store.ErrNotFound) {
+		return errQueueOutOfDate
+	}
+	return err
 }
 
 // ErrNoAnswersYet refuses to admit a version.

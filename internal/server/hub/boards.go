@@ -28,15 +28,20 @@ type ordering struct {
 }
 
 // Board returns a version's leaderboard for one kind of score. With none named, it is the one
-// graded on site if that has any row, or can be the only one.
+// graded on site, unless only the other has rows or can get any.
 func (h *Hub) Board(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
-	if gradedBy == rank.GradedBySelf || gradedBy == rank.GradedBySite {
-		return h.boardOf(ctx, task, gradedBy)
+	isNamed := gradedBy == rank.GradedBySelf || gradedBy == rank.GradedBySite
+	if !isNamed {
+		gradedBy = rank.GradedBySite
 	}
-	if site, err := h.boardOf(ctx, task, rank.GradedBySite); err != nil || site.Rows() > 0 || task.Version.HasHiddenAnswers() {
-		return site, err
+	board, err := h.boardOf(ctx, task, gradedBy)
+	if err == nil && !isNamed && board.Rows() == 0 && (board.HasOtherKind || !task.Version.HasHiddenAnswers()) {
+		board, err = h.boardOf(ctx, task, rank.GradedBySelf)
 	}
-	return h.boardOf(ctx, task, rank.GradedBySelf)
+	if err != nil {
+		return nil, err
+	}
+	return h.withMarks(ctx, *board, task), nil
 }
 
 // CombinedBoard is Board, except that with no kind named it has both, one after the other and each with its own ranks.
@@ -45,14 +50,14 @@ func (h *Hub) CombinedBoard(ctx context.Context, task TaskAt, gradedBy string) (
 	if err != nil || gradedBy != "" || first.GradedBy == rank.GradedBySelf {
 		return first, err
 	}
-	self, err := h.boardOf(ctx, task, rank.GradedBySelf)
+	self, err := h.Board(ctx, task, rank.GradedBySelf)
 	if err != nil || self.Rows() == 0 {
 		return first, err
 	}
 	both := &model.Board{
 		Ranked: slices.Concat(first.Ranked, self.Ranked), Unranked: slices.Concat(first.Unranked, self.Unranked),
 		Hidden: slices.Concat(first.Hidden, self.Hidden), SentBy: maps.Clone(first.SentBy), AgainstLeader: map[string]report.Likeness{},
-		Stale: first.Stale || self.Stale,
+		Stale: first.Stale || self.Stale, Regrading: first.Regrading,
 	}
 	for account, sent := range self.SentBy {
 		both.SentBy[account] += sent
@@ -62,6 +67,7 @@ func (h *Hub) CombinedBoard(ctx context.Context, task TaskAt, gradedBy string) (
 	return both, nil
 }
 
+// boardOf has no marks.
 func (h *Hub) boardOf(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
 	live := &liveBoard{rows: map[string]*rank.Row{}, ordered: map[ordering]*model.Board{}}
 	h.boards.ContainsOrAdd(task.Version.ID, live)
@@ -85,12 +91,13 @@ func (h *Hub) boardOf(ctx context.Context, task TaskAt, gradedBy string) (*model
 	if live.ordered[by] == nil {
 		live.ordered[by] = order(slices.Collect(maps.Values(live.rows)), by)
 	}
-	return h.withMarks(*live.ordered[by], task.Version), nil
+	return live.ordered[by], nil
 }
 
 func order(rows []*rank.Row, by ordering) *model.Board {
-	rows = slices.DeleteFunc(rows, func(row *rank.Row) bool { return row.GradedBy != by.gradedBy })
 	board := &model.Board{GradedBy: by.gradedBy, SentBy: map[string]int{}, RowsOfCode: make(map[string]int, len(rows))}
+	board.HasOtherKind = slices.ContainsFunc(rows, func(row *rank.Row) bool { return row.GradedBy != by.gradedBy && row.WhyAbsent() == "" })
+	rows = slices.DeleteFunc(rows, func(row *rank.Row) bool { return row.GradedBy != by.gradedBy })
 	for _, row := range rows {
 		if board.Stale = board.Stale || row.Stale; row.Withheld {
 			if !row.Withdrawn {
@@ -108,6 +115,11 @@ func order(rows []*rank.Row, by ordering) *model.Board {
 		}
 	}
 	board.Ranked, board.Unranked = rank.Order(rows, by.direction)
+	for _, row := range board.Unranked {
+		if row.Shown.Outdated {
+			board.Regrading++
+		}
+	}
 	board.Frontier = rank.Frontier(board.Ranked)
 	if by.metric == model.NoRanking {
 		board.Ranked, board.Unranked = append(board.Unranked, board.Ranked...), nil

@@ -47,7 +47,7 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	})
 }
 
-const whyOutdated = "its score is from before the task's answers changed, and grading it again failed"
+const whyNotRegraded = "its score is from before the task's answers changed, and grading it again failed"
 
 // RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
 func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string) error {
@@ -59,7 +59,7 @@ func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure str
 		if err != nil {
 			return err
 		}
-		earlier.Unranked = whyOutdated
+		earlier.Unranked = whyNotRegraded
 		if err := q.ReplaceFacts(ctx, earlier.Submission); err != nil {
 			return err
 		}

@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -40,14 +39,12 @@ type Hub struct {
 	store *store.Store
 	repos *repos.Fetcher
 
-	limits   *limits
-	boards   *lru.Cache[string, *liveBoard]
-	contents *lru.Cache[string, *content]
-	fetches  singleflight.Group
-	marks    *lru.Cache[boardKey, marks]
-	scores   *lru.Cache[string, report.Scores]
-	// unmarked holds the boardKeys whose marks are stale.
-	unmarked  sync.Map
+	limits    *limits
+	boards    *lru.Cache[string, *liveBoard]
+	contents  *lru.Cache[string, *content]
+	fetches   singleflight.Group
+	marks     *lru.Cache[boardKey, marks]
+	scores    *lru.Cache[string, report.Scores]
 	tagScores *lru.Cache[string, []*float64]
 	// done has what needs doing only now and then, with when it last was.
 	done *lru.Cache[string, time.Time]

@@ -2,26 +2,29 @@ package hub
 
 import (
 	"context"
-	"errors"
+	"log/slog"
 	"slices"
 	"time"
 
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
-	"trapstreet/internal/server/store"
 )
 
-// markEvery keeps a busy board from being compared over and over.
-const markEvery = 250 * time.Millisecond
+// A reader waits for a board's marks. On a busy board, those that are nearly right will soon do.
+const marksWithin, newerMarksWithin = 10 * time.Second, 25 * time.Millisecond
 
 // marks says how these top runs compare with the first.
 type marks struct {
 	top     []string
 	against map[string]report.Likeness
+	made    time.Time
 }
 
-type boardKey struct{ versionID, gradedBy string }
+type boardKey struct {
+	versionID, gradedBy string
+	epoch               int64
+}
 
 // TopOf returns the best rows that have a rank.
 func TopOf(board *model.Board) []rank.Placed {
@@ -39,57 +42,49 @@ func runIDs(rows []rank.Placed) []string {
 	return ids
 }
 
-// withMarks adds the marks that are known. It never waits for them: stale ones are asked for,
-// and until then those against the same leader stand.
-func (h *Hub) withMarks(board model.Board, version model.Version) *model.Board {
-	if version.HasHiddenAnswers() { // a mark would tell of the scores of single cases
+// withMarks adds how the top rows compare with the leader.
+func (h *Hub) withMarks(ctx context.Context, board model.Board, task TaskAt) *model.Board {
+	top := TopOf(&board)
+	if len(top) < 2 || task.Version.HasHiddenAnswers() { // a mark would tell of the scores of single cases
 		return &board
 	}
-	key, top := boardKey{version.ID, board.GradedBy}, runIDs(TopOf(&board))
+	key, ids := boardKey{task.Version.ID, board.GradedBy, task.Version.Epoch}, runIDs(top)
 	known, _ := h.marks.Get(key)
-	if len(top) > 1 && !slices.Equal(known.top, top) {
-		h.unmarked.Store(key, true)
+	if !slices.Equal(known.top, ids) {
+		patience := marksWithin
+		if known.areAgainst(ids[0]) && time.Since(known.made) < time.Second {
+			patience = newerMarksWithin
+		}
+		select {
+		case <-h.fetches.DoChan(digest("marks of", task.Version.Epoch, ids), func() (any, error) {
+			h.mark(context.WithoutCancel(ctx), key, task, top)
+			return nil, nil
+		}):
+		case <-time.After(patience):
+		case <-ctx.Done():
+		}
+		known, _ = h.marks.Get(key)
 	}
-	if len(top) > 1 && len(known.top) > 0 && known.top[0] == top[0] {
+	if known.areAgainst(ids[0]) {
 		board.AgainstLeader = known.against
 	}
 	return &board
 }
 
-// markStale compares boards' top rows with their leaders.
-func (h *Hub) markStale(ctx context.Context) (err error) {
-	for key := range h.unmarked.Range {
-		h.unmarked.Delete(key)
-		if failure := h.mark(ctx, key.(boardKey)); !errors.Is(failure, store.ErrNotFound) {
-			err = errors.Join(err, failure)
-		}
-	}
-	return err
-}
+func (m marks) areAgainst(leader string) bool { return len(m.top) > 0 && m.top[0] == leader }
 
-func (h *Hub) mark(ctx context.Context, key boardKey) error {
-	task, err := h.taskOfVersion(ctx, key.versionID)
-	if err != nil {
-		return err
-	}
-	board, err := h.Board(ctx, task, key.gradedBy)
-	if err != nil {
-		return err
-	}
-	top := TopOf(board)
-	if known, _ := h.marks.Get(key); len(top) < 2 || slices.Equal(known.top, runIDs(top)) {
-		return nil
-	}
+func (h *Hub) mark(ctx context.Context, key boardKey, task TaskAt, top []rank.Placed) {
 	scores, err := h.caseScores(ctx, task, top)
 	if err != nil {
-		return err
+		slog.Warn("cannot compare a board's rows", "task", task.ID, "error", err)
+		return
 	}
-	fresh := marks{runIDs(top), map[string]report.Likeness{}}
+	fresh := marks{top: runIDs(top), against: map[string]report.Likeness{}}
 	for i, likeness := range report.AgainstLeader(scores[0], scores[1:]) {
 		fresh.against[fresh.top[i+1]] = likeness
 	}
+	fresh.made = time.Now()
 	h.marks.Add(key, fresh)
-	return nil
 }
 
 func (h *Hub) caseScores(ctx context.Context, task TaskAt, rows []rank.Placed) ([]report.Scores, error) {

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,9 +59,15 @@ func (h *Hub) SetOverlay(
 	packed := store.Pack(jsonval.Of(overlay))
 	holdOf(ctx).shed()
 	err = h.changeTask(ctx, task.Task, func(q store.Queries) error {
-		// The file that names the judge knows which way its scores go.
-		if err := q.SetOverlay(ctx, versionID, hash, packed); err != nil || direction != report.LowerIsBetter || task.Version.Direction == direction {
+		if err := q.SetOverlay(ctx, versionID, hash, packed); err != nil {
 			return err
+		}
+		if err := cmp.Or(q.Outdate(ctx, versionID), resettleBoard(ctx, q, versionID)); err != nil {
+			return err
+		}
+		// The file that names the judge knows which way its scores go.
+		if direction != report.LowerIsBetter || task.Version.Direction == direction {
+			return nil
 		}
 		task.Version.Direction = direction
 		return q.Rerank(ctx, task.Version)

@@ -125,8 +125,8 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 		if err := h.peek(ctx, old.ID, entry.Version, func(r *report.Report) { runs[i] = submissionOf(r, target, entry.GradedBy) }); err != nil {
 			return err
 		}
-		if runs[i].ID, runs[i].Submitted = old.ID, old.Submitted; old.Unranked == whyOutdated {
-			runs[i].Unranked = whyOutdated
+		if runs[i].ID, runs[i].Submitted = old.ID, old.Submitted; old.Unranked == whyNotRegraded {
+			runs[i].Unranked = whyNotRegraded
 		}
 	}
 	return h.store.Write(ctx, func(q store.Queries) error {

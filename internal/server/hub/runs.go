@@ -39,6 +39,9 @@ func (h *Hub) BaseFor(ctx context.Context, actor model.Account, next RunView, ba
 	if err == nil && (base.ScoreOnly || next.ScoreOnly) {
 		return RunView{}, errOwnersOnly
 	}
+	if base.Run.Outdated != next.Run.Outdated {
+		return RunView{}, Refuse(Conflict, "one of these runs has yet to be graded on the task's new answers; compare them once it has")
+	}
 	return base, err
 }
 
@@ -47,7 +50,7 @@ func (h *Hub) Rivals(ctx context.Context, run RunView) ([]rank.Placed, error) {
 	if run.ScoreOnly {
 		return nil, nil
 	}
-	board, err := h.Board(ctx, TaskAt{Task: run.Entry.Task, Version: run.Entry.Version}, run.Entry.GradedBy)
+	board, err := h.boardOf(ctx, TaskAt{Task: run.Entry.Task, Version: run.Entry.Version}, run.Entry.GradedBy)
 	if err != nil {
 		return nil, err
 	}

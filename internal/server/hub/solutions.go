@@ -44,7 +44,7 @@ func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (
 	}
 	runs = slices.DeleteFunc(runs, func(run model.ListedRun) bool { return !run.Published && !seesWithheld(actor, entry) })
 	view := SolutionView{Entry: entry, History: history(runs, entry.Version)}
-	board, err := h.Board(ctx, TaskAt{Task: entry.Task, Version: entry.Version}, entry.GradedBy)
+	board, err := h.boardOf(ctx, TaskAt{Task: entry.Task, Version: entry.Version}, entry.GradedBy)
 	if err != nil {
 		return SolutionView{}, err
 	}
@@ -88,9 +88,12 @@ func (h *Hub) SetWithdrawn(ctx context.Context, actor model.Account, rowID strin
 func (h *Hub) SetHidden(ctx context.Context, actor model.Account, rowID string, hidden bool) error {
 	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, sequence int64) error {
 		if !actor.May(model.Moderate, entry.Task) {
-			return Refuse(Forbidden, "only the task's owner, %s, can hide a row", entry.Task.Owner)
+			return Refuse(Forbidden, "only the task's owner, %s, or an administrator can hide a row", entry.Task.Owner)
 		}
-		return q.SetHidden(ctx, rowID, sequence, hidden)
+		if actor.May(model.Manage, entry.Task) {
+			return q.SetHidden(ctx, rowID, sequence, hidden, rank.Owner)
+		}
+		return q.SetHidden(ctx, rowID, sequence, hidden, rank.Administrator)
 	})
 }
 

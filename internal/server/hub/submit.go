@@ -149,9 +149,10 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 		}
 		return q.AddRun(ctx, row, identity, run, packed)
 	})
-	h.unmarked.Store(boardKey{target.Version.ID, row.GradedBy}, true)
 	receipt := Receipt{ListedRun: model.ListedRun{Submission: run, RowID: row.ID}, Duplicate: errors.Is(err, store.ErrExists)}
-	if receipt.Hidden, receipt.Restored = before.Hidden, before.Withdrawn && !receipt.Duplicate; receipt.Duplicate {
+	receipt.Hidden, receipt.HiddenBy = before.Hidden, before.HiddenBy
+	receipt.Restored = before.Withdrawn && !receipt.Duplicate
+	if receipt.Duplicate {
 		receipt.ListedRun, err = h.store.RunWithIdentity(ctx, identity)
 	}
 	receipt.Task, receipt.GradedBy = target.Task, row.GradedBy

@@ -29,7 +29,6 @@ func (h *Hub) KeepUp(ctx context.Context) {
 			}
 		})
 	}
-	every(markEvery, "compare a board's rows", h.markStale)
 	every(5*time.Second, "rank rows again", func(ctx context.Context) error { return h.rerank(ctx, "") })
 	every(24*time.Hour, "list the admitted versions", h.warnOfAdmitted)
 	every(24*time.Hour, "find the teams of --allow-repo", h.warnOfMissingKeepers)

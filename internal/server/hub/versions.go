@@ -85,7 +85,8 @@ func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, e
 		changes = append(changes, "this is version "+label+" already")
 	}
 	if wanted.HiddenAnswers != nil && *wanted.HiddenAnswers {
-		changes = append(changes, "with new answers it takes no runs until it is admitted, and the answers that it was sent are then graded again")
+		changes = append(changes, "with new answers it takes no runs until it is admitted, and its graded runs do not rank until they have been graded again")
+		changes = append(changes, "any self-reported rows stay, on a tab of their own")
 	}
 	var err error
 	if *cmp.Or(wanted.Default, &isNewCommit) && existing.ID != task.Version.ID {

@@ -55,6 +55,11 @@ func (q Queries) Unfinished(ctx context.Context) ([]model.Evaluation, error) {
 		evaluationsQuery+`WHERE e.state IN ('queued', 'grading', 'failed') ORDER BY e.created DESC LIMIT 200`)
 }
 
+// Failed lists the newest evaluations of a version whose grading has failed.
+func (q Queries) Failed(ctx context.Context, versionID string) ([]model.Evaluation, error) {
+	return all(ctx, q, evaluationFields, evaluationsQuery+`WHERE e.state = 'failed' AND e.version_id = $1 ORDER BY e.created DESC LIMIT 100`, versionID)
+}
+
 // Ungraded lists an account's newest evaluations that are no runs yet, on the tasks that it may see.
 func (q Queries) Ungraded(ctx context.Context, accountID string) ([]model.Evaluation, error) {
 	return all(ctx, q, evaluationFields, evaluationsQuery+`
@@ -167,8 +172,12 @@ func (q Queries) Renew(ctx context.Context, id string) error {
 // Conclude ends the grading of an evaluation as a worker read it. It returns ErrNotFound when
 // another worker was first, or the version has changed since.
 func (q Queries) Conclude(ctx context.Context, e model.Evaluation, status model.EvaluationStatus, failure string) error {
-	return q.change(ctx, ErrNotFound, `
+	err := q.change(ctx, ErrNotFound, `
 		UPDATE evaluations SET state = $2, failure = $3 WHERE id = $1 AND state IN ('queued', 'grading')
 		AND version_id IN (SELECT id FROM versions WHERE id = $4 AND epoch = $5)`,
 		e.ID, string(status), failure, e.Version.ID, e.Version.Epoch)
+	if err != nil {
+		return err
+	}
+	return q.exec(ctx, `UPDATE runs SET outdated = FALSE WHERE id = $1`, e.ID)
 }

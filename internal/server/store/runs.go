@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
@@ -14,7 +15,7 @@ import (
 
 const (
 	rowColumns = `r.id, r.account_id, a.name, r.graded_by, r.name, r.repo, r.commit_sha, r.path, r.code,
-		r.shown, r.runs, r.sent, r.hidden, r.withdrawn, r.withheld, r.stale`
+		r.shown, r.runs, r.sent, r.hidden, r.hidden_by, r.withdrawn, r.withheld, r.stale`
 	onBoard         = `NOT hidden AND NOT withdrawn AND NOT withheld`
 	rowsAndAccounts = `board_rows r JOIN accounts a ON a.id = r.account_id`
 )
@@ -22,7 +23,7 @@ const (
 func rowFields(r *rank.Row) []any {
 	return []any{
 		&r.ID, &r.AccountID, &r.Account, &r.GradedBy, &r.Name, &r.Repo, &r.Commit, &r.Path, &r.Code,
-		asJSON(&r.Shown), &r.Runs, &r.Sent, &r.Hidden, &r.Withdrawn, &r.Withheld, &r.Stale,
+		asJSON(&r.Shown), &r.Runs, &r.Sent, &r.Hidden, &r.HiddenBy, &r.Withdrawn, &r.Withheld, &r.Stale,
 	}
 }
 
@@ -54,8 +55,8 @@ func (q Queries) SaveRow(ctx context.Context, versionID string, sequence int64, 
 }
 
 // SetHidden hides a row from its board, or shows it again.
-func (q Queries) SetHidden(ctx context.Context, rowID string, sequence int64, hidden bool) error {
-	return q.exec(ctx, `UPDATE board_rows SET hidden = $3, revision = $2 WHERE id = $1`, rowID, sequence, hidden)
+func (q Queries) SetHidden(ctx context.Context, rowID string, sequence int64, hidden bool, by rank.Moderator) error {
+	return q.exec(ctx, `UPDATE board_rows SET hidden = $3, hidden_by = $4, revision = $2 WHERE id = $1`, rowID, sequence, hidden, string(by))
 }
 
 // SetWithdrawn takes a row off its board, or puts it back.
@@ -107,13 +108,29 @@ func (q Queries) AddRun(ctx context.Context, row rank.Row, identity string, run 
 
 const (
 	// A run is withheld by itself, whatever the others of its row are.
-	runColumns   = `u.facts, u.published, r.id, r.hidden, r.withdrawn, NOT t.private AND NOT u.published`
+	runColumns   = `u.facts, u.outdated, u.published, r.id, r.hidden, r.hidden_by, r.withdrawn, NOT t.private AND NOT u.published`
 	runsAndTasks = `runs u JOIN board_rows r ON r.id = u.row_id JOIN versions v ON v.id = r.version_id JOIN tasks t ON t.id = v.task_id`
 	runsQuery    = `SELECT ` + runColumns + ` FROM ` + runsAndTasks + ` `
 )
 
 func runFields(s *model.ListedRun) []any {
-	return []any{asJSON(&s.Submission), &s.Published, &s.RowID, &s.Hidden, &s.Withdrawn, &s.Withheld}
+	return []any{asJSON(&s.Submission), asOutdated(&s.Submission), &s.Published, &s.RowID, &s.Hidden, &s.HiddenBy, &s.Withdrawn, &s.Withheld}
+}
+
+func asOutdated(run *rank.Submission) scanner {
+	return func(value any) error {
+		var outdated sql.NullBool
+		err := outdated.Scan(value)
+		if outdated.Bool {
+			run.Outdate()
+		}
+		return err
+	}
+}
+
+// Outdate marks the runs that were graded on a version's answers.
+func (q Queries) Outdate(ctx context.Context, versionID string) error {
+	return q.exec(ctx, `UPDATE runs SET outdated = TRUE WHERE id IN (SELECT id FROM evaluations WHERE version_id = $1)`, versionID)
 }
 
 // RunWithIdentity finds the run that a submission repeats.

@@ -66,7 +66,7 @@ func (v *visit) run() error {
 	}
 	for _, row := range rivals {
 		view.Others = append(view.Others, pages.Link{
-			Text: fmt.Sprintf("#%d %s · %s · %s", row.Rank, words.Short(row.Name, 40), row.Account, words.Score(row.Shown.Score)), URL: row.Shown.ID,
+			Text: fmt.Sprintf("#%d %s · %s · %s", row.Rank, row.Title(), row.Account, words.Score(row.Shown.Score)), URL: row.Shown.ID,
 		})
 	}
 	return v.show(pages.Run(v.frame(), view))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/ui/export"
 	"trapstreet/internal/ui/pages"
@@ -45,9 +46,10 @@ func (v *visit) task() error {
 		return err
 	}
 	view := pages.TaskView{Task: task.Task, Version: task.Version, Versions: task.Versions, Board: board, DailyQuota: v.Hub.DailyQuota}
-	var errs [4]error
+	var errs [5]error
 	view.ReadmeHTML, view.Cases, view.HasTags, errs[0] = v.Hub.About(v.ctx, task)
 	view.Findings, errs[1] = v.Hub.Findings(v.ctx, v.actor, task.Task, task.Version)
+	view.Failed, errs[4] = v.Hub.FailedRuns(v.ctx, v.actor, task.Task, task.Version)
 	if board.Rows() == 0 {
 		view.Previous, errs[2] = v.Hub.PreviousBoard(v.ctx, task)
 	}
@@ -93,9 +95,16 @@ func (v *visit) grid() error {
 		view.Task += " at " + task.Versions.Label(task.Version)
 	}
 	for i, row := range hub.TopOf(board) {
-		view.Columns = append(view.Columns, pages.GridColumn{Name: row.Name, By: row.Account, Rank: row.Rank, RunID: row.Shown.ID, Scores: scores[i]})
+		view.Columns = append(view.Columns, pages.GridColumn{Name: row.Name, By: row.Account + editOf(row), Rank: row.Rank, RunID: row.Shown.ID, Scores: scores[i]})
 	}
 	return v.show(pages.Grid(v.frame(), view))
+}
+
+func editOf(row rank.Placed) string {
+	if row.Shown.Uncommitted {
+		return ", " + rank.EditOf(row.ID)
+	}
+	return ""
 }
 
 func (v *visit) badge() error {

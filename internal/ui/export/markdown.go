@@ -188,6 +188,9 @@ func BoardMarkdown(w io.Writer, board wire.Leaderboard) error {
 		}
 		out.WriteString("\n")
 	}
+	for _, note := range ui.BoardNotes(board) {
+		out.WriteString(markdownText(note) + "\n\n")
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/ui"
 )
 
 // TaskView is a task at one version, with its board.
@@ -26,6 +27,8 @@ type TaskView struct {
 	DailyQuota int
 	// Findings are those of the version's admission, for who manages the task.
 	Findings []model.Finding
+	// Failed are the runs that could not be graded, for the same people.
+	Failed []model.Evaluation
 	// Previous is the id of the last version with runs, where this one has none.
 	Previous string
 	// HasTags is set when tags set some cases apart. On request, TagScores has each run's score on the Tags.
@@ -34,25 +37,22 @@ type TaskView struct {
 	TagScores map[string][]*float64
 }
 
-// mark says how a row compares with the leader.
-type mark struct{ label, class, meaning string }
-
-var marks = map[report.Likeness]mark{
-	report.Alike:        {"≈ leader", "good", "A paired test cannot tell this run from the leader’s, and any difference is small."},
-	report.TooFewCases:  {"too few cases to tell", "", "A paired test cannot tell this run from the leader’s, but a large difference is possible too."},
-	report.DiffersAlone: {"differs alone", "", "Compare finds a significant difference from the leader’s run. With the correction for this many rows, that may be chance."},
-}
-
-func marksIn(board *model.Board) (used []mark) {
-	for _, likeness := range []report.Likeness{report.Alike, report.TooFewCases, report.DiffersAlone} {
-		if slices.ContainsFunc(model.Cut(board.Ranked, model.Window{Limit: rank.TopRows}), func(row rank.Placed) bool { return board.AgainstLeader[row.Shown.ID] == likeness }) {
-			used = append(used, marks[likeness])
-		}
-	}
-	return used
+func marksIn(board *model.Board) []ui.LikenessMark {
+	top := model.Cut(board.Ranked, model.Window{Limit: rank.TopRows})
+	return slices.DeleteFunc(slices.Clone(ui.LikenessMarks), func(mark ui.LikenessMark) bool {
+		return !slices.ContainsFunc(top, func(row rank.Placed) bool { return board.AgainstLeader[row.Shown.ID] == mark.Likeness })
+	})
 }
 
 func (v TaskView) isDefault() bool { return v.Version.ID == v.Versions.Default().ID }
+
+// hasBothKinds reports whether there are, or can be, rows with each kind of score.
+func (v TaskView) hasBothKinds() bool {
+	if v.Version.HasHiddenAnswers() {
+		return v.Board.HasOtherKind || v.Board.GradedBy == rank.GradedBySelf
+	}
+	return v.Version.Admission == model.Admitted || v.Board.GradedBy == rank.GradedBySite
+}
 
 // pin names the version for a command: by its commit, unless another has that too.
 func (v TaskView) pin() string {
@@ -156,24 +156,6 @@ func costBasis(usd *float64, source report.CostSource) string {
 		return "not known in full"
 	}
 	return string(source)
-}
-
-// labels are what a reader should know of a run that ranks.
-func labels(run rank.Submission) []string {
-	var list []string
-	if run.Uncommitted {
-		list = append(list, "uncommitted")
-	}
-	if run.Unjudged > 0 {
-		list = append(list, words.Count(run.Unjudged, "unjudged case")+" as 0")
-	}
-	if run.Unanswered.Total() > 0 {
-		list = append(list, "unanswered: "+run.Unanswered.Describe())
-	}
-	if run.Retries > 0 {
-		list = append(list, "retried "+words.Count(run.Retries, "time"))
-	}
-	return list
 }
 
 func badgeText(task model.Task, board *model.Board) string {

@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
@@ -76,7 +77,7 @@ func sideNames(base, next RunView) (string, string) {
 func (v RunView) name() string {
 	name := "run " + v.ID
 	if v.Entry != nil {
-		name = "by " + v.Entry.Account + ", " + startOf(v.Report)
+		name = "by " + v.Entry.Account + ", " + startOf(v.Report) + choose(v.Entry.Shown.Uncommitted, ", uncommitted "+rank.EditOf(v.Entry.ID), "")
 	}
 	return name + choose(v.Report.Summary.ReplayedCalls > 0, ", "+report.Replayed, "")
 }
@@ -114,8 +115,11 @@ func casesPerPage(cases []report.CaseResult) int {
 	return min(max(metricBytesPerPage*len(cases)/bytes, 5), rowsPerPage)
 }
 
-func scoreBasis(s report.Summary) string {
-	switch s.ScoreSource {
+func (v RunView) scoreBasis() string {
+	if v.ScoreOnly {
+		return words.GradedBy(v.Entry.GradedBy)
+	}
+	switch v.Report.Summary.ScoreSource {
 	case report.FromGrader:
 		return "from the grader"
 	case report.FromMean:

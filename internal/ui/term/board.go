@@ -1,7 +1,6 @@
 package term
 
 import (
-	"trapstreet/internal/base/words"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/wire"
@@ -14,6 +13,10 @@ func (p *Printer) Board(board wire.Leaderboard) {
 			p.line("")
 		}
 		p.board(part)
+	}
+	for _, note := range ui.BoardNotes(board) {
+		p.line("")
+		p.wrapped("  ", ui.Yellow, ui.Safe(note))
 	}
 }
 
@@ -30,12 +33,6 @@ func (p *Printer) board(board wire.Leaderboard) {
 	if len(board.Unranked) > 0 {
 		p.line("\n  %s", p.paint(ui.Faint, "not ranked"))
 		p.table(ui.UnrankedTable(board.Unranked))
-	}
-	if board.Stale {
-		p.wrapped("  ", ui.Yellow, "its rules have changed, and some rows are still being ranked again")
-	}
-	if board.Hidden > 0 {
-		p.line("\n  %s", p.paint(ui.Faint, words.Count(board.Hidden, "row")+" hidden by the task's owner"))
 	}
 }
 

@@ -56,6 +56,7 @@ func (p *Printer) Task(one wire.OneTask) {
 	if v.Admitted && model.AnyRefuses(v.Findings) {
 		p.wrapped("", ui.Yellow, "It was admitted by earlier rules, and would now be refused.")
 	}
+	p.failedRuns(v.Failed)
 	if v.Closed != "" {
 		p.line("")
 		p.wrapped("", ui.Yellow, ui.Safe(v.Closed))
@@ -63,6 +64,18 @@ func (p *Printer) Task(one wire.OneTask) {
 	if !t.Archived {
 		p.line("\nTo enter, put this in your trap.yaml:\n\ntasks:\n  %s:\n    source: %s", ui.Safe(t.ID), ui.Safe(v.Source))
 	}
+}
+
+func (p *Printer) failedRuns(failed []wire.FailedRun) {
+	if len(failed) == 0 {
+		return
+	}
+	rows := make([][]ui.Cell, len(failed))
+	for i, run := range failed {
+		rows[i] = ui.Cells(run.ID, run.Account, run.Failure)
+	}
+	p.line("")
+	p.table([]ui.Column{{Title: "grading failed"}, {Title: "by", Shrinks: true}, {Title: "why", Shrinks: true}}, rows)
 }
 
 func admissionOf(v wire.Version) string {

@@ -10,3 +10,14 @@ ALTER TABLE transcripts ADD COLUMN published BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE transcripts SET published = TRUE WHERE run_id IN (SELECT id FROM runs WHERE published);
 -- Whether the run that it becomes is to be published. Of those that wait it is not known, so their senders decide.
 ALTER TABLE evaluations ADD COLUMN published BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- An outdated run has its score from answers that have been replaced, and waits to be graded again.
+ALTER TABLE runs ADD COLUMN outdated BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE runs SET outdated = TRUE WHERE id IN (
+    SELECT e.id FROM evaluations e JOIN versions v ON v.id = e.version_id
+    WHERE e.state IN ('queued', 'grading') OR e.state = 'graded' AND v.overlay <> '' AND v.admission <> 'admitted'
+);
+UPDATE board_rows SET stale = TRUE WHERE id IN (SELECT row_id FROM runs WHERE outdated);
+
+-- Who hid a row: 'owner' or 'administrator'. It is not known of those that were hidden before.
+ALTER TABLE board_rows ADD COLUMN hidden_by TEXT NOT NULL DEFAULT '';
