@@ -42,14 +42,21 @@ func (m *admin) command(use, short, example string, count int, act adminAction) 
 	return &cobra.Command{
 		Use: use, Short: short, Example: "  tp admin " + example, Args: arguments(count, count),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// Anything else would be done to an empty database in vain.
+			m.config.Location.MustExist = cmd.Name() != "add"
 			s, err := m.openServer(cmd.Context(), m.config)
 			if err != nil {
 				return err
 			}
 			defer s.Close()
+			if name, isNew := s.Database(); isNew {
+				m.log.Warn("made a new database: " + name + "\nif you meant a server's own, give its --data or --database")
+			} else {
+				m.log.Note("database: " + name)
+			}
 			m.server = s
 			done, err := act(cmd.Context(), s.Hub.Operator(), args)
-			if err == nil {
+			if err == nil && done != "" {
 				m.log.Say(done)
 			}
 			return err

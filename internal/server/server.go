@@ -135,6 +135,11 @@ func (s *Server) KeepSweeping(ctx context.Context) {
 	worker.KeepSweeping(ctx, s.store, s.config.Location.Dir)
 }
 
+// Database names the one in use, and reports whether opening the server has made it.
+func (s *Server) Database() (name string, isNew bool) {
+	return s.config.Location.String(), s.store.IsNew
+}
+
 // Close closes the database.
 func (s *Server) Close() { s.store.Close() }
 

@@ -18,7 +18,10 @@ import (
 	"github.com/pressly/goose/v3"
 	_ "modernc.org/sqlite" // the sqlite driver
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"trapstreet/internal/base/filelock"
+	"trapstreet/internal/base/paths"
 )
 
 // FileName is the SQLite database's name in the data folder.
@@ -27,11 +30,32 @@ const FileName = "trapstreet.db"
 // Location says where the data is: in PostgreSQL if there is a URL, otherwise in a folder.
 type Location struct {
 	Dir, URL string
+	// MustExist refuses a place that has no database yet.
+	MustExist bool
+}
+
+// String names the database, without any password.
+func (l Location) String() string {
+	if l.URL == "" {
+		path, _ := filepath.Abs(filepath.Join(l.Dir, FileName))
+		return path
+	}
+	config, err := pgconn.ParseConfig(l.URL)
+	if err != nil {
+		return "PostgreSQL"
+	}
+	return fmt.Sprintf("%s on PostgreSQL at %s:%d", config.Database, config.Host, config.Port)
+}
+
+func (l Location) errAbsent() error {
+	return fmt.Errorf("there is no leaderboard in %s\ngive the --data or --database that the server has", l)
 }
 
 // Store is an open database. Its embedded queries are for reading; write through Write.
 type Store struct {
 	Queries
+	// IsNew is set when opening it has made it.
+	IsNew          bool
 	location       Location
 	reader, writer *sql.DB
 }
@@ -53,13 +77,13 @@ func Open(ctx context.Context, location Location) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) openSQLite(ctx context.Context) error {
+func (s *Store) openSQLite(ctx context.Context) (err error) {
+	path := s.location.String()
+	if s.location.MustExist && !paths.Exists(path) {
+		return s.location.errAbsent()
+	}
 	if err := os.MkdirAll(s.location.Dir, 0o700); err != nil {
 		return fmt.Errorf("cannot make the data folder: %w\nchoose another with --data", err)
-	}
-	path, err := filepath.Abs(filepath.Join(s.location.Dir, FileName))
-	if err != nil {
-		return err
 	}
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(20000)&_pragma=foreign_keys(1)"
 	// FULL syncs each commit, so that an acknowledged run survives a power cut.
@@ -121,6 +145,9 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
 	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return err
+	}
+	if s.IsNew = current == 0; s.IsNew && s.location.MustExist {
+		return s.location.errAbsent()
 	}
 	if current > known {
 		return fmt.Errorf("the database is newer than this tp: its schema is at %d, and this build knows %d\n"+
