@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -64,46 +63,6 @@ func (m *admin) command(use, short, example string, count int, act adminAction) 
 	}
 }
 
-func (m *admin) userCommands() []*cobra.Command {
-	var isAdmin, withPassword bool
-	add := m.command("add NAME", "Make an account, and print an API token for it", "user add ops --admin", 1,
-		func(ctx context.Context, o hub.Operator, args []string) (done string, err error) {
-			wanted := hub.NewAccount{Name: args[0]}
-			if withPassword {
-				if wanted.Password, err = m.readSecret(ctx, "Password:"); err != nil {
-					return "", err
-				}
-			}
-			token, err := o.AddUser(ctx, wanted, isAdmin)
-			if err == nil {
-				_, err = fmt.Fprintln(m.stdout, token)
-			}
-			return "added " + args[0], err
-		})
-	add.Flags().BoolVar(&isAdmin, "admin", false, "make it an administrator's")
-	add.Flags().BoolVar(&withPassword, "password-stdin", false, "read a password from stdin; without one, only the token works")
-	passwd := m.command("passwd NAME", "Set an account's password, read from stdin", "user passwd ops", 1,
-		func(ctx context.Context, o hub.Operator, args []string) (string, error) {
-			password, err := m.readSecret(ctx, "New password:")
-			if err != nil {
-				return "", err
-			}
-			return "changed the password of " + args[0], o.SetPassword(ctx, args[0], password)
-		})
-	passwd.Flags().Bool("password-stdin", true, "read the password from stdin")
-	return []*cobra.Command{
-		add, passwd,
-		m.command("disable NAME", "Lock an account out; its runs stay", "user disable spam-bot", 1,
-			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
-				return "disabled " + args[0], o.SetDisabled(ctx, args[0], true)
-			}),
-		m.command("enable NAME", "Let a disabled account in again", "user enable ops", 1,
-			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
-				return "enabled " + args[0], o.SetDisabled(ctx, args[0], false)
-			}),
-	}
-}
-
 func (m *admin) taskCommands() []*cobra.Command {
 	var commit string
 	admit := m.command("admit ID", "Check a task in the sandbox, and admit it for grading on site", "task admit sum", 1,
@@ -126,11 +85,25 @@ func (m *admin) taskCommands() []*cobra.Command {
 			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
 				return args[1] + " now owns " + args[0], o.TransferTask(ctx, args[0], args[1])
 			}),
-		m.command("delete ID", "Delete a task and all its runs, for good", "task delete sum", 1,
-			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
-				return "deleted " + args[0], o.DeleteTask(ctx, args[0])
-			}),
+		m.taskDeleteCommand(),
 	}
+}
+
+func (m *admin) taskDeleteCommand() *cobra.Command {
+	var yes bool
+	cmd := m.command("delete ID", "Delete a task and all its runs, for good", "task delete sum --yes", 1,
+		func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+			_, err := o.Version(ctx, args[0], "")
+			if err == nil && !yes {
+				err = m.permit(ctx, "delete "+args[0]+" and everyone's runs on it, for good")
+			}
+			if err != nil {
+				return "", err
+			}
+			return "deleted " + args[0], o.DeleteTask(ctx, args[0])
+		})
+	addYesFlag(cmd, &yes)
+	return cmd
 }
 
 func (m *admin) admit(ctx context.Context, version model.Version) error {

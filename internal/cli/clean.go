@@ -45,7 +45,7 @@ removes a run that is going on.`,
 	flags.BoolVar(&o.cache, "cache", false, "remove cached calls")
 	flags.Var(ageFlag(&o.age), "older-than", "remove only what is this old, such as 30d or 12h; alone, it means both kinds")
 	flags.Var(countFlag(&o.keep), "keep", "keep the newest N runs of each solution or variant on each task")
-	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask first")
+	addYesFlag(cmd, &o.yes)
 	addWorkspaceFlag(cmd, &o.workspace)
 	return cmd
 }

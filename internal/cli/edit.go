@@ -47,7 +47,7 @@ func (a *app) taskEditCommand(server *string) *cobra.Command {
 	text(&change.Direction, "direction", "the version's `ORDER`: desc if higher is better, or asc")
 	flags.BoolVar(&open, "no-hidden-answers", false, "have the version take self-reported runs")
 	flags.BoolVar(&change.DryRun, "dry-run", false, "only say what would change")
-	flags.BoolVarP(&yes, "yes", "y", false, "do not ask first")
+	addYesFlag(cmd, &yes)
 	cmd.MarkFlagsMutuallyExclusive("public", "private")
 	cmd.MarkFlagsMutuallyExclusive("archive", "restore")
 	return fetchAndShow(a, cmd, server, func(ctx context.Context, c *client.Client, args []string) (wire.OneTask, error) {
@@ -124,7 +124,7 @@ archived instead. With --commit, remove only that version, if it has none.`,
 		},
 	}
 	cmd.Flags().StringVar(&commit, "commit", "", "remove only the version at this `COMMIT`, or with this id")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
+	addYesFlag(cmd, &yes)
 	return cmd
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 )
 
@@ -68,4 +69,8 @@ func (a *app) readSecret(ctx context.Context, label string) (string, error) {
 		err = errors.New("stdin held nothing\ntype or pipe it in, on one line")
 	}
 	return secret, err
+}
+
+func addYesFlag(cmd *cobra.Command, yes *bool) {
+	cmd.Flags().BoolVarP(yes, "yes", "y", false, "do not ask first")
 }

@@ -43,7 +43,7 @@ func (a *app) submitCommand() *cobra.Command {
 	o.addRunFlag(cmd)
 	addServerFlag(cmd, &o.server)
 	cmd.Flags().StringVar(&o.to, "to", "", "the board of the task with this `ID` (default: a private one before a public one)")
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask first")
+	addYesFlag(cmd, &o.yes)
 	cmd.Flags().BoolVar(&o.allowUnanchored, "allow-unanchored", false, "send a run that cannot rank without a warning")
 	cmd.Flags().BoolVar(&o.selfReported, "no-site-grading", false,
 		"send this machine's score even where the server could grade the answers")

@@ -90,7 +90,7 @@ func (c *Client) refusal(reply *http.Response, text []byte) *Refusal {
 	refusal := &Refusal{Status: reply.StatusCode}
 	_ = json.Unmarshal(text, &refusal.Problem) // a proxy's error page is not JSON
 	switch location := reply.Header.Get("Location"); {
-	case reply.StatusCode == http.StatusUnauthorized:
+	case reply.StatusCode == http.StatusUnauthorized && refusal.Code != "ACCOUNT_DISABLED":
 		refusal.Message = fmt.Sprintf("%s wants a valid login\nrun: tp auth login --server %s", c.Server, c.Server)
 	case location != "":
 		refusal.Message = fmt.Sprintf("%s redirects to %s\nuse that server's address", c.Server, location)

@@ -24,6 +24,17 @@ type Account struct {
 // SignedIn tells a user from a stranger.
 func (a Account) SignedIn() bool { return a.ID != "" }
 
+// ListedUser is an account as its server's operator sees it.
+type ListedUser struct {
+	Name     string    `json:"name"`
+	Email    string    `json:"email"`
+	Admin    bool      `json:"admin"`
+	Disabled bool      `json:"disabled"`
+	Tasks    int       `json:"tasks"`
+	Runs     int       `json:"runs"`
+	Created  time.Time `json:"created_at"`
+}
+
 // Token is an API token, without its secret.
 type Token struct {
 	ID, Label, Prefix string

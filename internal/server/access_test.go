@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -89,6 +90,7 @@ var access = []struct{ route, path, body, statuses string }{
 	{"POST /tasks/{id}/versions/review", "/tasks/TASK/versions/review", "traptask_ref=REF", "401 403 200 403 403 200 403 private"},
 	{"POST /tasks/{id}/versions/remove", "/tasks/TASK/versions/remove", "revision_id=REVISION&confirmed=1", "401 403 409 403 403 409 403 private"},
 	{"GET /tasks/{id}/image", "/tasks/TASK/image?path=plot.svg", "", "200 200 200 200 200 200 200 private"},
+	{"POST /settings/delete", "", "", "401 200 200 200 200 200 200"},
 	{"POST /settings/disconnect", "", "provider=x&subject=1", "401 404 404 404 404 404 404"},
 	{"GET /signin", "", "", "200 200 200 200 200 200 200"},
 	{"POST /signin", "", "name=owner&password=", "401 401 401 401 401 401 401"},
@@ -107,10 +109,26 @@ var access = []struct{ route, path, body, statuses string }{
 	{"POST /signout", "", "", "401 303 303 303 303 303 303"},
 }
 
+// statusFor also knows two who were admins of the team and of the server. They are strangers now, whose
+// token the API refuses. A disabled one is told so where a stranger is sent to sign in.
+func statusFor(user, route, statuses string) string {
+	want := strings.Fields(statuses)[max(slices.Index(users, user), 0)]
+	switch {
+	case slices.Contains(users, user):
+		return want
+	case strings.Contains(route, " /api/"), user == "disabled" && want == "303":
+		return "401"
+	default:
+		return want
+	}
+}
+
 func TestEveryRouteAsEveryone(t *testing.T) {
 	w := newWorld(t, "")
-	w.team("member", "lead", "former")
-	w.want(w.call("owner", http.MethodPut, "/api/teams/team/members/lead", `{"role": "admin"}`), 200)
+	w.team("member", "lead", "former", "deleted", "disabled")
+	for _, name := range []string{"lead", "deleted", "disabled"} {
+		w.want(w.call("owner", http.MethodPut, "/api/teams/team/members/"+name, `{"role": "admin"}`), 200)
+	}
 	cookies := map[string]string{}
 	for name, token := range w.tokens {
 		account, _ := w.Hub.TokenHolder(t.Context(), token)
@@ -139,6 +157,12 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 	public, private, own := about("open", "public", "team"), about("secret", "private", "team"), about("own", "private", "owner")
 	w.want(w.call("owner", http.MethodDelete, "/api/teams/team/members/former", ""), 200)
 
+	operator := w.Hub.Operator()
+	testkit.Must(t, cmp.Or(operator.SetAdmin(t.Context(), "deleted", true), operator.SetAdmin(t.Context(), "disabled", true)))
+	testkit.Must(t, operator.SetDisabled(t.Context(), "disabled", true))
+	_, err = operator.DeleteUser(t.Context(), "deleted", model.Consent{})
+	testkit.Must(t, err)
+
 	untested := slices.Clone(w.Routes)
 	for _, row := range access {
 		untested = slices.DeleteFunc(untested, func(route string) bool { return route == row.route })
@@ -149,7 +173,7 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 		if row.path != "" {
 			path = row.path
 		}
-		for i, user := range users {
+		for _, user := range append([]string{"deleted", "disabled"}, users...) {
 			check := func(fill *strings.Replacer, want string) {
 				reply := testkit.Send(method, w.url+fill.Replace(path), fill.Replace(row.body), "Content-Type",
 					"application/x-www-form-urlencoded",
@@ -158,13 +182,14 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 					t.Errorf("%s %s as %s: %d, want %s", method, fill.Replace(path), user, reply.Status, want)
 				}
 			}
-			want := strings.Fields(row.statuses)[i]
+			want := statusFor(user, row.route, row.statuses)
+			isOutside := user == "stranger" || !slices.Contains(users, user)
 			check(public, want)
 			for task, insiders := range map[*strings.Replacer][]string{private: {"owner", "member", "lead"}, own: {"owner"}} {
 				if !strings.HasSuffix(row.statuses, "private") {
 					continue
 				}
-				if slices.Contains(insiders, user) || user == "stranger" && want != "200" {
+				if slices.Contains(insiders, user) || isOutside && want != "200" {
 					check(task, want)
 				} else {
 					check(task, "404")
@@ -188,15 +213,15 @@ func TestOperatorsPolicy(t *testing.T) {
 	w.want(w.get("", "/healthz"), 200)
 	w.want(form("/signup", "name=new&password=long-enough"), 403, "no new accounts")
 
-	testkit.Must(t, w.Hub.Operator().SetPassword(t.Context(), "owner", "long-enough"))
+	testkit.Must(t, w.Hub.Operator().SetPassword(t.Context(), "owner", "long-enough", false))
 	const signIn = "name=OWNER&password=long-enough&next=//elsewhere.example"
 	w.want(form("/signin", signIn, "Sec-Fetch-Site", "cross-site"), 403)
 	if to := w.want(form("/signin", signIn), 303).Header.Get("Location"); to != "/" {
 		t.Errorf("signing in leads to %s", to)
 	}
 	testkit.Must(t, w.Hub.Operator().SetDisabled(t.Context(), "owner", true))
-	w.want(w.get("owner", "/api/me"), 401)
-	w.want(form("/signin", signIn), 401)
+	w.want(w.get("owner", "/api/me"), 401, "ACCOUNT_DISABLED")
+	w.want(form("/signin", signIn), 401, "is disabled")
 	w.want(form("/signin", signIn), 429)
 
 	w.want(w.submit("other", "{}"), 400)

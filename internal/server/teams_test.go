@@ -22,7 +22,7 @@ func TestATeamKeepsAnAdmin(t *testing.T) {
 		w.want(w.register("member", w.task, `, "owner": "team"`), 403)
 		w.want(w.call("member", http.MethodDelete, members+"member", ""), 200)
 		w.lacks(w.want(w.get("member", "/teams/team"), 200), "Members")
-		if err := w.Hub.Operator().SetPassword(t.Context(), "team", "long-enough"); err == nil {
+		if err := w.Hub.Operator().SetPassword(t.Context(), "team", "long-enough", false); err == nil {
 			t.Error("a team can be signed in to")
 		}
 		w.want(w.call("owner", http.MethodDelete, "/api/teams/team", ""), 200)

@@ -131,27 +131,46 @@ func (h *Hub) SignIn(ctx context.Context, from, name, password string) (model.Ac
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return account, err
 	}
-	if !passwordMatches(account.PasswordHash, password) || account.Disabled {
+	if !passwordMatches(account.PasswordHash, password) {
 		return model.Account{}, Refuse(Unauthorized, "the name or the password is wrong")
+	}
+	if account.Disabled {
+		return model.Account{}, ErrDisabled
 	}
 	return account, nil
 }
 
-// ChangePassword also signs the account out everywhere.
-func (h *Hub) ChangePassword(ctx context.Context, actor model.Account, current, wanted string) error {
+// checkPassword has someone who is signed in prove it again, if the account has a password.
+func (h *Hub) checkPassword(actor model.Account, password string) error {
 	if err := h.limits.allow(signingIn, actor.ID); err != nil {
 		return err
 	}
-	if actor.PasswordHash != "" && !passwordMatches(actor.PasswordHash, current) {
-		return Refuse(Forbidden, "the current password is wrong")
+	if actor.PasswordHash != "" && !passwordMatches(actor.PasswordHash, password) {
+		return ErrWrongPassword
 	}
-	return h.setPassword(ctx, actor, wanted)
+	return nil
 }
 
-func (h *Hub) setPassword(ctx context.Context, account model.Account, password string) error {
+// ErrWrongPassword refuses a change to an account.
+var ErrWrongPassword = Refuse(Forbidden, "the current password is wrong")
+
+// ChangePassword also signs the account out everywhere.
+func (h *Hub) ChangePassword(ctx context.Context, actor model.Account, current, wanted string, revokeTokens bool) error {
+	if err := h.checkPassword(actor, current); err != nil {
+		return err
+	}
+	return h.setPassword(ctx, actor, wanted, revokeTokens)
+}
+
+func (h *Hub) setPassword(ctx context.Context, account model.Account, password string, revokeTokens bool) error {
 	hash, err := hashPassword(password)
 	if err != nil {
 		return err
 	}
-	return h.store.Write(ctx, func(q store.Queries) error { return q.SetPassword(ctx, account.ID, hash) })
+	return h.store.Write(ctx, func(q store.Queries) error {
+		if err := q.SetPassword(ctx, account.ID, hash); err != nil || !revokeTokens {
+			return err
+		}
+		return q.RevokeTokens(ctx, account.ID)
+	})
 }

@@ -14,9 +14,9 @@ import (
 // liveBoard is a version's rows in memory. Each request brings it up to the sequence in the
 // database by reading the rows that changed, so servers that share a database agree.
 type liveBoard struct {
-	mu       sync.Mutex
-	sequence int64
-	rows     map[string]*rank.Row
+	mu              sync.Mutex
+	sequence, epoch int64
+	rows            map[string]*rank.Row
 	// ordered holds each board that has been asked for at this sequence.
 	ordered map[ordering]*model.Board
 }
@@ -76,6 +76,11 @@ func (h *Hub) boardOf(ctx context.Context, task TaskAt, gradedBy string) (*model
 	}
 	live.mu.Lock()
 	defer live.mu.Unlock()
+	if live.epoch < task.Version.Epoch { // rows may have been deleted, which no sequence number shows
+		live.epoch, live.sequence = task.Version.Epoch, 0
+		clear(live.rows)
+		clear(live.ordered)
+	}
 	if live.sequence < task.Version.Sequence {
 		changed, err := h.store.RowsSince(ctx, task.Version.ID, live.sequence)
 		if err != nil {

@@ -29,9 +29,10 @@ func (h *Hub) checkKept(ctx context.Context, actor model.Account, repo string) e
 	return Refuse(Forbidden, "this server keeps that repository to the team %s; ask one of its admins to add you", strings.Join(names, " or "))
 }
 
-// isKeeper reports whether a prefix is kept to the team of this name.
-func (h *Hub) isKeeper(name string) bool {
-	return slices.ContainsFunc(h.repos.Teams(), func(team string) bool { return strings.EqualFold(team, name) })
+// isKeeper reports whether a prefix is kept to the team of this name. It asks the database, as tp admin has no such flag.
+func isKeeper(ctx context.Context, q store.Queries, name string) (bool, error) {
+	prefixes, err := q.AllowedRepos(ctx)
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasSuffix(strings.ToLower(prefix), "="+strings.ToLower(name)) }), err
 }
 
 // warnOfMissingKeepers tells the operator of a prefix that goes to whoever first makes a team of its name.

@@ -16,6 +16,7 @@ type Kind string
 const (
 	Invalid      Kind = "INVALID_REQUEST"
 	Unauthorized Kind = "UNAUTHORIZED"
+	Disabled     Kind = "ACCOUNT_DISABLED"
 	Forbidden    Kind = "FORBIDDEN"
 	NotFound     Kind = "NOT_FOUND"
 	Conflict     Kind = "CONFLICT"
@@ -65,3 +66,6 @@ func missing(what, id string) error { return Refuse(NotFound, "there is no %s %.
 
 // ErrSignIn is the refusal of a stranger.
 var ErrSignIn = Refuse(Unauthorized, "this needs an account; sign in, or send a valid API token (tp auth login)")
+
+// ErrDisabled is for someone who has proved that a disabled account is theirs.
+var ErrDisabled = Refuse(Disabled, "this account is disabled; ask the server's operator to enable it")

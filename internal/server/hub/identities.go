@@ -19,7 +19,7 @@ func (h *Hub) SignInWith(ctx context.Context, actor model.Account, id model.Iden
 	case err == nil && actor.SignedIn() && account.ID != actor.ID:
 		return model.Account{}, Refuse(Conflict, "that identity is connected to the account %s already; sign in as that one and disconnect it first", account.Name)
 	case err == nil && account.Disabled:
-		return model.Account{}, Refuse(Forbidden, "this account is disabled")
+		return model.Account{}, ErrDisabled
 	case !errors.Is(err, store.ErrNotFound):
 		return account, err
 	case !actor.SignedIn() && !h.OpenSignUp:

@@ -27,12 +27,33 @@ func (o Operator) AddUser(ctx context.Context, wanted NewAccount, admin bool) (s
 }
 
 // SetPassword replaces an account's password.
-func (o Operator) SetPassword(ctx context.Context, name, password string) error {
+func (o Operator) SetPassword(ctx context.Context, name, password string, revokeTokens bool) error {
 	account, err := o.h.user(ctx, name)
 	if err != nil {
 		return err
 	}
-	return o.h.setPassword(ctx, account, password)
+	return o.h.setPassword(ctx, account, password, revokeTokens)
+}
+
+// Tokens lists a user's API tokens.
+func (o Operator) Tokens(ctx context.Context, name string) ([]model.Token, error) {
+	account, err := o.h.user(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return o.h.Tokens(ctx, account)
+}
+
+// Users lists all accounts but the teams', by name.
+func (o Operator) Users(ctx context.Context) ([]model.ListedUser, error) { return o.h.store.Users(ctx) }
+
+// SetAdmin makes a user an administrator, or an ordinary user again.
+func (o Operator) SetAdmin(ctx context.Context, name string, admin bool) error {
+	account, err := o.h.user(ctx, name)
+	if err != nil {
+		return err
+	}
+	return o.h.store.Write(ctx, func(q store.Queries) error { return q.SetAdmin(ctx, account.ID, admin) })
 }
 
 // SetDisabled locks an account out, or lets it in again. Its runs stay.
@@ -42,6 +63,15 @@ func (o Operator) SetDisabled(ctx context.Context, name string, disabled bool) e
 		return err
 	}
 	return o.h.store.Write(ctx, func(q store.Queries) error { return q.SetDisabled(ctx, account.ID, disabled) })
+}
+
+// DeleteUser removes an account, and says what becomes of its rows, tasks and teams.
+func (o Operator) DeleteUser(ctx context.Context, name string, consent model.Consent) (model.Review, error) {
+	account, err := o.h.user(ctx, name)
+	if err != nil {
+		return model.Review{}, err
+	}
+	return o.h.deleteAccount(ctx, account.ID, consent)
 }
 
 // TransferTask gives a task to another user, or to a team.

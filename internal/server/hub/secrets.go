@@ -36,10 +36,14 @@ func (h *Hub) holderOf(ctx context.Context, kind store.SecretKind, secret string
 		return model.Account{}, nil
 	}
 	account, err := h.store.AccountOfSecret(ctx, kind, digest(secret))
-	if errors.Is(err, store.ErrNotFound) {
-		err = nil
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return model.Account{}, nil
+	case account.Disabled:
+		return model.Account{}, ErrDisabled
+	default:
+		return account, err
 	}
-	return account, err
 }
 
 // TokenHolder returns the account of an API token, or a stranger.

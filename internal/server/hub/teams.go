@@ -110,7 +110,11 @@ func (h *Hub) setRole(ctx context.Context, team model.Team, user model.Account, 
 // DeleteTeam removes the actor's team, once it owns no task.
 func (h *Hub) DeleteTeam(ctx context.Context, actor model.Account, name string) error {
 	team, err := h.managedTeam(ctx, actor, name)
-	if err == nil && h.isKeeper(team.Name) {
+	if err != nil {
+		return err
+	}
+	keeps, err := isKeeper(ctx, h.store.Queries, team.Name)
+	if keeps {
 		err = Refuse(Conflict, "the server keeps repositories to %s, and they would go to whoever takes that name next; ask its operator to change --allow-repo first", team.Name)
 	}
 	if err == nil {

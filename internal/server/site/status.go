@@ -9,7 +9,7 @@ import (
 var statuses = map[hub.Kind]int{
 	hub.Invalid: http.StatusBadRequest, hub.Unauthorized: http.StatusUnauthorized, hub.Forbidden: http.StatusForbidden,
 	hub.NotFound: http.StatusNotFound, hub.Conflict: http.StatusConflict, hub.TooLarge: http.StatusRequestEntityTooLarge,
-	hub.OverQuota:   http.StatusTooManyRequests,
+	hub.OverQuota: http.StatusTooManyRequests, hub.Disabled: http.StatusUnauthorized,
 	hub.RateLimited: http.StatusTooManyRequests, hub.Unavailable: http.StatusServiceUnavailable, hub.Internal: http.StatusInternalServerError,
 }
 
@@ -19,7 +19,7 @@ func StatusOf(kind hub.Kind) int { return statuses[kind] }
 // KindOf is the kind that an HTTP status stands for.
 func KindOf(status int) hub.Kind {
 	for kind, its := range statuses {
-		if its == status && kind != hub.OverQuota {
+		if its == status && kind != hub.OverQuota && kind != hub.Disabled {
 			return kind
 		}
 	}

@@ -36,6 +36,21 @@ func (q Queries) SetDisabled(ctx context.Context, accountID string, disabled boo
 	return q.exec(ctx, `UPDATE accounts SET disabled = $2 WHERE id = $1`, accountID, disabled)
 }
 
+// SetAdmin says whether an account is an administrator's.
+func (q Queries) SetAdmin(ctx context.Context, accountID string, admin bool) error {
+	return q.exec(ctx, `UPDATE accounts SET admin = $2 WHERE id = $1`, accountID, admin)
+}
+
+// Users lists all accounts but the teams', by name.
+func (q Queries) Users(ctx context.Context) ([]model.ListedUser, error) {
+	return all(ctx, q, func(u *model.ListedUser) []any {
+		return []any{&u.Name, &u.Email, &u.Admin, &u.Disabled, asTime(&u.Created), &u.Tasks, &u.Runs}
+	}, `
+		SELECT name, email, admin, disabled, created,
+			(SELECT COUNT(*) FROM tasks WHERE owner_id = a.id), (SELECT COUNT(*) FROM runs WHERE account_id = a.id)
+		FROM accounts a WHERE NOT team ORDER BY name_key`)
+}
+
 // AccountNamed ignores letter case.
 func (q Queries) AccountNamed(ctx context.Context, name string) (model.Account, error) {
 	return one(ctx, q, accountFields, `SELECT `+accountColumns+` FROM accounts a WHERE name_key = $1`, strings.ToLower(name))

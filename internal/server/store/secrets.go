@@ -39,11 +39,11 @@ func (q Queries) AddSecret(ctx context.Context, s Secret) error {
 		VALUES ($1, $2, $3, NULLIF($4, ''), $5, $6, $7, $8)`, s.Hash, s.ID, string(s.Kind), s.AccountID, s.Label, s.Prefix, now, expires)
 }
 
-// AccountOfSecret finds the enabled account that a live secret opens.
+// AccountOfSecret finds the account that a live secret opens.
 func (q Queries) AccountOfSecret(ctx context.Context, kind SecretKind, hash string) (model.Account, error) {
 	return one(ctx, q, accountFields, `
 		SELECT `+accountColumns+` FROM secrets s JOIN accounts a ON a.id = s.account_id
-		WHERE hash = $1 AND kind = $2 AND NOT disabled AND (expires IS NULL OR expires > $3)`, hash, string(kind), time.Now())
+		WHERE hash = $1 AND kind = $2 AND (expires IS NULL OR expires > $3)`, hash, string(kind), time.Now())
 }
 
 // IsLive reports whether a secret that expires would still work.
@@ -68,6 +68,11 @@ func (q Queries) Tokens(ctx context.Context, accountID string) ([]model.Token, e
 		return []any{&t.ID, &t.Label, &t.Prefix, asTime(&t.Created), asTime(&t.Used)}
 	},
 		`SELECT id, label, prefix, created, used FROM secrets WHERE account_id = $1 AND kind = $2 ORDER BY created DESC`, accountID, string(APIToken))
+}
+
+// RevokeTokens removes all of an account's API tokens.
+func (q Queries) RevokeTokens(ctx context.Context, accountID string) error {
+	return q.exec(ctx, `DELETE FROM secrets WHERE account_id = $1 AND kind = $2`, accountID, string(APIToken))
 }
 
 // RevokeToken removes one of an account's API tokens.

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -49,6 +50,7 @@ func (w *web) addAccountRoutes() {
 	w.route("POST /signout", members, (*visit).signOut)
 	w.route("GET /settings", members, func(v *visit) error { return v.settings(pages.SettingsView{}, nil) })
 	w.route("POST /settings/password", members, (*visit).changePassword)
+	w.route("POST /settings/delete", members, (*visit).deleteAccount)
 	w.route("POST /settings/disconnect", members, (*visit).disconnect)
 	w.route("POST /settings/tokens", members, (*visit).createToken)
 	w.route("POST /settings/tokens/{id}/revoke", members, (*visit).revokeToken)
@@ -120,10 +122,22 @@ func (v *visit) settings(view pages.SettingsView, refusal error) error {
 }
 
 func (v *visit) changePassword() error {
-	if err := v.Hub.ChangePassword(v.ctx, v.actor, v.form("current"), v.form("password")); err != nil {
+	if err := v.Hub.ChangePassword(v.ctx, v.actor, v.form("current"), v.form("password"), v.form("revoke_tokens") != ""); err != nil {
 		return v.settings(pages.SettingsView{}, err)
 	}
 	return v.signIn(v.actor, "/settings?changed=password")
+}
+
+func (v *visit) deleteAccount() error {
+	review, err := v.Hub.DeleteAccount(v.ctx, v.actor, v.form("password"), v.consent())
+	switch {
+	case mustAsk(v.consent(), err), errors.Is(err, hub.ErrWrongPassword):
+		return v.confirm(pages.Question{Title: "Delete your account?", Button: "Delete it", Review: review, NeedsPassword: v.actor.PasswordHash != ""}, err)
+	case err != nil:
+		return err
+	}
+	v.setCookie(sessionCookie, "", -time.Hour)
+	return v.redirect("/?deleted=account")
 }
 
 func (v *visit) disconnect() error {

@@ -85,14 +85,17 @@ func (w *web) route(pattern string, who access, handle func(*visit) error) {
 }
 
 func (v *visit) admit(who access) (err error) {
-	if v.actor, err = v.Hub.SessionHolder(v.ctx, v.cookie(sessionCookie)); err != nil {
-		return err
-	}
+	v.actor, err = v.Hub.SessionHolder(v.ctx, v.cookie(sessionCookie))
 	// A token reads pages and exports too, but it cannot change the account that it belongs to.
-	if token := site.BearerToken(v.r); token != "" && who == readers && !v.actor.SignedIn() {
-		if v.actor, err = v.Hub.TokenHolder(v.ctx, token); err != nil {
-			return err
-		}
+	if token := site.BearerToken(v.r); token != "" && who == readers && !v.actor.SignedIn() && err == nil {
+		v.actor, err = v.Hub.TokenHolder(v.ctx, token)
+	}
+	// The holder of a disabled account can do what a stranger can, and hears why there is no more.
+	refusal := hub.ErrSignIn
+	if errors.Is(err, hub.ErrDisabled) {
+		refusal = hub.ErrDisabled
+	} else if err != nil {
+		return err
 	}
 	if v.sameSite.Check(v.r) != nil {
 		return hub.Refuse(hub.Forbidden, "this form was sent from another site; open the page here and try again")
@@ -102,7 +105,7 @@ func (v *visit) admit(who access) (err error) {
 		return hub.Refuse(hub.Invalid, "the form is malformed, or larger than 64 KiB")
 	}
 	if !v.actor.SignedIn() && (who == members || who == readers && v.Hub.RequireSignIn) {
-		return hub.ErrSignIn
+		return refusal
 	}
 	return nil
 }

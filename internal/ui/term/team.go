@@ -1,6 +1,11 @@
 package term
 
 import (
+	"strconv"
+	"strings"
+	"time"
+
+	"trapstreet/internal/model"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/wire"
 )
@@ -26,4 +31,22 @@ func (p *Printer) Team(team wire.Team) {
 		rows[i] = ui.Cells(member.Name, member.Role)
 	}
 	p.table([]ui.Column{{Title: "member", Shrinks: true}, {Title: "role"}}, rows)
+}
+
+// Users lists a server's accounts.
+func (p *Printer) Users(users []model.ListedUser) {
+	rows := make([][]ui.Cell, len(users))
+	for i, u := range users {
+		var states []string
+		if u.Admin {
+			states = append(states, "admin")
+		}
+		if u.Disabled {
+			states = append(states, "disabled")
+		}
+		rows[i] = ui.Cells(u.Name, u.Email, u.Created.Format(time.DateOnly), strconv.Itoa(u.Tasks), strconv.Itoa(u.Runs), strings.Join(states, ", "))
+	}
+	p.table([]ui.Column{
+		{Title: "name"}, {Title: "email", Shrinks: true}, {Title: "since"}, {Title: "tasks", Right: true}, {Title: "runs", Right: true}, {},
+	}, rows)
 }
