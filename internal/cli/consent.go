@@ -15,6 +15,7 @@ import (
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/wire"
 )
 
 const (
@@ -27,6 +28,34 @@ type consent struct {
 	trustRemote, allowUnanchored, installAgents bool
 	// server is the one that the run is meant for, if not the usual one.
 	server string
+	// boards has what the server has said of each task.
+	boards map[string]board
+}
+
+// board is where a run would go, as far as a server that the user is logged in to says so within a second.
+type board struct {
+	wire.Resolution
+	server   string
+	loggedIn bool
+	err      error
+}
+
+func (c *consent) boardOf(ctx context.Context, task report.Origin) board {
+	if known, asked := c.boards[task.Source()]; asked {
+		return known
+	}
+	server, err := client.Connect(c.server)
+	if err != nil || server.Token == "" {
+		return board{}
+	}
+	b := board{server: server.Server, loggedIn: true}
+	if task.Anchored() {
+		brief, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		b.Resolution, b.err = server.Resolve(brief, task)
+		c.boards[task.Source()] = b
+	}
+	return b
 }
 
 func (c *consent) addFlags(cmd *cobra.Command) {
@@ -41,7 +70,11 @@ func (c *consent) addInstallFlag(cmd *cobra.Command) {
 }
 
 func (a *app) runnerUI(c *consent) plan.UI {
+	c.boards = map[string]board{}
 	return plan.UI{
+		Direction: func(ctx context.Context, task report.Origin) report.Direction {
+			return report.Direction(c.boardOf(ctx, task).Direction)
+		},
 		Note: a.log.Note, Warn: a.log.Warn, SetupOutput: a.stderr,
 		Trust:   func(ctx context.Context, source gitsrc.Source) error { return a.trust(ctx, c, source) },
 		Install: func(ctx context.Context, agent agents.Agent, dir string) error { return a.install(ctx, c, agent, dir) },
@@ -81,25 +114,20 @@ func (a *app) install(ctx context.Context, c *consent, agent agents.Agent, dir s
 // review is quiet for someone who only runs locally. Someone who is logged in probably means
 // to submit, and hears before paying if the run would not count.
 func (a *app) review(ctx context.Context, c *consent, provenance report.Provenance, unanchored string) error {
-	server, err := client.Connect(c.server)
-	loggedIn := err == nil && server.Token != ""
-	if loggedIn && provenance.Task.Anchored() {
-		brief, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		switch to, err := server.Resolve(brief, provenance.Task); {
-		case client.HasStatus(err, http.StatusNotFound):
-			a.log.Warn(fmt.Sprintf("%s does not know this version of the task, and would refuse the run\n%v", server.Server, err))
-		case to.Closed != "":
-			a.log.Warn(to.TaskID + ": " + to.Closed)
-		case to.Visibility == model.Private: // where an uncommitted solution ranks
-			return nil
-		}
+	to := c.boardOf(ctx, provenance.Task)
+	switch {
+	case client.HasStatus(to.err, http.StatusNotFound):
+		a.log.Warn(fmt.Sprintf("%s does not know this version of the task, and would refuse the run\n%v", to.server, to.err))
+	case to.Closed != "":
+		a.log.Warn(to.TaskID + ": " + to.Closed)
+	case to.Visibility == model.Private: // where an uncommitted solution ranks
+		return nil
 	}
 	message := "unanchored, so it cannot rank on a public board: " + unanchored
 	switch {
 	case unanchored == "":
 		return nil
-	case !loggedIn || c.allowUnanchored || env.IsOn(allowUnanchoredVar):
+	case !to.loggedIn || c.allowUnanchored || env.IsOn(allowUnanchoredVar):
 		a.log.Note(message)
 		return nil
 	case a.atTerminal():

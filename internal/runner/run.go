@@ -76,6 +76,9 @@ func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan) error {
 // describeTask records the task as it is now.
 func describeTask(header *workspace.Header, p *plan.Plan) {
 	t := p.Sources.Task
+	if was := header.Provenance.Task; was.Anchored() && was.Source() == p.Provenance.Task.Source() {
+		t.Direction = cmp.Or(header.Run.Direction, t.Direction) // which may have been its board's
+	}
 	header.Provenance.Task = p.Provenance.Task
 	header.Run.CasesTotal, header.Run.Direction = len(t.Cases), t.Direction
 	header.Run.Task = taskTitle(p)

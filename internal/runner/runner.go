@@ -56,6 +56,9 @@ func (b *Batch) beginAll(ctx context.Context, solutions []plan.Sources) (err err
 		if plans[i], err = b.planner.ForNewRuns(ctx, s); err != nil {
 			return err
 		}
+		for _, p := range plans[i] {
+			b.planner.FollowBoard(ctx, p)
+		}
 		if !plans[i][0].HasTaskOf(plans[0][0]) {
 			return fmt.Errorf("%s and %s name different tasks\ngive both the same source, and choose it with --task",
 				solutions[0].Argument, s.Argument)

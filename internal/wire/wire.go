@@ -226,6 +226,7 @@ type Resolution struct {
 	HiddenAnswers bool     `json:"hidden_answers"`
 	Owner         string   `json:"owner"`
 	Closed        string   `json:"closed,omitempty" doc:"Why it takes no runs"`
+	Direction     string   `json:"ranking_direction"`
 	Others        []string `json:"other_task_ids,omitempty" doc:"The other tasks that would take the run"`
 }
 

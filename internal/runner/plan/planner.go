@@ -40,6 +40,8 @@ type Request struct {
 
 // UI is how planning and running reach the person who started them.
 type UI struct {
+	// Direction is that of the board on which a version of a task is, or empty.
+	Direction  func(context.Context, report.Origin) report.Direction
 	Note, Warn func(string)
 	// SetupOutput takes what setup commands print.
 	SetupOutput io.Writer

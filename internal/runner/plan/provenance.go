@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/report"
 )
 
 // inspect asks git how both sides stand.
@@ -57,6 +58,16 @@ func unrelatedTo(task *config.Task) func(path string) bool {
 func (s *side) needed() []string {
 	programs := slices.DeleteFunc(s.named(), func(path string) bool { return !config.IsCode(path) && !paths.IsExecutable(path) })
 	return append([]string{filepath.Join(s.dir, s.yaml)}, programs...)
+}
+
+// FollowBoard has a new run read scores as the task's board does, whose owner may have turned it.
+func (pl Planner) FollowBoard(ctx context.Context, p *Plan) {
+	t := p.Sources.Task
+	direction := pl.UI.Direction(ctx, p.Provenance.Task)
+	if direction != t.Direction && slices.Contains([]report.Direction{report.HigherIsBetter, report.LowerIsBetter}, direction) {
+		pl.UI.Note(words.Ranking("score", string(direction)) + ", as on the task's board; its " + config.TaskFile + " should say: direction: " + string(direction))
+		t.Direction = direction
+	}
 }
 
 // Review shows the user how a new run of the plan is anchored. An error means that it is not to start.

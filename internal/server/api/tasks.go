@@ -121,7 +121,8 @@ func (a *api) resolve(ctx context.Context, c caller, in *struct {
 	return wire.Resolution{
 		VersionID: found.Version.ID, CasesTotal: found.Version.CasesTotal, TaskID: found.Task.ID,
 		Visibility: found.Task.Visibility(), Owner: found.Task.Owner, Closed: found.Version.WhyClosed(found.Task), Others: others,
-		Admitted: found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
+		Direction: string(found.Version.Direction),
+		Admitted:  found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
 	}, err
 }
 

@@ -99,7 +99,8 @@ func otherDirection(v model.Version, ofFile report.Direction) []model.Finding {
 	return []model.Finding{{
 		Severity: check.Warning, Code: "other-direction",
 		Message: fmt.Sprintf("on the board %s, but by the task's traptask.yaml %s", words.Ranking(model.ByScore, string(v.Direction)), words.Ranking(model.ByScore, string(ofFile))),
-		Remedy:  fmt.Sprintf("if the file is right, run: tp task edit %s --commit %s --direction %s", v.TaskID, v.ID, ofFile),
+		Remedy: fmt.Sprintf("if the board is right, put `direction: %s` in the file; if not, once the version is there, run: tp task edit %s --commit %s --direction %s",
+			v.Direction, v.TaskID, v.Commit, ofFile),
 	}}
 }
 

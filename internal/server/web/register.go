@@ -38,10 +38,11 @@ func (v *visit) createTask() error {
 	draft := model.Draft{
 		Ref: v.form("traptask_ref"), ID: v.form("id"), Title: v.form("title"), Summary: v.form("summary"),
 		Tags: strings.Split(v.form("tags"), ","), Visibility: v.form("visibility"), Owner: v.form("owner"),
-		Metric: v.form("ranking_metric"), Direction: v.form("ranking_direction"),
+		Metric: v.form("ranking_metric"), NoSummary: strings.TrimSpace(v.form("summary")) == "" && v.r.PostForm.Has("summary"),
 	}
 	task, err := v.Hub.CreateTask(v.ctx, v.actor, draft)
 	if err != nil && !v.Hub.HasCreated(v.ctx, v.actor, draft) {
+		draft.Direction = v.form("direction") // only to be shown again
 		return v.showDraft(draft, model.Content{}, err)
 	}
 	return v.redirect("/tasks/" + cmp.Or(task.ID, draft.ID))

@@ -49,7 +49,7 @@ func (v *visit) editTask() error {
 	change := model.TaskChange{
 		Title: v.optional("title"), Summary: v.optional("summary"), Visibility: v.optional("visibility"), Metric: v.optional("ranking_metric"),
 		Owner: v.optional("owner"), Archived: v.answer("archived"),
-		Version: v.form("revision_id"), Default: v.form("default") == "true", Direction: v.optional("ranking_direction"), HiddenAnswers: v.answer("hidden_answers"),
+		Version: v.form("revision_id"), Default: v.form("default") == "true", HiddenAnswers: v.answer("hidden_answers"),
 	}
 	if tags := v.optional("tags"); tags != nil {
 		change.Tags = new(strings.Split(*tags, ","))
