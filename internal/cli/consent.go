@@ -115,6 +115,9 @@ func (a *app) install(ctx context.Context, c *consent, agent agents.Agent, dir s
 // to submit, and hears before paying if the run would not count.
 func (a *app) review(ctx context.Context, c *consent, provenance report.Provenance, unanchored string) error {
 	to := c.boardOf(ctx, provenance.Task)
+	if to.NotDefault != "" {
+		a.log.Warn(to.NotDefault)
+	}
 	switch {
 	case client.HasStatus(to.err, http.StatusNotFound):
 		a.log.Warn(fmt.Sprintf("%s does not know this version of the task, and would refuse the run\n%v", to.server, to.err))

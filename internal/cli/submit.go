@@ -88,6 +88,9 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 	}
 	if a.atTerminal() && !o.yes {
 		a.preview(upload, c.Server)
+		if upload.To.NotDefault != "" {
+			a.log.Warn(upload.To.NotDefault)
+		}
 		if err := a.confirm(ctx, "Publish it?"); err != nil {
 			return err
 		}

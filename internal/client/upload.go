@@ -115,7 +115,7 @@ func (c *Client) Publish(ctx context.Context, u Upload, run workspace.FinishedRu
 	waiting(sent.URL)
 	graded, err := c.awaitGrade(ctx, sent.Run.ID)
 	graded.Run.Duplicate = sent.Run.Duplicate
-	return wire.Receipt{Run: graded.Run, URL: graded.URL}, err
+	return wire.Receipt{Run: graded.Run, URL: graded.URL, Notice: u.To.NotDefault}, err
 }
 
 // Resolve finds the version that a run of this task would count for.

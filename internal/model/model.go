@@ -159,6 +159,20 @@ func (all Versions) Default() Version {
 	return slices.MaxFunc(all, func(a, b Version) int { return a.Promoted.Compare(b.Promoted) })
 }
 
+// NotDefault tells an entrant of a version that their run is not on the board which the task's page shows. It is "" for the default.
+func (all Versions) NotDefault(v Version) string {
+	current := all.Default()
+	if v.ID == current.ID {
+		return ""
+	}
+	age := "an earlier"
+	if v.Created.After(current.Created) {
+		age = "a later"
+	}
+	return fmt.Sprintf("this is %s version of %s, with a board of its own\n"+
+		"to enter the current one, give the task this source in trap.yaml, and run again: %s", age, v.TaskID, current.Source())
+}
+
 // Label names one of them so that it differs from the others.
 func (all Versions) Label(v Version) string {
 	label := fmt.Sprintf("%.7s", v.Commit)

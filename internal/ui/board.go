@@ -143,6 +143,9 @@ func BoardNotes(board wire.Leaderboard) (notes []string) {
 	if board.Hidden > 0 {
 		notes = append(notes, words.Count(board.Hidden, "row")+" hidden by "+cmp.Or(board.HiddenBy, rank.Moderator("").Name()))
 	}
+	if len(board.OtherBoards) > 0 {
+		notes = append(notes, "other versions have rows too; see one with --commit "+words.Some(board.OtherBoards))
+	}
 	return notes
 }
 

@@ -193,21 +193,22 @@ type Entry struct {
 
 // Leaderboard is a page of a board. The unranked rows count on after the ranked.
 type Leaderboard struct {
-	TaskID    string  `json:"task_id"`
-	Title     string  `json:"title"`
-	Commit    string  `json:"commit_sha"`
-	VersionID string  `json:"revision_id"`
-	Path      string  `json:"repo_path"`
-	Direction string  `json:"ranking_direction"`
-	Stale     bool    `json:"reranking,omitempty" doc:"The task's settings have changed, and some rows are still as they were"`
-	Regrading int     `json:"regrading,omitempty" doc:"So many rows are unranked until they have been graded on the task's new answers"`
-	GradedBy  string  `json:"graded_by"`
-	Entries   []Entry `json:"entries"`
-	Unranked  []Entry `json:"unranked"`
-	Total     int     `json:"total"`
-	Hidden    int     `json:"hidden"`
-	HiddenBy  string  `json:"hidden_by,omitempty" doc:"Who has hidden those, in words"`
-	Next      *int    `json:"next_offset" doc:"Null on the last page"`
+	TaskID      string   `json:"task_id"`
+	Title       string   `json:"title"`
+	Commit      string   `json:"commit_sha"`
+	VersionID   string   `json:"revision_id"`
+	Path        string   `json:"repo_path"`
+	Direction   string   `json:"ranking_direction"`
+	Stale       bool     `json:"reranking,omitempty" doc:"The task's settings have changed, and some rows are still as they were"`
+	Regrading   int      `json:"regrading,omitempty" doc:"So many rows are unranked until they have been graded on the task's new answers"`
+	GradedBy    string   `json:"graded_by"`
+	Entries     []Entry  `json:"entries"`
+	Unranked    []Entry  `json:"unranked"`
+	Total       int      `json:"total"`
+	Hidden      int      `json:"hidden"`
+	HiddenBy    string   `json:"hidden_by,omitempty" doc:"Who has hidden those, in words"`
+	OtherBoards []string `json:"other_revision_ids,omitempty" doc:"The task's other versions that have rows, newest first"`
+	Next        *int     `json:"next_offset" doc:"Null on the last page"`
 }
 
 // RowChange withdraws or hides a row, or undoes that.
@@ -227,6 +228,7 @@ type Resolution struct {
 	Owner         string   `json:"owner"`
 	Closed        string   `json:"closed,omitempty" doc:"Why it takes no runs"`
 	Direction     string   `json:"ranking_direction"`
+	NotDefault    string   `json:"not_default,omitempty" doc:"That it is not the task's default version, and how to enter that"`
 	Others        []string `json:"other_task_ids,omitempty" doc:"The other tasks that would take the run"`
 }
 

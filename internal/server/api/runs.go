@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -41,11 +42,16 @@ func (a *api) submit(ctx context.Context, c caller, in *struct {
 		return wire.Receipt{}, err
 	}
 	receipt, err := a.Hub.Submit(ctx, c.Account, text, in.Destination)
-	reply := wire.Receipt{Run: run(receipt.ListedRun), URL: c.base + "/runs/" + receipt.ID}
-	if reply.Run.Duplicate = receipt.Duplicate; receipt.Restored {
-		reply.Notice = "you had withdrawn this row, and the run has brought it back with all its runs"
+	if err != nil {
+		return wire.Receipt{}, err
 	}
-	return reply, err
+	reply := wire.Receipt{Run: run(receipt.ListedRun), URL: c.base + "/runs/" + receipt.ID}
+	reply.Run.Duplicate = receipt.Duplicate
+	reply.Notice, _ = a.Hub.NotDefault(ctx, receipt.Version) // the run is stored, whatever becomes of this
+	if receipt.Restored {
+		reply.Notice = strings.TrimSpace("you had withdrawn this row, and the run has brought it back with all its runs\n" + reply.Notice)
+	}
+	return reply, nil
 }
 
 func (a *api) getRun(ctx context.Context, c caller, in *ByID) (wire.RunWithReport, error) {

@@ -60,7 +60,12 @@ func (a *api) leaderboard(ctx context.Context, c caller, in *struct {
 	if err != nil {
 		return wire.Leaderboard{}, err
 	}
-	return wire.NewLeaderboard(task.Task, task.Version, board, in.window()), nil
+	page := wire.NewLeaderboard(task.Task, task.Version, board, in.window())
+	others, err := a.Hub.OtherBoards(ctx, task)
+	for _, other := range others {
+		page.OtherBoards = append(page.OtherBoards, other.ID)
+	}
+	return page, err
 }
 
 func (a *api) createTask(ctx context.Context, c caller, in *struct{ Body wire.NewTask }) (wire.OneTask, error) {
@@ -118,11 +123,15 @@ func (a *api) resolve(ctx context.Context, c caller, in *struct {
 	To     string      `query:"to" doc:"A task's id, where the run would count for several"`
 }) (wire.Resolution, error) {
 	found, others, err := a.Hub.Resolve(ctx, c.Account, report.Origin{Repo: in.Repo, Commit: in.Commit, Subdirectory: in.Path}, in.To)
+	if err != nil {
+		return wire.Resolution{}, err
+	}
+	notDefault, err := a.Hub.NotDefault(ctx, found.Version)
 	return wire.Resolution{
 		VersionID: found.Version.ID, CasesTotal: found.Version.CasesTotal, TaskID: found.Task.ID,
 		Visibility: found.Task.Visibility(), Owner: found.Task.Owner, Closed: found.Version.WhyClosed(found.Task), Others: others,
-		Direction: string(found.Version.Direction),
-		Admitted:  found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
+		Direction: string(found.Version.Direction), NotDefault: notDefault,
+		Admitted: found.Version.Admission == model.Admitted, HiddenAnswers: found.Version.HasHiddenAnswers(),
 	}, err
 }
 

@@ -155,7 +155,7 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 	if receipt.Duplicate {
 		receipt.ListedRun, err = h.store.RunWithIdentity(ctx, identity)
 	}
-	receipt.Task, receipt.GradedBy = target.Task, row.GradedBy
+	receipt.Task, receipt.Version, receipt.GradedBy = target.Task, target.Version, row.GradedBy
 	return receipt, err
 }
 

@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/base/words"
@@ -92,13 +93,24 @@ func (h *Hub) changeTask(ctx context.Context, task model.Task, change func(store
 
 var errJustChanged = &Error{Unavailable, "the task has just changed; try again", 1}
 
-// PreviousBoard returns the id of the last version before this one that has runs, or "".
-func (h *Hub) PreviousBoard(ctx context.Context, task TaskAt) (string, error) {
-	id, err := h.store.LastWithRuns(ctx, task.Version)
-	if errors.Is(err, store.ErrNotFound) {
-		return "", nil
+// OtherBoards lists a task's other versions that have rows, newest first.
+func (h *Hub) OtherBoards(ctx context.Context, task TaskAt) (model.Versions, error) {
+	if len(task.Versions) < 2 {
+		return nil, nil
 	}
-	return id, err
+	ids, err := h.store.VersionsWithRows(ctx, task.ID)
+	return slices.DeleteFunc(slices.Clone(task.Versions), func(v model.Version) bool {
+		return v.ID == task.Version.ID || !slices.Contains(ids, v.ID)
+	}), err
+}
+
+// NotDefault is model.Versions.NotDefault for a version that the actor is known to see.
+func (h *Hub) NotDefault(ctx context.Context, v model.Version) (string, error) {
+	versions, err := h.store.Versions(ctx, v.TaskID)
+	if len(versions) == 0 {
+		return "", err
+	}
+	return versions.NotDefault(v), nil
 }
 
 func (h *Hub) taskOfVersion(ctx context.Context, versionID string) (task TaskAt, err error) {

@@ -66,11 +66,10 @@ func (q Queries) Entrants(ctx context.Context, taskID, versionID string) ([]stri
 		UNION SELECT account_id FROM evaluations WHERE version_id IN `+versions+` AND state <> 'answering'`, taskID, versionID)
 }
 
-// LastWithRuns returns the id of the newest version before this one that has a row on its board.
-func (q Queries) LastWithRuns(ctx context.Context, v model.Version) (string, error) {
-	return one(ctx, q, column[string], `
-		SELECT id FROM versions v WHERE task_id = $1 AND created < $2
-		AND EXISTS (SELECT 1 FROM board_rows WHERE version_id = v.id AND `+onBoard+`) ORDER BY created DESC LIMIT 1`, v.TaskID, v.Created)
+// VersionsWithRows lists the ids of those of a task that have a row on their board.
+func (q Queries) VersionsWithRows(ctx context.Context, taskID string) ([]string, error) {
+	return all(ctx, q, column[string], `
+		SELECT id FROM versions v WHERE task_id = $1 AND EXISTS (SELECT 1 FROM board_rows WHERE version_id = v.id AND `+onBoard+`)`, taskID)
 }
 
 // Candidate is a version with its task.

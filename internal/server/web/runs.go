@@ -60,6 +60,9 @@ func (v *visit) run() error {
 		c, err := report.Compare(report.Group{baseView.Report}, report.Group{view.Report})
 		return v.show(pages.Comparison(v.frame(), baseView, view, c, err))
 	}
+	if view.NotDefault, err = v.Hub.NotDefault(v.ctx, run.Entry.Version); err != nil {
+		return err
+	}
 	rivals, err := v.Hub.Rivals(v.ctx, run)
 	if err != nil {
 		return err

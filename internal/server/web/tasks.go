@@ -50,9 +50,7 @@ func (v *visit) task() error {
 	view.ReadmeHTML, view.Cases, view.HasTags, errs[0] = v.Hub.About(v.ctx, task)
 	view.Findings, errs[1] = v.Hub.Findings(v.ctx, v.actor, task.Task, task.Version)
 	view.Failed, errs[4] = v.Hub.FailedRuns(v.ctx, v.actor, task.Task, task.Version)
-	if board.Rows() == 0 {
-		view.Previous, errs[2] = v.Hub.PreviousBoard(v.ctx, task)
-	}
+	view.OtherBoards, errs[2] = v.Hub.OtherBoards(v.ctx, task)
 	if v.form("tags") != "" {
 		ranked, _ := view.Rows(v.frame())
 		view.Tags, view.TagScores, errs[3] = v.Hub.TagScores(v.ctx, v.actor, task, ranked)

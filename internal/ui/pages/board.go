@@ -29,8 +29,8 @@ type TaskView struct {
 	Findings []model.Finding
 	// Failed are the runs that could not be graded, for the same people.
 	Failed []model.Evaluation
-	// Previous is the id of the last version with runs, where this one has none.
-	Previous string
+	// OtherBoards are the other versions that have rows.
+	OtherBoards model.Versions
 	// HasTags is set when tags set some cases apart. On request, TagScores has each run's score on the Tags.
 	HasTags   bool
 	Tags      []string
@@ -52,6 +52,16 @@ func (v TaskView) hasBothKinds() bool {
 		return v.Board.HasOtherKind || v.Board.GradedBy == rank.GradedBySelf
 	}
 	return v.Version.Admission == model.Admitted || v.Board.GradedBy == rank.GradedBySite
+}
+
+// previous is the id of the last version before this one that has rows, or "".
+func (v TaskView) previous() string {
+	for _, other := range v.OtherBoards {
+		if other.Created.Before(v.Version.Created) {
+			return other.ID
+		}
+	}
+	return ""
 }
 
 // pin names the version for a command: by its commit, unless another has that too.

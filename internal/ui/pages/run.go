@@ -32,6 +32,8 @@ type RunView struct {
 	// Entry is the run's row on a server, and nil in a workspace.
 	Entry    *model.Entry
 	Unranked string
+	// NotDefault is set for a run of a version that the task's page does not show.
+	NotDefault string
 	// ScoreOnly is set when the task's answers are hidden from the reader.
 	ScoreOnly bool
 	// State is set in a workspace.
