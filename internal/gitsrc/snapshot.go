@@ -146,8 +146,8 @@ func (s Snapshot) Read(ctx context.Context, name string, limit int64) ([]byte, e
 
 // Entry is a file, link or folder of a snapshot.
 type Entry struct {
-	Path, ID                   string
-	IsDir, IsLink, IsSubmodule bool
+	Path, ID                                 string
+	IsDir, IsLink, IsSubmodule, IsExecutable bool
 }
 
 // mostListingBytes refuses a tree that names itself over and over.
@@ -166,7 +166,7 @@ func (s Snapshot) List(ctx context.Context) ([]Entry, error) {
 	for _, line := range lines {
 		about, name, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(about); len(fields) == 3 {
-			entries = append(entries, Entry{name, fields[2], fields[1] == "tree", fields[0] == "120000", fields[0] == submoduleMode})
+			entries = append(entries, Entry{name, fields[2], fields[1] == "tree", fields[0] == "120000", fields[0] == submoduleMode, fields[0] == "100755"})
 		}
 	}
 	return entries, err

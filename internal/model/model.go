@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"trapstreet/internal/report"
@@ -76,6 +77,8 @@ type Listed struct {
 type Version struct {
 	ID, TaskID         string
 	Repo, Commit, Path string
+	// AboutCommit, if set, is a later commit of the same task, whose README and images are shown.
+	AboutCommit string
 	// Tree is the git tree of the folder. It is empty when the task uses files outside it.
 	Tree       string
 	CasesTotal int
@@ -183,6 +186,18 @@ func (all Versions) Label(v Version) string {
 		label += " in " + cmp.Or(v.Path, ".") + "/"
 	}
 	return label
+}
+
+// IsAt reports whether the version was registered at a commit that starts so.
+func (v Version) IsAt(commit string) bool {
+	commit = strings.ToLower(commit)
+	return strings.HasPrefix(v.Commit, commit) || strings.HasPrefix(v.AboutCommit, commit)
+}
+
+// Described is the version at the commit whose README is shown.
+func (v Version) Described() Version {
+	v.Commit = cmp.Or(v.AboutCommit, v.Commit)
+	return v
 }
 
 // Source writes the version as a git source.

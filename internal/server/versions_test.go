@@ -77,3 +77,39 @@ func TestTwoVersionsAtOneCommitStayApart(t *testing.T) {
 		w.lacks(w.want(w.get("", html.UnescapeString(link[1])), 200, "on-sum"), "on-hard")
 	}
 }
+
+func TestANewDescriptionKeepsItsBoard(t *testing.T) {
+	testkit.OnBothEngines(t, func(t *testing.T, database string) {
+		w := newWorld(t, database)
+		w.task = w.commit("tasks", "sum", map[string]string{"sum/old.svg": "<svg/>", "sum/reference.png": "1", "sum/inputs/c1/README.md": "1"})
+		first := w.want(w.register("owner", w.task, ""), 200).Get("revision_id").Text()
+		w.want(w.submit("other", w.report("a", 1, right, right)), 200)
+		w.want(w.get("", "/tasks/sum"), 200, "<strong>two</strong>")
+
+		w.task = w.commit("tasks", "sum", map[string]string{"sum/README.md": "New rules. ![](old.svg) ![](docs/new.svg)", "sum/docs/new.svg": "<svg>new</svg>", "sum/LICENSE": "MIT"})
+		w.want(w.submit("other", w.report("b", 2, right, wrong)), 200)
+		w.want(w.addVersion(""), 200, `"revision_id":"`+first+`","changes"`, "only the README")
+		w.want(w.get("", "/tasks/sum"), 200, "New rules.")
+		w.want(w.get("", "/tasks/sum/image?path=sum/docs/new.svg"), 200, "new")
+		w.wantBoard("sum&commit="+w.task.Commit, "1 a 1 1; 2 b 0.5 1")
+
+		for name, text := range map[string]string{"sum/reference.png": "2", "sum/inputs/c1/README.md": "2", "sum/readme.py": "2"} {
+			w.task = w.commit("tasks", "sum", map[string]string{name: text})
+			w.want(w.submit("other", w.report("c", 3, right, right)), 404)
+			w.want(w.addVersion(""), 200, "a board of its own")
+		}
+	})
+}
+
+func TestAnEntrantHearsOfAnEarlierVersion(t *testing.T) {
+	w := newWorld(t, "")
+	first := w.want(w.register("owner", w.task, ""), 200).Get("revision_id").Text()
+	old := w.report("old", 1, right, right)
+	w.task = w.commit("tasks", "sum", map[string]string{"sum/traptask.yaml": "cases: [c1]"})
+	w.want(w.addVersion(""), 200)
+	w.lacks(w.want(w.submit("other", w.report("new", 2, right)), 200), "earlier")
+	run := w.runID(w.want(w.submit("other", old), 200, "an earlier version of sum", w.task.Commit))
+	w.want(w.get("", "/runs/"+run), 200, "an earlier version of sum", w.task.Commit)
+	w.want(w.get("", "/tasks/sum"), 200, `href="/tasks/sum?commit=`+first+`"`)
+	w.want(w.get("", "/api/leaderboard?task_id=sum"), 200, `"other_revision_ids":["`+first)
+}

@@ -91,7 +91,7 @@ func checkUnclaimed(ctx context.Context, q store.Queries, task model.Task, v mod
 		// The same files at another commit would draw off the runs that count for someone else's task.
 		sameFiles := v.Tree != "" && holder.Version.Tree == v.Tree && !sameOwner
 		sameAudience := holder.Task.Private == task.Private && (sameOwner || !task.Private)
-		if holder.Task.ID == task.ID || !sameAudience || holder.Version.Commit != v.Commit && !sameFiles {
+		if holder.Task.ID == task.ID || !sameAudience || !holder.Version.IsAt(v.Commit) && !sameFiles {
 			continue
 		}
 		remedy := "submit to that one"

@@ -15,7 +15,7 @@ import (
 	"trapstreet/internal/stats"
 )
 
-// content is a version's content, ready for use. A version never changes, so it is cached.
+// content is a version's content, ready for use. It changes only with the commit that describes it, so it is cached.
 type content struct {
 	cases  []model.CaseInfo
 	isCase map[string]bool
@@ -25,16 +25,17 @@ type content struct {
 }
 
 func (h *Hub) content(ctx context.Context, version model.Version) (*content, error) {
-	if cached, ok := h.contents.Get(version.ID); ok {
+	key := version.ID + version.AboutCommit
+	if cached, ok := h.contents.Get(key); ok {
 		return cached, nil
 	}
-	loaded, err, _ := h.fetches.Do("content of "+version.ID, func() (any, error) {
+	loaded, err, _ := h.fetches.Do("content of "+key, func() (any, error) {
 		stored, err := h.store.Content(context.WithoutCancel(ctx), version.ID)
 		if err != nil {
 			return (*content)(nil), err
 		}
-		c := newContent(version, stored)
-		h.contents.Add(version.ID, c)
+		c := newContent(version.Described(), stored)
+		h.contents.Add(key, c)
 		return c, nil
 	})
 	return loaded.(*content), err
@@ -56,7 +57,7 @@ func newContent(version model.Version, stored model.Content) *content {
 			Folder: version.Path,
 			Page:   func(file string) string { return gitsrc.WebPage(version.Repo, version.Commit, file) },
 			Image: func(file string) string {
-				return "/tasks/" + version.TaskID + "/image?" + url.Values{"commit": {version.ID}, "path": {file}}.Encode()
+				return "/tasks/" + version.TaskID + "/image?" + url.Values{"commit": {version.ID}, "path": {file}, "at": {gitsrc.Short(version.Commit)}}.Encode()
 			},
 		})
 	})

@@ -25,7 +25,7 @@ func (h *Hub) fetchedQuestions(ctx context.Context, version model.Version) map[s
 	if !errors.Is(err, store.ErrNotFound) {
 		return questions
 	}
-	key := "excerpts of " + version.ID
+	key := "excerpts of " + version.ID + version.AboutCommit
 	select {
 	case <-h.fetches.DoChan(key, func() (any, error) {
 		if h.isDue(key, excerptsAgainAfter) {
@@ -48,7 +48,7 @@ func (h *Hub) fetchExcerpts(ctx context.Context, version model.Version) error {
 	if err != nil {
 		return err
 	}
-	questions, images, err := h.repos.ReadExcerpts(ctx, version, stored, markdown.Images(stored.Readme, version.Path))
+	questions, images, err := h.repos.ReadExcerpts(ctx, version.Described(), stored, markdown.Images(stored.Readme, version.Path))
 	if err != nil {
 		return err
 	}

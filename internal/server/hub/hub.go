@@ -46,6 +46,8 @@ type Hub struct {
 	marks     *lru.Cache[boardKey, marks]
 	scores    *lru.Cache[string, report.Scores]
 	tagScores *lru.Cache[string, []*float64]
+	// described has the version that a commit was found to count for.
+	described *lru.Cache[string, int]
 	// done has what needs doing only now and then, with when it last was.
 	done *lru.Cache[string, time.Time]
 	// Requests that hold much memory take a place in these.
@@ -65,6 +67,7 @@ func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
 	h.marks, _ = lru.New[boardKey, marks](16 * cachedVersions)
 	h.scores, _ = lru.New[string, report.Scores](4 * rank.TopRows)
 	h.tagScores, _ = lru.New[string, []*float64](10_000)
+	h.described, _ = lru.New[string, int](1000)
 	h.done, _ = lru.New[string, time.Time](10_000)
 	return h
 }

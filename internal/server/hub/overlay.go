@@ -36,22 +36,10 @@ func (h *Hub) SetOverlay(
 	if err != nil {
 		return model.Version{}, nil, err
 	}
-	if err := checkOverlay(overlay, public); err != nil {
-		return model.Version{}, nil, err
-	}
 	direction := directionOf(overlay)
-	maps.DeleteFunc(overlay.Files, func(name string, _ []byte) bool {
-		return strings.HasPrefix(name, path.Clean(public.Inputs)+"/")
-	})
-	if err := h.Reserve(ctx, mediumBytes+1); err != nil { // for the files that are searched
+	published, err := h.vetOverlay(ctx, task.Version, public, overlay)
+	if err != nil {
 		return model.Version{}, nil, err
-	}
-	published, err := Published(ctx, h.repos, task.Version, overlay)
-	if err != nil { // admission looks again
-		published = append(published, check.NotSearched(err))
-	}
-	if model.AnyRefuses(published) {
-		return model.Version{}, nil, Refuse(Invalid, "%s; %s", published[0].Message, published[0].Remedy)
 	}
 	holdOf(ctx).shed()
 	hash := digest(overlay)
@@ -77,6 +65,31 @@ func (h *Hub) SetOverlay(
 	}
 	version, err := h.store.Version(ctx, versionID)
 	return version, slices.Concat(public.Exposures(), published, otherDirection(version, direction)), err
+}
+
+// vetOverlay refuses answers that do not fit a version, or that its repository holds. It takes the inputs out of them.
+func (h *Hub) vetOverlay(ctx context.Context, version model.Version, public model.Content, overlay model.Overlay) ([]model.Finding, error) {
+	if err := checkOverlay(overlay, public); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(overlay.Files, func(name string, _ []byte) bool {
+		return strings.HasPrefix(name, path.Clean(public.Inputs)+"/")
+	})
+	return h.checkUnpublished(ctx, version.Described(), overlay)
+}
+
+func (h *Hub) checkUnpublished(ctx context.Context, version model.Version, overlay model.Overlay) ([]model.Finding, error) {
+	if err := h.Reserve(ctx, mediumBytes+1); err != nil { // for the files that are searched
+		return nil, err
+	}
+	published, err := Published(ctx, h.repos, version, overlay)
+	if err != nil { // admission looks again
+		published = append(published, check.NotSearched(err))
+	}
+	if model.AnyRefuses(published) {
+		return nil, Refuse(Invalid, "%s; %s", published[0].Message, published[0].Remedy)
+	}
+	return published, nil
 }
 
 func directionOf(overlay model.Overlay) report.Direction {

@@ -42,7 +42,7 @@ type Proposal struct {
 	model.Draft
 	Version model.Version
 	Content model.Content
-	files   map[string]gitsrc.Entry
+	read    repos.Task
 }
 
 // Propose fetches a task and fills in what the draft leaves open. It stores nothing.
@@ -78,7 +78,7 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 		return Proposal{}, Refuse(Invalid, "the task has more than the limit of 100,000 cases; split it")
 	}
 
-	p := Proposal{Draft: draft, Version: read.Version, files: read.Files, Content: model.Content{
+	p := Proposal{Draft: draft, Version: read.Version, read: read, Content: model.Content{
 		Readme: read.Readme, Inputs: read.Config.Inputs, HasJudge: read.Config.Judge != nil, ExpectedFiles: read.ExpectedFiles,
 		Submodules: read.Submodules[:min(len(read.Submodules), 3)], InLFS: read.InLFS[:min(len(read.InLFS), 3)],
 	}}

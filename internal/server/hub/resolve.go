@@ -132,19 +132,26 @@ func (h *Hub) candidates(ctx context.Context, actor model.Account, task report.O
 	return nil, cmp.Or(err, error(Refuse(NotFound, "the run is of %.300s, and task %s is %s; run against that", task.Source(), taskID, named.Version.Source())))
 }
 
-// match returns the index of the version at the task's commit, or else of one with the same files, or -1.
-// So an unrelated commit in a repository of many tasks does not strand a paid run.
+// match returns the index of the version at the task's commit, or else of one with the same files, or else of one that
+// differs only in its README and the like, or -1. So an unrelated commit does not strand a paid run.
 func (h *Hub) match(ctx context.Context, actor model.Account, among []store.Candidate, task report.Origin) (int, error) {
-	exact := slices.IndexFunc(among, func(c store.Candidate) bool { return c.Version.Commit == string(task.Commit) })
-	hasTree := func(c store.Candidate) bool { return c.Version.Tree != "" }
-	if exact >= 0 || !fullCommit.MatchString(string(task.Commit)) || !slices.ContainsFunc(among, hasTree) {
+	if !fullCommit.MatchString(string(task.Commit)) {
+		return -1, nil
+	}
+	if exact := slices.IndexFunc(among, func(c store.Candidate) bool { return c.Version.IsAt(string(task.Commit)) }); exact >= 0 {
 		return exact, nil
 	}
-	tree, err := h.fetchedTree(ctx, cmp.Or(actor.ID, "strangers"), task)
-	if _, refused := errors.AsType[repos.Refusal](err); err != nil && !refused {
+	who := cmp.Or(actor.ID, "strangers")
+	tree, err := h.fetchedTree(ctx, who, task)
+	if _, refused := errors.AsType[repos.Refusal](err); refused {
+		return -1, nil
+	} else if err != nil {
 		return -1, err
 	}
-	return slices.IndexFunc(among, func(c store.Candidate) bool { return hasTree(c) && c.Version.Tree == tree }), nil
+	if same := slices.IndexFunc(among, func(c store.Candidate) bool { return tree != "" && c.Version.Tree == tree }); same >= 0 {
+		return same, nil
+	}
+	return h.matchDescription(ctx, who, among, task)
 }
 
 // fetchedTree fetches an anchored origin, unless that has worked before, and returns its folder's tree.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
@@ -51,7 +50,7 @@ func (h *Hub) Task(ctx context.Context, actor model.Account, id, commit string) 
 		return TaskAt{}, err
 	}
 	for _, version := range append(model.Versions{versions.Default()}, versions...) {
-		if strings.HasPrefix(version.Commit, strings.ToLower(commit)) || version.ID == commit {
+		if version.IsAt(commit) || version.ID == commit {
 			return TaskAt{Task: task, Versions: versions, Version: version}, nil
 		}
 	}
@@ -66,7 +65,7 @@ func (h *Hub) Managed(ctx context.Context, actor model.Account, id, commit strin
 	}
 	var ids []string
 	for _, v := range task.Versions {
-		if commit != "" && commit != task.Version.ID && strings.HasPrefix(v.Commit, strings.ToLower(commit)) {
+		if commit != "" && commit != task.Version.ID && v.IsAt(commit) {
 			ids = append(ids, v.ID+" ("+task.Versions.Label(v)+")")
 		}
 	}

@@ -9,10 +9,11 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
+	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 )
 
-// AddVersion registers another commit of a task that the actor manages. One with the files of a version keeps that one's board.
+// AddVersion registers another commit of a task that the actor manages. One with the task of a version keeps that one's board.
 func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id string, wanted model.NewVersion) (TaskAt, error) {
 	task, err := h.Managed(ctx, actor, id, "")
 	if err == nil && task.Archived {
@@ -26,8 +27,8 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id string, wa
 		return task, err
 	}
 	p.Version.TaskID = id
-	if existing, has := h.sameFiles(ctx, task.Versions, p.Version); has {
-		return h.keepBoard(ctx, actor, task, existing, p.Version, wanted)
+	if existing, has := h.sameTask(ctx, task.Versions, p); has {
+		return h.keepBoard(ctx, actor, task, existing, p, wanted)
 	}
 	next, err := h.planVersion(ctx, task, p, wanted)
 	if err != nil {
@@ -45,16 +46,21 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id string, wa
 	return added, err
 }
 
-// sameFiles finds the version that runs of a commit count for already.
-func (h *Hub) sameFiles(ctx context.Context, versions model.Versions, v model.Version) (model.Version, bool) {
+// sameTask finds the version that runs of a commit count for already.
+func (h *Hub) sameTask(ctx context.Context, versions model.Versions, p Proposal) (model.Version, bool) {
+	v := p.Version
 	versions = slices.DeleteFunc(slices.Clone(versions), func(other model.Version) bool {
 		return gitsrc.SameRepo(other.Repo) != gitsrc.SameRepo(v.Repo) || other.Path != v.Path
 	})
-	i := slices.IndexFunc(versions, func(other model.Version) bool { return other.Commit == v.Commit })
+	looksOutside := func(other model.Version) bool { return h.judgeLooksOutside(ctx, other) }
+	i := slices.IndexFunc(versions, func(other model.Version) bool { return other.IsAt(v.Commit) })
 	if i < 0 {
-		i = slices.IndexFunc(versions, func(other model.Version) bool {
-			return v.Tree != "" && other.Tree == v.Tree && !h.judgeLooksOutside(ctx, other)
-		})
+		i = slices.IndexFunc(versions, func(other model.Version) bool { return v.Tree != "" && other.Tree == v.Tree && !looksOutside(other) })
+	}
+	if i < 0 {
+		brief, cancel := context.WithTimeout(ctx, registerWithin)
+		defer cancel()
+		i = h.describedAnew(brief, versions, func() (repos.Task, error) { return p.read, nil }, looksOutside)
 	}
 	if i < 0 {
 		return model.Version{}, false
@@ -75,30 +81,65 @@ func (h *Hub) judgeLooksOutside(ctx context.Context, v model.Version) bool {
 	return err != nil || private.Judge == nil || !private.IsSelfContained()
 }
 
-// keepBoard makes a version the default again when a new commit goes back to its files.
-func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, existing, given model.Version, wanted model.NewVersion) (TaskAt, error) {
-	isNewCommit, label := existing.Commit != given.Commit, task.Versions.Label(existing)
+// keepBoard has a version show the README of a new commit with the same task, and makes it the default again.
+func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, existing model.Version, p Proposal, wanted model.NewVersion) (TaskAt, error) {
+	isNewCommit, label := !existing.IsAt(p.Version.Commit), task.Versions.Label(existing)
+	hasSameFiles := existing.Tree != "" && existing.Tree == p.Version.Tree
+	describes := isNewCommit && (!hasSameFiles || existing.AboutCommit != "")
+	promotes := *cmp.Or(wanted.Default, &isNewCommit) && existing.ID != task.Version.ID
 	var changes []string
-	if isNewCommit {
-		changes = append(changes, "this commit has the same files as version "+label+", so its runs count on that board")
-	} else if wanted.DryRun {
-		changes = append(changes, "this is version "+label+" already")
-	}
-	if wanted.HiddenAnswers != nil && *wanted.HiddenAnswers {
-		changes = append(changes, "with new answers it takes no runs until it is admitted, and its graded runs do not rank until they have been graded again")
-		changes = append(changes, "any self-reported rows stay, on a tab of their own")
-	}
-	var err error
-	if *cmp.Or(wanted.Default, &isNewCommit) && existing.ID != task.Version.ID {
-		if changes = append(changes, model.BecomesDefault); !wanted.DryRun {
-			err = h.changeTask(ctx, task.Task, func(q store.Queries) error { return q.Promote(ctx, existing.ID) })
+	say := func(when bool, line string) {
+		if when {
+			changes = append(changes, line)
 		}
 	}
-	if err == nil {
-		task, err = h.Task(ctx, actor, task.ID, existing.ID)
+	say(isNewCommit && hasSameFiles, "this commit has the same files as version "+label+", so its runs count on that board")
+	say(isNewCommit && !hasSameFiles, "this commit changes only the README, its images or the licence of version "+label+", so that board stays, with this README")
+	say(!isNewCommit && wanted.DryRun, "this is version "+label+" already")
+	getsAnswers := wanted.HiddenAnswers != nil && *wanted.HiddenAnswers
+	say(getsAnswers, "with new answers it takes no runs until it is admitted, and its graded runs do not rank until they have been graded again")
+	say(getsAnswers && !existing.HasHiddenAnswers(), "its self-reported rows stay, on a tab of their own")
+	say(promotes, model.BecomesDefault)
+	if describes {
+		if err := h.checkKeepsAnswers(ctx, existing, p.Version); err != nil {
+			return task, err
+		}
 	}
-	task.Review.Changes = changes
+	if !wanted.DryRun {
+		err := h.changeTask(ctx, task.Task, func(q store.Queries) (err error) {
+			if describes {
+				err = q.Describe(ctx, existing.ID, p.Version.Commit, p.Content.Readme)
+			}
+			if promotes && err == nil {
+				err = q.Promote(ctx, existing.ID)
+			}
+			return err
+		})
+		if err != nil {
+			return task, err
+		}
+	}
+	task, err := h.Task(ctx, actor, task.ID, existing.ID)
+	if task.Review.Changes = changes; describes && err == nil {
+		h.fetchedQuestions(ctx, task.Version) // while the repository is known to be there
+	}
 	return task, err
+}
+
+// checkKeepsAnswers refuses a commit whose README gives a version's hidden answers away.
+func (h *Hub) checkKeepsAnswers(ctx context.Context, existing, commit model.Version) error {
+	if existing.Overlay == "" {
+		return nil
+	}
+	if err := h.Reserve(ctx, MaxReportBytes); err != nil {
+		return err
+	}
+	overlay, err := h.store.Overlay(ctx, existing)
+	if err != nil {
+		return err
+	}
+	_, err = h.checkUnpublished(ctx, commit, overlay)
+	return err
 }
 
 // RemoveVersion undoes the adding of one, unless other people have sent it runs.

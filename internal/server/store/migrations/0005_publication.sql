@@ -21,3 +21,6 @@ UPDATE board_rows SET stale = TRUE WHERE id IN (SELECT row_id FROM runs WHERE ou
 
 -- Who hid a row: 'owner' or 'administrator'. It is not known of those that were hidden before.
 ALTER TABLE board_rows ADD COLUMN hidden_by TEXT NOT NULL DEFAULT '';
+
+-- A later commit with the same task, whose README and images are shown.
+ALTER TABLE versions ADD COLUMN about_commit TEXT NOT NULL DEFAULT '';

@@ -1,0 +1,110 @@
+package hub
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/model"
+	"trapstreet/internal/report"
+	"trapstreet/internal/server/markdown"
+	"trapstreet/internal/server/repos"
+	"trapstreet/internal/server/store"
+)
+
+// mostCompared is how many of a folder's newest versions a commit is compared with, as each is a fetch.
+const mostCompared = 3
+
+var describingName = lazyregexp.New(`(?i)^(\.\./)*(readme|licen[cs]e|copying)([._-][\w-]+)?(\.(md|markdown|rst|txt))?$`)
+
+// isSameTask reports whether two commits differ only in what describes the task: its README, the images in that, and the
+// licence. With wholeRepo, or when the task uses files outside its folder, those count too.
+func isSameTask(a, b repos.Task, wholeRepo bool) bool {
+	if a.Files == nil || b.Files == nil {
+		return false
+	}
+	wholeRepo = wholeRepo || a.Version.Tree == "" || b.Version.Tree == ""
+	folder := a.Version.Path
+	images := slices.Concat(markdown.Images(a.Readme, folder), markdown.Images(b.Readme, folder))
+	describes := func(name string) bool {
+		isImage := repos.ImageTypes[strings.ToLower(path.Ext(name))] != "" && slices.Contains(images, path.Join(folder, name))
+		isText := describingName.MatchString(name) && !config.IsCode(name)
+		return (isImage || isText) && !isUsed(a.Config, name)
+	}
+	for _, files := range []map[string]gitsrc.Entry{a.Files, b.Files} {
+		for name, entry := range files {
+			switch {
+			case config.LeadsUp(name) && !wholeRepo:
+			case entry.IsLink && !config.LeadsUp(name): // which may make any file an input
+				return false
+			case a.Files[name] != b.Files[name] && !describes(name):
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isUsed reports whether a file belongs to a case, or is named by one of the task's commands.
+func isUsed(t *config.Task, name string) bool {
+	names := func(text string) bool { return strings.Contains(text, path.Base(name)) }
+	if names(t.Setup.Script) || slices.ContainsFunc(t.Commands(), func(c *config.Command) bool { return slices.ContainsFunc(c.Args, names) }) {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(t.Cases, t.Skipped), func(c config.CaseEntry) bool {
+		folders := []string{path.Join(t.Inputs, c.ID), path.Join(t.Expected, c.ID)}
+		if c.Harbor != nil {
+			folders = []string{path.Join(c.Harbor.Dir, "environment"), path.Join(c.Harbor.Dir, "tests"), path.Join(c.Harbor.Dir, "steps")}
+		}
+		return slices.ContainsFunc(folders, func(folder string) bool { return paths.Within(folder, name) })
+	})
+}
+
+// describedAnew returns the index of the version of which a commit changes only the description, or -1.
+func (h *Hub) describedAnew(ctx context.Context, versions model.Versions, read func() (repos.Task, error), wholeRepo func(model.Version) bool) int {
+	for i, v := range versions[:min(len(versions), mostCompared)] {
+		commit, err := read()
+		if err != nil {
+			return -1
+		}
+		before, err := h.repos.ReadTask(ctx, repos.SourceOf(v))
+		if err == nil && isSameTask(before, commit, wholeRepo(v)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// matchDescription is describedAnew for the commit of a run. It remembers what it has found.
+func (h *Hub) matchDescription(ctx context.Context, who string, among []store.Candidate, task report.Origin) (int, error) {
+	var versions model.Versions
+	key := task.Source()
+	for _, c := range among {
+		versions, key = append(versions, c.Version), key+c.Version.ID
+	}
+	if i, known := h.described.Get(key); known {
+		return i, nil
+	}
+	if err := h.limits.allow(fetching, who); err != nil {
+		return -1, err
+	}
+	found, err, _ := h.fetches.Do("description of "+key, func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fetchWithin)
+		defer cancel()
+		read := sync.OnceValues(func() (repos.Task, error) {
+			return h.repos.ReadTask(ctx, gitsrc.Source{Repo: string(task.Repo), Rev: string(task.Commit), Subdir: string(task.Subdirectory)})
+		})
+		i := h.describedAnew(ctx, versions, read, func(model.Version) bool { return false })
+		if i >= 0 { // a fetch that failed may work next time
+			h.described.Add(key, i)
+		}
+		return i, nil
+	})
+	return found.(int), err
+}
