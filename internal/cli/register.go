@@ -19,7 +19,7 @@ import (
 func (a *app) taskRegisterCommand(server *string) *cobra.Command {
 	var task wire.NewTask
 	var private, dryRun bool
-	var answers string
+	var answers, summary string
 	cmd := &cobra.Command{
 		Use:   "register REF|DIR",
 		Short: "Register a task, or a new version of one of yours",
@@ -42,21 +42,31 @@ of a task that you manage, this adds a version to it and says what has changed.`
 			if private {
 				task.Visibility = model.Private
 			}
-			if dryRun {
-				return a.reviewVersion(cmd.Context(), c, task, answers != "")
+			if cmd.Flags().Changed("summary") {
+				task.Summary = &summary
 			}
-			return a.register(cmd.Context(), c, task, answers)
+			task.HiddenAnswers = answers != ""
+			overlay, findings, err := checkedAnswers(cmd.Context(), c, task, answers)
+			switch {
+			case err != nil:
+				return err
+			case dryRun:
+				a.warnOf(findings)
+				return a.reviewVersion(cmd.Context(), c, task)
+			default:
+				return a.register(cmd.Context(), c, task, overlay)
+			}
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&task.ID, "id", "", "the task's `ID`, of a-z, 0-9 and - (default: its folder's name)")
 	flags.StringVar(&task.Title, "title", "", "the task's `TITLE` (default: its name)")
-	flags.StringVar(&task.Summary, "summary", "", "a line of `TEXT` about it (default: from its README)")
+	flags.StringVar(&summary, "summary", "", "a line of `TEXT` about it (default: from its README)")
 	flags.StringArrayVarP(&task.Tags, "tag", "t", nil, "a `TAG` to find it by; repeatable")
 	flags.StringVar(&task.Metric, "metric", "", "rank by `METRIC`: score (the default) or none")
 	flags.BoolVar(&private, "private", false, "let only its owner or team see the task and its runs")
 	flags.StringVar(&task.Owner, "owner", "", "the `TEAM` that owns it (default: you)")
-	flags.BoolVar(&dryRun, "dry-run", false, "only say what a new version of --id would change")
+	flags.BoolVar(&dryRun, "dry-run", false, "only check --answers, and say what a new version of --id would change")
 	flags.StringVar(&answers, "answers", "", "upload `DIR` as hidden answers: expected/, the judge and its traptask.yaml")
 	return cmd
 }
@@ -69,37 +79,54 @@ func newVersion(ref string, withAnswers bool) model.NewVersion {
 	return version
 }
 
-func (a *app) reviewVersion(ctx context.Context, c *client.Client, wanted wire.NewTask, withAnswers bool) error {
+// checkedAnswers has the server try them first, as a task that is refused its answers would point at where they have leaked.
+func checkedAnswers(ctx context.Context, c *client.Client, task wire.NewTask, dir string) (overlay model.Overlay, findings []model.Finding, err error) {
+	if dir == "" {
+		return overlay, nil, nil
+	}
+	if overlay, err = client.ReadOverlay(dir); err != nil {
+		return overlay, nil, err
+	}
+	if findings, err = c.CheckOverlay(ctx, task, overlay); err != nil {
+		err = fmt.Errorf("%w\nnothing was registered", err)
+	}
+	return overlay, findings, err
+}
+
+func (a *app) warnOf(findings []model.Finding) {
+	for _, finding := range findings {
+		a.log.Warn(finding.Message + "\n" + finding.Remedy)
+	}
+}
+
+func (a *app) reviewVersion(ctx context.Context, c *client.Client, wanted wire.NewTask) error {
+	if _, err := c.Task(ctx, wanted.ID, ""); wanted.HiddenAnswers && (wanted.ID == "" || client.HasStatus(err, http.StatusNotFound)) {
+		a.log.Note("this would be a new task, and its answers would be taken; nothing was changed")
+		return nil
+	}
 	if wanted.ID == "" {
-		return errors.New("--dry-run reviews a new version\nname its task with --id")
+		return errors.New("--dry-run reviews a new version, or hidden answers\nname its task with --id, or add --answers")
 	}
 	// An older server would not know a dry run from the real thing, and has no such route.
 	if _, err := c.EditTask(ctx, wanted.ID, model.TaskChange{Consent: model.Consent{DryRun: true}}); err != nil {
 		return err
 	}
-	version := newVersion(wanted.Ref, withAnswers)
+	version := newVersion(wanted.Ref, wanted.HiddenAnswers)
 	version.DryRun = true
 	reviewed, err := c.AddVersion(ctx, wanted.ID, version)
+	a.warnOf(reviewed.Warnings)
 	if a.out.Review(reviewed.Review); err == nil {
 		a.log.Note("nothing was changed")
 	}
 	return err
 }
 
-func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTask, answers string) (err error) {
-	var overlay model.Overlay
-	if wanted.HiddenAnswers = answers != ""; wanted.HiddenAnswers {
-		if overlay, err = client.ReadOverlay(answers); err != nil {
-			return err
-		}
-	}
+func (a *app) register(ctx context.Context, c *client.Client, wanted wire.NewTask, overlay model.Overlay) error {
 	made, err := a.registerOrAddVersion(ctx, c, wanted)
 	if err != nil {
 		return err
 	}
-	for _, finding := range made.Warnings {
-		a.log.Warn(finding.Message + "\n" + finding.Remedy)
-	}
+	a.warnOf(made.Warnings)
 	if wanted.HiddenAnswers {
 		if err = a.hideAnswers(ctx, c, made, overlay); err == nil {
 			made, err = c.Task(ctx, made.Task.ID, made.VersionID)
@@ -135,7 +162,7 @@ func (a *app) registerOrAddVersion(ctx context.Context, c *client.Client, wanted
 	if a.log.Review(made.Review); len(made.Task.Versions) > len(existing.Task.Versions) {
 		a.log.Note("to undo that: tp task delete " + wanted.ID + " --commit " + made.VersionID)
 	}
-	if wanted.Title+wanted.Summary+wanted.Metric != "" || len(wanted.Tags) > 0 || !strings.EqualFold(cmp.Or(wanted.Owner, made.Task.Owner), made.Task.Owner) {
+	if wanted.Title+wanted.Metric != "" || wanted.Summary != nil || len(wanted.Tags) > 0 || !strings.EqualFold(cmp.Or(wanted.Owner, made.Task.Owner), made.Task.Owner) {
 		a.log.Warn("a new version leaves the task's title, summary, tags, metric and owner as they are\nchange those with tp task edit")
 	}
 	return made, nil
@@ -147,9 +174,7 @@ func (a *app) hideAnswers(ctx context.Context, c *client.Client, made wire.OneTa
 		return fmt.Errorf("%w\n"+
 			"the task has not got these answers; correct them, and register again with --id %s", err, made.Task.ID)
 	}
-	for _, finding := range version.Findings {
-		a.log.Warn(finding.Message + "\n" + finding.Remedy)
-	}
+	a.warnOf(version.Findings)
 	if !version.Admitted {
 		a.log.Note("its answers are uploaded; it takes runs once an administrator admits it\n" +
 			"at /admin, or with: tp admin task admit " + made.Task.ID)

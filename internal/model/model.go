@@ -132,8 +132,8 @@ type Draft struct {
 	Tags               []string
 	Visibility         string
 	Metric, Direction  string
-	// NoSummary is set when an empty one is wanted, and not the README's.
-	NoSummary bool
+	// HasSummary is set when it stands even if it is empty.
+	HasSummary bool
 	// Owner is a team, or empty for whoever registers it.
 	Owner string
 	// HiddenAnswers is set when those are to follow.

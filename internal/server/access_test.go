@@ -49,6 +49,7 @@ var access = []struct{ route, path, body, statuses string }{
 		"POST /api/v2/revisions/{id}/answers", "/api/v2/revisions/REVISION/answers", `{"files": {"../x": ""}}`,
 		"401 403 400 403 403 400 403 private",
 	},
+	{"POST /api/v2/answers/check", "", `{"traptask_ref": "REF", "files": {"../x": ""}}`, "401 400 400 400 400 400 400"},
 	{"GET /admin", "", "", "303 403 403 200 403 403 403"},
 	{"POST /admin/versions/{id}/admit", "/admin/versions/REVISION/admit", "", "401 403 403 303 403 403 403"},
 	{"POST /admin/jobs/{id}/retry", "/admin/jobs/OPEN/retry", "", "401 403 403 303 403 403 403"},

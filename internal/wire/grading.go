@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"unicode/utf8"
+
+	"trapstreet/internal/model"
 )
 
 // Limits on what is uploaded for grading.
@@ -85,4 +87,16 @@ type AnswerResults struct {
 type Overlaid struct {
 	// Its findings are what the repository gives away all the same.
 	Version
+}
+
+// OverlayTrial is hidden answers for a source that is not registered yet.
+type OverlayTrial struct {
+	model.Overlay
+	Ref    string `json:"traptask_ref"`
+	TaskID string `json:"task_id,omitempty" doc:"A task of yours that it is to be a version of"`
+}
+
+// Findings are what a repository gives away of hidden answers.
+type Findings struct {
+	Findings []model.Finding `json:"findings"`
 }

@@ -29,7 +29,7 @@ type NewTask struct {
 	Ref           string   `json:"traptask_ref" doc:"A git source, such as https://github.com/o/r@v1#subdirectory=task"`
 	ID            string   `json:"id,omitempty"`
 	Title         string   `json:"title,omitempty"`
-	Summary       string   `json:"summary,omitempty"`
+	Summary       *string  `json:"summary,omitempty" doc:"Empty for none"`
 	Tags          []string `json:"tags,omitempty"`
 	Visibility    string   `json:"visibility,omitempty" doc:"public or private"`
 	Metric        string   `json:"ranking_metric,omitempty" doc:"score or none"`

@@ -14,6 +14,8 @@ func (a *api) addGradingRoutes() {
 	largeRoute(a, "/api/v2/runs/{id}/submissions", "Send answers", wire.MaxUploadBytes, a.answer)
 	route(a, "GET /api/v2/runs/{id}", "Follow the grading of a run", a.getEvaluation)
 	largeRoute(a, "/api/v2/revisions/{id}/answers", "Upload hidden answers", wire.MaxUploadBytes, a.setOverlay)
+	route(a, "POST /api/v2/answers/check", "Check hidden answers", a.checkOverlay)
+	describeLarge[wire.OverlayTrial](a, "/api/v2/answers/check")
 }
 
 func (a *api) openEvaluation(ctx context.Context, c caller, in *struct{ Body wire.NewEvaluation }) (wire.Evaluation, error) {
@@ -43,6 +45,15 @@ func (a *api) getEvaluation(ctx context.Context, c caller, in *ByID) (wire.Evalu
 func (a *api) setOverlay(ctx context.Context, c caller, id string, overlay model.Overlay) (wire.Overlaid, error) {
 	v, findings, err := a.Hub.SetOverlay(ctx, c.Account, id, overlay)
 	return wire.Overlaid{Version: version(model.Task{}, v, findings)}, err
+}
+
+func (a *api) checkOverlay(ctx context.Context, c caller, in *struct{ Upload }) (wire.Findings, error) {
+	trial, err := decodeLarge[wire.OverlayTrial](ctx, a, in.Upload, wire.MaxUploadBytes)
+	if err != nil {
+		return wire.Findings{}, err
+	}
+	findings, err := a.Hub.CheckOverlay(ctx, c.Account, trial.Ref, trial.TaskID, trial.Overlay)
+	return wire.Findings{Findings: append([]model.Finding{}, findings...)}, err
 }
 
 func (c caller) evaluation(e model.Evaluation) wire.Evaluation {

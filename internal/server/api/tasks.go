@@ -71,7 +71,7 @@ func (a *api) leaderboard(ctx context.Context, c caller, in *struct {
 func (a *api) createTask(ctx context.Context, c caller, in *struct{ Body wire.NewTask }) (wire.OneTask, error) {
 	b := in.Body
 	task, err := a.Hub.CreateTask(ctx, c.Account, model.Draft{
-		Ref: b.Ref, ID: b.ID, Title: b.Title, Summary: b.Summary, Tags: b.Tags, Visibility: b.Visibility, Metric: b.Metric,
+		Ref: b.Ref, ID: b.ID, Title: b.Title, Summary: *cmp.Or(b.Summary, new("")), HasSummary: b.Summary != nil, Tags: b.Tags, Visibility: b.Visibility, Metric: b.Metric,
 		Direction: b.Direction, Owner: b.Owner, HiddenAnswers: b.HiddenAnswers,
 	})
 	return a.oneTask(ctx, c, task, err)

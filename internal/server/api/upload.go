@@ -42,18 +42,29 @@ func largeRoute[In, Out any](a *api, path, summary string, most int64, handle fu
 		ByID
 		Upload
 	}) (out Out, _ error) {
-		text, err := a.ReadBody(ctx, in.body, in.size, most)
+		body, err := decodeLarge[In](ctx, a, in.Upload, most)
 		if err != nil {
 			return out, err
 		}
-		if values, _ := jsonval.Count(text); values > mostValues {
-			return out, hub.Refuse(hub.TooLarge, "the request has more than the limit of 1,000,000 values; send less at a time")
-		}
-		var body In
-		if err := json.Unmarshal(text, &body); err != nil {
-			return out, hub.Refuse(hub.Invalid, "the request is not as /api/openapi.json describes it: %.300v", err)
-		}
 		return handle(ctx, c, in.ID, body)
 	})
+	describeLarge[In](a, path)
+}
+
+func describeLarge[In any](a *api, path string) {
 	a.describeBody(path, a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[In](), true, ""))
+}
+
+func decodeLarge[In any](ctx context.Context, a *api, upload Upload, most int64) (body In, _ error) {
+	text, err := a.ReadBody(ctx, upload.body, upload.size, most)
+	if err != nil {
+		return body, err
+	}
+	if values, _ := jsonval.Count(text); values > mostValues {
+		return body, hub.Refuse(hub.TooLarge, "the request has more than the limit of 1,000,000 values; send less at a time")
+	}
+	if err := json.Unmarshal(text, &body); err != nil {
+		return body, hub.Refuse(hub.Invalid, "the request is not as /api/openapi.json describes it: %.300v", err)
+	}
+	return body, nil
 }

@@ -67,6 +67,18 @@ func (h *Hub) SetOverlay(
 	return version, slices.Concat(public.Exposures(), published, otherDirection(version, direction)), err
 }
 
+// CheckOverlay refuses hidden answers that a source would be refused, and stores nothing. The id is that of a task
+// which the source may become a version of.
+func (h *Hub) CheckOverlay(ctx context.Context, actor model.Account, ref, id string, overlay model.Overlay) ([]model.Finding, error) {
+	task, _ := h.Managed(ctx, actor, id, "") // a new one has no versions
+	p, err := h.propose(ctx, actor, model.Draft{Ref: ref}, task.Versions)
+	if err != nil {
+		return nil, err
+	}
+	published, err := h.vetOverlay(ctx, p.Version, p.Content, overlay)
+	return append(p.Content.Exposures(), published...), err
+}
+
 // vetOverlay refuses answers that do not fit a version, or that its repository holds. It takes the inputs out of them.
 func (h *Hub) vetOverlay(ctx context.Context, version model.Version, public model.Content, overlay model.Overlay) ([]model.Finding, error) {
 	if err := checkOverlay(overlay, public); err != nil {

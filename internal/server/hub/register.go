@@ -92,7 +92,7 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 	p.Ref, p.Version.ID, p.Version.Created = p.Version.Source(), newID(), time.Now()
 	p.ID = cmp.Or(strings.TrimSpace(p.ID), slug(source.FolderName()))
 	p.Title = cmp.Or(oneLine(p.Title), words.Short(oneLine(cmp.Or(read.Config.Name, heading, p.ID)), longestTitle-1))
-	if !p.NoSummary {
+	if !p.HasSummary {
 		p.Summary = cmp.Or(oneLine(p.Summary), words.Short(oneLine(paragraph), 240))
 	}
 	p.Direction = cmp.Or(p.Direction, string(read.Config.Direction))

@@ -38,7 +38,7 @@ func (v *visit) createTask() error {
 	draft := model.Draft{
 		Ref: v.form("traptask_ref"), ID: v.form("id"), Title: v.form("title"), Summary: v.form("summary"),
 		Tags: strings.Split(v.form("tags"), ","), Visibility: v.form("visibility"), Owner: v.form("owner"),
-		Metric: v.form("ranking_metric"), NoSummary: strings.TrimSpace(v.form("summary")) == "" && v.r.PostForm.Has("summary"),
+		Metric: v.form("ranking_metric"), HasSummary: v.r.PostForm.Has("summary"),
 	}
 	task, err := v.Hub.CreateTask(v.ctx, v.actor, draft)
 	if err != nil && !v.Hub.HasCreated(v.ctx, v.actor, draft) {
