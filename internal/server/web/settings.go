@@ -7,6 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"trapstreet/internal/model"
+	"trapstreet/internal/server/hub"
 	"trapstreet/internal/ui/pages"
 )
 
@@ -34,11 +35,24 @@ func (v *visit) taskSettings(refusal error) error {
 	if err != nil {
 		return err
 	}
-	view := pages.TaskSettingsView{Task: task.Task, Versions: task.Versions, Typed: v.r.Form}
+	view := pages.TaskSettingsView{Task: task.Task, Versions: task.Versions, Typed: pages.TaskForm(v.r.Form)}
+	if refusal == nil { // the way back from another page
+		refusal = checkCurrent(view.Typed, task.Task)
+	}
 	if view.Teams, err = v.Hub.Teams(v.ctx, v.actor); err != nil {
 		return err
 	}
 	return v.showOrAgain(refusal, func(problem string) templ.Component { return pages.TaskSettings(v.frame(), view, problem) })
+}
+
+// checkCurrent refuses a form that was loaded before someone changed the task.
+func checkCurrent(form pages.TaskForm, task model.Task) error {
+	changes := form.Outdated(task)
+	if len(changes) == 0 {
+		return nil
+	}
+	return hub.Refuse(hub.Conflict, "this form was out of date, so nothing is saved. Since you opened it, someone has changed the %s. "+
+		"It now has those changes, with what you typed on top; check it and save again.", strings.Join(changes, ", the "))
 }
 
 func (v *visit) editTask() error {
@@ -46,12 +60,16 @@ func (v *visit) editTask() error {
 	if err != nil {
 		return err
 	}
+	form := pages.TaskForm(v.r.PostForm)
+	if err := checkCurrent(form, before.Task); err != nil {
+		return err
+	}
 	change := model.TaskChange{
-		Title: v.optional("title"), Summary: v.optional("summary"), Visibility: v.optional("visibility"), Metric: v.optional("ranking_metric"),
-		Owner: v.optional("owner"), Archived: v.answer("archived"),
+		Title: form.Changed("title"), Summary: form.Changed("summary"), Visibility: form.Changed("visibility"), Metric: form.Changed("ranking_metric"),
+		Owner: form.Changed("owner"), Archived: v.answer("archived"),
 		Version: v.form("revision_id"), Default: v.form("default") == "true", HiddenAnswers: v.answer("hidden_answers"),
 	}
-	if tags := v.optional("tags"); tags != nil {
+	if tags := form.Changed("tags"); tags != nil {
 		change.Tags = new(strings.Split(*tags, ","))
 	}
 	if change.NeedsConfirming(before.Visibility(), before.Owner) {

@@ -2,20 +2,19 @@ package web
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/a-h/templ"
 
 	"trapstreet/internal/model"
+	"trapstreet/internal/server/hub"
 	"trapstreet/internal/ui/pages"
 )
 
 func (w *web) addTeamRoutes() {
 	w.route("GET /teams/{id}", readers, func(v *visit) error { return v.team(nil) })
 	w.route("POST /teams", members, (*visit).createTeam)
-	w.route("POST /teams/{id}/members", members, func(v *visit) error {
-		_, err := v.Hub.SetMember(v.ctx, v.actor, v.id(), v.form("user"), model.Role(v.form("role")))
-		return v.afterTeamChange(err, "/teams/"+v.id())
-	})
+	w.route("POST /teams/{id}/members", members, func(v *visit) error { return v.afterTeamChange(v.setMember(), "/teams/"+v.id()) })
 	w.route("POST /teams/{id}/members/remove", members, func(v *visit) error {
 		_, err := v.Hub.RemoveMember(v.ctx, v.actor, v.id(), v.form("user"))
 		return v.afterTeamChange(err, "/teams/"+v.id())
@@ -34,6 +33,20 @@ func (v *visit) createTeam() error {
 		}
 	}
 	return v.redirect("/teams/" + team.Name)
+}
+
+// setMember does not let a role's button on an old page bring back someone who has been removed.
+func (v *visit) setMember() error {
+	team, err := v.Hub.Team(v.ctx, v.actor, v.id())
+	if err != nil {
+		return err
+	}
+	isMember := slices.ContainsFunc(team.Members, func(m model.Membership) bool { return m.Name == v.form("user") })
+	if v.form("listed") != "" && !isMember {
+		return hub.Refuse(hub.Conflict, "that page was out of date, so nothing was done: %.100s is no longer in the team", v.form("user"))
+	}
+	_, err = v.Hub.SetMember(v.ctx, v.actor, v.id(), v.form("user"), model.Role(v.form("role")))
+	return err
 }
 
 func (v *visit) afterTeamChange(refusal error, next string) error {

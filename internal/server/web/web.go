@@ -126,7 +126,8 @@ func (v *visit) back() string {
 	case path == "/tasks" || path == "/tasks/new":
 		return "/tasks/new" + ref
 	case strings.HasPrefix(path, "/tasks/"):
-		return "/tasks/" + url.PathEscape(v.id()) + "/settings" + ref
+		typed := pages.TaskForm(v.r.PostForm).Query().Encode()
+		return "/tasks/" + url.PathEscape(v.id()) + "/settings" + strings.TrimSuffix(ref+"&"+typed, "&")
 	case path == "/cli/authorize":
 		return path + "?return=" + url.QueryEscape(v.form("return"))
 	case strings.HasPrefix(path, "/runs/"), strings.HasPrefix(path, "/solutions/"), strings.HasPrefix(path, "/teams/"):
@@ -140,15 +141,7 @@ func (v *visit) back() string {
 	}
 }
 
-// optional returns nil for a field that the form does not have.
-func (v *visit) optional(name string) *string {
-	if !v.r.PostForm.Has(name) {
-		return nil
-	}
-	return new(v.form(name))
-}
-
-// answer is optional for a field that is true or false. Of a hidden field and a checkbox after it, the last counts.
+// answer reads a field that is true or false, and is nil without one. Of a hidden field and a checkbox after it, the last counts.
 func (v *visit) answer(name string) *bool {
 	if values := v.r.PostForm[name]; len(values) > 0 && values[len(values)-1] != "" {
 		return new(values[len(values)-1] == "true")
