@@ -99,3 +99,14 @@ func TestGoingPublicHoldsRunsToTheRules(t *testing.T) {
 		w.want(w.edit(`{"visibility": "public"}`), 409, "as the public task taken")
 	})
 }
+
+func TestAnEmptySummaryStaysEmpty(t *testing.T) {
+	w := newWorld(t, "")
+	w.want(w.register("owner", w.task, `, "summary": ""`), 200, `"summary":""`)
+	w.want(w.edit(`{"title": "Other"}`), 200, `"summary":""`)
+}
+
+func TestATeamHearsThatItLosesATask(t *testing.T) {
+	w := newPrivateWorld(t, "")
+	w.want(w.edit(`{"owner": "member", "dry_run": true}`), 200, "the team team loses it")
+}

@@ -15,10 +15,10 @@ import (
 
 // edit is a change to a task's settings, worked out and not yet made.
 type edit struct {
-	before                  TaskAt
-	task                    model.Task
-	version                 model.Version
-	promote, open, hasJudge bool
+	before                           TaskAt
+	task                             model.Task
+	version                          model.Version
+	promote, open, hasJudge, isTeams bool
 }
 
 // EditTask changes the settings of a task that the actor manages, and says what that does.
@@ -75,8 +75,12 @@ func (h *Hub) planEdit(ctx context.Context, actor model.Account, task TaskAt, ch
 			return edit{}, err
 		}
 	}
+	former, err := h.Named(ctx, task.Owner)
+	if err != nil {
+		return edit{}, err
+	}
 	e := edit{
-		before: task, task: t, version: task.Version,
+		before: task, task: t, version: task.Version, isTeams: former.IsTeam,
 		promote: change.Default && task.Versions.Default().ID != task.Version.ID, open: change.HiddenAnswers != nil && task.Version.HasHiddenAnswers(),
 	}
 	if e.version.Direction = report.Direction(draft.Direction); e.open {
@@ -127,6 +131,9 @@ func (e edit) describe() (lines []string) {
 	say(e.goesPublic(), "all other runs, and transcripts that were sent while it was private, stay private until their senders publish them")
 	say(e.task.Private && !e.before.Private, "only "+e.task.Owner+" can see the task and its runs; other entrants lose sight of their own")
 	say(e.task.OwnerID != e.before.OwnerID, e.task.Owner+" owns the task, sees its hidden answers and private runs, and alone can give it back")
+	leavesTeam := e.isTeams && e.task.OwnerID != e.before.OwnerID
+	say(leavesTeam && e.task.Private, "the team "+e.before.Owner+" loses it: its members no longer see the task, nor their own runs on it")
+	say(leavesTeam && !e.task.Private, "the team "+e.before.Owner+" loses it: its admins can no longer change it")
 	say(e.task.Archived && !e.before.Archived, "the task is archived: it can be read, but is not listed and takes no runs")
 	say(!e.task.Archived && e.before.Archived, "the task is listed again, and takes runs")
 	say(e.task.Metric != e.before.Metric, "its boards are ranked again: "+words.Ranking(e.task.Metric, string(e.version.Direction)))
