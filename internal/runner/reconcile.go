@@ -16,6 +16,7 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 	if err := checkInputs(r.plan.Cases, r.journal.Progress(), "resume", old.dir.ID); err != nil {
 		return err
 	}
+	keepDirection(&r.Header, r.plan)
 	changes := append(r.plan.TaskChanges(old.record.Task), r.changedExpected()...)
 	if err := r.judgeAgainIf(changes, ui.Note); err != nil {
 		return err

@@ -76,13 +76,18 @@ func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan) error {
 // describeTask records the task as it is now.
 func describeTask(header *workspace.Header, p *plan.Plan) {
 	t := p.Sources.Task
-	if was := header.Provenance.Task; was.Anchored() && was.Source() == p.Provenance.Task.Source() {
-		t.Direction = cmp.Or(header.Run.Direction, t.Direction) // which may have been its board's
-	}
+	keepDirection(header, p)
 	header.Provenance.Task = p.Provenance.Task
 	header.Run.CasesTotal, header.Run.Direction = len(t.Cases), t.Direction
 	header.Run.Task = taskTitle(p)
 	header.TaskSource, header.TaskCommit = p.Sources.TaskCheckout()
+}
+
+// keepDirection has a stored run go on as it began while its task is at the same commit, as it may have followed its board.
+func keepDirection(header *workspace.Header, p *plan.Plan) {
+	if was := header.Provenance.Task; was.Anchored() && was.Source() == p.Provenance.Task.Source() {
+		p.Sources.Task.Direction = cmp.Or(header.Run.Direction, p.Sources.Task.Direction)
+	}
 }
 
 func taskTitle(p *plan.Plan) string { return cmp.Or(p.Sources.Task.Name, p.Sources.Series.Alias) }

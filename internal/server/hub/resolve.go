@@ -169,7 +169,7 @@ func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (str
 		defer cancel()
 		tree, err := h.repos.Tree(ctx, gitsrc.Source{Repo: repo, Rev: commit, Subdir: path})
 		if errors.Is(err, context.DeadlineExceeded) {
-			return "", &Error{Unavailable, "fetching " + repo + " took too long; try again", 5}
+			return "", fetchTookTooLong(repo)
 		}
 		if err != nil {
 			return "", err
@@ -177,4 +177,8 @@ func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (str
 		return tree, h.store.Write(ctx, func(q store.Queries) error { return q.RememberFetched(ctx, repo, commit, path, tree) })
 	})
 	return tree.(string), err
+}
+
+func fetchTookTooLong(repo string) error {
+	return &Error{Unavailable, "fetching " + repo + " took too long; try again", 5}
 }

@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
@@ -67,18 +66,17 @@ func isUsed(t *config.Task, name string) bool {
 }
 
 // describedAnew returns the index of the version of which a commit changes only the description, or -1.
-func (h *Hub) describedAnew(ctx context.Context, versions model.Versions, read func() (repos.Task, error), wholeRepo func(model.Version) bool) int {
+// It is not sure of that when a version could not be fetched.
+func (h *Hub) describedAnew(ctx context.Context, versions model.Versions, commit repos.Task, wholeRepo func(model.Version) bool) (_ int, isSure bool) {
+	isSure = true
 	for i, v := range versions[:min(len(versions), mostCompared)] {
-		commit, err := read()
-		if err != nil {
-			return -1
-		}
 		before, err := h.repos.ReadTask(ctx, repos.SourceOf(v))
 		if err == nil && isSameTask(before, commit, wholeRepo(v)) {
-			return i
+			return i, true
 		}
+		isSure = isSure && err == nil
 	}
-	return -1
+	return -1, isSure
 }
 
 // matchDescription is describedAnew for the commit of a run. It remembers what it has found.
@@ -97,12 +95,15 @@ func (h *Hub) matchDescription(ctx context.Context, who string, among []store.Ca
 	found, err, _ := h.fetches.Do("description of "+key, func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fetchWithin)
 		defer cancel()
-		read := sync.OnceValues(func() (repos.Task, error) {
-			return h.repos.ReadTask(ctx, gitsrc.Source{Repo: string(task.Repo), Rev: string(task.Commit), Subdir: string(task.Subdirectory)})
-		})
-		i := h.describedAnew(ctx, versions, read, func(model.Version) bool { return false })
-		if i >= 0 { // a fetch that failed may work next time
+		i, isSure := -1, false
+		commit, err := h.repos.ReadTask(ctx, gitsrc.Source{Repo: string(task.Repo), Rev: string(task.Commit), Subdir: string(task.Subdirectory)})
+		if err == nil {
+			i, isSure = h.describedAnew(ctx, versions, commit, func(model.Version) bool { return false })
+		}
+		if isSure {
 			h.described.Add(key, i)
+		} else if ctx.Err() != nil {
+			return -1, fetchTookTooLong(string(task.Repo))
 		}
 		return i, nil
 	})

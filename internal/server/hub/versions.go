@@ -9,7 +9,6 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
-	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 )
 
@@ -60,7 +59,7 @@ func (h *Hub) sameTask(ctx context.Context, versions model.Versions, p Proposal)
 	if i < 0 {
 		brief, cancel := context.WithTimeout(ctx, registerWithin)
 		defer cancel()
-		i = h.describedAnew(brief, versions, func() (repos.Task, error) { return p.read, nil }, looksOutside)
+		i, _ = h.describedAnew(brief, versions, p.read, looksOutside)
 	}
 	if i < 0 {
 		return model.Version{}, false
