@@ -2,6 +2,7 @@ package main
 
 import (
 	"database/sql"
+	"errors"
 	"flag"
 	"net/http"
 	"net/http/httptest"
@@ -69,21 +70,7 @@ func TestReleasedDatabasesOpen(t *testing.T) {
 	}
 	for _, dump := range dumps {
 		t.Run(filepath.Base(dump), func(t *testing.T) {
-			data, driver, database := t.TempDir(), "sqlite", ""
-			source := filepath.Join(data, store.FileName)
-			if strings.Contains(dump, "postgres") {
-				database = testkit.Database(t)
-				driver, source = "pgx", database
-			}
-			db, err := sql.Open(driver, source)
-			testkit.Must(t, err)
-			statements, _ := os.ReadFile(dump)
-			_, err = db.Exec(string(statements))
-			testkit.Must(t, err)
-			testkit.Must(t, db.Close())
-
-			h := newHost(t, database, "TRAPSTREET_DATA="+data)
-			h.serve("--workers=0")
+			h := serveReleased(t, dump, "")
 			board := testkit.Send(http.MethodGet, h.url+"/api/leaderboard?task_id=echo", "").Body
 			runs := regexp.MustCompile(`"run_id":"(\w+)","score":0.5,`).FindAllStringSubmatch(board, -1)
 			if len(runs) != 2 {
@@ -116,6 +103,58 @@ func TestReleasedDatabasesOpen(t *testing.T) {
 	}
 }
 
+// serveReleased serves a released database, after these statements have changed it as that release could have.
+func serveReleased(t *testing.T, dump, changes string) *host {
+	data, driver, database := t.TempDir(), "sqlite", ""
+	source := filepath.Join(data, store.FileName)
+	if strings.Contains(dump, "postgres") {
+		database = testkit.Database(t)
+		driver, source = "pgx", database
+	}
+	statements, _ := os.ReadFile(dump)
+	for _, text := range []string{string(statements), changes} { // a dump leaves its connection without a schema
+		db, err := sql.Open(driver, source)
+		testkit.Must(t, err)
+		_, err = db.Exec(text)
+		testkit.Must(t, errors.Join(err, db.Close()))
+	}
+	h := newHost(t, database, "TRAPSTREET_DATA="+data)
+	h.serve("--workers=0")
+	return h
+}
+
+func TestAnUpgradePublishesNothing(t *testing.T) {
+	t.Parallel()
+	for _, engine := range []string{"sqlite", "postgres"} {
+		t.Run(engine, func(t *testing.T) {
+			// The task with the transcripts is private again. The team's has gone public, and left its row behind.
+			h := serveReleased(t, "testdata/released/0.2.0-"+engine+".sql", `
+				UPDATE tasks SET private = NOT private;
+				UPDATE versions SET audience = (SELECT CASE WHEN private THEN owner_id ELSE '' END FROM tasks WHERE id = versions.task_id);
+				UPDATE board_rows SET withheld = TRUE WHERE name = 'mine';
+				UPDATE evaluations SET state = 'queued'`)
+			stranger := func(path string) testkit.Reply { return testkit.Send(http.MethodGet, h.url+path, "") }
+			own := testkit.Send(http.MethodGet, h.url+"/users/ana", "", "Cookie", signIn(t, h, "ana")).Body
+			withheld := regexp.MustCompile(`/runs/\w+`).FindString(own)
+			if withheld == "" || stranger(withheld).Status != http.StatusNotFound || strings.Contains(stranger("/tasks/ours").Body, "first try") {
+				t.Errorf("the withheld run %q is lost, or public", withheld)
+			}
+
+			testkit.Must(t, h.tp("admin", "task", "transfer", "echo", "ops").Run())
+			h.call(http.MethodPatch, "/api/tasks/echo", `{"visibility": "public"}`)
+			board := stranger("/api/leaderboard?task_id=echo")
+			if board.Get("regrading").Text() != "1" || board.Get("entries").Len() != 1 {
+				t.Fatalf("the run that was being graded again ranks: %s", board.Body)
+			}
+			run := regexp.MustCompile(`"run_id":"(\w+)"`).FindStringSubmatch(board.Body)[1]
+			path := "/runs/" + run + "/trajectory.json?id=b"
+			if stranger(path).Status != http.StatusNotFound || h.call(http.MethodGet, path, "").Status != http.StatusOK {
+				t.Error("a transcript of a private task is lost, or public")
+			}
+		})
+	}
+}
+
 // signIn returns the cookie of a user of a released database.
 func signIn(t *testing.T, h *host, name string) string {
 	reply := testkit.Send(http.MethodPost, h.url+"/signin", "name="+name+"&password=demo-password",
@@ -136,6 +175,9 @@ func wantTeamAndTranscript(t *testing.T, h *host, run string) {
 		if reply := testkit.Send(http.MethodGet, h.url+path, "", "Cookie", member); !strings.Contains(reply.Body, want) {
 			t.Errorf("%s lacks %q: status %d", path, want, reply.Status)
 		}
+	}
+	if status := testkit.Send(http.MethodGet, h.url+"/runs/"+run+"/trajectory.json?id=b", "").Status; status != http.StatusOK {
+		t.Error("a public transcript is no longer so")
 	}
 	if status := testkit.Send(http.MethodGet, h.url+"/tasks/ours", "").Status; status == http.StatusOK {
 		t.Error("the team's private task is open to all")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -189,4 +190,73 @@ func TestATeamsTaskInABrowser(t *testing.T) {
 	tab.Click("Delete")
 	tab.Click("Archive it")
 	tab.Sees("This task is archived")
+}
+
+func (w *world) signIn(tab browser.Tab, name, path string) {
+	testkit.Must(w, w.Hub.Operator().SetPassword(w.Context(), name, "long-enough", false))
+	tab.Go(w.url + "/signin?next=" + path)
+	tab.Type("name", name)
+	tab.Type("password", "long-enough")
+	tab.Click("Sign in")
+}
+
+func TestNothingHappensBySurpriseInABrowser(t *testing.T) {
+	tab, w := browser.Open(t), newPrivateWorld(t, "")
+	field := func(name string) string { return tab.Eval(`document.querySelector("main [name=` + name + `]").value`) }
+	first := w.runID(w.submit("member", withNote(w.report("a", 1, right, wrong), "first go")))
+	w.want(w.call("member", http.MethodPost, "/api/runs/"+first+"/transcripts", `{"transcripts": [`+transcript("c1", "our-prompt")+`]}`), 200)
+
+	// An older tab reverts nothing, and loses nothing.
+	w.signIn(tab, "owner", "/tasks/sum/settings")
+	w.want(w.edit(`{"title": "Newer title"}`), 200)
+	tab.Set("summary", "Typed here")
+	tab.Set("visibility", "public")
+	tab.Click("Save")
+	tab.Sees("out of date", "Newer title")
+	tab.Fits("stale-form")
+	tab.Click("Save")
+	tab.Click("Go back")
+	if got := field("title") + ", " + field("summary") + ", " + field("visibility"); got != "Newer title, Typed here, public" {
+		t.Errorf("the form has %s", got)
+	}
+
+	// A run that arrives meanwhile is listed before it is published.
+	tab.Click("Save")
+	tab.Sees("1 run", "first go", "expected answers", "transcripts")
+	late := w.runID(w.submit("member", withNote(w.report("a", 2, right, right), "a late one")))
+	tab.Click("Change it")
+	tab.Sees("changed since", "2 runs", "a late one")
+	tab.Fits("asked-again")
+	w.want(w.get("", "/runs/"+late), 404)
+	tab.Click("Change it")
+	w.want(w.get("", "/tasks/sum"), 200, "Newer title", "Typed here")
+	w.lacks(w.want(w.get("", "/runs/"+first), 200), "our-prompt")
+
+	w.signIn(tab, "member", "/runs/"+first)
+	tab.Fits("withheld-transcripts")
+	tab.Click("Publish the transcripts")
+	w.want(w.get("", "/runs/"+first), 200, "our-prompt")
+
+	// A new password can end the tokens, and the account can go.
+	tab.Go(w.url + "/settings")
+	tab.Type("current", "long-enough")
+	tab.Type("password", "another-one")
+	tab.Eval(`document.querySelector("[name=revoke_tokens]").checked = true`)
+	tab.Click("Set the password")
+	w.want(w.get("member", "/api/me"), 401)
+	tab.Click("Delete the account")
+	tab.Sees("it loses 1 row of 2 runs", "leaves the team")
+	tab.Type("password", "not-the-one")
+	tab.Click("Delete it")
+	tab.Sees("password is wrong")
+	tab.Fits("delete-account")
+	tab.Type("password", "another-one")
+	tab.Click("Delete it")
+	tab.Sees("Your account is deleted")
+	w.want(w.get("", "/runs/"+first), 404)
+
+	testkit.Must(t, w.Hub.Operator().SetDisabled(t.Context(), "other", true))
+	w.signIn(tab, "other", "/")
+	tab.Sees("account is disabled", "Forgot your password")
+	tab.Fits("disabled")
 }
