@@ -245,7 +245,7 @@ func TestNothingHappensBySurpriseInABrowser(t *testing.T) {
 	tab.Click("Set the password")
 	w.want(w.get("member", "/api/me"), 401)
 	tab.Click("Delete the account")
-	tab.Sees("it loses 1 row of 2 runs", "leaves the team")
+	tab.Sees("1 row with 2 runs", "leaves the team")
 	tab.Type("password", "not-the-one")
 	tab.Click("Delete it")
 	tab.Sees("password is wrong")

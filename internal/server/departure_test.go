@@ -30,7 +30,7 @@ func TestOtherPeoplesRunsOutliveAnAccount(t *testing.T) {
 		review, err := w.Hub.Operator().DeleteUser(t.Context(), "owner", model.Consent{DryRun: true})
 		testkit.Must(t, err)
 		w.want(testkit.Reply{Status: 200, Body: strings.Join(review.Changes, "\n")}, 200,
-			"on theirs, it loses 1 row of 1 run", "alone is deleted", "shared has other people's runs", "member becomes its admin", "solo has nobody else", "lone is deleted")
+			"of theirs: 1 row with 1 run", "alone is deleted", "shared has other people's runs", "member becomes its admin", "solo has nobody else", "lone is deleted")
 		w.want(w.get("owner", "/api/me"), 200)
 		_, err = w.Hub.Operator().DeleteUser(t.Context(), "owner", model.Consent{Confirmation: review.Confirmation})
 		testkit.Must(t, err)

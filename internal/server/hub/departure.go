@@ -85,7 +85,7 @@ func (d *departure) plan(ctx context.Context, id string) (err error) {
 func (d *departure) planRows(ctx context.Context) error {
 	sent, err := d.q.SentBy(ctx, d.user.ID)
 	for _, on := range sent {
-		d.say("on %s, it loses %s of %s, with their answers and transcripts", on.TaskID, words.Count(on.Rows, "row"), words.Count(on.Runs, "run"))
+		d.say("deleted from the board of %s: %s with %s, and any answers and transcripts", on.TaskID, words.Count(on.Rows, "row"), words.Count(on.Runs, "run"))
 	}
 	if len(sent) == 0 {
 		d.say("it has no rows on any board")

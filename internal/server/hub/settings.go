@@ -125,7 +125,7 @@ func (e edit) describe() (lines []string) {
 		}
 	}
 	label := e.before.Versions.Label(e.version)
-	say(e.goesPublic(), "anyone can see the task, with the README and the questions of its "+words.Count(len(e.before.Versions), "version"))
+	say(e.goesPublic(), "anyone can see the task, with the README and the questions of each version")
 	say(e.goesPublic(), "a run that shows has its note, its crashes and what the judge printed, which often includes the expected answers")
 	say(e.goesPublic() && slices.ContainsFunc(e.before.Versions, model.Version.HasHiddenAnswers), "hidden answers stay hidden, and so do the cases of the runs on them")
 	say(e.goesPublic(), "all other runs, and transcripts that were sent while it was private, stay private until their senders publish them")
