@@ -153,13 +153,18 @@ func (a *app) registerOrAddVersion(ctx context.Context, c *client.Client, wanted
 		return made, fmt.Errorf("task %s is public, and so would this version be\nchoose another --id, or leave out --private", wanted.ID)
 	}
 	made, errVersion := c.AddVersion(ctx, wanted.ID, newVersion(wanted.Ref, wanted.HiddenAnswers))
-	if client.HasStatus(errVersion, http.StatusForbidden) || client.HasStatus(errVersion, http.StatusNotFound) {
+	if client.HasStatus(errVersion, http.StatusForbidden) {
+		return made, fmt.Errorf("%w\nnor can this be a version of it: %w", err, errVersion)
+	} else if client.HasStatus(errVersion, http.StatusNotFound) {
 		return made, err
 	} else if errVersion != nil {
 		return made, errVersion
 	}
-	a.log.Note("this is now a version of " + wanted.ID)
-	if a.log.Review(made.Review); len(made.Task.Versions) > len(existing.Task.Versions) {
+	isAdded := len(made.Task.Versions) > len(existing.Task.Versions)
+	if isAdded {
+		a.log.Note("this is now a version of " + wanted.ID)
+	}
+	if a.log.Review(made.Review); isAdded {
 		a.log.Note("to undo that: tp task delete " + wanted.ID + " --commit " + made.VersionID)
 	}
 	if wanted.Title+wanted.Metric != "" || wanted.Summary != nil || len(wanted.Tags) > 0 || !strings.EqualFold(cmp.Or(wanted.Owner, made.Task.Owner), made.Task.Owner) {

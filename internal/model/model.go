@@ -78,7 +78,7 @@ type Version struct {
 	ID, TaskID         string
 	Repo, Commit, Path string
 	// AboutCommit, if set, is a later commit of the same task, whose README and images are shown.
-	AboutCommit string
+	AboutCommit, AboutTree string
 	// Tree is the git tree of the folder. It is empty when the task uses files outside it.
 	Tree       string
 	CasesTotal int
@@ -192,6 +192,11 @@ func (all Versions) Label(v Version) string {
 func (v Version) IsAt(commit string) bool {
 	commit = strings.ToLower(commit)
 	return strings.HasPrefix(v.Commit, commit) || strings.HasPrefix(v.AboutCommit, commit)
+}
+
+// HasTree reports whether the version's folder has had these files, at either of its commits.
+func (v Version) HasTree(tree string) bool {
+	return tree != "" && (tree == v.Tree || tree == v.AboutTree)
 }
 
 // Described is the version at the commit whose README is shown.

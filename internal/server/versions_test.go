@@ -81,7 +81,7 @@ func TestTwoVersionsAtOneCommitStayApart(t *testing.T) {
 func TestANewDescriptionKeepsItsBoard(t *testing.T) {
 	testkit.OnBothEngines(t, func(t *testing.T, database string) {
 		w := newWorld(t, database)
-		w.task = w.commit("tasks", "sum", map[string]string{"sum/old.svg": "<svg/>", "sum/reference.png": "1", "sum/inputs/c1/README.md": "1"})
+		w.task = w.commit("tasks", "sum", map[string]string{"sum/old.svg": "<svg/>", "sum/reference.png": "1", "sum/judge.sh": "# See README.md\ncat COPYING", "sum/inputs/c1/README.md": "1"})
 		first := w.want(w.register("owner", w.task, ""), 200).Get("revision_id").Text()
 		w.want(w.submit("other", w.report("a", 1, right, right)), 200)
 		w.want(w.get("", "/tasks/sum"), 200, "<strong>two</strong>")
@@ -92,8 +92,10 @@ func TestANewDescriptionKeepsItsBoard(t *testing.T) {
 		w.want(w.get("", "/tasks/sum"), 200, "New rules.")
 		w.want(w.get("", "/tasks/sum/image?path=sum/docs/new.svg"), 200, "new")
 		w.wantBoard("sum&commit="+w.task.Commit, "1 a 1 1; 2 b 0.5 1")
+		w.want(w.call("owner", http.MethodDelete, "/api/tasks/sum/versions/"+w.task.Commit, ""), 409, "no version of its own")
+		w.want(w.register("other", w.commit("tasks", "sum", map[string]string{"unrelated": "x"}), `, "id": "copy"`), 409, "registered already")
 
-		for name, text := range map[string]string{"sum/reference.png": "2", "sum/inputs/c1/README.md": "2", "sum/readme.py": "2"} {
+		for name, text := range map[string]string{"sum/reference.png": "2", "sum/inputs/c1/README.md": "2", "sum/readme.py": "2", "sum/license.json": "2", "sum/COPYING": "2"} {
 			w.task = w.commit("tasks", "sum", map[string]string{name: text})
 			w.want(w.submit("other", w.report("c", 3, right, right)), 404)
 			w.want(w.addVersion(""), 200, "a board of its own")
@@ -112,4 +114,14 @@ func TestAnEntrantHearsOfAnEarlierVersion(t *testing.T) {
 	w.want(w.get("", "/runs/"+run), 200, "an earlier version of sum", w.task.Commit)
 	w.want(w.get("", "/tasks/sum"), 200, `href="/tasks/sum?commit=`+first+`"`)
 	w.want(w.get("", "/api/leaderboard?task_id=sum"), 200, `"other_revision_ids":["`+first)
+}
+
+func TestAContestIsNotEnteredAtACommitWithItsAnswers(t *testing.T) {
+	w := newWorld(t, "")
+	w.task = w.commit("tasks", "sum", map[string]string{"sum/README.md": "c1: Paris-Nord, platform 7\nc2: Lyon Part-Dieu, platform 2"})
+	first := w.want(w.register("owner", w.task, ""), 200).Get("revision_id").Text()
+	w.task = w.commit("tasks", "sum", map[string]string{"sum/README.md": "Find the trains."})
+	w.want(w.addVersion(`, "hidden_answers": true, "dry_run": true`), 200, "a board of its own")
+	w.want(w.addVersion(""), 200, "only the README")
+	w.want(w.call("owner", http.MethodPost, "/api/v2/revisions/"+first+"/answers", w.answers("")), 400, "README.md")
 }

@@ -68,19 +68,17 @@ func (h *Hub) checkAccess(ctx context.Context, actor model.Account, v model.Vers
 		return nil
 	}
 	public, err := h.store.Candidates(ctx, "", v.Repo, v.Path)
-	isPublic := slices.ContainsFunc(public, func(c store.Candidate) bool {
-		return c.Version.Commit == v.Commit || v.Tree != "" && c.Version.Tree == v.Tree
-	})
+	isPublic := slices.ContainsFunc(public, func(c store.Candidate) bool { return c.Version.IsAt(v.Commit) || c.Version.HasTree(v.Tree) })
 	if err != nil || isPublic || h.repos.IsOpenToAll(ctx, repos.SourceOf(v)) {
 		return err
 	}
 	return Refuse(Forbidden, "someone else's private task uses this folder, which only the server can fetch; only that task's owner or team can register or publish it")
 }
 
-// overlap also holds for a folder inside the other, as one case of a suite is a task by itself.
+// overlap also holds for a folder inside the other, as one case of a suite is a task by itself, and for one that was moved.
 func overlap(a, b model.Version) bool {
 	one, other := path.Clean("/"+a.Path), path.Clean("/"+b.Path)
-	return repos.Loosely(a.Repo) == repos.Loosely(b.Repo) && (paths.Within(one, other) || paths.Within(other, one))
+	return repos.Loosely(a.Repo) == repos.Loosely(b.Repo) && (paths.Within(one, other) || paths.Within(other, one) || a.HasTree(b.Tree))
 }
 
 // checkUnclaimed refuses a version that another task has for the same audience.
@@ -89,7 +87,7 @@ func checkUnclaimed(ctx context.Context, q store.Queries, task model.Task, v mod
 	for _, holder := range holders {
 		sameOwner := holder.Task.OwnerID == task.OwnerID
 		// The same files at another commit would draw off the runs that count for someone else's task.
-		sameFiles := v.Tree != "" && holder.Version.Tree == v.Tree && !sameOwner
+		sameFiles := holder.Version.HasTree(v.Tree) && !sameOwner
 		sameAudience := holder.Task.Private == task.Private && (sameOwner || !task.Private)
 		if holder.Task.ID == task.ID || !sameAudience || !holder.Version.IsAt(v.Commit) && !sameFiles {
 			continue

@@ -87,7 +87,7 @@ func (h *Hub) vetOverlay(ctx context.Context, version model.Version, public mode
 	maps.DeleteFunc(overlay.Files, func(name string, _ []byte) bool {
 		return strings.HasPrefix(name, path.Clean(public.Inputs)+"/")
 	})
-	return h.checkUnpublished(ctx, version.Described(), overlay)
+	return h.checkUnpublished(ctx, version, overlay)
 }
 
 func (h *Hub) checkUnpublished(ctx context.Context, version model.Version, overlay model.Overlay) ([]model.Finding, error) {
@@ -129,8 +129,16 @@ func otherDirection(v model.Version, ofFile report.Direction) []model.Finding {
 	}}
 }
 
-// Published looks for hidden answers in their version's repository. An error is one that may pass.
-func Published(ctx context.Context, fetcher *repos.Fetcher, version model.Version, overlay model.Overlay) (found []model.Finding, err error) {
+// Published looks for hidden answers in their version's repository, at both of its commits. An error is one that may pass.
+func Published(ctx context.Context, fetcher *repos.Fetcher, version model.Version, overlay model.Overlay) ([]model.Finding, error) {
+	found, err := publishedAt(ctx, fetcher, version, overlay)
+	if err != nil || version.AboutCommit == "" || model.AnyRefuses(found) {
+		return found, err
+	}
+	return publishedAt(ctx, fetcher, version.Described(), overlay)
+}
+
+func publishedAt(ctx context.Context, fetcher *repos.Fetcher, version model.Version, overlay model.Overlay) (found []model.Finding, err error) {
 	ctx, cancel := context.WithTimeout(ctx, registerWithin)
 	defer cancel()
 	err = fetcher.With(ctx, repos.SourceOf(version), repos.History, func(ctx context.Context, s gitsrc.Snapshot) (err error) {

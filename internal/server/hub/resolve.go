@@ -148,7 +148,7 @@ func (h *Hub) match(ctx context.Context, actor model.Account, among []store.Cand
 	} else if err != nil {
 		return -1, err
 	}
-	if same := slices.IndexFunc(among, func(c store.Candidate) bool { return tree != "" && c.Version.Tree == tree }); same >= 0 {
+	if same := slices.IndexFunc(among, func(c store.Candidate) bool { return c.Version.HasTree(tree) }); same >= 0 {
 		return same, nil
 	}
 	return h.matchDescription(ctx, who, among, task)

@@ -20,7 +20,7 @@ import (
 // mostCompared is how many of a folder's newest versions a commit is compared with, as each is a fetch.
 const mostCompared = 3
 
-var describingName = lazyregexp.New(`(?i)^(\.\./)*(readme|licen[cs]e|copying)([._-][\w-]+)?(\.(md|markdown|rst|txt))?$`)
+var describingName = lazyregexp.New(`^(\.\./)*((?i:readme)([._-][a-z]{2}(-[A-Z]{2})?)?\.md|(?i:readme|licen[cs]e|copying)(?i:\.(md|markdown|rst|txt))?|LICEN[CS]E-[A-Z0-9.-]+)$`)
 
 // isSameTask reports whether two commits differ only in what describes the task: its README, the images in that, and the
 // licence. With wholeRepo, or when the task uses files outside its folder, those count too.
@@ -33,8 +33,7 @@ func isSameTask(a, b repos.Task, wholeRepo bool) bool {
 	images := slices.Concat(markdown.Images(a.Readme, folder), markdown.Images(b.Readme, folder))
 	describes := func(name string) bool {
 		isImage := repos.ImageTypes[strings.ToLower(path.Ext(name))] != "" && slices.Contains(images, path.Join(folder, name))
-		isText := describingName.MatchString(name) && !config.IsCode(name)
-		return (isImage || isText) && !isUsed(a.Config, name)
+		return (isImage || describingName.MatchString(name)) && !isUsed(a, name)
 	}
 	for _, files := range []map[string]gitsrc.Entry{a.Files, b.Files} {
 		for name, entry := range files {
@@ -50,10 +49,11 @@ func isSameTask(a, b repos.Task, wholeRepo bool) bool {
 	return true
 }
 
-// isUsed reports whether a file belongs to a case, or is named by one of the task's commands.
-func isUsed(t *config.Task, name string) bool {
+// isUsed reports whether a file belongs to a case, or is named by the task's commands or code.
+func isUsed(task repos.Task, name string) bool {
+	t := task.Config
 	names := func(text string) bool { return strings.Contains(text, path.Base(name)) }
-	if names(t.Setup.Script) || slices.ContainsFunc(t.Commands(), func(c *config.Command) bool { return slices.ContainsFunc(c.Args, names) }) {
+	if names(task.Code) || names(t.Setup.Script) || slices.ContainsFunc(t.Commands(), func(c *config.Command) bool { return slices.ContainsFunc(c.Args, names) }) {
 		return true
 	}
 	return slices.ContainsFunc(slices.Concat(t.Cases, t.Skipped), func(c config.CaseEntry) bool {

@@ -166,7 +166,7 @@ func (e edit) plan(ctx context.Context) plan {
 		}
 		review.Changes = e.describe()
 		for _, v := range e.before.Versions {
-			review.Confirmation += v.ID + v.Overlay
+			review.Confirmation += v.ID + v.Overlay + v.AboutCommit
 		}
 		if e.goesPublic() {
 			review.Rows, err = reviewRows(ctx, q, e.task.ID)

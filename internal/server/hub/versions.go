@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
@@ -26,7 +27,7 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id string, wa
 		return task, err
 	}
 	p.Version.TaskID = id
-	if existing, has := h.sameTask(ctx, task.Versions, p); has {
+	if existing, has := h.sameTask(ctx, task.Versions, p, wanted); has {
 		return h.keepBoard(ctx, actor, task, existing, p, wanted)
 	}
 	next, err := h.planVersion(ctx, task, p, wanted)
@@ -46,7 +47,7 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id string, wa
 }
 
 // sameTask finds the version that runs of a commit count for already.
-func (h *Hub) sameTask(ctx context.Context, versions model.Versions, p Proposal) (model.Version, bool) {
+func (h *Hub) sameTask(ctx context.Context, versions model.Versions, p Proposal, wanted model.NewVersion) (model.Version, bool) {
 	v := p.Version
 	versions = slices.DeleteFunc(slices.Clone(versions), func(other model.Version) bool {
 		return gitsrc.SameRepo(other.Repo) != gitsrc.SameRepo(v.Repo) || other.Path != v.Path
@@ -54,9 +55,12 @@ func (h *Hub) sameTask(ctx context.Context, versions model.Versions, p Proposal)
 	looksOutside := func(other model.Version) bool { return h.judgeLooksOutside(ctx, other) }
 	i := slices.IndexFunc(versions, func(other model.Version) bool { return other.IsAt(v.Commit) })
 	if i < 0 {
-		i = slices.IndexFunc(versions, func(other model.Version) bool { return v.Tree != "" && other.Tree == v.Tree && !looksOutside(other) })
+		i = slices.IndexFunc(versions, func(other model.Version) bool { return other.HasTree(v.Tree) && !looksOutside(other) })
 	}
 	if i < 0 {
+		if *cmp.Or(wanted.HiddenAnswers, new(false)) { // the README may have been changed to take them out
+			versions = slices.DeleteFunc(versions, func(other model.Version) bool { return other.Overlay == "" })
+		}
 		brief, cancel := context.WithTimeout(ctx, registerWithin)
 		defer cancel()
 		i, _ = h.describedAnew(brief, versions, p.read, looksOutside)
@@ -83,7 +87,7 @@ func (h *Hub) judgeLooksOutside(ctx context.Context, v model.Version) bool {
 // keepBoard has a version show the README of a new commit with the same task, and makes it the default again.
 func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, existing model.Version, p Proposal, wanted model.NewVersion) (TaskAt, error) {
 	isNewCommit, label := !existing.IsAt(p.Version.Commit), task.Versions.Label(existing)
-	hasSameFiles := existing.Tree != "" && existing.Tree == p.Version.Tree
+	hasSameFiles := existing.HasTree(p.Version.Tree)
 	describes := isNewCommit && (!hasSameFiles || existing.AboutCommit != "")
 	promotes := *cmp.Or(wanted.Default, &isNewCommit) && existing.ID != task.Version.ID
 	var changes []string
@@ -94,9 +98,9 @@ func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, e
 	}
 	say(isNewCommit && hasSameFiles, "this commit has the same files as version "+label+", so its runs count on that board")
 	say(isNewCommit && !hasSameFiles, "this commit changes only the README, its images or the licence of version "+label+", so that board stays, with this README")
-	say(!isNewCommit && wanted.DryRun, "this is version "+label+" already")
+	say(!isNewCommit, "this is version "+label+" already")
 	getsAnswers := wanted.HiddenAnswers != nil && *wanted.HiddenAnswers
-	say(getsAnswers, "with new answers it takes no runs until it is admitted, and its graded runs do not rank until they have been graded again")
+	say(getsAnswers, "if the answers differ from those that it has, it takes no runs until it is admitted, and its graded runs do not rank until they have been graded again")
 	say(getsAnswers && !existing.HasHiddenAnswers(), "its self-reported rows stay, on a tab of their own")
 	say(promotes, model.BecomesDefault)
 	if describes {
@@ -107,7 +111,7 @@ func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, e
 	if !wanted.DryRun {
 		err := h.changeTask(ctx, task.Task, func(q store.Queries) (err error) {
 			if describes {
-				err = q.Describe(ctx, existing.ID, p.Version.Commit, p.Content.Readme)
+				err = q.Describe(ctx, existing.ID, p.Version, p.Content.Readme)
 			}
 			if promotes && err == nil {
 				err = q.Promote(ctx, existing.ID)
@@ -146,6 +150,9 @@ func (h *Hub) RemoveVersion(ctx context.Context, actor model.Account, id, commit
 	task, err := h.Managed(ctx, actor, id, commit)
 	if err != nil {
 		return task, err
+	}
+	if v := task.Version; commit != v.ID && !strings.HasPrefix(v.Commit, strings.ToLower(commit)) {
+		return task, Refuse(Conflict, "that commit is no version of its own: it gave version %s its README; to change that, register another commit", task.Versions.Label(v))
 	}
 	err = h.changeTask(ctx, task.Task, func(q store.Queries) error {
 		versions, err := q.Versions(ctx, id)

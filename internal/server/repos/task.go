@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/config"
@@ -22,6 +23,8 @@ const (
 	maxReadmeBytes = 1 << 20
 	// mostLinks is how many links are followed to show that a task stays within its folder.
 	mostLinks = 200
+	// mostPrograms is how many are searched for the names of files.
+	mostPrograms = 50
 )
 
 // Task is a task's folder as the server read it.
@@ -32,6 +35,8 @@ type Task struct {
 	ExpectedFiles int
 	// Submodules and InLFS are the parts of it that the repository itself does not hold.
 	Submodules, InLFS []string
+	// Code is the lines of its own programs, as far as they may name a file.
+	Code string
 	// Files are all of the repository's, by their paths from the task's folder. They are nil when there are too many.
 	Files map[string]gitsrc.Entry
 }
@@ -63,6 +68,9 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 			Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(task.Config.Cases), Direction: task.Config.Direction,
 		}
 		task.Files = filesAround(ctx, s)
+		if task.Code, err = readCode(ctx, s, task.Config, entries); err != nil {
+			return err
+		}
 		if staysInside(ctx, s, task.Config, entries) {
 			task.Version.Tree, err = s.Tree(ctx)
 		}
@@ -70,6 +78,31 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 	})
 	return task, err
 }
+
+// readCode leaves out comments, and outside shell scripts the lines without a string, as those only speak of files.
+func readCode(ctx context.Context, s gitsrc.Snapshot, t *config.Task, entries []gitsrc.Entry) (string, error) {
+	var ids []string
+	isShell := map[string]bool{}
+	for _, entry := range entries {
+		isOfCase := paths.Within(path.Clean(t.Inputs), entry.Path) || paths.Within(path.Clean(t.Expected), entry.Path)
+		if !entry.IsDir && !entry.IsSubmodule && !isOfCase && (config.IsCode(entry.Path) || entry.IsExecutable) && len(ids) < mostPrograms {
+			ids = append(ids, entry.ID)
+			isShell[entry.ID] = path.Ext(entry.Path) == ".sh" || path.Ext(entry.Path) == ""
+		}
+	}
+	blobs, err := s.Blobs(ctx, ids, maxReadmeBytes, 4*maxReadmeBytes)
+	var code strings.Builder
+	for id, text := range blobs {
+		for line := range strings.Lines(text) {
+			if !comment.MatchString(line) && (isShell[id] || strings.ContainsAny(line, "\"'`")) {
+				code.WriteString(line)
+			}
+		}
+	}
+	return code.String(), err
+}
+
+var comment = lazyregexp.New(`^\s*(#|//|""")`)
 
 func filesAround(ctx context.Context, s gitsrc.Snapshot) map[string]gitsrc.Entry {
 	entries, err := s.Top().List(ctx)

@@ -12,12 +12,12 @@ import (
 )
 
 const versionColumns = `v.id, v.task_id, v.repo, v.commit_sha, v.path, v.tree, v.cases_total, v.direction, v.created, v.promoted,
-	v.revision, v.overlay, v.awaits_answers, v.admission, v.epoch, v.about_commit`
+	v.revision, v.overlay, v.awaits_answers, v.admission, v.epoch, v.about_commit, v.about_tree`
 
 func versionFields(v *model.Version) []any {
 	return []any{
 		&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, &v.Direction, asTime(&v.Created), asTime(&v.Promoted),
-		&v.Sequence, &v.Overlay, &v.AwaitsAnswers, &v.Admission, &v.Epoch, &v.AboutCommit,
+		&v.Sequence, &v.Overlay, &v.AwaitsAnswers, &v.Admission, &v.Epoch, &v.AboutCommit, &v.AboutTree,
 	}
 }
 
@@ -42,14 +42,14 @@ func (q Queries) AddVersion(ctx context.Context, t model.Task, v model.Version, 
 }
 
 // Describe gives a version the README of another commit. Its images are fetched when they are first needed.
-func (q Queries) Describe(ctx context.Context, id, commit, readme string) error {
+func (q Queries) Describe(ctx context.Context, id string, by model.Version, readme string) error {
 	content, err := q.Content(ctx, id)
 	if err != nil {
 		return err
 	}
 	content.Readme = readme
 	return cmp.Or(
-		q.exec(ctx, `UPDATE versions SET about_commit = $2 WHERE id = $1`, id, commit),
+		q.exec(ctx, `UPDATE versions SET about_commit = $2, about_tree = $3 WHERE id = $1`, id, by.Commit, by.Tree),
 		q.exec(ctx, `UPDATE version_contents SET content = $2, questions = NULL WHERE version_id = $1`, id, []byte(Pack(jsonval.Of(content)))),
 		q.exec(ctx, `DELETE FROM images WHERE version_id = $1`, id))
 }

@@ -24,3 +24,4 @@ ALTER TABLE board_rows ADD COLUMN hidden_by TEXT NOT NULL DEFAULT '';
 
 -- A later commit with the same task, whose README and images are shown.
 ALTER TABLE versions ADD COLUMN about_commit TEXT NOT NULL DEFAULT '';
+ALTER TABLE versions ADD COLUMN about_tree TEXT NOT NULL DEFAULT '';
