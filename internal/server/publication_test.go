@@ -82,6 +82,8 @@ func TestAWithheldRunStaysSoUntilItsSenderPublishesIt(t *testing.T) {
 		testkit.Must(t, os.Rename(repo+"-away", repo))
 		w.want(w.submit("member", w.report("a", 2, right, right)), 200)
 		w.want(w.submit("member", private), 200, `"duplicate":true`, "can publish it")
+		w.want(w.edit(`{"visibility": "private"}`), 200)
+		w.want(w.edit(`{"visibility": "public"}`), 200, "it stayed private before")
 		w.wantBoard("sum", "1 a 1 1")
 		w.keepsFromStrangers(row, old, "for the team alone")
 		for _, path := range []string{"/runs/" + old, "/api/runs/" + old, "/runs/" + old + "/report.json", "/runs/" + old + "/case?id=c1"} {

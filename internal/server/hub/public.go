@@ -61,6 +61,8 @@ func whyWithheld(ctx context.Context, q store.Queries, run store.SentRun) (strin
 		return "", nil
 	case run.Uncommitted || !run.Origin.Anchored():
 		return "it is not committed", nil
+	case run.LeftPrivate:
+		return "it stayed private before", nil
 	case run.Hidden:
 		return "its row is hidden", nil
 	}
@@ -106,7 +108,7 @@ func reviewRows(ctx context.Context, q store.Queries, taskID string) (rows []mod
 }
 
 // publishReviewed publishes the runs that a review has listed as showing, and no others.
-func publishReviewed(ctx context.Context, q store.Queries, rows []model.ReviewedRow) error {
+func publishReviewed(ctx context.Context, q store.Queries, taskID string, rows []model.ReviewedRow) error {
 	for _, row := range rows {
 		if row.Withheld != "" {
 			continue
@@ -117,7 +119,7 @@ func publishReviewed(ctx context.Context, q store.Queries, rows []model.Reviewed
 			}
 		}
 	}
-	return nil
+	return q.LeavePrivate(ctx, taskID)
 }
 
 // Publish lets anyone read what the actor sent while a task was private: a run, its transcripts, or both.

@@ -176,7 +176,10 @@ func (e edit) plan(ctx context.Context) plan {
 }
 
 func (e edit) apply(ctx context.Context, q store.Queries, reviewed []model.ReviewedRow) error {
-	steps := []error{q.SaveTask(ctx, e.task), publishReviewed(ctx, q, reviewed)}
+	steps := []error{q.SaveTask(ctx, e.task)}
+	if e.goesPublic() {
+		steps = append(steps, publishReviewed(ctx, q, e.task.ID, reviewed))
+	}
 	for _, v := range e.before.Versions {
 		turns := v.ID == e.version.ID && v.Direction != e.version.Direction
 		if turns {

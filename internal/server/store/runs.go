@@ -69,6 +69,11 @@ func (q Queries) Publish(ctx context.Context, runID string) error {
 	return q.exec(ctx, `UPDATE runs SET published = TRUE WHERE id = $1`, runID)
 }
 
+// LeavePrivate marks a task's runs that are not published.
+func (q Queries) LeavePrivate(ctx context.Context, taskID string) error {
+	return q.exec(ctx, `UPDATE runs SET left_private = TRUE WHERE id IN (SELECT u.id FROM `+runsAndTasks+` WHERE t.id = $1 AND NOT u.published)`, taskID)
+}
+
 // StaleRows lists some of a task's stale rows, or of any task's if taskID is empty.
 func (q Queries) StaleRows(ctx context.Context, taskID string) ([]string, error) {
 	return all(ctx, q, column[string],
@@ -149,14 +154,17 @@ type SentRun struct {
 	Account     string
 	Origin      report.Origin
 	Transcripts int
+	// LeftPrivate is set once its task has gone public without it.
+	LeftPrivate bool
 }
 
 // RunsOfTask lists the runs on all of a task's boards, row by row.
 func (q Queries) RunsOfTask(ctx context.Context, taskID string) ([]SentRun, error) {
 	return all(ctx, q, func(s *SentRun) []any {
-		return append(runFields(&s.ListedRun), &s.Solution, &s.Account, &s.Origin.Repo, &s.Origin.Commit, &s.Transcripts)
+		return append(runFields(&s.ListedRun), &s.Solution, &s.Account, &s.Origin.Repo, &s.Origin.Commit, &s.LeftPrivate, &s.Transcripts)
 	}, `
-		SELECT `+runColumns+`, r.name, a.name, r.repo, r.commit_sha, (SELECT COUNT(*) FROM transcripts c WHERE c.run_id = u.id AND c.published)
+		SELECT `+runColumns+`, r.name, a.name, r.repo, r.commit_sha, u.left_private,
+			(SELECT COUNT(*) FROM transcripts c WHERE c.run_id = u.id AND c.published)
 		FROM `+runsAndTasks+` JOIN accounts a ON a.id = u.account_id WHERE t.id = $1 ORDER BY r.name, a.name, r.id, u.created, u.id`, taskID)
 }
 

@@ -6,6 +6,9 @@ UPDATE runs SET published = TRUE WHERE row_id IN (
     SELECT r.id FROM board_rows r JOIN versions v ON v.id = r.version_id JOIN tasks t ON t.id = v.task_id
     WHERE NOT t.private AND NOT r.withheld
 );
+-- One that stayed private when its task went public is for its sender alone to publish.
+ALTER TABLE runs ADD COLUMN left_private BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE runs SET left_private = TRUE WHERE row_id IN (SELECT id FROM board_rows WHERE withheld);
 ALTER TABLE transcripts ADD COLUMN published BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE transcripts SET published = TRUE WHERE run_id IN (SELECT id FROM runs WHERE published);
 -- Whether the run that it becomes is to be published. Of those that wait it is not known, so their senders decide.
