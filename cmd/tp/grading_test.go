@@ -156,6 +156,11 @@ func TestAScoreFromOldAnswersDoesNotRank(t *testing.T) {
 		!strings.Contains(board.Body, "grading it again failed") {
 		t.Error(board.Body)
 	}
+	fresh := c.enter("new")
+	c.await(fresh, "status", "graded")
+	if status := c.call(http.MethodGet, "/runs/"+fresh+"?compare="+id, "").Status; status != http.StatusConflict {
+		t.Errorf("comparing old and new scores gives %d", status)
+	}
 }
 
 func TestUploadsAndRunawayJudges(t *testing.T) {

@@ -49,6 +49,8 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 
 const whyNotRegraded = "its score is from before the task's answers changed, and grading it again failed"
 
+func hasOldScore(run rank.Submission) bool { return run.Outdated || run.Unranked == whyNotRegraded }
+
 // RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
 func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string) error {
 	return h.conclude(ctx, e, model.Failed, failure, func(q store.Queries, sequence int64) error {

@@ -39,7 +39,7 @@ func (h *Hub) BaseFor(ctx context.Context, actor model.Account, next RunView, ba
 	if err == nil && (base.ScoreOnly || next.ScoreOnly) {
 		return RunView{}, errOwnersOnly
 	}
-	if base.Run.Outdated != next.Run.Outdated {
+	if hasOldScore(base.Run) != hasOldScore(next.Run) {
 		return RunView{}, Refuse(Conflict, "one of these runs has yet to be graded on the task's new answers; compare them once it has")
 	}
 	return base, err
