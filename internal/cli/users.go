@@ -23,6 +23,10 @@ func (m *admin) userCommands() []*cobra.Command {
 			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
 				return args[0] + " is no administrator", o.SetAdmin(ctx, args[0], false)
 			}),
+		m.command("appoint NAME TEAM", "Make a user an admin of a team", "user appoint ana evals", 2,
+			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+				return args[0] + " is an admin of " + args[1], o.AppointAdmin(ctx, args[1], args[0])
+			}),
 		m.command("disable NAME", "Lock an account out; its runs stay", "user disable spam-bot", 1,
 			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
 				return "disabled " + args[0], o.SetDisabled(ctx, args[0], true)

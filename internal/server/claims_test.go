@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"trapstreet/internal/model"
 	"trapstreet/internal/testkit"
 )
 
@@ -47,4 +48,12 @@ func TestAPrefixIsKeptToItsTeam(t *testing.T) {
 	w.want(w.register("other", w.commit("tasks-2", "", map[string]string{"inputs/c1/q": "q"}), ""), 200)
 	w.want(w.register("member", w.task, ""), 200)
 	w.want(w.call("owner", http.MethodDelete, "/api/teams/team", ""), 409, "--allow-repo")
+
+	for _, name := range []string{"owner", "member"} {
+		_, err := w.Hub.Operator().DeleteUser(t.Context(), name, model.Consent{})
+		testkit.Must(t, err)
+	}
+	w.want(w.call("other", http.MethodPost, "/api/teams", `{"name": "team"}`), 409)
+	testkit.Must(t, w.Hub.Operator().AppointAdmin(t.Context(), "team", "other"))
+	w.want(w.register("other", w.task, ""), 200)
 }

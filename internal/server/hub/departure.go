@@ -135,7 +135,7 @@ func (d *departure) planTeam(ctx context.Context, id string) error {
 	case cmp.Or(errTeam, err, errKeeps) != nil:
 		return cmp.Or(errTeam, err, errKeeps)
 	case len(others) == 0 && keeps:
-		d.say("the team %s is left without members, and keeps its name, as the server keeps repositories to it", team.Name)
+		d.say("the team %s is left without members, and stays, as the server keeps repositories to it; the operator can appoint an admin", team.Name)
 		return d.planTasks(ctx, team)
 	case len(others) == 0:
 		d.say("the team %s has nobody else, and is deleted", team.Name)

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 
 	"trapstreet/internal/model"
@@ -72,6 +73,20 @@ func (o Operator) DeleteUser(ctx context.Context, name string, consent model.Con
 		return model.Review{}, err
 	}
 	return o.h.deleteAccount(ctx, account.ID, consent)
+}
+
+// AppointAdmin makes a user an admin of a team, as one that has lost its own needs.
+func (o Operator) AppointAdmin(ctx context.Context, teamName, name string) error {
+	team, errTeam := o.h.Named(ctx, teamName)
+	user, err := o.h.user(ctx, name)
+	switch {
+	case cmp.Or(errTeam, err) != nil:
+		return cmp.Or(errTeam, err)
+	case !team.IsTeam:
+		return Refuse(Invalid, "%s is a user; name a team", team.Name)
+	default:
+		return o.h.store.Write(ctx, func(q store.Queries) error { return q.SetRole(ctx, team.ID, user.ID, model.TeamAdmin) })
+	}
 }
 
 // TransferTask gives a task to another user, or to a team.
