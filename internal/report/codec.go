@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"slices"
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
@@ -17,12 +18,14 @@ import (
 // metricsDepth is how deep a case's metrics lie in a report: under the report, the list and the case.
 const metricsDepth = 3
 
+const mostKeys = 1000
+
 // Parse reads a report of this tool or the Python one, and derives its summary.
 func Parse(text []byte) (*Report, error) { return ParseAtMost(text, math.MaxInt) }
 
-// ParseAtMost is Parse for a report that may hold only so many cases, and so is a stranger's.
+// ParseAtMost is Parse for a report that may hold only so many cases, and so is a stranger's. Both keep the text.
 func ParseAtMost(text []byte, mostCases int) (*Report, error) {
-	source, err := jsonval.Clean(text, jsonval.MaxDepth+metricsDepth)
+	source, err := jsonval.Adopt(text, jsonval.MaxDepth+metricsDepth)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +33,7 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 		return nil, errors.New("a report is a JSON object with a cases_results list")
 	}
 	if mostCases < math.MaxInt && isTooIntricate(source) {
-		return nil, errors.New("it has more than the limit of 4,000,000 values or 600,000 objects, besides its metrics")
+		return nil, errors.New("it has more than the limit of 6,000,000 values or 600,000 objects, besides its metrics")
 	}
 	r := &Report{source: source}
 	fields := map[string]any{
@@ -40,8 +43,12 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 		"solution_name": &r.SolutionName, "profile": &r.Profile,
 		"trap_version": &r.TrapVersion, "environment": &r.Machine, "run": &r.Run, "decision": &r.Decision,
 	}
+	keys := 0
 	for key, value := range source.Members() {
+		keys++
 		switch field, known := fields[key]; {
+		case keys > mostKeys && mostCases < math.MaxInt:
+			return nil, errors.New("it has more than the limit of 1,000 keys at its top")
 		case key == "cases_results" && value.Len() > mostCases:
 			return nil, fmt.Errorf("it has more than the limit of %s", words.Count(mostCases, "case"))
 		case key == "cases_results" && value.Len() > 0:
@@ -63,7 +70,7 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 // isTooIntricate leaves the metrics out, as they stay text.
 func isTooIntricate(source jsonval.Value) bool {
 	values, objects := jsonval.Count(source)
-	isOver := func() bool { return values > 4_000_000 || objects > 600_000 }
+	isOver := func() bool { return values > 6_000_000 || objects > 600_000 }
 	for item := range source.Get("cases_results").Items() {
 		if !isOver() {
 			break
@@ -108,18 +115,21 @@ func (r *Report) SetProvenance(provenance Provenance) {
 
 // JSON returns the report as compact JSON. A parsed report keeps all that it came with,
 // except that its summary is the derived one.
-func (r *Report) JSON() jsonval.Value {
+func (r *Report) JSON() jsonval.Value { return slices.Concat(r.Pieces()...) }
+
+// Pieces is JSON without joining it, which for a large report would be a second copy.
+func (r *Report) Pieces() (pieces [][]byte) {
 	if r.source == nil {
-		return jsonval.Of(r)
+		return [][]byte{jsonval.Of(r)}
 	}
 	replaced := map[string]jsonval.Value{"summary": jsonval.Of(r.Summary)}
 	if r.hasNewProvenance {
 		replaced["provenance"] = jsonval.Of(r.Provenance)
 	}
-	// In one piece of memory, as a report can be large.
-	out := append(make([]byte, 0, len(r.source)+len(replaced["summary"])+len(replaced["provenance"])+100), '{')
+	separator := "{"
 	add := func(key string, value jsonval.Value) {
-		out = append(append(append(append(out, jsonval.Of(key)...), ':'), value...), ',')
+		pieces = append(pieces, fmt.Appendf(nil, "%s%s:", separator, jsonval.Of(key)), value)
+		separator = ","
 	}
 	for key, value := range r.source.Members() {
 		if other, isReplaced := replaced[key]; !isReplaced {
@@ -134,7 +144,7 @@ func (r *Report) JSON() jsonval.Value {
 			add(key, replaced[key])
 		}
 	}
-	return append(out[:len(out)-1], '}')
+	return append(pieces, []byte("}"))
 }
 
 // Write writes the report as report.json holds it. It goes case by case, as a report can be large.

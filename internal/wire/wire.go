@@ -4,12 +4,18 @@ package wire
 
 import (
 	"encoding/json"
+	"io"
+	"net"
 	"slices"
 	"time"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 )
+
+// MaxReportBytes has room for the most cases, each with a model's costs and an answer of a few hundred bytes.
+const MaxReportBytes = 160 << 20
 
 // User is the holder of a token.
 type User struct {
@@ -156,6 +162,18 @@ type Receipt struct {
 type RunWithReport struct {
 	Run    RunStatus       `json:"run"`
 	Report json.RawMessage `json:"report"`
+	// Pieces stand for the Report on a server, which never holds a large one twice.
+	Pieces [][]byte `json:"-"`
+}
+
+// WriteTo writes it as JSON.
+func (r RunWithReport) WriteTo(w io.Writer) (int64, error) {
+	pieces := r.Pieces
+	if pieces == nil {
+		pieces = [][]byte{jsonval.Of(r.Report)}
+	}
+	whole := net.Buffers(slices.Concat([][]byte{[]byte(`{"run":`), jsonval.Of(r.Run), []byte(`,"report":`)}, pieces, [][]byte{[]byte("}\n")}))
+	return whole.WriteTo(w)
 }
 
 // Entry is a row of a leaderboard.

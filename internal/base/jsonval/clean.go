@@ -29,6 +29,13 @@ func (e *SyntaxError) Unwrap() error { return e.Cause }
 // is dropped, bytes that are not UTF-8 become U+FFFD, and NaN, Infinity and numbers beyond
 // float64 become null. Everything else stays as it was written.
 func Clean(text []byte, maxDepth int) (Value, error) {
+	return clean(text, maxDepth, false)
+}
+
+// Adopt is Clean for a text that the caller gives up. One that is clean already is not copied.
+func Adopt(text []byte, maxDepth int) (Value, error) { return clean(text, maxDepth, true) }
+
+func clean(text []byte, maxDepth int, mayKeep bool) (Value, error) {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if !utf8.Valid(text) {
 		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
@@ -36,6 +43,9 @@ func Clean(text []byte, maxDepth int) (Value, error) {
 	text, err := nullNonFinite(text, maxDepth)
 	if err != nil {
 		return nil, err
+	}
+	if mayKeep && !hasSpace(text) && json.Valid(text) {
+		return text, nil
 	}
 	var compact bytes.Buffer
 	if json.Compact(&compact, text) == nil {
@@ -125,4 +135,16 @@ func stringEnd(text []byte, start int) int {
 
 func lineAt(text []byte, offset int) int {
 	return 1 + bytes.Count(text[:offset], []byte("\n"))
+}
+
+// hasSpace reports whether there is any outside the strings.
+func hasSpace(text []byte) bool {
+	for i := 0; i < len(text); i++ {
+		if text[i] == '"' {
+			i = stringEnd(text, i) - 1
+		} else if text[i] <= ' ' {
+			return true
+		}
+	}
+	return false
 }

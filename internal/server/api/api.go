@@ -4,6 +4,8 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"io"
 	"maps"
 	"net/http"
 	"reflect"
@@ -42,6 +44,7 @@ func Register(s *site.Site, version string) {
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Formats = map[string]huma.Format{"application/json": {Marshal: marshal, Unmarshal: json.Unmarshal}}
 	a := &api{Site: s}
 	a.huma = humago.New(a, config)
 	a.addTaskRoutes()
@@ -77,6 +80,15 @@ func (a *api) HandleFunc(pattern string, handler func(http.ResponseWriter, *http
 		r.Header.Del("Accept")
 		handler(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller{account, a.Base(r)})))
 	})
+}
+
+// marshal lets a large reply write itself.
+func marshal(w io.Writer, body any) error {
+	if large, ok := body.(io.WriterTo); ok {
+		_, err := large.WriteTo(w)
+		return err
+	}
+	return huma.DefaultJSONFormat.Marshal(w, body)
 }
 
 type reply[T any] struct{ Body T }

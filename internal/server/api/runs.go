@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -34,7 +33,7 @@ func (a *api) submit(ctx context.Context, c caller, in *struct {
 	Upload
 	wire.Destination
 }) (wire.Receipt, error) {
-	text, err := a.ReadBody(ctx, in.body, in.size, hub.MaxReportBytes)
+	text, err := a.ReadBody(ctx, in.body, in.size, wire.MaxReportBytes)
 	if refusal, ok := errors.AsType[*hub.Error](err); ok && refusal.Kind == hub.TooLarge {
 		refusal.Message += "; have the judge print smaller metrics"
 	}
@@ -62,7 +61,7 @@ func (a *api) getRun(ctx context.Context, c caller, in *ByID) (wire.RunWithRepor
 	if view.Pending != nil {
 		return wire.RunWithReport{Run: c.evaluation(*view.Pending).Run}, nil
 	}
-	return wire.RunWithReport{Run: run(listed(view)), Report: json.RawMessage(view.Report.JSON())}, nil
+	return wire.RunWithReport{Run: run(listed(view)), Pieces: view.Report.Pieces()}, nil
 }
 
 func (a *api) publish(ctx context.Context, c caller, in *struct {

@@ -27,7 +27,7 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	run := submissionOf(r, target, rank.GradedBySite)
 	run.ID, run.Submitted, run.Published = e.ID, e.Created, e.Published
 	row := newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r)
-	packed := store.Pack(r.JSON())
+	packed := store.Pack(r.Pieces()...)
 
 	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, sequence int64) error {
 		if err := q.SetJudgeStderr(ctx, e.ID, judgeStderr); err != nil {

@@ -5,13 +5,14 @@ import (
 
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/wire"
 )
 
 // report reads a stored report, as its version has it read. The request holds its memory from then on.
 func (h *Hub) report(ctx context.Context, runID string, version model.Version) (*report.Report, error) {
 	size, known, err := h.store.ReportSize(ctx, runID)
 	if !known {
-		size = MaxReportBytes
+		size = wire.MaxReportBytes
 	}
 	if err == nil {
 		err = h.Reserve(ctx, size)
@@ -23,7 +24,9 @@ func (h *Hub) report(ctx context.Context, runID string, version model.Version) (
 	if err != nil {
 		return nil, err
 	}
+	holdOf(ctx).shed()
 	r, err := report.Parse(text)
+	holdOf(ctx).shed()
 	if err != nil {
 		return nil, err
 	}

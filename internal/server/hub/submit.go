@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// MaxReportBytes limits a submitted report.
-	MaxReportBytes = 64 << 20
-	submitWithin   = 24 * time.Second
+	// mostPackedBytes limits a report as it is stored, as a database's driver copies that several times.
+	mostPackedBytes = 64 << 20
+	submitWithin    = 24 * time.Second
 	// longestDuration keeps sums within what milliseconds in an integer can hold.
 	longestDuration = 1e9
 	// mostDecoded is how many values of a case's metrics are worth the memory that decoding takes.
@@ -132,7 +132,10 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.CardDigest)
 	identity := digest(actor.ID, target.Version.ID, solution, run.Started, resultsDigest(r.Cases))
 	holdOf(ctx).shed()
-	packed := store.Pack(r.JSON())
+	packed := store.Pack(r.Pieces()...)
+	if len(packed) > mostPackedBytes {
+		return Receipt{}, Refuse(TooLarge, "the report is larger than the limit of 64 MiB even when it is compressed; have the judge print smaller metrics")
+	}
 	holdOf(ctx).shed()
 
 	var before rank.Absence

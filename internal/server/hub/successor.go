@@ -16,6 +16,7 @@ import (
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/wire"
 )
 
 // successor is a new version, with what it takes over from the one before it.
@@ -60,7 +61,7 @@ func (h *Hub) planVersion(ctx context.Context, task TaskAt, p Proposal, wanted m
 	if !next.carries {
 		return next, nil
 	}
-	if err := h.Reserve(ctx, MaxReportBytes); err != nil {
+	if err := h.Reserve(ctx, wire.MaxUploadBytes); err != nil {
 		return nil, err
 	}
 	overlay, err := h.store.Overlay(ctx, next.base)

@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/wire"
 )
 
 // AddVersion registers another commit of a task that the actor manages. One with the task of a version keeps that one's board.
@@ -76,7 +77,7 @@ func (h *Hub) judgeLooksOutside(ctx context.Context, v model.Version) bool {
 	if v.Overlay == "" {
 		return false
 	}
-	if h.Reserve(ctx, MaxReportBytes) != nil {
+	if h.Reserve(ctx, wire.MaxUploadBytes) != nil {
 		return true
 	}
 	overlay, _ := h.store.Overlay(ctx, v)
@@ -134,7 +135,7 @@ func (h *Hub) checkKeepsAnswers(ctx context.Context, existing, commit model.Vers
 	if existing.Overlay == "" {
 		return nil
 	}
-	if err := h.Reserve(ctx, MaxReportBytes); err != nil {
+	if err := h.Reserve(ctx, wire.MaxUploadBytes); err != nil {
 		return err
 	}
 	overlay, err := h.store.Overlay(ctx, existing)

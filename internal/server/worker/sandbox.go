@@ -18,6 +18,7 @@ import (
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
 )
 
@@ -33,7 +34,7 @@ const (
 	mostProcesses  = 256
 	mostDiskBytes  = 2 << 30
 	mostTempBytes  = 256 << 20
-	mostReplyBytes = 64 << 20
+	mostReplyBytes = wire.MaxReportBytes
 )
 
 // taskFault is a failure that another attempt would meet too.
@@ -122,7 +123,7 @@ func (w *Worker) run(ctx context.Context, policy env.Policy, action, folder, std
 	case code == report.ExitTimeout:
 		return nil, taskFault("it took longer than the limit of " + words.Seconds(w.Timeout.Seconds()))
 	case code == report.ExitOutputLimit:
-		return nil, taskFault("its results are larger than the limit of 64 MiB")
+		return nil, taskFault("its results are larger than the limit of 160 MiB")
 	case code < 0:
 		return nil, errors.New("the sandbox " + report.DescribeExit(code))
 	default:
