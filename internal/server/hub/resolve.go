@@ -163,9 +163,9 @@ func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (str
 	if err := h.limits.allow(fetching, who); err != nil {
 		return "", err
 	}
-	tree, err, _ := h.fetches.Do(digest(repo, commit, path), func() (any, error) {
+	fetched := h.fetches.DoChan(digest(repo, commit, path), func() (any, error) {
 		// It outlives a caller who gives up, so that the next attempt finds it done.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fetchWithin)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), registerWithin)
 		defer cancel()
 		tree, err := h.repos.Tree(ctx, gitsrc.Source{Repo: repo, Rev: commit, Subdir: path})
 		if errors.Is(err, context.DeadlineExceeded) {
@@ -176,7 +176,12 @@ func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (str
 		}
 		return tree, h.store.Write(ctx, func(q store.Queries) error { return q.RememberFetched(ctx, repo, commit, path, tree) })
 	})
-	return tree.(string), err
+	select {
+	case result := <-fetched:
+		return result.Val.(string), result.Err
+	case <-time.After(fetchWithin):
+		return "", fetchTookTooLong(repo)
+	}
 }
 
 func fetchTookTooLong(repo string) error {
