@@ -61,6 +61,7 @@ func measureLarge(l *lab) {
 	h := l.host("")
 	defer func() { stop(h.process) }()
 	measureLargeReports(h)
+	measureManyCases(h)
 	measureLargeUploads(h)
 	for _, costly := range [][2]string{
 		{"a table of 1,000 columns", strings.Repeat("a|", 1000) + "\n" + strings.Repeat("-|", 1000) + "\n" + strings.Repeat("|\n", 3000)},
@@ -97,6 +98,27 @@ func measureLargeReports(h *host) {
 	tiny = strings.Replace(tiny, `"cost": null`, `"cost": {"by_model": [`+strings.Repeat("{},", largeBytes/3)+`{}]}`, 1)
 	h.peakOf("Memory for refusing 8 reports of 20 million empty objects", 8, func(int) {
 		h.persist(http.StatusBadRequest, http.MethodPost, "/api/submit", tiny, h.token)
+	})
+}
+
+// measureManyCases sends the most cases that a task can have, each with an answer of 300 bytes and a model's cost.
+func measureManyCases(h *host) {
+	const (
+		cases = 100_000
+		spend = `"prompt_tokens": 412, "completion_tokens": 96, "cache_read_tokens": 0, "cache_write_tokens": 0, "cost_usd": 0.000892, "calls": 1`
+	)
+	task, metrics := h.listedTask("many", cases), make([]string, cases)
+	for i := range metrics {
+		metrics[i] = fmt.Sprintf(`{"score": %d, "agent_answer": %q, "expected": %[2]q, "reason": "%.120[2]s"}`, i%2, noise(300))
+	}
+	var runs [5]string
+	h.peakOf("Memory for 4 reports of 100,000 cases at once", 4, func(n int) {
+		report := strings.ReplaceAll(testkit.Report(task, task, "many", n, metrics...), `"cost": null`,
+			`"cost": {"by_model": [{"provider": "anthropic", "model": "claude-haiku-4-5", `+spend+`}], `+spend+`}`)
+		runs[n] = h.persist(http.StatusOK, http.MethodPost, "/api/submit", report, h.token).Get("run", "id").Text()
+	})
+	h.peakOf("Memory for comparing two of them", 1, func(int) {
+		h.persist(http.StatusOK, http.MethodGet, "/runs/"+runs[1]+"?compare="+runs[2], "", "")
 	})
 }
 

@@ -175,6 +175,29 @@ func (r *Report) Write(w io.Writer) error {
 	return out.Flush() // which reports any earlier error too
 }
 
+// longestLight is enough for a score, a label or a few named scores.
+const longestLight = 200
+
+// Lighten lets go of the report's text, to make room for another. It keeps one case whole, and of the others the short metrics.
+func (r *Report) Lighten(wholeID string) {
+	r.source = nil
+	for i, c := range r.Cases {
+		if c.ID == wholeID || len(c.Metrics) <= longestLight || !c.Metrics.IsObject() {
+			r.Cases[i].Metrics = bytes.Clone(c.Metrics)
+			continue
+		}
+		short := map[string]jsonval.Value{}
+		for name, value := range c.Metrics.Members() {
+			if len(value) <= longestLight || name == "scores" {
+				short[name] = value
+			} else if name == "reason" {
+				short[name] = jsonval.Of(words.Short(value.Text(), longestLight))
+			}
+		}
+		r.Cases[i].Metrics = bytes.Clone(jsonval.Of(short))
+	}
+}
+
 func (r *Report) encodedCases(yield func(jsonval.Value) bool) {
 	for _, c := range r.Cases {
 		if !yield(jsonval.Of(c)) {

@@ -109,7 +109,7 @@ func TestBadInputStoresNothing(t *testing.T) {
 		good := w.report("a", 1, right, right)
 		for body, cause := range map[string]string{
 			"{broken": "line 1", "[]": "JSON object", "{}": "no cases_results",
-			strings.Repeat(" ", 64<<20+1):                                        "64 MiB",
+			strings.Repeat(" ", 160<<20+1):                                       "160 MiB",
 			`{"cases_results": [` + strings.Repeat("{},", 100_000) + `{}]}`:      "100,000 cases",
 			w.report("a", 1, strings.Repeat("[", 300)):                           "nested",
 			strings.Replace(good, `"c2"`, `"off"`, 1):                            "unknown",

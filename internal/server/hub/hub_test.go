@@ -64,7 +64,7 @@ func TestOnlyTheOwnerComparesRunsOnHiddenAnswers(t *testing.T) {
 	for actor, may := range map[*model.Account]bool{&owner: true, &entrant: false} {
 		run, err := h.Run(t.Context(), *actor, "one")
 		testkit.Must(t, err)
-		_, err = h.BaseFor(t.Context(), *actor, run, "two")
+		_, _, err = h.Pair(t.Context(), *actor, "two", "one", "")
 		if (err == nil) != may || bytes.Contains(run.Report.JSON(), []byte("hidden")) != may || *run.Report.Summary.Score != 1 {
 			t.Errorf("%s: %v, with %s", actor.ID, err, run.Report.JSON())
 		}

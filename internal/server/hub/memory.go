@@ -47,10 +47,12 @@ func (hold *Hold) Release() {
 
 // shed gives a large request's garbage back at once, or its next step's memory would come on top of that.
 func (hold *Hold) shed() {
-	if hold != nil && hold.bytes > 4*mediumBytes {
+	if hold.isLarge() {
 		debug.FreeOSMemory()
 	}
 }
+
+func (hold *Hold) isLarge() bool { return hold != nil && hold.bytes > 4*mediumBytes }
 
 func holdOf(ctx context.Context) *Hold {
 	hold, _ := ctx.Value(holdKey{}).(*Hold)

@@ -33,16 +33,29 @@ func (h *Hub) Run(ctx context.Context, actor model.Account, id string) (RunView,
 	return view, err
 }
 
-// BaseFor finds the run to compare another with. A comparison shows single cases, so the actor must see both whole.
-func (h *Hub) BaseFor(ctx context.Context, actor model.Account, next RunView, baseID string) (RunView, error) {
-	base, err := h.GradedRun(ctx, actor, baseID)
-	if err == nil && (base.ScoreOnly || next.ScoreOnly) {
-		return RunView{}, errOwnersOnly
+// Pair finds two runs to compare, as a whole or on the case with this id. A comparison shows single cases, so the
+// actor must see both whole. Of large ones it keeps only what comparing needs.
+func (h *Hub) Pair(ctx context.Context, actor model.Account, baseID, nextID, caseID string) (base, next RunView, err error) {
+	read := func(id string) (RunView, error) {
+		run, err := h.GradedRun(ctx, actor, id)
+		if err == nil && holdOf(ctx).isLarge() {
+			run.Report.Lighten(caseID)
+			holdOf(ctx).shed()
+		}
+		return run, err
 	}
-	if hasOldScore(base.Run) != hasOldScore(next.Run) {
-		return RunView{}, Refuse(Conflict, "one of these runs has yet to be graded on the task's new answers; compare them once it has")
+	if base, err = read(baseID); err != nil {
+		return base, next, err
 	}
-	return base, err
+	next, err = read(nextID)
+	switch {
+	case err != nil:
+	case base.ScoreOnly || next.ScoreOnly:
+		err = errOwnersOnly
+	case hasOldScore(base.Run) != hasOldScore(next.Run):
+		err = Refuse(Conflict, "one of these runs has yet to be graded on the task's new answers; compare them once it has")
+	}
+	return base, next, err
 }
 
 // Rivals lists the best rows of a run's board that the actor may compare it with.

@@ -9,22 +9,35 @@ import (
 )
 
 func (v *visit) oneCase() error {
-	shown, err := v.caseView(v.id())
+	if v.form("compare") != "" {
+		return v.caseComparison()
+	}
+	run, err := v.Hub.GradedRun(v.ctx, v.actor, v.id())
 	if err != nil {
 		return err
 	}
-	if v.form("compare") == "" {
-		return v.show(pages.Case(v.frame(), shown))
-	}
-	base, err := v.caseView(v.form("compare"))
+	shown, err := v.caseView(run)
 	if err != nil {
 		return err
 	}
-	return v.show(pages.CaseComparison(v.frame(), base, shown))
+	return v.show(pages.Case(v.frame(), shown))
 }
 
-func (v *visit) caseView(runID string) (shown pages.CaseView, err error) {
-	run, text, err := v.caseOf(runID)
+func (v *visit) caseComparison() error {
+	base, next, err := v.Hub.Pair(v.ctx, v.actor, v.form("compare"), v.id(), v.form("id"))
+	if err != nil {
+		return err
+	}
+	baseView, errBase := v.caseView(base)
+	nextView, errNext := v.caseView(next)
+	if err := cmp.Or(errBase, errNext); err != nil {
+		return err
+	}
+	return v.show(pages.CaseComparison(v.frame(), baseView, nextView))
+}
+
+func (v *visit) caseView(run hub.RunView) (shown pages.CaseView, err error) {
+	text, err := v.trajectoryOf(run)
 	if err != nil {
 		return shown, err
 	}
@@ -45,20 +58,20 @@ func (v *visit) caseView(runID string) (shown pages.CaseView, err error) {
 	return shown, err
 }
 
-// caseOf returns a run that has the case which is asked for, and its trajectory if it has one.
-func (v *visit) caseOf(runID string) (run hub.RunView, trajectory []byte, err error) {
-	if run, err = v.Hub.GradedRun(v.ctx, v.actor, runID); err != nil {
-		return run, nil, err
-	}
+// trajectoryOf returns that of the case which is asked for, if it has one.
+func (v *visit) trajectoryOf(run hub.RunView) ([]byte, error) {
 	if _, has := run.Report.Find(v.form("id")); !has {
-		return run, nil, hub.Refuse(hub.NotFound, "this run has no case %.100q", v.form("id"))
+		return nil, hub.Refuse(hub.NotFound, "this run has no case %.100q", v.form("id"))
 	}
-	trajectory, err = v.Hub.Trajectory(v.ctx, run, v.form("id"))
-	return run, trajectory, err
+	return v.Hub.Trajectory(v.ctx, run, v.form("id"))
 }
 
 func (v *visit) trajectory() error {
-	_, text, err := v.caseOf(v.id())
+	run, err := v.Hub.GradedRun(v.ctx, v.actor, v.id())
+	if err != nil {
+		return err
+	}
+	text, err := v.trajectoryOf(run)
 	switch {
 	case err != nil:
 		return err

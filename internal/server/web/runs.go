@@ -25,18 +25,40 @@ func (w *web) addRunRoutes() {
 	w.route("GET /users/{id}", readers, (*visit).user)
 }
 
+// briefRunPage has neither questions nor transcripts.
+func (v *visit) briefRunPage(run hub.RunView) pages.RunView {
+	return pages.RunView{
+		ID: run.Run.ID, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry,
+		Unranked: run.Run.Unranked, ScoreOnly: run.ScoreOnly,
+		HasAnswers: run.Entry.GradedBy == rank.GradedBySite && v.actor.May(model.Manage, run.Entry.Task),
+	}
+}
+
 func (v *visit) runPage(run hub.RunView) (pages.RunView, error) {
 	asked, err := v.Hub.Asked(v.ctx, run)
-	view := pages.RunView{
-		ID: run.Run.ID, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry,
-		Unranked: run.Run.Unranked, ScoreOnly: run.ScoreOnly, Transcripts: asked.HasTranscript, WithheldTranscripts: asked.Withheld,
-		HasAnswers: run.Entry.GradedBy == rank.GradedBySite && v.actor.May(model.Manage, run.Entry.Task),
-		Question:   func(id string, _ int) string { return asked.Questions[id] },
-	}
+	view := v.briefRunPage(run)
+	view.Transcripts, view.WithheldTranscripts = asked.HasTranscript, asked.Withheld
+	view.Question = func(id string, _ int) string { return asked.Questions[id] }
 	return view, err
 }
 
+func (v *visit) comparison() error {
+	base, next, err := v.Hub.Pair(v.ctx, v.actor, v.form("compare"), v.id(), "")
+	if err != nil {
+		return err
+	}
+	view, err := v.runPage(next)
+	if err != nil {
+		return err
+	}
+	c, err := report.Compare(report.Group{base.Report}, report.Group{next.Report})
+	return v.show(pages.Comparison(v.frame(), v.briefRunPage(base), view, c, err))
+}
+
 func (v *visit) run() error {
+	if v.form("compare") != "" {
+		return v.comparison()
+	}
 	run, err := v.Hub.Run(v.ctx, v.actor, v.id())
 	if err != nil {
 		return err
@@ -47,18 +69,6 @@ func (v *visit) run() error {
 	view, err := v.runPage(run)
 	if err != nil {
 		return err
-	}
-	if other := v.form("compare"); other != "" {
-		base, err := v.Hub.BaseFor(v.ctx, v.actor, run, other)
-		if err != nil {
-			return err
-		}
-		baseView, err := v.runPage(base)
-		if err != nil {
-			return err
-		}
-		c, err := report.Compare(report.Group{baseView.Report}, report.Group{view.Report})
-		return v.show(pages.Comparison(v.frame(), baseView, view, c, err))
 	}
 	if view.NotDefault, err = v.Hub.NotDefault(v.ctx, run.Entry.Version); err != nil {
 		return err
