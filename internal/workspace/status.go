@@ -35,9 +35,9 @@ type Status struct {
 	Interval  *[2]float64 `json:"interval"`
 	CostUSD   *float64    `json:"cost_usd"`
 	// CostAtLeastUSD is the known part of a cost that is not known in full.
-	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
-	JudgeCostUSD   *float64 `json:"judge_cost_usd,omitempty"`
-	Unanswered report.UnansweredCounts `json:"unanswered,omitzero"`
+	CostAtLeastUSD *float64                `json:"cost_at_least_usd,omitempty"`
+	JudgeCostUSD   *float64                `json:"judge_cost_usd,omitempty"`
+	Unanswered     report.UnansweredCounts `json:"unanswered,omitzero"`
 	// Replayed is set when some of the solution's calls came from the cache.
 	Replayed bool           `json:"replayed,omitempty"`
 	Dir      string         `json:"path"`
