@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"sync"
 
 	"trapstreet/internal/author/check"
 	"trapstreet/internal/base/filecopy"
@@ -113,15 +114,25 @@ func judgeAll(ctx context.Context, t *config.Task, vars env.Vars, answers *json.
 		jobs = runtime.NumCPU()
 	}
 	defer proc.Supervise()()
+	result.Stderr = map[string]string{}
+	var mu sync.Mutex
 	err = score.Loop(ctx, jobs, score.Set{
 		Scorer: scorer, Journal: journal, Cases: task.ListCases(t, t.Cases),
-		Done: func(scored *report.Report) error {
-			result = judged{scored, map[string]string{}}
-			for _, c := range scored.Cases {
-				if said := workspace.Tail(journal.Dir.Judge(c.ID).Stderr(), int64(min(stderrBytes, allStderrBytes/len(t.Cases)))); said.Text != "" {
-					result.Stderr[c.ID] = said.Text
-				}
+		OnCase: func(c report.CaseResult) {
+			said := workspace.Tail(journal.Dir.Judge(c.ID).Stderr(), int64(min(stderrBytes, allStderrBytes/len(t.Cases))))
+			// The disk is held in memory, where the smallest file takes a page. A task's own judge may come back to a case.
+			if scorer.BuiltIn != nil {
+				_ = os.RemoveAll(string(journal.Dir.Solution(c.ID)))
+				_ = os.RemoveAll(string(journal.Dir.Judge(c.ID)))
 			}
+			if said.Text != "" {
+				mu.Lock()
+				defer mu.Unlock()
+				result.Stderr[c.ID] = said.Text
+			}
+		},
+		Done: func(scored *report.Report) error {
+			result.Report = scored
 			return nil
 		},
 	})
