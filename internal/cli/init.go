@@ -104,9 +104,5 @@ func (a *app) findTask(ctx context.Context, server, task, commit string) (alias,
 	if err != nil {
 		return "", "", fmt.Errorf("%s is no folder here, and was not found on %s: %w", task, c.Server, err)
 	}
-	version := found.Version()
-	if !strings.HasPrefix(version.Commit, strings.ToLower(commit)) && version.ID != commit { // an older server ignores it
-		return "", "", fmt.Errorf("%s did not give the version at %s\nname its git source with --task instead", c.Server, commit)
-	}
-	return found.Task.ID, version.Source, nil
+	return found.Task.ID, found.Version().Source, nil
 }
