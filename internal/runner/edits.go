@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"trapstreet/internal/base/filehash"
@@ -45,6 +46,9 @@ type edits struct {
 	// unconfirmed are the steps that have ended since the files were last seen unchanged.
 	unconfirmed []endedSteps
 	found       *Edited
+	// underWay counts the cases that run, and isWatching is set while keepLooking does.
+	underWay   atomic.Int64
+	isWatching atomic.Bool
 }
 
 // endedSteps are a case's, or with no case the grader's. Solved is set when the solution was among them.
@@ -62,26 +66,28 @@ func (e *edits) around(r *Run, c task.Case, steps func() error) error {
 		return err
 	}
 	before, _ := r.journal.Steps(c.ID)
-	stop := e.keepLooking()
+	e.underWay.Add(1)
+	if e.isWatching.CompareAndSwap(false, true) {
+		go e.keepLooking()
+	}
 	err := steps()
-	stop()
+	e.underWay.Add(-1)
 	return cmp.Or(err, e.confirm(false, endedSteps{r, c.ID, before.Event == ""}))
 }
 
-// keepLooking finds an edit that is undone before any case ends.
-func (e *edits) keepLooking() (stop func()) {
-	done := make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(lookEvery):
-			}
+// keepLooking finds an edit that is undone before any case ends. It ends when no case runs.
+func (e *edits) keepLooking() {
+	for {
+		time.Sleep(lookEvery)
+		if e.underWay.Load() > 0 {
 			e.glance()
+			continue
 		}
-	}()
-	return func() { close(done) }
+		e.isWatching.Store(false)
+		if e.underWay.Load() == 0 || !e.isWatching.CompareAndSwap(false, true) { // one may just have begun
+			return
+		}
+	}
 }
 
 // glance gives a file that is only being written again a moment to become whole.
