@@ -109,7 +109,7 @@ func (p *Printer) versions(t wire.Task) {
 // Review says what a change to a task does.
 func (p *Printer) Review(review model.Review) {
 	for _, change := range review.Changes {
-		p.wrapped("  ", ui.Plain, ui.Safe(change))
+		p.wrapped("  ", ui.Plain, "- "+ui.Safe(change))
 	}
 	rows := make([][]ui.Cell, len(review.Rows))
 	for i, row := range review.Rows {
