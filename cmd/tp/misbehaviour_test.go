@@ -106,7 +106,7 @@ func (m misbehaviour) serve(w http.ResponseWriter, r *http.Request) {
 // ask prints a model's answer, as a careless client would: whatever stands in the reply, however that ends.
 const ask = `read -r question
 ask() {
-  curl -sf --max-time 0.7 -d '{"model":"'$1'","messages":[{"content":"'$question'"}]}' "$OPENAI_BASE_URL/chat/completions" |
+  curl -sf --max-time $PATIENCE -d '{"model":"'$1'","messages":[{"content":"'$question'"}]}' "$OPENAI_BASE_URL/chat/completions" |
     grep -o '"content":"[0-9]*' | grep -o '[0-9][0-9]*'
 }
 `
@@ -116,7 +116,7 @@ var carelessSolutions = []string{
 	"ask strong || echo 'I do not know'",
 	"ask strong || ask strong || echo 'I do not know'",
 	"ask strong || ask weak",
-	"tp shape direct --model strong --deadline 1 || echo 'I do not know'",
+	"tp shape direct --model strong --deadline $PATIENCE || echo 'I do not know'",
 }
 
 // TestARunHasItsTrueScoreOrIsNotComplete also checks that retrying, once the provider is well, reaches that score.
@@ -153,9 +153,14 @@ func meetMisbehaviour(t *testing.T, kind misbehaviour, solution string, random *
 	defer server.Close()
 	dir := t.TempDir()
 	testkit.Write(t, dir, files)
+	// Only silence needs a short one, as on a busy machine that can also end a sound call.
+	patience := "PATIENCE=60"
+	if kind.name == "silence" {
+		patience = "PATIENCE=5"
+	}
 	run := func(args ...string) report.Summary {
 		cmd := exec.Command("tp", append([]string{"run", "-o", "json"}, args...)...)
-		cmd.Dir, cmd.Env = dir, append(testkit.Env(dir), "OPENAI_BASE_URL="+server.URL)
+		cmd.Dir, cmd.Env = dir, append(testkit.Env(dir), "OPENAI_BASE_URL="+server.URL, patience)
 		stdout, err := cmd.Output()
 		if stopped, _ := errors.AsType[*exec.ExitError](err); stopped != nil && strings.Contains(string(stopped.Stderr), "cases in a row failed") {
 			return report.Summary{}
