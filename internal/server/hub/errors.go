@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/store"
 )
 
@@ -46,6 +47,9 @@ func Refuse(kind Kind, format string, args ...any) *Error {
 func Explain(ctx context.Context, err error) *Error {
 	if refusal, ok := errors.AsType[*Error](err); ok {
 		return refusal
+	}
+	if errors.Is(err, memory.ErrBusy) {
+		return &Error{Unavailable, memory.ErrBusy.Error(), 5}
 	}
 	if ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
 		return &Error{Unavailable, "the server took too long; try again", 1}

@@ -9,6 +9,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/wire"
 )
 
@@ -45,7 +46,7 @@ func (h *Hub) GradedCase(ctx context.Context, actor model.Account, run RunView, 
 	if run.Entry.GradedBy != rank.GradedBySite || !actor.May(model.Manage, run.Entry.Task) {
 		return nil, nil
 	}
-	if err := h.Reserve(ctx, wire.MaxAnswerBytes); err != nil {
+	if err := memory.Reserve(ctx, wire.MaxAnswerBytes); err != nil {
 		return nil, err
 	}
 	var graded Graded

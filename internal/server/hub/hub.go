@@ -19,6 +19,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 )
@@ -36,8 +37,9 @@ type Policy struct {
 // Hub is the leaderboard.
 type Hub struct {
 	Policy
-	store *store.Store
-	repos *repos.Fetcher
+	Memory *memory.Gate
+	store  *store.Store
+	repos  *repos.Fetcher
 
 	limits    *limits
 	boards    *lru.Cache[string, *liveBoard]
@@ -50,8 +52,6 @@ type Hub struct {
 	described *lru.Cache[string, int]
 	// done has what needs doing only now and then, with when it last was.
 	done *lru.Cache[string, time.Time]
-	// Requests that hold much memory take a place in these.
-	medium, large chan struct{}
 }
 
 const cachedVersions = 64
@@ -60,7 +60,7 @@ const cachedVersions = 64
 func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
 	h := &Hub{
 		Policy: policy, store: s, repos: fetcher, limits: newLimits(policy.RateLimit),
-		medium: make(chan struct{}, mediumAtOnce), large: make(chan struct{}, 1),
+		Memory: memory.NewGate(),
 	}
 	h.boards, _ = lru.New[string, *liveBoard](cachedVersions)
 	h.contents, _ = lru.New[string, *content](cachedVersions)

@@ -17,6 +17,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 )
@@ -41,11 +42,11 @@ func (h *Hub) SetOverlay(
 	if err != nil {
 		return model.Version{}, nil, err
 	}
-	holdOf(ctx).shed()
+	memory.Collect(ctx)
 	hash := digest(overlay)
-	holdOf(ctx).shed()
+	memory.Collect(ctx)
 	packed := store.Pack(jsonval.Of(overlay))
-	holdOf(ctx).shed()
+	memory.Collect(ctx)
 	err = h.changeTask(ctx, task.Task, func(q store.Queries) error {
 		if err := q.SetOverlay(ctx, versionID, hash, packed); err != nil {
 			return err
@@ -91,7 +92,7 @@ func (h *Hub) vetOverlay(ctx context.Context, version model.Version, public mode
 }
 
 func (h *Hub) checkUnpublished(ctx context.Context, version model.Version, overlay model.Overlay) ([]model.Finding, error) {
-	if err := h.Reserve(ctx, mediumBytes+1); err != nil { // for the files that are searched
+	if err := memory.Reserve(ctx, memory.MediumBytes+1); err != nil { // for the files that are searched
 		return nil, err
 	}
 	published, err := Published(ctx, h.repos, version, overlay)

@@ -5,6 +5,7 @@ import (
 
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/wire"
 )
 
@@ -15,7 +16,7 @@ func (h *Hub) report(ctx context.Context, runID string, version model.Version) (
 		size = wire.MaxReportBytes
 	}
 	if err == nil {
-		err = h.Reserve(ctx, size)
+		err = memory.Reserve(ctx, size)
 	}
 	if err != nil {
 		return nil, err
@@ -24,9 +25,9 @@ func (h *Hub) report(ctx context.Context, runID string, version model.Version) (
 	if err != nil {
 		return nil, err
 	}
-	holdOf(ctx).shed()
+	memory.Collect(ctx)
 	r, err := report.Parse(text)
-	holdOf(ctx).shed()
+	memory.Collect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +40,7 @@ func (h *Hub) report(ctx context.Context, runID string, version model.Version) (
 
 // peek is report for one of many, whose memory is free again once use returns. The request must hold none itself.
 func (h *Hub) peek(ctx context.Context, runID string, version model.Version, use func(*report.Report)) error {
-	ctx, hold := WithHold(ctx)
+	ctx, hold := h.Memory.Hold(ctx)
 	defer hold.Release()
 	r, err := h.report(ctx, runID, version)
 	if err == nil {

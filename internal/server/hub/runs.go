@@ -7,6 +7,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/memory"
 )
 
 // RunView is a run with all that the actor may see of it.
@@ -38,9 +39,9 @@ func (h *Hub) Run(ctx context.Context, actor model.Account, id string) (RunView,
 func (h *Hub) Pair(ctx context.Context, actor model.Account, baseID, nextID, caseID string) (base, next RunView, err error) {
 	read := func(id string) (RunView, error) {
 		run, err := h.GradedRun(ctx, actor, id)
-		if err == nil && holdOf(ctx).isLarge() {
+		if err == nil && memory.IsLarge(ctx) {
 			run.Report.Lighten(caseID)
-			holdOf(ctx).shed()
+			memory.Collect(ctx)
 		}
 		return run, err
 	}

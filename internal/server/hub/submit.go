@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/wire"
 )
@@ -131,12 +132,12 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 	row := newRow(actor.ID, target.Version.ID, rank.GradedBySelf, r)
 	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.CardDigest)
 	identity := digest(actor.ID, target.Version.ID, solution, run.Started, resultsDigest(r.Cases))
-	holdOf(ctx).shed()
+	memory.Collect(ctx)
 	packed := store.Pack(r.Pieces()...)
 	if len(packed) > mostPackedBytes {
 		return Receipt{}, Refuse(TooLarge, "the report is larger than the limit of 64 MiB even when it is compressed; have the judge print smaller metrics")
 	}
-	holdOf(ctx).shed()
+	memory.Collect(ctx)
 
 	var before rank.Absence
 	err := h.store.Write(ctx, func(q store.Queries) error {

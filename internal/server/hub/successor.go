@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/wire"
@@ -61,7 +62,7 @@ func (h *Hub) planVersion(ctx context.Context, task TaskAt, p Proposal, wanted m
 	if !next.carries {
 		return next, nil
 	}
-	if err := h.Reserve(ctx, wire.MaxUploadBytes); err != nil {
+	if err := memory.Reserve(ctx, wire.MaxUploadBytes); err != nil {
 		return nil, err
 	}
 	overlay, err := h.store.Overlay(ctx, next.base)

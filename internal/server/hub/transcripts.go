@@ -9,6 +9,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report/atif"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/wire"
 )
@@ -102,7 +103,7 @@ func (h *Hub) Trajectory(ctx context.Context, run RunView, caseID string) ([]byt
 	if errors.Is(err, store.ErrNotFound) || err == nil && !t.Published && !run.seesWithheld {
 		return nil, nil
 	}
-	if err = cmp.Or(err, h.Reserve(ctx, int64(t.Bytes))); err != nil {
+	if err = cmp.Or(err, memory.Reserve(ctx, int64(t.Bytes))); err != nil {
 		return nil, err
 	}
 	return h.store.Trajectory(ctx, run.Run.ID, caseID)

@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/wire"
 )
@@ -77,7 +78,7 @@ func (h *Hub) judgeLooksOutside(ctx context.Context, v model.Version) bool {
 	if v.Overlay == "" {
 		return false
 	}
-	if h.Reserve(ctx, wire.MaxUploadBytes) != nil {
+	if memory.Reserve(ctx, wire.MaxUploadBytes) != nil {
 		return true
 	}
 	overlay, _ := h.store.Overlay(ctx, v)
@@ -135,7 +136,7 @@ func (h *Hub) checkKeepsAnswers(ctx context.Context, existing, commit model.Vers
 	if existing.Overlay == "" {
 		return nil
 	}
-	if err := h.Reserve(ctx, wire.MaxUploadBytes); err != nil {
+	if err := memory.Reserve(ctx, wire.MaxUploadBytes); err != nil {
 		return err
 	}
 	overlay, err := h.store.Overlay(ctx, existing)

@@ -25,7 +25,7 @@ type Site struct {
 // HandleFunc adds a route.
 func (s *Site) HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request)) {
 	s.Routes = append(s.Routes, pattern)
-	s.mux.HandleFunc(pattern, holding(handler))
+	s.mux.HandleFunc(pattern, s.holding(handler))
 }
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }

@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"trapstreet/internal/server/hub"
+	"trapstreet/internal/server/memory"
 )
 
 // mostUploads bounds the disk that large bodies take while they arrive, or wait.
@@ -23,7 +24,7 @@ type spool struct {
 }
 
 func (s *spool) Write(data []byte) (n int, err error) {
-	if s.rest == nil && s.start.Len()+len(data) <= hub.SmallBytes {
+	if s.rest == nil && s.start.Len()+len(data) <= memory.SmallBytes {
 		return s.start.Write(data)
 	}
 	if s.rest == nil {
@@ -51,10 +52,10 @@ func (s *Site) ReadBody(ctx context.Context, body io.Reader, size, most int64) (
 	if size > most {
 		return nil, tooLarge
 	}
-	if size <= 0 || size > hub.SmallBytes {
+	if size <= 0 || size > memory.SmallBytes {
 		defer s.uploads.Add(-1)
 		if s.uploads.Add(1) > mostUploads {
-			return nil, hub.ErrBusy
+			return nil, memory.ErrBusy
 		}
 	}
 	var waiting spool
@@ -68,7 +69,7 @@ func (s *Site) ReadBody(ctx context.Context, body io.Reader, size, most int64) (
 	case size > most:
 		return nil, tooLarge
 	}
-	if err := s.Hub.Reserve(ctx, size); err != nil {
+	if err := memory.Reserve(ctx, size); err != nil {
 		return nil, err
 	}
 	text := make([]byte, size)
@@ -79,12 +80,12 @@ func (s *Site) ReadBody(ctx context.Context, body io.Reader, size, most int64) (
 // heldReply puts off the reply of a request that others wait for, so that a slow reader keeps nobody waiting.
 type heldReply struct {
 	http.ResponseWriter
-	hold  *hub.Hold
-	later spool
+	request context.Context
+	later   spool
 }
 
 func (r *heldReply) Write(data []byte) (int, error) {
-	if r.hold.KeepsOthersWaiting() {
+	if memory.KeepsOthersWaiting(r.request) {
 		return r.later.Write(data)
 	}
 	return r.ResponseWriter.Write(data)
@@ -94,13 +95,14 @@ func (r *heldReply) Write(data []byte) (int, error) {
 func (r *heldReply) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
 // holding counts the memory of a handler's requests.
-func holding(handler http.HandlerFunc) http.HandlerFunc {
+func (s *Site) holding(handler http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		ctx, hold := hub.WithHold(r.Context())
-		reply := &heldReply{ResponseWriter: w, hold: hold}
+		ctx, hold := s.Hub.Memory.Hold(r.Context())
+		reply := &heldReply{ResponseWriter: w, request: ctx}
 		defer reply.later.close()
 		defer hold.Release() // also after a panic
-		if handler(reply, r.WithContext(ctx)); hold.KeepsOthersWaiting() {
+		handler(reply, r.WithContext(ctx))
+		if memory.KeepsOthersWaiting(ctx) {
 			hold.Release()
 			_, _ = io.Copy(w, reply.later.content()) // it fails only when the reader has gone
 		}

@@ -1,4 +1,4 @@
-package hub
+package memory
 
 import (
 	"cmp"
@@ -12,11 +12,11 @@ import (
 
 func TestLargeRequestsTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := New(nil, nil, Policy{})
+		gate := NewGate()
 		reserve := func(sizes ...int64) (hold *Hold, err error) {
-			ctx, hold := WithHold(t.Context())
+			ctx, hold := gate.Hold(t.Context())
 			for _, size := range sizes {
-				err = cmp.Or(err, h.Reserve(ctx, size))
+				err = cmp.Or(err, Reserve(ctx, size))
 			}
 			return hold, err
 		}
@@ -30,5 +30,21 @@ func TestLargeRequestsTakeTurns(t *testing.T) {
 		time.AfterFunc(time.Second, first.Release)
 		_, err = reserve(60 << 20)
 		testkit.Must(t, err)
+	})
+}
+
+func TestBackgroundWorkWaitsLongerThanARequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gate := NewGate()
+		request, hold := gate.Hold(t.Context())
+		testkit.Must(t, Reserve(request, 60<<20))
+		time.AfterFunc(time.Minute, hold.Release)
+
+		start := time.Now()
+		background, _ := gate.Hold(t.Context())
+		testkit.Must(t, Await(background, 5<<20))
+		if waited := time.Since(start); waited != time.Minute {
+			t.Errorf("it went on after %v, and the request ended after a minute", waited)
+		}
 	})
 }
