@@ -11,12 +11,16 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/markdown"
+	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 )
 
 // A page waits so long for a version's excerpts, and fetching them is tried again after so long.
 const excerptsWithin, excerptsAgainAfter = 3 * time.Second, 10 * time.Minute
+
+// excerptBytesPerCase is about what a case adds to a repository's listing and to the questions.
+const excerptBytesPerCase = 300
 
 // fetchedQuestions returns the start of each case's question. The first call for a version fetches them, with
 // its README's images. Pages do without both while that fails.
@@ -26,15 +30,19 @@ func (h *Hub) fetchedQuestions(ctx context.Context, version model.Version) map[s
 		return questions
 	}
 	key := "excerpts of " + version.ID + version.AboutCommit
-	select {
-	case <-h.fetches.DoChan(key, func() (any, error) {
+	fetched := h.fetches.DoChan(key, func() (any, error) {
 		if h.isDue(key, excerptsAgainAfter) {
 			if err := h.fetchExcerpts(context.WithoutCancel(ctx), version); err != nil {
 				slog.Warn("cannot fetch a version's questions and images", "task", version.TaskID, "error", err)
 			}
 		}
 		return nil, nil
-	}):
+	})
+	if memory.KeepsOthersWaiting(ctx) { // perhaps the fetch too
+		return nil
+	}
+	select {
+	case <-fetched:
 	case <-time.After(excerptsWithin):
 	}
 	questions, _ = h.store.Questions(ctx, version.ID)
@@ -44,6 +52,11 @@ func (h *Hub) fetchedQuestions(ctx context.Context, version model.Version) map[s
 func (h *Hub) fetchExcerpts(ctx context.Context, version model.Version) error {
 	ctx, cancel := context.WithTimeout(ctx, registerWithin)
 	defer cancel()
+	ctx, hold := h.Memory.Hold(ctx)
+	defer hold.Release()
+	if err := memory.Await(ctx, int64(version.CasesTotal)*excerptBytesPerCase); err != nil {
+		return err
+	}
 	stored, err := h.store.Content(ctx, version.ID)
 	if err != nil {
 		return err

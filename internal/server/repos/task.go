@@ -17,6 +17,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
+	"trapstreet/internal/server/memory"
 )
 
 const (
@@ -52,6 +53,9 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 		if err != nil {
 			return Refusal(err.Error())
 		}
+		if err := reserveListing(ctx, entries); err != nil {
+			return err
+		}
 		task.Submodules, task.InLFS = s.External(ctx, entries)
 		if task.Config, err = readConfig(ctx, s, entries); err != nil && len(task.Submodules) > 0 {
 			return Refusal(fmt.Sprintf("%v; the server does not fetch submodules, such as %s", err, task.Submodules[0]))
@@ -77,6 +81,16 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 		return err
 	})
 	return task, err
+}
+
+// reserveListing counts only a listing of many thousand files. A small one would hold a place while the network is slow.
+func reserveListing(ctx context.Context, entries []gitsrc.Entry) error {
+	const bytesPerEntry = 50
+	bytes := int64(len(entries)) * bytesPerEntry
+	if bytes <= memory.MediumBytes {
+		return nil
+	}
+	return memory.Reserve(ctx, bytes)
 }
 
 // readCode leaves out comments, and outside shell scripts the lines without a string, as those only speak of files.
