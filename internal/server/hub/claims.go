@@ -32,7 +32,7 @@ func (h *Hub) checkKept(ctx context.Context, actor model.Account, repo string) e
 // isKeeper reports whether a prefix is kept to the team of this name. It asks the database, as tp admin has no such flag.
 func isKeeper(ctx context.Context, q store.Queries, name string) (bool, error) {
 	prefixes, err := q.AllowedRepos(ctx)
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasSuffix(strings.ToLower(prefix), "="+strings.ToLower(name)) }), err
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.EqualFold(repos.TeamOf(prefix), name) }), err
 }
 
 // warnOfMissingKeepers tells the operator of a prefix that goes to whoever first makes a team of its name.

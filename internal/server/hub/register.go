@@ -56,10 +56,13 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 		return Proposal{}, ErrSignIn
 	}
 	source, err := parseRef(draft.Ref)
-	if err == nil {
-		err = cmp.Or(h.limits.allow(registering, actor.ID), h.checkKept(ctx, actor, source.Repo))
-	}
 	if err != nil {
+		return Proposal{}, err
+	}
+	if err := h.limits.allow(registering, actor.ID); err != nil {
+		return Proposal{}, err
+	}
+	if err := h.checkKept(ctx, actor, source.Repo); err != nil { // before the fetch, whose errors tell what is there
 		return Proposal{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, registerWithin)

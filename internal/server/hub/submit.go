@@ -119,7 +119,7 @@ func (h *Hub) checkCases(ctx context.Context, version model.Version, r *report.R
 		case seen[c.ID]:
 			return Refuse(Invalid, "case %.100q is repeated in cases_results", c.ID)
 		case c.Duration < 0 || c.Duration > longestDuration:
-			return Refuse(Invalid, "case %.100q has a duration that cannot be", c.ID)
+			return Refuse(Invalid, "case %.100q has a duration that is negative, or longer than the limit of a billion seconds", c.ID)
 		}
 		seen[c.ID] = true
 	}

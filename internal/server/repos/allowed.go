@@ -38,6 +38,12 @@ func parsePrefix(text string) (p prefix, _ error) {
 	return p, nil
 }
 
+// TeamOf returns the team that an --allow-repo is kept to, or "".
+func TeamOf(allowRepo string) string {
+	p, _ := parsePrefix(allowRepo)
+	return p.team
+}
+
 // allowedURL returns the address to fetch a repository at, if the operator has allowed it.
 func (f *Fetcher) allowedURL(repo string) (string, bool) {
 	key := gitsrc.SameRepo(repo)
