@@ -95,7 +95,7 @@ linters:
             - pkg: trapstreet/internal/ui/term
         # The rules do not depend on how they are asked or shown.
         rules-and-storage:
-          files: ["**/server/hub/**", "**/server/store/**", "**/server/repos/**"]
+          files: ["**/server/hub/**", "**/server/boards/**", "**/server/memory/**", "**/server/store/**", "**/server/repos/**"]
           deny:
             - pkg: trapstreet/internal/server/api
             - pkg: trapstreet/internal/server/web

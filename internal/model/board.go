@@ -29,6 +29,14 @@ type Board struct {
 // Rows counts the rows that are listed.
 func (b *Board) Rows() int { return len(b.Ranked) + len(b.Unranked) }
 
+// Top returns the best rows that have a rank.
+func (b *Board) Top() []rank.Placed {
+	if len(b.Ranked) == 0 || b.Ranked[0].Rank == 0 {
+		return nil
+	}
+	return b.Ranked[:min(len(b.Ranked), rank.TopRows)]
+}
+
 // Entry is a row with the board that it is on.
 type Entry struct {
 	rank.Row

@@ -56,7 +56,7 @@ func (a *api) leaderboard(ctx context.Context, c caller, in *struct {
 	if err != nil {
 		return wire.Leaderboard{}, err
 	}
-	board, err := a.Hub.CombinedBoard(ctx, task, in.GradedBy)
+	board, err := a.Hub.Boards.Combined(ctx, task.Task, task.Version, in.GradedBy)
 	if err != nil {
 		return wire.Leaderboard{}, err
 	}

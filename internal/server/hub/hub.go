@@ -17,8 +17,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/rank"
-	"trapstreet/internal/report"
+	"trapstreet/internal/server/boards"
 	"trapstreet/internal/server/memory"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
@@ -38,16 +37,13 @@ type Policy struct {
 type Hub struct {
 	Policy
 	Memory *memory.Gate
+	Boards *boards.Cache
 	store  *store.Store
 	repos  *repos.Fetcher
 
-	limits    *limits
-	boards    *lru.Cache[string, *liveBoard]
-	contents  *lru.Cache[string, *content]
-	fetches   singleflight.Group
-	marks     *lru.Cache[boardKey, marks]
-	scores    *lru.Cache[string, report.Scores]
-	tagScores *lru.Cache[string, []*float64]
+	limits   *limits
+	contents *lru.Cache[string, *content]
+	fetches  singleflight.Group
 	// described has the version that a commit was found to count for.
 	described *lru.Cache[string, int]
 	// done has what needs doing only now and then, with when it last was.
@@ -62,11 +58,8 @@ func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
 		Policy: policy, store: s, repos: fetcher, limits: newLimits(policy.RateLimit),
 		Memory: memory.NewGate(),
 	}
-	h.boards, _ = lru.New[string, *liveBoard](cachedVersions)
+	h.Boards = boards.NewCache(boards.Source{RowsSince: s.RowsSince, Scores: h.scoresOf})
 	h.contents, _ = lru.New[string, *content](cachedVersions)
-	h.marks, _ = lru.New[boardKey, marks](16 * cachedVersions)
-	h.scores, _ = lru.New[string, report.Scores](4 * rank.TopRows)
-	h.tagScores, _ = lru.New[string, []*float64](10_000)
 	h.described, _ = lru.New[string, int](1000)
 	h.done, _ = lru.New[string, time.Time](10_000)
 	return h

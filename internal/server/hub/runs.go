@@ -64,11 +64,11 @@ func (h *Hub) Rivals(ctx context.Context, run RunView) ([]rank.Placed, error) {
 	if run.ScoreOnly {
 		return nil, nil
 	}
-	board, err := h.boardOf(ctx, TaskAt{Task: run.Entry.Task, Version: run.Entry.Version}, run.Entry.GradedBy)
+	board, err := h.Boards.Unmarked(ctx, run.Entry.Task, run.Entry.Version, run.Entry.GradedBy)
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Clone(TopOf(board)), func(row rank.Placed) bool { return row.Shown.ID == run.Run.ID }), nil
+	return slices.DeleteFunc(slices.Clone(board.Top()), func(row rank.Placed) bool { return row.Shown.ID == run.Run.ID }), nil
 }
 
 // GradedRun finds a run that has its report.

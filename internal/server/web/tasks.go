@@ -36,7 +36,7 @@ func (v *visit) board() (hub.TaskAt, *model.Board, error) {
 	if err != nil {
 		return task, nil, err
 	}
-	board, err := v.Hub.Board(v.ctx, task, v.form("graded_by"))
+	board, err := v.Hub.Boards.Board(v.ctx, task.Task, task.Version, v.form("graded_by"))
 	return task, board, err
 }
 
@@ -92,7 +92,7 @@ func (v *visit) grid() error {
 	if len(task.Versions) > 1 {
 		view.Task += " at " + task.Versions.Label(task.Version)
 	}
-	for i, row := range hub.TopOf(board) {
+	for i, row := range board.Top() {
 		view.Columns = append(view.Columns, pages.GridColumn{Name: row.Name, By: row.Account + editOf(row), Rank: row.Rank, RunID: row.Shown.ID, Scores: scores[i]})
 	}
 	return v.show(pages.Grid(v.frame(), view))

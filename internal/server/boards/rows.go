@@ -1,4 +1,4 @@
-package hub
+package boards
 
 import (
 	"context"
@@ -29,28 +29,28 @@ type ordering struct {
 
 // Board returns a version's leaderboard for one kind of score. With none named, it is the one
 // graded on site, unless only the other has rows or can get any.
-func (h *Hub) Board(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
+func (c *Cache) Board(ctx context.Context, task model.Task, version model.Version, gradedBy string) (*model.Board, error) {
 	isNamed := gradedBy == rank.GradedBySelf || gradedBy == rank.GradedBySite
 	if !isNamed {
 		gradedBy = rank.GradedBySite
 	}
-	board, err := h.boardOf(ctx, task, gradedBy)
-	if err == nil && !isNamed && board.Rows() == 0 && (board.HasOtherKind || !task.Version.HasHiddenAnswers()) {
-		board, err = h.boardOf(ctx, task, rank.GradedBySelf)
+	board, err := c.Unmarked(ctx, task, version, gradedBy)
+	if err == nil && !isNamed && board.Rows() == 0 && (board.HasOtherKind || !version.HasHiddenAnswers()) {
+		board, err = c.Unmarked(ctx, task, version, rank.GradedBySelf)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return h.withMarks(ctx, *board, task), nil
+	return c.withMarks(ctx, *board, version), nil
 }
 
-// CombinedBoard is Board, except that with no kind named it has both, one after the other and each with its own ranks.
-func (h *Hub) CombinedBoard(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
-	first, err := h.Board(ctx, task, gradedBy)
+// Combined is Board, except that with no kind named it has both, one after the other and each with its own ranks.
+func (c *Cache) Combined(ctx context.Context, task model.Task, version model.Version, gradedBy string) (*model.Board, error) {
+	first, err := c.Board(ctx, task, version, gradedBy)
 	if err != nil || gradedBy != "" || first.GradedBy == rank.GradedBySelf {
 		return first, err
 	}
-	self, err := h.Board(ctx, task, rank.GradedBySelf)
+	self, err := c.Board(ctx, task, version, rank.GradedBySelf)
 	if err != nil || self.Rows() == 0 {
 		return first, err
 	}
@@ -67,32 +67,32 @@ func (h *Hub) CombinedBoard(ctx context.Context, task TaskAt, gradedBy string) (
 	return both, nil
 }
 
-// boardOf has no marks.
-func (h *Hub) boardOf(ctx context.Context, task TaskAt, gradedBy string) (*model.Board, error) {
+// Unmarked is the board of one kind of score, without how its rows compare with the leader.
+func (c *Cache) Unmarked(ctx context.Context, task model.Task, version model.Version, gradedBy string) (*model.Board, error) {
 	live := &liveBoard{rows: map[string]*rank.Row{}, ordered: map[ordering]*model.Board{}}
-	h.boards.ContainsOrAdd(task.Version.ID, live)
-	if cached, ok := h.boards.Get(task.Version.ID); ok {
+	c.boards.ContainsOrAdd(version.ID, live)
+	if cached, ok := c.boards.Get(version.ID); ok {
 		live = cached
 	}
 	live.mu.Lock()
 	defer live.mu.Unlock()
-	if live.epoch < task.Version.Epoch { // rows may have been deleted, which no sequence number shows
-		live.epoch, live.sequence = task.Version.Epoch, 0
+	if live.epoch < version.Epoch { // rows may have been deleted, which no sequence number shows
+		live.epoch, live.sequence = version.Epoch, 0
 		clear(live.rows)
 		clear(live.ordered)
 	}
-	if live.sequence < task.Version.Sequence {
-		changed, err := h.store.RowsSince(ctx, task.Version.ID, live.sequence)
+	if live.sequence < version.Sequence {
+		changed, err := c.source.RowsSince(ctx, version.ID, live.sequence)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range changed {
 			live.rows[row.ID] = &row
 		}
-		live.sequence = task.Version.Sequence
+		live.sequence = version.Sequence
 		clear(live.ordered)
 	}
-	by := ordering{gradedBy, task.Metric, task.Version.Direction}
+	by := ordering{gradedBy, task.Metric, version.Direction}
 	if live.ordered[by] == nil {
 		live.ordered[by] = order(slices.Collect(maps.Values(live.rows)), by)
 	}
@@ -104,7 +104,8 @@ func order(rows []*rank.Row, by ordering) *model.Board {
 	board.HasOtherKind = slices.ContainsFunc(rows, func(row *rank.Row) bool { return row.GradedBy != by.gradedBy && row.WhyAbsent() == "" })
 	rows = slices.DeleteFunc(rows, func(row *rank.Row) bool { return row.GradedBy != by.gradedBy })
 	for _, row := range rows {
-		if board.Stale = board.Stale || row.Stale; row.Withheld {
+		board.Stale = board.Stale || row.Stale
+		if row.Withheld {
 			if !row.Withdrawn {
 				board.Withheld = append(board.Withheld, row)
 			}
