@@ -101,7 +101,8 @@ func (a *app) warnOf(findings []model.Finding) {
 
 func (a *app) reviewVersion(ctx context.Context, c *client.Client, wanted wire.NewTask) error {
 	if _, err := c.Task(ctx, wanted.ID, ""); wanted.HiddenAnswers && (wanted.ID == "" || client.HasStatus(err, http.StatusNotFound)) {
-		a.log.Note("this would be a new task, and its answers would be taken; nothing was changed")
+		a.log.Note("this would be a new task, and its answers would be taken; nothing was changed\n" +
+			"admission also tries the judge on them; to do that now: tp check TASK --answers DIR")
 		return nil
 	}
 	if wanted.ID == "" {
