@@ -83,7 +83,11 @@ func (m *admin) taskCommands() []*cobra.Command {
 		admit,
 		m.command("transfer ID NAME", "Give a task to another user, or to a team", "task transfer sum ops", 2,
 			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
-				return args[1] + " now owns " + args[0], o.TransferTask(ctx, args[0], args[1])
+				review, err := o.TransferTask(ctx, args[0], args[1])
+				if err == nil {
+					m.log.Review(review)
+				}
+				return args[1] + " now owns " + args[0], err
 			}),
 		m.taskDeleteCommand(),
 	}

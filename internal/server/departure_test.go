@@ -48,7 +48,11 @@ func TestOtherPeoplesRunsOutliveAnAccount(t *testing.T) {
 		w.tokens["owner"], err = w.Hub.Operator().AddUser(t.Context(), hub.NewAccount{Name: "owner"}, false)
 		testkit.Must(t, err)
 		w.want(w.call("owner", http.MethodPatch, "/api/tasks/shared", `{"archived": false}`), 403)
-		testkit.Must(t, w.Hub.Operator().TransferTask(t.Context(), "shared", "other"))
+		transfer, err := w.Hub.Operator().TransferTask(t.Context(), "shared", "other")
+		testkit.Must(t, err)
+		if told := strings.Join(transfer.Changes, "\n"); !strings.Contains(told, "loses it") {
+			t.Errorf("the operator was told: %s", told)
+		}
 		w.want(w.call("other", http.MethodPatch, "/api/tasks/shared", `{"archived": false}`), 200)
 	})
 }

@@ -95,7 +95,8 @@ func TestVersionsAndVisibility(t *testing.T) {
 		w.task = w.commit("tasks", "sum", map[string]string{"judge.py": "another judge"})
 		w.want(w.submit("owner", w.report("a", 5, right)), 404)
 
-		testkit.Must(t, w.Hub.Operator().TransferTask(t.Context(), "mine", "owner"))
+		_, err := w.Hub.Operator().TransferTask(t.Context(), "mine", "owner")
+		testkit.Must(t, err)
 		w.want(w.get("other", "/api/tasks/mine"), 404)
 		testkit.Must(t, w.Hub.Operator().DeleteTask(t.Context(), "mine"))
 		w.want(w.get("owner", "/api/runs/"+run), 404)

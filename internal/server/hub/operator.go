@@ -89,21 +89,26 @@ func (o Operator) AppointAdmin(ctx context.Context, teamName, name string) error
 	}
 }
 
-// TransferTask gives a task to another user, or to a team.
-func (o Operator) TransferTask(ctx context.Context, id, name string) error {
+// TransferTask gives a task to another user, or to a team, and says who gains and loses it.
+func (o Operator) TransferTask(ctx context.Context, id, name string) (review model.Review, _ error) {
 	account, err := o.h.Named(ctx, name)
 	if err != nil {
-		return err
+		return review, err
 	}
-	return orMissing(o.h.store.Write(ctx, func(q store.Queries) (err error) {
-		var e edit
-		if e.before.Task, err = q.LockTask(ctx, id); err != nil {
+	err = o.h.store.Write(ctx, func(q store.Queries) error {
+		task, err := q.LockTask(ctx, id)
+		if err != nil {
 			return err
 		}
-		e.task = e.before.Task
-		e.task.OwnerID = account.ID
-		return withConsent(model.Consent{}, new(model.Review), e.plan(ctx))(q)
-	}), "task", id)
+		former, err := q.AccountNamed(ctx, task.Owner)
+		if err != nil {
+			return err
+		}
+		e := edit{before: TaskAt{Task: task}, task: task, isTeams: former.IsTeam}
+		e.task.OwnerID, e.task.Owner = account.ID, account.Name
+		return withConsent(model.Consent{}, &review, e.plan(ctx))(q)
+	})
+	return review, orMissing(err, "task", id)
 }
 
 // DeleteTask removes a task and all its runs.
