@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -72,6 +73,15 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAFirstGenerationSolutionGetsOneError(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Write(t, dir, map[string]string{SolutionFile: "tasks:\n  sum: {cmd: python3 a.py, traptask: ../task, inputs: {stdin: q.txt}}"})
+	_, err := LoadSolution(dir)
+	if problems, _ := errors.AsType[Problems](err); len(problems) != 1 || !strings.Contains(err.Error(), "put one cmd at the top") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestParseTimeout(t *testing.T) {
 	for text, want := range map[string]time.Duration{"5": 5 * time.Second, "1.5": 1500 * time.Millisecond, "10m": 10 * time.Minute, "1e30": longestTimeout} {
 		if got, err := ParseTimeout(text); got != want || err != nil {
@@ -92,9 +102,6 @@ func FuzzDocuments(f *testing.F) {
 			t.Fatal("a judge with no program was accepted")
 		}
 		d, _ = parseDocument(SolutionFile, []byte(text))
-		if d.refuseFirstGeneration() != nil {
-			return
-		}
 		if solution := d.solution("/solution"); d.err() == nil && (len(solution.Command.Args) == 0 || len(solution.Tasks) == 0) {
 			t.Fatal("a solution with no program or task was accepted")
 		}

@@ -76,9 +76,6 @@ func LoadSolution(dir string) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.refuseFirstGeneration(); err != nil {
-		return nil, err
-	}
 	s := d.solution(dir)
 	return s, d.err()
 }
@@ -132,6 +129,12 @@ func (d *document) solution(dir string) *Solution {
 	if len(d.problems) > 0 {
 		return nil
 	}
+	if f["cmd"] == nil && d.hasCommandForEachTask(f["tasks"]) {
+		d.warnings = nil
+		d.fail(d.root, "this is a first-generation %s, with a cmd under each task, which tp no longer reads\n"+
+			"put one cmd at the top, and under tasks only each one's source, as in: tasks: {sum: {source: ../task}}", SolutionFile)
+		return nil
+	}
 	s := &Solution{
 		Dir:     dir,
 		Name:    d.text(f["name"], "name"),
@@ -169,6 +172,13 @@ func (d *document) solution(dir string) *Solution {
 	}
 	s.Warnings = d.warnings
 	return s
+}
+
+func (d *document) hasCommandForEachTask(tasks *yaml.Node) bool {
+	isCommand := func(e entry) bool { return e.key.Value == "cmd" }
+	return slices.ContainsFunc(d.entries(tasks, "tasks"), func(task entry) bool {
+		return task.value.Kind == yaml.MappingNode && slices.ContainsFunc(d.entries(task.value, "a task"), isCommand)
+	})
 }
 
 // The values of Solution.Sandbox besides "".
