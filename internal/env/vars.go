@@ -17,10 +17,8 @@ type Vars []string
 
 // The variables that tp sets for a step, besides its manifest.
 const (
-	RepeatVar  = "TRAP_REPEAT"
-	VariantVar = "TRAP_VARIANT"
-	// PayloadVar is where first-generation judges and graders look.
-	PayloadVar      = "TRAPTASK_PAYLOAD"
+	RepeatVar       = "TRAP_REPEAT"
+	VariantVar      = "TRAP_VARIANT"
 	ManifestFileVar = "TRAPTASK_MANIFEST_FILE"
 	// LargeVarsVar tells the hooks which file stands in for which variable.
 	LargeVarsVar = "TRAP_LARGE_VARIABLES"
@@ -28,7 +26,7 @@ const (
 
 // manifestVars must come from this run alone, even when tp was started by another run.
 var manifestVars = []string{
-	config.SolutionManifestVar, RepeatVar, VariantVar, config.TaskManifestVar, PayloadVar, ManifestFileVar, LargeVarsVar,
+	config.SolutionManifestVar, RepeatVar, VariantVar, config.TaskManifestVar, ManifestFileVar, LargeVarsVar,
 	provider.TimeoutVar,
 }
 

@@ -14,9 +14,9 @@ import (
 //go:embed hooks/sitecustomize.py hooks/preload.cjs
 var hooks embed.FS
 
-// withHooks has Python and Node fill variables, as they start, with a value that is too large
+// withHooks has Python and Node fill a variable, as they start, with a value that is too large
 // to be passed. The files cannot go in the run's folder, whose name has colons, which PYTHONPATH cannot hold.
-func withHooks(vars env.Vars, path string, names ...string) (_ env.Vars, remove func(), err error) {
+func withHooks(vars env.Vars, path string, name string) (_ env.Vars, remove func(), err error) {
 	dir, err := os.MkdirTemp("", "tp-hooks-")
 	if err != nil {
 		return nil, nil, err
@@ -27,10 +27,7 @@ func withHooks(vars env.Vars, path string, names ...string) (_ env.Vars, remove 
 		remove()
 		return nil, nil, err
 	}
-	fileByVariable := map[string]string{}
-	for _, name := range names {
-		fileByVariable[name] = path
-	}
+	fileByVariable := map[string]string{name: path}
 	preload := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(dir, "preload.cjs"))
 	return vars.With(env.LargeVarsVar, string(jsonval.Of(fileByVariable))).
 		Prepend("PYTHONPATH", dir, ":").

@@ -1,11 +1,8 @@
 package score
 
 import (
-	"trapstreet/internal/base/filehash"
-	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
-	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -33,24 +30,6 @@ func newManifest(inputsDir, expectedDir string, answer workspace.Step) Manifest 
 		m.Run.Trajectory = report.Text(answer.Trajectory())
 	}
 	return m
-}
-
-// payload is the first generation's manifest, which names each file.
-func payload(c task.Case, answer workspace.Step) jsonval.Value {
-	paths := func(listing filehash.Listing) map[string]string {
-		byName := make(map[string]string, len(listing.Files))
-		for _, file := range listing.Files {
-			byName[file.Name] = listing.Path(file.Name)
-		}
-		return byName
-	}
-	outputs := paths(filehash.List(answer.Outputs()))
-	outputs["case_stdout"], outputs["case_stderr"], outputs["case_meta.json"] = answer.Stdout(), answer.Stderr(), answer.Meta()
-	return jsonval.Of(struct {
-		Inputs   map[string]string `json:"inputs"`
-		Outputs  map[string]string `json:"outputs"`
-		Expected map[string]string `json:"expected"`
-	}{paths(c.Inputs), outputs, paths(c.Expected)})
 }
 
 func fitsInVariable(name string, valueBytes int64) bool {

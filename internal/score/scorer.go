@@ -63,7 +63,7 @@ func NewScorer(ctx context.Context, t *config.Task, vars env.Vars) (*Scorer, con
 	if t.Grader != nil {
 		s.grader, ofGrader = env.Find(*t.Grader, t.Dir, vars)
 	}
-	return s, slices.Concat(ofJudge, ofGrader, misplaced(t))
+	return s, slices.Concat(ofJudge, ofGrader, misplaced(t), outdated(t))
 }
 
 // Metered returns a scorer whose judge and grader make their calls through a meter.
@@ -99,23 +99,6 @@ func (s *Scorer) runJudge(ctx context.Context, link Link, journal *workspace.Jou
 		return s.judgeInProcess(ctx, link, manifest, result.Cost != nil, vars, step)
 	}
 	vars = append(vars, s.judge.ManifestVar+"="+string(jsonval.Of(manifest)))
-	switch files := payload(c, answer); {
-	case s.judge.ManifestVar == env.PayloadVar:
-	case fitsInVariable(env.PayloadVar, int64(len(files))):
-		vars = append(vars, env.PayloadVar+"="+string(files))
-	default:
-		path := string(step) + "/payload.json"
-		defer os.Remove(path)
-		if err := os.WriteFile(path, files, 0o666); err != nil {
-			return workspace.Entry{}, err
-		}
-		hooked, remove, err := withHooks(vars, path, env.PayloadVar)
-		if err != nil {
-			return workspace.Entry{}, err
-		}
-		defer remove()
-		vars = hooked
-	}
 	return s.run(ctx, link, s.judge, vars, step, maxJudgeOutput)
 }
 
@@ -145,9 +128,9 @@ func (s *Scorer) runGrader(ctx context.Context, link Link, dir workspace.RunDir,
 	vars, name := append(s.grader.Vars, link.Vars...).With(env.ManifestFileVar, path), s.grader.ManifestVar
 	if s.passesWhole(size) {
 		list := jsonval.Of(results)
-		return s.run(ctx, link, s.grader, vars.With(name, string(list)).With(env.PayloadVar, string(list)), step, maxGraderOutput)
+		return s.run(ctx, link, s.grader, vars.With(name, string(list)), step, maxGraderOutput)
 	}
-	vars, remove, err := withHooks(vars, path, name, env.PayloadVar)
+	vars, remove, err := withHooks(vars, path, name)
 	if err != nil {
 		return workspace.Entry{}, err
 	}
@@ -156,7 +139,7 @@ func (s *Scorer) runGrader(ctx context.Context, link Link, dir workspace.RunDir,
 }
 
 func (s *Scorer) passesWhole(listBytes int64) bool {
-	return fitsInVariable(s.grader.ManifestVar, listBytes) && fitsInVariable(env.PayloadVar, listBytes)
+	return fitsInVariable(s.grader.ManifestVar, listBytes)
 }
 
 // ExplainGrader says why the grader of a run failed.

@@ -1,4 +1,4 @@
-// Gives a Node judge or grader the variables that are too big for the kernel to pass.
+// Gives a Node grader the variables that are too big for the kernel to pass.
 // They are answered for but not listed, so child processes still start.
 const { readFileSync } = require("fs");
 

@@ -1,4 +1,4 @@
-"""Gives a Python judge or grader the variables that are too big for the kernel to pass."""
+"""Gives a Python grader the variables that are too big for the kernel to pass."""
 
 import importlib.machinery
 import importlib.util
