@@ -108,10 +108,6 @@ func (a *app) reviewVersion(ctx context.Context, c *client.Client, wanted wire.N
 	if wanted.ID == "" {
 		return errors.New("--dry-run reviews a new version, or hidden answers\nname its task with --id, or add --answers")
 	}
-	// An older server would not know a dry run from the real thing, and has no such route.
-	if _, err := c.EditTask(ctx, wanted.ID, model.TaskChange{Consent: model.Consent{DryRun: true}}); err != nil {
-		return err
-	}
 	version := newVersion(wanted.Ref, wanted.HiddenAnswers)
 	version.DryRun = true
 	reviewed, err := c.AddVersion(ctx, wanted.ID, version)

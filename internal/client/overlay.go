@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -56,11 +55,8 @@ func (c *Client) SetOverlay(ctx context.Context, versionID string, overlay model
 	return persist[wire.Overlaid](ctx, c, "/api/v2/revisions/"+url.PathEscape(versionID)+"/answers", jsonval.Of(overlay))
 }
 
-// CheckOverlay asks whether a task would be refused these answers. A server that cannot be asked finds nothing.
+// CheckOverlay asks whether a task would be refused these answers.
 func (c *Client) CheckOverlay(ctx context.Context, task wire.NewTask, overlay model.Overlay) ([]model.Finding, error) {
 	found, err := persist[wire.Findings](ctx, c, "/api/v2/answers/check", jsonval.Of(wire.OverlayTrial{Overlay: overlay, Ref: task.Ref, TaskID: task.ID}))
-	if HasStatus(err, http.StatusNotFound) {
-		return nil, nil
-	}
 	return found.Findings, err
 }

@@ -2,10 +2,8 @@ package client
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
-	"net/http"
 	"net/url"
 
 	"trapstreet/internal/base/jsonval"
@@ -56,9 +54,6 @@ func (c *Client) SendTranscripts(ctx context.Context, u Upload, run workspace.Fi
 	size := 0
 	send := func() error {
 		_, err := persist[wire.TranscriptsReceipt](ctx, c, "/api/runs/"+url.PathEscape(id)+"/transcripts", jsonval.Of(batch))
-		if HasStatus(err, http.StatusNotFound) {
-			err = errors.New("this server takes no transcripts")
-		}
 		sent, batch.Transcripts, size = sent+len(batch.Transcripts), nil, 0
 		return err
 	}

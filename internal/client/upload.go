@@ -126,19 +126,19 @@ func (c *Client) Resolve(ctx context.Context, task report.Origin) (wire.Resoluti
 // destination is Resolve for a run that is about to be sent, to the task with this id if one is given.
 // Without one, what the server refuses to say is left for the submission to hear.
 func (c *Client) destination(ctx context.Context, task report.Origin, id string) (found wire.Resolution, err error) {
-	if task.Anchored() {
-		found, err = persist[wire.Resolution](ctx, c, resolvePath(task, id), nil)
-	}
-	switch refusal, isRefusal := errors.AsType[*Refusal](err); {
-	case id == "" && isRefusal && refusal.Status < http.StatusInternalServerError && refusal.Status != http.StatusConflict:
+	switch {
+	case !task.Anchored() && id == "":
 		return found, nil
-	case id == "" || err != nil || found.TaskID == id:
-		return found, err
-	case found.TaskID == "":
-		return found, fmt.Errorf("the run's task is not anchored to a commit (%s), so it is no version of %s\ncommit and push the task; tp rejudge then ties these answers to that commit", cmp.Or(task.Issue, "no repo"), id)
-	default:
-		return found, fmt.Errorf("%s would put the run on %s, and is too old to be told otherwise\nask its operator to upgrade it", c.Server, found.TaskID)
+	case !task.Anchored():
+		return found, fmt.Errorf("the run's task is not anchored to a commit (%s), so it is no version of %s\n"+
+			"commit and push the task; tp rejudge then ties these answers to that commit", cmp.Or(task.Issue, "no repo"), id)
 	}
+	found, err = persist[wire.Resolution](ctx, c, resolvePath(task, id), nil)
+	refusal, isRefusal := errors.AsType[*Refusal](err)
+	if id == "" && isRefusal && refusal.Status < http.StatusInternalServerError && refusal.Status != http.StatusConflict {
+		return found, nil
+	}
+	return found, err
 }
 
 func resolvePath(task report.Origin, id string) string {
