@@ -94,7 +94,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	o.results.addFlags(cmd)
 	flags.Func("sandbox", "keep the solution from the answers; `MODE` offline also removes the network, and proxy-only all of it but calls to models", func(mode string) error {
 		switch mode {
-		case "true", config.SandboxOn:
+		case config.SandboxOn:
 			settings.Sandbox = config.SandboxOn
 		case config.SandboxOffline, config.SandboxProxyOnly:
 			settings.Sandbox = mode

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func addCostFlags(cmd *cobra.Command, settings *workspace.Settings) {
 	addPricesFlag(cmd, &settings.PriceFile)
 	switchFlags(cmd.Flags(), "transcripts", "keep each case's conversations (the default)", func(on bool) { settings.Transcripts = &on })
 	cmd.Flags().Func("cache", "replay calls that were made before; `MODE` only makes no other call, and off overrules trap.yaml", func(mode string) error {
-		settings.Cache = cmp.Or(map[string]string{"true": config.CacheOn, "false": config.CacheOff}[mode], mode)
+		settings.Cache = mode
 		if !slices.Contains([]string{config.CacheOn, config.CacheOnly, config.CacheOff}, settings.Cache) {
 			return errors.New("write --cache, --cache=only or --cache=off")
 		}

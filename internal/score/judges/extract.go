@@ -23,14 +23,14 @@ func extractorFor(name string) (func(string) (string, bool), error) {
 		return func(text string) (string, bool) { return finalAnswer(text), true }, nil
 	case "last-line":
 		return func(text string) (string, bool) { return text[strings.LastIndexByte(text, '\n')+1:], true }, nil
-	case "answer-line", "answer":
+	case "answer-line":
 		return func(text string) (string, bool) {
 			part, found := lastGroup(answerLine.Compiled())(text)
 			return strings.TrimPrefix(part, "**"), found
 		}, nil
 	case "fenced":
 		return lastGroup(fencedBlock.Compiled()), nil
-	case "json", "last-json":
+	case "json":
 		return lastJSONObject, nil
 	}
 	expression, isPattern := strings.CutPrefix(name, "regex:")
