@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
@@ -65,7 +66,7 @@ func Loop(ctx context.Context, jobs int, sets ...Set) error {
 	if len(sets) > 1 {
 		slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Or(a.set.Round-b.set.Round, a.index-b.index) })
 	}
-	if err := inParallel(len(turns), jobs, func(i int) error { return turns[i].take(ctx, turns[i].index) }); err != nil {
+	if err := parallel.Do(len(turns), jobs, func(i int) error { return turns[i].take(ctx, turns[i].index) }); err != nil {
 		return err
 	}
 	return haltsOf(standings)

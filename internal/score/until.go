@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/task"
 )
 
@@ -20,7 +21,7 @@ func LoopUntil(ctx context.Context, jobs int, order []task.Case, enough func(cas
 			}
 		}
 	}
-	err := inParallel(len(order)*len(sets), jobs, func(i int) error {
+	err := parallel.Do(len(order)*len(sets), jobs, func(i int) error {
 		place := i / len(sets)
 		if !f.admit(place) {
 			return nil

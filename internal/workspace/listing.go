@@ -5,14 +5,13 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 )
@@ -21,7 +20,7 @@ import (
 func (w Workspace) Runs(key, alias string) []RunDir {
 	runs := w.RunDirs(key, alias)
 	started := make([]time.Time, len(runs))
-	InParallel(len(runs), func(i int) { started[i] = runs[i].glance().started })
+	parallel.OnAllCores(len(runs), func(i int) { started[i] = runs[i].glance().started })
 	at := make(map[string]time.Time, len(runs))
 	for i, run := range runs {
 		at[run.Dir] = started[i]
@@ -34,7 +33,7 @@ func (w Workspace) Runs(key, alias string) []RunDir {
 func (w Workspace) Statuses(key, alias string) []Status {
 	runs := w.RunDirs(key, alias)
 	statuses := make([]Status, len(runs))
-	InParallel(len(runs), func(i int) { statuses[i] = runs[i].Status() })
+	parallel.OnAllCores(len(runs), func(i int) { statuses[i] = runs[i].Status() })
 	slices.SortFunc(statuses, NewestFirst)
 	return statuses
 }
@@ -42,20 +41,6 @@ func (w Workspace) Statuses(key, alias string) []Status {
 // NewestFirst orders runs. Their ids are local times, which go backwards in autumn and on journeys.
 func NewestFirst(a, b Status) int {
 	return cmp.Or(b.Started.Compare(a.Started), cmp.Compare(b.ID, a.ID))
-}
-
-// InParallel reads so many runs on all processors.
-func InParallel(runs int, read func(i int)) {
-	var readers sync.WaitGroup
-	stride := min(runtime.GOMAXPROCS(0), 1+runs/32)
-	for first := range stride {
-		readers.Go(func() {
-			for i := first; i < runs; i += stride {
-				read(i)
-			}
-		})
-	}
-	readers.Wait()
 }
 
 // RunDirs is Runs in no order. It reads none of them.

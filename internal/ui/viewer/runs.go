@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/workspace"
 )
@@ -37,7 +38,7 @@ func (v *viewer) runs() []listed {
 		return !inside[series]
 	})
 	list := make([]listed, len(dirs))
-	workspace.InParallel(len(dirs), func(i int) {
+	parallel.OnAllCores(len(dirs), func(i int) {
 		if known, isKnown := v.finished[dirs[i].Dir]; isKnown {
 			list[i] = known
 		} else if v.isSound(dirs[i]) {
