@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // table is a part of a TOML file. It reads values as leniently as Harbor does, so "600" is a number, and keeps the first problem.
@@ -109,14 +111,12 @@ func (t table) megabytes(key string) int64 {
 	if size == "" {
 		return int64(min(t.number(key+"_mb", 0), 1e12))
 	}
-	digits := strings.TrimRight(size, "KMGIB ")
-	unit, known := map[string]float64{"K": 1.0 / 1024, "M": 1, "G": 1024}[strings.Trim(size[len(digits):], "IB ")]
-	number, err := strconv.ParseFloat(digits, 64)
-	if err != nil || !known || !(number >= 0 && number < 1e9) {
+	// To Harbor every unit is a power of 1,024, and a size must have one.
+	bytes, err := humanize.ParseBytes(strings.TrimRight(size, "IB") + "iB")
+	if err != nil {
 		t.fail(key, `a size, such as "2G" or "512M"`)
-		return 0
 	}
-	return int64(number * unit)
+	return int64(bytes >> 20)
 }
 
 func (t table) variables(key string) map[string]string {
