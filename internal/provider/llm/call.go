@@ -25,6 +25,7 @@ const maxFailureBytes = 64 << 10
 
 // call is a request that can be sent several times.
 type call struct {
+	client        *http.Client
 	provider, url string
 	headers       map[string]string
 	body          []byte
@@ -50,7 +51,7 @@ func (c call) attempt(ctx context.Context) (string, error) {
 	for name, value := range c.headers {
 		request.Header.Set(name, value)
 	}
-	reply, err := http.DefaultClient.Do(request)
+	reply, err := c.client.Do(request)
 	if err != nil {
 		return "", c.noReply(ctx, errors.Unwrap(err))
 	}

@@ -137,7 +137,9 @@ func (m Model) ask(ctx context.Context, q question) (string, error) {
 	}
 	m.Provider = name
 	path, headers, body := dialectOf(name)(m, key, q)
-	c := call{provider: name, url: address(name, base, path), headers: headers, body: jsonval.Of(body), patience: m.patience(ctx)}
+	c := call{
+		client: provider.Client(m.Getenv), provider: name, url: address(name, base, path), headers: headers, body: jsonval.Of(body), patience: m.patience(ctx),
+	}
 	return httpretry.Do(ctx, m.Retrying, func() (string, error) { return c.attempt(ctx) })
 }
 

@@ -96,3 +96,19 @@ func TestSilenceIsTriedAgainAndSlownessIsNot(t *testing.T) {
 		t.Errorf("%q after %d requests, %v", answer, requests.Load(), err)
 	}
 }
+
+func TestAStepsOwnProxyIsUsed(t *testing.T) {
+	var asked string
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked = r.Method + " " + r.Host
+		_, _ = io.WriteString(w, `{"choices": [{"message": {"content": "42"}, "finish_reason": "stop"}]}`)
+	}))
+	defer proxy.Close()
+	vars := map[string]string{"HTTP_PROXY": proxy.URL, "OPENAI_BASE_URL": "http://models.invalid/v1"}
+	model := Model{ID: "local", Getenv: func(name string) string { return vars[name] }}
+
+	answer, err := model.Ask(t.Context(), "", "6 × 7")
+	if answer != "42" || asked != "POST models.invalid" {
+		t.Errorf("got %q and %v, and the proxy was asked for %q", answer, err, asked)
+	}
+}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpproxy"
-
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/provider"
@@ -162,15 +160,9 @@ func (r *Routes) add(known provider.Provider, variable string, address *url.URL)
 
 // newTransport follows the user's proxy upstream, and keeps the caller's calls from going to it.
 func (r *Routes) newTransport() *http.Transport {
-	getenv := r.caller.Getenv
-	settings := httpproxy.Config{
-		HTTPProxy:  provider.First(getenv, "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
-		HTTPSProxy: provider.First(getenv, "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
-		NoProxy:    provider.First(getenv, "no_proxy", "NO_PROXY"),
-	}
-	choose, transport := settings.ProxyFunc(), http.DefaultTransport.(*http.Transport).Clone()
-	transport.Proxy = func(r *http.Request) (*url.URL, error) { return choose(r.URL) }
-	transport.DisableCompression, transport.MaxIdleConns, transport.MaxIdleConnsPerHost = true, 0, 256
+	settings := provider.ProxySettings(r.caller.Getenv)
+	transport := provider.NewTransport(settings)
+	transport.DisableCompression = true
 	if settings.HTTPProxy+settings.HTTPSProxy != "" && settings.NoProxy != "*" {
 		direct := strings.TrimPrefix(settings.NoProxy+",127.0.0.1", ",")
 		r.fixed = append(r.fixed, "no_proxy="+direct, "NO_PROXY="+direct)
