@@ -68,20 +68,29 @@ func (v Vars) Has(name string) bool {
 }
 
 // Merge joins lists of variables. Of two with one name, the later counts.
-func Merge(lists ...Vars) (merged Vars) {
-	for _, entry := range slices.Concat(lists...) {
-		name, value, _ := strings.Cut(entry, "=")
-		merged = merged.With(name, value)
+func Merge(lists ...Vars) Vars {
+	all := slices.Concat(lists...)
+	last := make(map[string]int, len(all))
+	for i, entry := range all {
+		last[nameOf(entry)] = i
+	}
+	merged := all[:0]
+	for i, entry := range all {
+		if last[nameOf(entry)] == i {
+			merged = append(merged, entry)
+		}
 	}
 	return merged
 }
 
+func nameOf(entry string) string {
+	name, _, _ := strings.Cut(entry, "=")
+	return name
+}
+
 // Without returns a copy that lacks these variables.
 func (v Vars) Without(names ...string) Vars {
-	return slices.DeleteFunc(slices.Clone(v), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(names, name)
-	})
+	return slices.DeleteFunc(slices.Clone(v), func(entry string) bool { return slices.Contains(names, nameOf(entry)) })
 }
 
 // With returns a copy in which a variable has this value.

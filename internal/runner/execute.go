@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
@@ -133,17 +134,17 @@ func (b *Batch) fitJobs(runs []*Run) (jobs int) {
 }
 
 // meters are those of one plan's two sides.
-type meters struct{ solution, judges score.Meter }
+type meters struct{ solution, judges meter.Meter }
 
 // newMeters also notes the keys that the plan's steps have.
 func (b *Batch) newMeters(p *plan.Plan) (m meters) {
 	b.keys.AddVars(p.Vars)
-	newMeter := func(own map[string]proxy.OwnSetting, judge bool) score.Meter {
+	newMeter := func(own map[string]proxy.OwnSetting, judge bool) meter.Meter {
 		for name, setting := range own {
 			b.keys.AddVars([]string{name + "=" + setting.Value})
 		}
 		if p.Settings.IsUnmetered() {
-			return score.Meter{}
+			return meter.Meter{}
 		}
 		caller := proxy.Caller{Getenv: p.Vars.Get, Own: own, Book: p.Prices, Judge: judge, CacheOnly: p.Cache == config.CacheOnly}
 		if p.Cache != "" {
@@ -155,7 +156,7 @@ func (b *Batch) newMeters(p *plan.Plan) (m meters) {
 		if !judge {
 			caller.Limits = p.Limits
 		}
-		return score.NewMeter(b.proxy.Route(caller, b.planner.UI.Warn))
+		return meter.New(b.proxy.Route(caller, b.planner.UI.Warn))
 	}
 	if p.Solver != nil {
 		m.solution = newMeter(p.SolutionSettings(), false)

@@ -20,10 +20,10 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
-	"trapstreet/internal/score"
 	"trapstreet/internal/shapes"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -36,7 +36,7 @@ type solver struct {
 	plan    *plan.Plan
 	journal *workspace.Journal
 	unasked *sync.Map
-	meter   score.Meter
+	meter   meter.Meter
 	budget  *proxy.Budget
 	keys    *redact.Keys
 	// vars are those that all cases share.
@@ -47,10 +47,10 @@ type solver struct {
 	failed atomic.Bool
 }
 
-func (b *Batch) newSolver(r *Run, meter score.Meter) *solver {
+func (b *Batch) newSolver(r *Run, m meter.Meter) *solver {
 	p, journal := r.plan, r.journal
-	s := &solver{plan: p, journal: journal, unasked: &r.unasked, meter: meter, budget: &b.Budget, keys: &b.keys}
-	s.vars = slices.Clip(meter.Without(p.Solver.Program.Vars).With(env.RepeatVar, strconv.Itoa(max(r.Header.Run.Repeat, 1))))
+	s := &solver{plan: p, journal: journal, unasked: &r.unasked, meter: m, budget: &b.Budget, keys: &b.keys}
+	s.vars = slices.Clip(p.Solver.Program.Vars.With(env.RepeatVar, strconv.Itoa(max(r.Header.Run.Repeat, 1))))
 	if variant := r.Header.Run.Variant; len(variant) > 0 {
 		s.vars = slices.Clip(s.vars.With(env.VariantVar, string(jsonval.Of(variant))))
 	}
@@ -135,7 +135,7 @@ func (s *solver) readEnding(entry *workspace.Entry, step workspace.Step, caseID 
 
 func (s *solver) run(ctx context.Context, environment env.Environment, c task.Case, inputs filehash.Listing) (workspace.Entry, error) {
 	step, spent := s.journal.Dir.Solution(c.ID), workspace.Entry{Event: workspace.Spent, Case: c.ID}
-	entry, err := s.meter.During(ctx, s.journal, spent, step, func(ctx context.Context, link score.Link) (workspace.Entry, error) {
+	entry, err := s.meter.During(ctx, s.journal, spent, step, func(ctx context.Context, link meter.Link) (workspace.Entry, error) {
 		result, err := s.exec(ctx, environment, s.command(environment.Paths(), link, c, step), inputs)
 		return workspace.Entry{Meta: workspace.NewMeta(result.ExitCode, result.Duration), StdoutBytes: result.StdoutBytes}, err
 	})
@@ -164,7 +164,7 @@ func (s *solver) exec(ctx context.Context, environment env.Environment, spec pro
 	return result, err
 }
 
-func (s *solver) command(at env.Paths, link score.Link, c task.Case, step workspace.Step) proc.Spec {
+func (s *solver) command(at env.Paths, link meter.Link, c task.Case, step workspace.Step) proc.Spec {
 	program, settings := s.plan.Solver.Program, s.plan.Settings
 	limit := cmp.Or(settings.MaxOutput, defaultMaxOutput)
 	timeout := program.Timeout
@@ -178,7 +178,7 @@ func (s *solver) command(at env.Paths, link score.Link, c task.Case, step worksp
 	manifest := env.Manifest{InputsDir: at.Inputs, OutputsDir: at.Outputs, WorkDir: at.Work, SolutionDir: s.plan.Solver.DirInside}
 	return proc.Spec{
 		Proxy: link.Proxy, Path: program.Path, Args: program.Args, Dir: program.Dir,
-		Env:   slices.Concat(s.vars, link.Vars, []string{program.ManifestVar + "=" + string(jsonval.Of(manifest)), env.TimeoutEntry(timeout)}),
+		Env:   env.Merge(s.vars, link.Vars, []string{program.ManifestVar + "=" + string(jsonval.Of(manifest)), env.TimeoutEntry(timeout)}),
 		Stdin: c.StdinPath(s.plan.Sources.Solution.Stdin), Stdout: step.Stdout(), Stderr: step.Stderr(),
 		Timeout: timeout, Paused: link.Paused, Halted: link.Halted, MaxStdout: limit, MaxStderr: limit,
 	}

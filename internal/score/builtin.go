@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/env"
 	"trapstreet/internal/provider/llm"
+	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/workspace"
@@ -27,7 +28,7 @@ func BuiltInInput(manifest Manifest, getenv func(string) string) (judges.Input, 
 }
 
 // judgeInProcess saves starting tp again, and leaves the files that tp judge would.
-func (s *Scorer) judgeInProcess(ctx context.Context, link Link, manifest Manifest, called bool, vars env.Vars, step workspace.Step) (workspace.Entry, error) {
+func (s *Scorer) judgeInProcess(ctx context.Context, link meter.Link, manifest Manifest, called bool, vars env.Vars, step workspace.Step) (workspace.Entry, error) {
 	started := time.Now()
 	limited, cancel := withPausableTimeout(ctx, s.judge.Timeout, link.Paused)
 	defer cancel()
@@ -79,7 +80,11 @@ func withPausableTimeout(ctx context.Context, timeout time.Duration, paused func
 				return
 			case <-timer.C:
 			}
-			if left := time.Until(deadline) + paused(); left > 0 {
+			left := time.Until(deadline)
+			if paused != nil {
+				left += paused()
+			}
+			if left > 0 {
 				timer.Reset(left)
 			} else {
 				cancel()

@@ -20,6 +20,7 @@ import (
 	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/env"
+	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/report"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -186,7 +187,7 @@ func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
 func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) error {
 	given, wasEdited := c.Expected.Hash(), c.Expected.Edited()
 	spent := workspace.Entry{Event: workspace.Judging, Case: c.ID}
-	entry, err := s.Scorer.meter.During(ctx, s.Journal, spent, s.Journal.Dir.Judge(c.ID), func(ctx context.Context, link Link) (workspace.Entry, error) {
+	entry, err := s.Scorer.meter.During(ctx, s.Journal, spent, s.Journal.Dir.Judge(c.ID), func(ctx context.Context, link meter.Link) (workspace.Entry, error) {
 		return s.Scorer.runJudge(ctx, link, s.Journal, c, solved)
 	})
 	if err != nil {

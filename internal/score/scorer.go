@@ -15,6 +15,7 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/host"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/harbor"
 	"trapstreet/internal/score/judges"
@@ -38,7 +39,7 @@ type Scorer struct {
 
 	task          *config.Task
 	judge, grader *env.Program
-	meter         Meter
+	meter         meter.Meter
 }
 
 // NewScorer finds the task's programs, which are to run where this process does.
@@ -67,20 +68,13 @@ func NewScorer(ctx context.Context, t *config.Task, vars env.Vars) (*Scorer, con
 }
 
 // Metered returns a scorer whose judge and grader make their calls through a meter.
-func (s Scorer) Metered(meter Meter) *Scorer {
-	s.meter = meter
-	for _, program := range []**env.Program{&s.judge, &s.grader} {
-		if *program != nil {
-			metered := **program
-			metered.Vars = meter.Without(metered.Vars)
-			*program = &metered
-		}
-	}
+func (s Scorer) Metered(m meter.Meter) *Scorer {
+	s.meter = m
 	return &s
 }
 
 // runJudge scores the answer that a run holds for a case. An error means that the judge did not get its turn.
-func (s *Scorer) runJudge(ctx context.Context, link Link, journal *workspace.Journal, c task.Case, solved env.Environment) (workspace.Entry, error) {
+func (s *Scorer) runJudge(ctx context.Context, link meter.Link, journal *workspace.Journal, c task.Case, solved env.Environment) (workspace.Entry, error) {
 	answer, step := journal.Dir.Solution(c.ID), journal.Dir.Judge(c.ID)
 	if s.Verifiers != nil {
 		return s.Verifiers.Verify(ctx, c.Harbor, solved, answer, step, proc.Spec{
@@ -93,7 +87,7 @@ func (s *Scorer) runJudge(ctx context.Context, link Link, journal *workspace.Jou
 		return workspace.Entry{}, err
 	}
 	manifest := newManifest(c.InputsDir(s.task), c.Expected.Dir, answer)
-	vars := slices.Concat(s.judge.Vars, link.Vars, env.Vars{env.TimeoutEntry(s.judge.Timeout)})
+	vars := env.Merge(s.judge.Vars, link.Vars, env.Vars{env.TimeoutEntry(s.judge.Timeout)})
 	if s.BuiltIn != nil {
 		result, _ := journal.Result(c.ID, false)
 		return s.judgeInProcess(ctx, link, manifest, result.Cost != nil, vars, step)
@@ -104,12 +98,12 @@ func (s *Scorer) runJudge(ctx context.Context, link Link, journal *workspace.Jou
 
 // Grade has the grader sum these results up, in a run's folder. An error means that it did not get its turn.
 func (s *Scorer) Grade(ctx context.Context, journal *workspace.Journal, results []report.CaseResult) (workspace.Entry, error) {
-	return s.meter.During(ctx, journal, workspace.Entry{Event: workspace.Judging}, journal.Dir.Grader(), func(ctx context.Context, link Link) (workspace.Entry, error) {
+	return s.meter.During(ctx, journal, workspace.Entry{Event: workspace.Judging}, journal.Dir.Grader(), func(ctx context.Context, link meter.Link) (workspace.Entry, error) {
 		return s.runGrader(ctx, link, journal.Dir, results)
 	})
 }
 
-func (s *Scorer) runGrader(ctx context.Context, link Link, dir workspace.RunDir, results []report.CaseResult) (workspace.Entry, error) {
+func (s *Scorer) runGrader(ctx context.Context, link meter.Link, dir workspace.RunDir, results []report.CaseResult) (workspace.Entry, error) {
 	step, path := dir.Grader(), dir.StatePath("cases_results.json")
 	for _, folder := range []string{string(step), filepath.Dir(path)} {
 		if err := os.MkdirAll(folder, 0o777); err != nil {
@@ -125,7 +119,7 @@ func (s *Scorer) runGrader(ctx context.Context, link Link, dir workspace.RunDir,
 	if err := errors.Join(err, file.Close()); err != nil {
 		return workspace.Entry{}, err
 	}
-	vars, name := append(s.grader.Vars, link.Vars...).With(env.ManifestFileVar, path), s.grader.ManifestVar
+	vars, name := env.Merge(s.grader.Vars, link.Vars).With(env.ManifestFileVar, path), s.grader.ManifestVar
 	if s.passesWhole(size) {
 		list := jsonval.Of(results)
 		return s.run(ctx, link, s.grader, vars.With(name, string(list)), step, maxGraderOutput)
@@ -153,7 +147,7 @@ func (s *Scorer) ExplainGrader(dir workspace.RunDir, r *report.Report) string {
 }
 
 func (s *Scorer) run(
-	ctx context.Context, link Link, p *env.Program, vars env.Vars, step workspace.Step, maxStdout int64,
+	ctx context.Context, link meter.Link, p *env.Program, vars env.Vars, step workspace.Step, maxStdout int64,
 ) (workspace.Entry, error) {
 	environment, err := host.Backend{}.Open(ctx, env.Files{})
 	if err != nil {

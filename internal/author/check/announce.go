@@ -7,6 +7,7 @@ import (
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
+	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
@@ -33,11 +34,11 @@ func announcing(scorer *score.Scorer, t *config.Task, vars env.Vars, announce fu
 		caller.Own = proxy.FindOwnSettings([]string{t.Dir}, code)
 	}
 	var once sync.Once
-	meter := score.NewMeter(p.Route(caller, announce))
-	meter.OnCall = func(call report.Call) {
+	announcer := meter.New(p.Route(caller, announce))
+	announcer.OnCall = func(call report.Call) {
 		once.Do(func() {
 			announce(fmt.Sprintf("checking this task calls a model (%s at %s), which costs money; Ctrl-C stops it", call.Model, call.Provider))
 		})
 	}
-	return scorer.Metered(meter), p.Close, nil
+	return scorer.Metered(announcer), p.Close, nil
 }

@@ -177,16 +177,6 @@ func (r *Routes) Address() string { return strings.TrimPrefix(r.proxy.address, "
 // Keys are those that calls have carried, and that steps were given.
 func (r *Routes) Keys() *redact.Keys { return r.proxy.keys }
 
-// Variables names what each Session's Env sets.
-func (r *Routes) Variables() []string {
-	var names []string
-	for _, entry := range r.env("") {
-		name, _, _ := strings.Cut(entry, "=")
-		names = append(names, name)
-	}
-	return names
-}
-
 func (r *Routes) env(secret string) []string {
 	env := append(make([]string, 0, len(r.fixed)+len(r.vars)), r.fixed...)
 	for _, each := range r.vars {

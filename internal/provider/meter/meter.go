@@ -1,14 +1,13 @@
-package score
+// Package meter runs a step behind the proxy, and journals its calls as they happen.
+package meter
 
 import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
-	"trapstreet/internal/env"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/provider/transcript"
 	"trapstreet/internal/report"
@@ -27,16 +26,8 @@ type Meter struct {
 	RecordAs string
 }
 
-// NewMeter meters the calls that take these routes.
-func NewMeter(routes *proxy.Routes) Meter { return Meter{routes: routes} }
-
-// Without returns variables less those that During gives to a step.
-func (m Meter) Without(vars env.Vars) env.Vars {
-	if m.routes == nil {
-		return vars
-	}
-	return slices.Clip(vars.Without(m.routes.Variables()...))
-}
+// New meters the calls that take these routes.
+func New(routes *proxy.Routes) Meter { return Meter{routes: routes} }
 
 // Unmetered names the providers that the program may reach past the proxy.
 func (m Meter) Unmetered() []string {
@@ -46,11 +37,11 @@ func (m Meter) Unmetered() []string {
 	return m.routes.Unmetered
 }
 
-// Link is a step's way to the proxy.
+// Link is a step's way to the proxy. The zero Link is that of a step which is not metered.
 type Link struct {
-	// Vars are to be added to the step's own.
+	// Vars, as NAME=value, take the place of the step's own of those names.
 	Vars []string
-	// Paused gives the time that the step has waited for rate limits so far.
+	// Paused, if set, gives the time that the step has waited for rate limits so far.
 	Paused func() time.Duration
 	// Halted, if set, names a limit once the step is to be stopped for passing it.
 	Halted func() string
@@ -65,7 +56,7 @@ func (m Meter) During(
 	step func(context.Context, Link) (workspace.Entry, error),
 ) (workspace.Entry, error) {
 	if m.routes == nil {
-		return step(ctx, Link{Paused: func() time.Duration { return 0 }})
+		return step(ctx, Link{})
 	}
 	limited, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
@@ -89,9 +80,10 @@ func (m Meter) During(
 		Recorder:  m.recorder(journal.Dir, dir, spent.Case),
 	}
 	session := m.routes.Open(about, proxy.Observer{Record: record(spent.Event), Void: record(workspace.Voided), Abort: abort})
-	entry, err := step(limited, Link{session.Env, session.Waited, session.Halted, m.routes.Address()})
+	entry, err := step(limited, Link{Vars: session.Env, Paused: session.Waited, Halted: session.Halted, Proxy: m.routes.Address()})
 	waited := session.Waited()
-	if session.Close(); about.Recorder != nil {
+	session.Close()
+	if about.Recorder != nil {
 		err = cmp.Or(err, about.Recorder.Close())
 	}
 	// A step that ended just as the user interrupted the run still counts.
@@ -102,7 +94,9 @@ func (m Meter) During(
 		entry.Waited = workspace.NewMeta(0, waited).Duration
 		entry.Duration = max(math.Round((entry.Duration-entry.Waited)*1e6)/1e6, 0)
 	}
-	if entry.Latency, entry.Limit = session.Latency(), session.PassedLimit(); entry.Limit != "" {
+	entry.Latency = session.Latency()
+	entry.Limit = session.PassedLimit()
+	if entry.Limit != "" {
 		entry.ExitCode = report.ExitCaseLimit // also when it ended by itself first, or the result would be a race
 	}
 	took := time.Duration(entry.Duration * float64(time.Second))
