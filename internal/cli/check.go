@@ -93,7 +93,7 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*check.Che
 		return nil, err
 	}
 	ui := a.runnerUI(&consent{})
-	if t, err := config.OpenTask(dir); o.setUp && err == nil {
+	if t, err := task.Open(dir); o.setUp && err == nil {
 		if err := host.SetUp(ctx, t.Setup, t.Dir, vars, ui.Note, ui.SetupOutput); err != nil {
 			return nil, err
 		}

@@ -14,25 +14,26 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/model"
+	"trapstreet/internal/task"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
 )
 
 // ReadOverlay reads a folder of hidden answers, without its inputs or what tools leave in it.
 func ReadOverlay(dir string) (model.Overlay, error) {
-	task, err := config.OpenTask(dir)
+	t, err := task.Open(dir)
 	if err != nil {
 		return model.Overlay{}, err
 	}
-	if task.Judge == nil {
+	if t.Judge == nil {
 		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge\n"+
 			"--answers is the private form of the task's folder", dir, config.TaskFile)
 	}
 	overlay, size := model.Overlay{Files: map[string][]byte{}}, int64(0)
-	listing := filehash.List(task.Dir)
+	listing := filehash.List(t.Dir)
 	for _, file := range listing.Files {
 		path, top := listing.Path(file.Name), strings.SplitN(file.Name, "/", 2)[0]
-		if paths.Within(task.InputsDir(), path) || path == filepath.Join(task.ExpectedDir(), config.ImportedFile) ||
+		if paths.Within(t.InputsDir(), path) || path == filepath.Join(t.ExpectedDir(), config.ImportedFile) ||
 			slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
 			continue
 		}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"iter"
 	"path"
 	"runtime"
 	"slices"
@@ -17,10 +18,10 @@ var (
 )
 
 // CheckIDs finds the ids that cannot each have a folder of their own in a run.
-func (t *Task) CheckIDs() Problems {
+func CheckIDs(cases iter.Seq[CaseEntry]) Problems {
 	var problems Problems
-	seen := make(map[string]Pos, len(t.Cases))
-	for _, c := range t.Cases {
+	seen := map[string]Pos{}
+	for c := range cases {
 		if fault := idFault(c.ID); fault != "" {
 			problems = append(problems, c.Pos.Problem("case id %.80q %s\nrename the case and its folders", c.ID, fault))
 		} else if first, repeated := seen[folderKey(c.ID)]; repeated {
@@ -30,7 +31,7 @@ func (t *Task) CheckIDs() Problems {
 			seen[folderKey(c.ID)] = c.Pos
 		}
 	}
-	for _, c := range t.Cases {
+	for c := range cases {
 		parts := strings.Split(folderKey(c.ID), "/")
 		for i := 1; i < len(parts); i++ {
 			outer := path.Join(parts[:i]...)

@@ -83,7 +83,7 @@ func TestAFirstGenerationSolutionGetsOneError(t *testing.T) {
 }
 
 func TestParseTimeout(t *testing.T) {
-	for text, want := range map[string]time.Duration{"5": 5 * time.Second, "1.5": 1500 * time.Millisecond, "10m": 10 * time.Minute, "1e30": longestTimeout} {
+	for text, want := range map[string]time.Duration{"5": 5 * time.Second, "1.5": 1500 * time.Millisecond, "10m": 10 * time.Minute, "1e30": LongestTimeout} {
 		if got, err := ParseTimeout(text); got != want || err != nil {
 			t.Errorf("%s: got %v, %v", text, got, err)
 		}

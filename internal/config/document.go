@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/base/words"
 )
@@ -32,16 +33,9 @@ func readDocument(file string) (*document, error) {
 		return nil, err
 	}
 	if err != nil {
-		return nil, Pos{File: file}.Problem("%v", withoutPath(err))
+		return nil, Pos{File: file}.Problem("%v", paths.Cause(err))
 	}
 	return parseDocument(file, text)
-}
-
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 func parseDocument(file string, text []byte) (*document, error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/joho/godotenv"
 
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 )
 
@@ -20,7 +21,7 @@ var dotenvLine = lazyregexp.New(`^\s*(#.*|(export\s+)?[\w.]+\s*[=:].*)?$`)
 func LoadEnvFile(file string) (map[string]string, error) {
 	text, err := textfile.Read(file, maxEnvFileBytes)
 	if err != nil {
-		return nil, Pos{File: file}.Problem("%v\ncheck --env-file, or env_file in %s", withoutPath(err), SolutionFile)
+		return nil, Pos{File: file}.Problem("%v\ncheck --env-file, or env_file in %s", paths.Cause(err), SolutionFile)
 	}
 	variables, err := godotenv.Unmarshal(strings.ReplaceAll(string(text), "$", dollar) + "\n")
 	if _, nameless := variables[""]; err != nil || nameless {

@@ -94,14 +94,14 @@ func SolutionDir(path string) (string, error) {
 	}
 	dir, err := paths.ResolveDir(path)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w\nname a folder that holds a %s, or a git source", path, withoutPath(err), SolutionFile)
+		return "", fmt.Errorf("%s: %w\nname a folder that holds a %s, or a git source", path, paths.Cause(err), SolutionFile)
 	}
 	return dir, nil
 }
 
 func missingSolution(dir string) error {
 	remedy := "run tp in a solution's folder, or name one: tp run FOLDER"
-	if near := misnamed(dir, SolutionFile); near != "" {
+	if near := Misnamed(dir, SolutionFile); near != "" {
 		remedy = fmt.Sprintf("rename %s to %s", near, SolutionFile)
 	} else if paths.Exists(filepath.Join(dir, TaskFile)) {
 		remedy = "this folder is a task; add --model ID, or run a solution whose " + SolutionFile + " names it under tasks"
@@ -111,8 +111,8 @@ func missingSolution(dir string) error {
 	return fmt.Errorf("no %s in %s\n%s", SolutionFile, dir, remedy)
 }
 
-// misnamed finds a file in dir that was probably meant to have this name.
-func misnamed(dir, name string) string {
+// Misnamed finds a file in dir that was probably meant to have this name.
+func Misnamed(dir, name string) string {
 	entries, _ := os.ReadDir(dir)
 	var names []string
 	for _, entry := range entries {

@@ -2,9 +2,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,13 +40,18 @@ var TaskKeys = []string{"cases", "name", "dirs", "judge", "grader", "setup_cmd",
 
 // Task is a traptask.yaml.
 type Task struct {
-	// Dir is absolute, with links resolved.
+	TaskSettings
+	// Cases leaves out the skipped ones, which are in Skipped.
+	Cases, Skipped []CaseEntry
+}
+
+// TaskSettings is all that a traptask.yaml says besides its cases.
+type TaskSettings struct {
+	// Dir is absolute, with links resolved. It is empty for a task that is not on disk.
 	Dir  string
 	Name string
 	// Inputs and Expected are the folders of cases, as the file gives them.
 	Inputs, Expected string
-	// Cases leaves out the skipped ones, which are in Skipped.
-	Cases, Skipped []CaseEntry
 	// Judge and Grader are nil when the task has none.
 	Judge, Grader *Command
 	Setup         Setup
@@ -64,38 +66,16 @@ type CaseEntry struct {
 	Description string
 	Tags        []string
 	Pos         Pos
-	// Harbor is set for a case that brings its own environment and verifier.
-	Harbor *Harbor
 }
 
-// LoadTask reads the task in a folder. Without a traptask.yaml, each folder of inputs is a case, or else each with a task.toml.
+// LoadTask reads the traptask.yaml in a folder.
 func LoadTask(dir string) (*Task, error) {
 	d, err := readDocument(filepath.Join(dir, TaskFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return discoverTask(dir)
-	}
 	if err != nil {
 		return nil, err
 	}
 	task := d.task(dir)
 	return task, d.err()
-}
-
-// OpenTask reads a task that a user has named by its folder or its traptask.yaml.
-func OpenTask(path string) (*Task, error) {
-	dir, err := paths.ResolveDir(TaskFolder(path))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w\nname a task's folder", path, withoutPath(err))
-	}
-	return LoadTask(dir)
-}
-
-// TaskFolder returns a task's folder, given that or its file.
-func TaskFolder(path string) string {
-	if name := filepath.Base(path); name == TaskFile || name == HarborFile {
-		return filepath.Dir(path)
-	}
-	return path
 }
 
 // ParseTask reads the text of a traptask.yaml that is not on disk.
@@ -114,30 +94,7 @@ func ParseTask(raw []byte) (*Task, error) {
 
 // NewTask returns a task with the defaults and no cases.
 func NewTask(dir string) *Task {
-	return &Task{Dir: dir, Inputs: "inputs", Expected: "expected", Direction: report.HigherIsBetter}
-}
-
-func discoverTask(dir string) (*Task, error) {
-	task, here := NewTask(dir), Pos{File: dir}
-	near := misnamed(dir, TaskFile)
-	for _, name := range paths.Folders(task.InputsDir()) {
-		task.Cases = append(task.Cases, CaseEntry{ID: name, Pos: here})
-	}
-	if len(task.Cases) == 0 || paths.Exists(filepath.Join(dir, HarborFile)) {
-		if suite := loadSuite(dir); suite != nil {
-			return suite, nil
-		}
-	}
-	switch {
-	case len(task.Cases) > MaxCases:
-		return nil, here.Problem("inputs has more than the limit of 1,000,000 cases\nsplit the task")
-	case len(task.Cases) == 0:
-		return nil, here.Problem("this is not a task: it has no %s, and no case folders in inputs/ or with a %s\n"+
-			"check the task's source", TaskFile, HarborFile)
-	case near != "":
-		task.Warnings = Problems{here.Problem("%s is not read, so nothing is scored\nrename it to %s", near, TaskFile)}
-	}
-	return task, nil
+	return &Task{TaskSettings: TaskSettings{Dir: dir, Inputs: "inputs", Expected: "expected", Direction: report.HigherIsBetter}}
 }
 
 func (d *document) task(dir string) *Task {
@@ -217,13 +174,13 @@ func (d *document) addCase(t *Task, node *yaml.Node) {
 }
 
 // InputsDir is the folder that holds each case's inputs.
-func (t *Task) InputsDir() string { return paths.From(t.Dir, t.Inputs) }
+func (t *TaskSettings) InputsDir() string { return paths.From(t.Dir, t.Inputs) }
 
 // ExpectedDir is the folder that holds each case's expected files.
-func (t *Task) ExpectedDir() string { return paths.From(t.Dir, t.Expected) }
+func (t *TaskSettings) ExpectedDir() string { return paths.From(t.Dir, t.Expected) }
 
 // Commands returns the judge and the grader, as far as the task has them.
-func (t *Task) Commands() []*Command {
+func (t *TaskSettings) Commands() []*Command {
 	var commands []*Command
 	for _, command := range []*Command{t.Judge, t.Grader} {
 		if command != nil {
@@ -234,16 +191,7 @@ func (t *Task) Commands() []*Command {
 }
 
 // Pos is the task's file as a whole.
-func (t *Task) Pos() Pos { return Pos{File: filepath.Join(t.Dir, TaskFile)} }
-
-// CaseIDs lists the ids of cases.
-func CaseIDs(cases []CaseEntry) []string {
-	ids := make([]string, len(cases))
-	for i, c := range cases {
-		ids[i] = c.ID
-	}
-	return ids
-}
+func (t *TaskSettings) Pos() Pos { return Pos{File: filepath.Join(t.Dir, TaskFile)} }
 
 var parentFolder = lazyregexp.New(`(^|[^\w.])\.\.($|[^\w.])`)
 
@@ -251,7 +199,7 @@ var parentFolder = lazyregexp.New(`(^|[^\w.])\.\.($|[^\w.])`)
 func LeadsUp(text string) bool { return parentFolder.MatchString(text) }
 
 // IsSelfContained reports whether the task's settings name nothing outside its own folder.
-func (t *Task) IsSelfContained() bool {
+func (t *TaskSettings) IsSelfContained() bool {
 	return filepath.IsLocal(t.Inputs) && filepath.IsLocal(t.Expected) && !LeadsUp(t.Setup.Script) &&
 		!slices.ContainsFunc(t.Commands(), func(c *Command) bool { return slices.ContainsFunc(c.Args, LeadsUp) })
 }

@@ -77,6 +77,9 @@ func (d *document) timeout(node *yaml.Node, fallback time.Duration) time.Duratio
 
 var variableName = lazyregexp.New(`^[^=\s\x00]+$`)
 
+// IsVariableName reports whether a process can be given a variable of this name.
+func IsVariableName(name string) bool { return variableName.MatchString(name) }
+
 func (d *document) variable(node *yaml.Node, fallback string) string {
 	name := d.text(node, "manifest_envvar")
 	if name == "" {
@@ -88,8 +91,8 @@ func (d *document) variable(node *yaml.Node, fallback string) string {
 	return name
 }
 
-// longestTimeout stands for any longer one, which would overflow.
-const longestTimeout = 100 * 365 * 24 * time.Hour
+// LongestTimeout stands for any longer one, which would overflow.
+const LongestTimeout = 100 * 365 * 24 * time.Hour
 
 // ParseTimeout reads seconds ("90", "1.5") or a duration with units ("10m", "1h30m").
 func ParseTimeout(text string) (time.Duration, error) {
@@ -106,5 +109,5 @@ func ParseTimeout(text string) (time.Duration, error) {
 	case seconds <= 0:
 		return 0, errors.New("must be more than zero\nfor a long limit write, for example, 24h")
 	}
-	return time.Duration(max(math.Round(min(seconds, longestTimeout.Seconds())*1e9), 1)), nil
+	return time.Duration(max(math.Round(min(seconds, LongestTimeout.Seconds())*1e9), 1)), nil
 }

@@ -12,9 +12,8 @@ package env
 import (
 	"context"
 
-	"trapstreet/internal/base/filehash"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/task"
 )
 
 // Backend opens environments that keep to one Policy. It is safe for concurrent use.
@@ -36,15 +35,14 @@ type Environment interface {
 
 // Files are a case's own files, on the host. Steps that belong to no case have none.
 type Files struct {
-	Inputs filehash.Listing
+	// Case has its inputs on disk.
+	Case task.Case
 	// Secret recognises the files that an input must not give away by linking to them.
 	Secret func(resolved string) bool
 	// Outputs is a folder that does not exist yet.
 	Outputs string
 	// TempDir takes the environment's own files. It is on the file system of Outputs.
 	TempDir string
-	// Harbor describes the environment of a case that has its own.
-	Harbor *config.Harbor
 }
 
 // Failure is an environment's own, for which no step in it is to blame.

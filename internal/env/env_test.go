@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/backends"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/task"
 	"trapstreet/internal/testkit"
 )
 
@@ -37,7 +38,7 @@ func open(t *testing.T, sandbox string, adjust func(dir string, policy *env.Poli
 	backend, err := backends.New(t.Context(), sandbox, policy)
 	testkit.Must(t, err)
 	environment, err := backend.Open(t.Context(), env.Files{
-		Inputs: filehash.List(dir + "/inputs"), Secret: func(string) bool { return false }, Outputs: dir + "/outputs", TempDir: dir + "/state",
+		Case: task.Case{Inputs: task.InFolder(dir + "/inputs")}, Secret: func(string) bool { return false }, Outputs: dir + "/outputs", TempDir: dir + "/state",
 	})
 	testkit.Must(t, err)
 	return opened{environment, t, dir}

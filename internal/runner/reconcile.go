@@ -87,7 +87,7 @@ func (r *Run) verifyChangedAgain(note func(string)) (err error) {
 // solveAgainIfGone takes back an answer that is still to be verified, if that answer was the state of a container.
 func (r *Run) solveAgainIfGone(c task.Case, warn func(string)) error {
 	solved, judged := r.journal.Steps(c.ID)
-	if c.Harbor == nil || c.Harbor.Separate != nil || solved.Event == "" || judged.Event != "" || r.plan.Solver == nil {
+	if c.Verifier == nil || c.Verifier.Separate != nil || solved.Event == "" || judged.Event != "" || r.plan.Solver == nil {
 		return nil
 	}
 	warn("case " + c.ID + " is still to be verified and its environment is gone, so it runs again")

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -106,10 +106,10 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 }
 
 // checkVerifiable refuses cases whose verifier looks at the container in which the solution worked.
-func checkVerifiable(t *config.Task, r *report.Report) error {
+func checkVerifiable(t *task.Task, r *report.Report) error {
 	var shared []string
 	for _, c := range t.Cases {
-		if c.Harbor != nil && c.Harbor.Separate == nil && slices.Contains(r.CaseIDs(), c.ID) {
+		if c.Verifier != nil && c.Verifier.Separate == nil && slices.Contains(r.CaseIDs(), c.ID) {
 			shared = append(shared, c.ID)
 		}
 	}

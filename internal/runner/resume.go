@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/config"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -98,7 +97,7 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 		p, err = b.planner.ForScoring(ctx, s, settings, cases)
 	} else if s, err = s.WithVariant(old.header.Run.Variant); err != nil {
 		return nil, err
-	} else if last != nil && last.Solver != nil && slices.Equal(task.IDs(last.Cases), config.CaseIDs(cases)) {
+	} else if last != nil && last.Solver != nil && slices.Equal(task.IDs(last.Cases), task.IDs(cases)) {
 		p, err = b.planner.ForVariant(ctx, last, s)
 	} else {
 		p, err = b.planner.ForSolving(ctx, s, settings, cases)

@@ -77,11 +77,10 @@ func (s *solver) solve(ctx context.Context, c task.Case) (env.Environment, error
 	if err := dir.StartCase(c.ID); err != nil {
 		return nil, err
 	}
-	inputs := c.Inputs
-	inputs.Dir = c.InputsDir(s.plan.Sources.Task)
+	inputs := c.Inputs.Listing
 	var entry workspace.Entry
 	environment, err := s.plan.Solver.Backend.Open(ctx, env.Files{
-		Inputs: inputs, Secret: s.isAnswer, Outputs: step.Outputs(), TempDir: dir.TempDir(), Harbor: c.Harbor,
+		Case: c, Secret: s.isAnswer, Outputs: step.Outputs(), TempDir: dir.TempDir(),
 	})
 	if err == nil {
 		entry, err = s.run(ctx, environment, c, inputs)
@@ -168,8 +167,8 @@ func (s *solver) command(at env.Paths, link meter.Link, c task.Case, step worksp
 	program, settings := s.plan.Solver.Program, s.plan.Settings
 	limit := cmp.Or(settings.MaxOutput, defaultMaxOutput)
 	timeout := program.Timeout
-	if c.Harbor != nil {
-		timeout = cmp.Or(c.Harbor.Agent.Timeout, timeout)
+	if c.Env != nil {
+		timeout = cmp.Or(c.Env.Agent.Timeout, timeout)
 		if s.plan.Solver.Sandbox == config.SandboxOffline {
 			link.Proxy = ""
 		}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -133,7 +133,7 @@ func (b *Batch) planScoring(ctx context.Context, s plan.Sources, settings worksp
 			answered[c.ID] = true
 		}
 	}
-	cases := slices.DeleteFunc(slices.Clone(s.Task.Cases), func(c config.CaseEntry) bool { return !answered[c.ID] })
+	cases := slices.DeleteFunc(slices.Clone(s.Task.Cases), func(c task.Case) bool { return !answered[c.ID] })
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("the task has none of the cases of run %s\ncheck --task", sources[0].dir.ID)
 	}

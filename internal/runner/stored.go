@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -97,21 +97,21 @@ func (b *Batch) finalReport(dir workspace.RunDir, header workspace.Header) (*rep
 }
 
 // plannedCases returns the cases that a run began with, as far as the task still has them.
-func (b *Batch) plannedCases(t *config.Task, old storedRun) ([]config.CaseEntry, error) {
+func (b *Batch) plannedCases(t *task.Task, old storedRun) ([]task.Case, error) {
 	planned := make(map[string]bool, len(old.record.Cases))
 	for _, id := range old.record.Cases {
 		planned[id] = true
 	}
-	cases := slices.DeleteFunc(slices.Clone(t.Cases), func(c config.CaseEntry) bool { return !planned[c.ID] })
+	cases := slices.DeleteFunc(slices.Clone(t.Cases), func(c task.Case) bool { return !planned[c.ID] })
 	if !b.req.Selection.IsAll() {
 		_, asked, err := b.req.Selected(t)
 		if err != nil {
 			return nil, err
 		}
 		if old.header.Settings.SkipUnsupported { // which may have left some out
-			asked = slices.DeleteFunc(asked, func(c config.CaseEntry) bool { return !planned[c.ID] })
+			asked = slices.DeleteFunc(asked, func(c task.Case) bool { return !planned[c.ID] })
 		}
-		if !slices.Equal(config.CaseIDs(asked), config.CaseIDs(cases)) {
+		if !slices.Equal(task.IDs(asked), task.IDs(cases)) {
 			return nil, fmt.Errorf("run %s selected other cases, and a resumed run keeps its selection\n"+
 				"leave out --tag, --case, --limit and --sample", old.dir.ID)
 		}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
 	"trapstreet/internal/task"
@@ -24,14 +23,14 @@ func newSet(t *testing.T) (set Set, log func() string) {
 		"judge.sh":      `echo judge >> log; cat "$(echo "$TRAPTASK_MANIFEST" | sed 's/.*"stdout":"\([^"]*\)".*/\1/')"`,
 		"grader.sh":     `echo grader >> log; echo '{"score": 7}'`,
 	})
-	loaded, err := config.LoadTask(dir)
+	loaded, err := task.Load(dir)
 	testkit.Must(t, err)
 	scorer, problems := NewScorer(t.Context(), loaded, testkit.Env(dir))
 	testkit.Must(t, problems.Err())
 	journal, err := workspace.RunDir{Dir: dir + "/run"}.OpenJournal(t.Context())
 	testkit.Must(t, err)
 	t.Cleanup(journal.Close)
-	set = Set{Scorer: scorer, Journal: journal, Cases: task.ListCases(loaded, loaded.Cases), Done: func(*report.Report) error { return nil }}
+	set = Set{Scorer: scorer, Journal: journal, Cases: loaded.List(loaded.Cases), Done: func(*report.Report) error { return nil }}
 	return set, func() string { return strings.Join(strings.Fields(workspace.Head(dir+"/log", 1000).Text), " ") }
 }
 

@@ -8,11 +8,12 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/score/judges"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
 // misplaced finds a built-in program in a role that it cannot play, which would otherwise fail only once the answers were paid for.
-func misplaced(t *config.Task) (problems config.Problems) {
+func misplaced(t *task.Task) (problems config.Problems) {
 	for _, command := range t.Commands() {
 		switch {
 		case len(command.Args) > 1 && slices.Equal(command.Args[:2], []string{"tp", "shape"}):
@@ -28,7 +29,7 @@ func misplaced(t *config.Task) (problems config.Problems) {
 const payloadVar = "TRAPTASK_PAYLOAD"
 
 // outdated finds a program that reads only that variable: by its own code, or else by the code beside that.
-func outdated(t *config.Task) (problems config.Problems) {
+func outdated(t *task.Task) (problems config.Problems) {
 	for _, command := range t.Commands() {
 		files := command.NamedFiles(t.Dir)
 		code := strings.Join(command.Args, " ") + codeOf(files)

@@ -37,13 +37,13 @@ type Scorer struct {
 	// Verifiers stand in for it, in a task whose cases have their own.
 	Verifiers *harbor.Suite
 
-	task          *config.Task
+	task          *task.Task
 	judge, grader *env.Program
 	meter         meter.Meter
 }
 
 // NewScorer finds the task's programs, which are to run where this process does.
-func NewScorer(ctx context.Context, t *config.Task, vars env.Vars) (*Scorer, config.Problems) {
+func NewScorer(ctx context.Context, t *task.Task, vars env.Vars) (*Scorer, config.Problems) {
 	s := &Scorer{task: t}
 	var ofJudge, ofGrader config.Problems
 	if t.Judge != nil {
@@ -77,7 +77,7 @@ func (s Scorer) Metered(m meter.Meter) *Scorer {
 func (s *Scorer) runJudge(ctx context.Context, link meter.Link, journal *workspace.Journal, c task.Case, solved env.Environment) (workspace.Entry, error) {
 	answer, step := journal.Dir.Solution(c.ID), journal.Dir.Judge(c.ID)
 	if s.Verifiers != nil {
-		return s.Verifiers.Verify(ctx, c.Harbor, solved, answer, step, proc.Spec{
+		return s.Verifiers.Verify(ctx, c, solved, answer, step, proc.Spec{
 			Env: link.Vars, Proxy: link.Proxy, Paused: link.Paused, MaxStdout: maxJudgeOutput, MaxStderr: maxStderr,
 		})
 	}
@@ -86,7 +86,7 @@ func (s *Scorer) runJudge(ctx context.Context, link meter.Link, journal *workspa
 	} else if err != nil {
 		return workspace.Entry{}, err
 	}
-	manifest := newManifest(c.InputsDir(s.task), c.Expected.Dir, answer)
+	manifest := newManifest(c.Inputs.Dir, c.Expected.Dir, answer)
 	vars := env.Merge(s.judge.Vars, link.Vars, env.Vars{env.TimeoutEntry(s.judge.Timeout)})
 	if s.BuiltIn != nil {
 		result, _ := journal.Result(c.ID, false)

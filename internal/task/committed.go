@@ -33,7 +33,7 @@ func CommittedQuestions(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc
 	for _, id := range caseIDs {
 		entry, has := main[path.Join(s.Source.Subdir, inputs, id)]
 		for _, dir := range []string{id, "."} { // where a case in Harbor's format may lie
-			if other := main[path.Join(s.Source.Subdir, dir)]; !has && path.Base(other.Path) == config.InstructionFile {
+			if other := main[path.Join(s.Source.Subdir, dir)]; !has && path.Base(other.Path) == instructionFile {
 				entry, has = other, true
 			}
 		}

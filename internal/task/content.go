@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
@@ -14,13 +13,13 @@ import (
 
 // CheckContent finds the cases' files that git has left as placeholders: pointers of Git LFS, and
 // what would be in these empty submodules.
-func CheckContent(t *config.Task, cases []Case, emptySubmodules []string) (problems config.Problems) {
+func CheckContent(t *Task, cases []Case, emptySubmodules []string) (problems config.Problems) {
 	var pointers []string
 	_, inputs, _ := paths.Trace(t.InputsDir())
 	_, expected, _ := paths.Trace(t.ExpectedDir())
 	places := []string{inputs, expected}
 	for _, c := range cases {
-		for _, listing := range []filehash.Listing{c.Inputs, c.Expected} {
+		for _, listing := range []Files{c.Inputs, c.Expected} {
 			for _, file := range listing.Files {
 				if gitsrc.IsLFSPointer(listing.Path(file.Name), file.Size) {
 					pointers = append(pointers, strings.TrimPrefix(listing.Path(file.Name), t.Dir+"/"))

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/filecopy"
-	"trapstreet/internal/config"
 	"trapstreet/internal/model"
 )
 
@@ -40,7 +39,7 @@ func LayOver(top, folder string, overlay model.Overlay) error {
 
 // CopyWithAnswers fills an empty folder with a task as a server would grade it.
 func CopyWithAnswers(public string, overlay model.Overlay, to string) error {
-	t, err := config.OpenTask(public)
+	t, err := Open(public)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
+	"trapstreet/internal/task"
 )
 
 // IsBinary reports whether an excerpt is better not shown as text. Its last letter may have been cut.
@@ -23,25 +24,22 @@ func (e Excerpt) IsBinary() bool {
 // CaseTexts reads cases from a task's folder of inputs, or of expected files. The zero value has none.
 type CaseTexts struct {
 	dir string
-	// isSuite is set for cases in Harbor's format, whose question is their instruction.
+	// isSuite is set for cases that bring their own environments.
 	isSuite bool
 }
 
-// folder is a case's own, below dir.
-func (t CaseTexts) folder(caseID string) string {
-	if t.isSuite && paths.Exists(filepath.Join(t.dir, config.HarborFile)) {
-		return "."
+// place gives a case's own folder below dir, and its entries that count, where not all do.
+func (t CaseTexts) place(caseID string) (folder string, only []string) {
+	if t.isSuite {
+		return task.SuiteInputs(t.dir, caseID)
 	}
-	return caseID
+	return caseID, nil
 }
 
 // Unchanged reports whether a case's files still have the hash that a run has for them.
 func (t CaseTexts) Unchanged(caseID, hash string) bool {
-	var only []string
-	if t.isSuite {
-		only = config.HarborInputs
-	}
-	return t.dir != "" && config.ValidID(caseID) && strings.HasPrefix(filehash.List(filepath.Join(t.dir, t.folder(caseID)), only...).Hash(), hash)
+	folder, only := t.place(caseID)
+	return t.dir != "" && config.ValidID(caseID) && strings.HasPrefix(filehash.List(filepath.Join(t.dir, folder), only...).Hash(), hash)
 }
 
 // Texts returns the run's questions and expected values, as its task has them now. A workspace may be
@@ -102,15 +100,15 @@ func (t CaseTexts) Of(caseID string, limit int) string {
 		return ""
 	}
 	defer func() { _ = root.Close() }()
-	caseID = t.folder(caseID)
-	entries, _ := fs.ReadDir(root.FS(), caseID)
+	folder, only := t.place(caseID)
+	entries, _ := fs.ReadDir(root.FS(), folder)
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.IsDir() || entry.Name()[0] == '.' || t.isSuite && entry.Name() != config.InstructionFile
+		return entry.IsDir() || entry.Name()[0] == '.' || only != nil && entry.Name() != only[0]
 	})
 	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return config.MainFileFirst(a.Name(), b.Name()) })
 	var parts []string
 	for _, entry := range entries[:min(len(entries), mostCaseFiles)] {
-		file, err := root.OpenFile(filepath.Join(caseID, entry.Name()), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		file, err := root.OpenFile(filepath.Join(folder, entry.Name()), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			continue
 		}

@@ -37,7 +37,7 @@ type Header struct {
 	Selected    int               `json:"selected"`
 	InputsDir   string            `json:"inputs_dir"`
 	ExpectedDir string            `json:"expected_dir"`
-	// SuiteDir takes the place of those two for cases in Harbor's format. It holds their folders, or is the one case's.
+	// SuiteDir takes the place of those two for cases that bring their own environments. It holds their folders, or is the one case's.
 	SuiteDir string `json:"suite_dir,omitempty"`
 	// FirstStarted is when the first shard of a merged run began, which its report gives as its start.
 	FirstStarted time.Time `json:"first_started,omitzero"`

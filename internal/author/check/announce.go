@@ -5,18 +5,18 @@ import (
 	"sync"
 
 	"trapstreet/internal/base/redact"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
+	"trapstreet/internal/task"
 )
 
 // announcing returns a scorer that says so before its first call to a model. It goes by the proxy,
 // as nothing else can tell what a judge of the task's own will do.
-func announcing(scorer *score.Scorer, t *config.Task, vars env.Vars, announce func(string)) (_ *score.Scorer, stop func(), err error) {
+func announcing(scorer *score.Scorer, t *task.Task, vars env.Vars, announce func(string)) (_ *score.Scorer, stop func(), err error) {
 	book, err := prices.Open("", announce)
 	if err != nil {
 		return nil, nil, err

@@ -96,7 +96,7 @@ func (c *Checked) addProblems(severity, code string, problems config.Problems) {
 // Check looks for what would make a task's scores meaningless. An error means that it could not look.
 func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Checked, error) {
 	c := &Checked{OK: true, Findings: []Finding{}}
-	t, err := config.OpenTask(dir)
+	t, err := task.Open(dir)
 	if problems := problemsIn(err); problems != nil {
 		c.addProblems(Error, CannotRun, problems)
 		return c, nil
@@ -116,7 +116,7 @@ func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Ch
 		return c, nil
 	}
 	scorer, ofPrograms := score.NewScorer(ctx, t, vars)
-	cases := task.ListCases(t, t.Cases)
+	cases := t.List(t.Cases)
 	ofInputs, warnings := task.CheckInputs(t, cases, "")
 	ofInputs = append(task.CheckContent(t, cases, gitsrc.Inspect(ctx, t.Dir, nil, nil).EmptySubmodules), ofInputs...)
 	c.addProblems(Error, CannotRun, slices.Concat(ofPrograms, t.CheckIDs(), ofInputs))

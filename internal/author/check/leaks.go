@@ -6,14 +6,13 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/config"
 	"trapstreet/internal/task"
 )
 
 const longestAnswer = 1 << 20
 
 // checkFiles finds what is wrong without running anything.
-func (c *Checked) checkFiles(t *config.Task, cases []task.Case, areTests bool) {
+func (c *Checked) checkFiles(t *task.Task, cases []task.Case, areTests bool) {
 	if unlisted := task.UnlistedFolders(t); len(unlisted) > 0 {
 		c.add(Warning, "unlisted-folder", unlisted, "no case lists these folders of "+t.Inputs,
 			"list them under cases, or remove them")

@@ -11,7 +11,6 @@ import (
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
@@ -47,7 +46,7 @@ type attempt struct {
 
 type prober struct {
 	*Checked
-	task   *config.Task
+	task   *task.Task
 	scorer *score.Scorer
 	dir    string
 	// source is the judge's.
@@ -62,7 +61,7 @@ type prober struct {
 }
 
 // probe really runs the judge and the grader, on answers that deserve nothing.
-func (c *Checked) probe(ctx context.Context, t *config.Task, scorer *score.Scorer, all []task.Case, everyCase bool) error {
+func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer, all []task.Case, everyCase bool) error {
 	dir, err := os.MkdirTemp("", "tp-check-")
 	if err != nil {
 		return err

@@ -186,7 +186,7 @@ func (p *prober) scoreInLoop(ctx context.Context, cases []task.Case, answers []s
 func (p *prober) scoreDirectly(_ context.Context, cases []task.Case, answers []string) ([]attempt, error) {
 	attempts := make([]attempt, len(cases))
 	for i, c := range cases {
-		metrics, err := p.scorer.BuiltIn.ScoreText(judges.Input{InputsDir: c.InputsDir(p.task), ExpectedDir: c.Expected.Dir}, answers[i])
+		metrics, err := p.scorer.BuiltIn.ScoreText(judges.Input{InputsDir: c.Inputs.Dir, ExpectedDir: c.Expected.Dir}, answers[i])
 		if attempts[i].Metrics = jsonval.Of(metrics); err != nil {
 			attempts[i].failure = err.Error()
 		}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
 	"trapstreet/internal/score/judges"
@@ -39,7 +38,7 @@ const (
 )
 
 // judgeSource is the judge's command, and the files that it names.
-func judgeSource(t *config.Task) string {
+func judgeSource(t *task.Task) string {
 	var source strings.Builder
 	for _, word := range t.Judge.Args {
 		source.WriteString(word + "\n" + workspace.Head(filepath.Join(t.Dir, word), longestAnswer).Text)

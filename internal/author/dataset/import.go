@@ -129,7 +129,11 @@ func (im Import) openTarget() (*config.Task, notes, error) {
 	isTask := paths.Exists(filepath.Join(im.Dir, config.TaskFile))
 	switch entries, err := os.ReadDir(im.Dir); {
 	case im.Update && isTask:
-		t, err := config.OpenTask(im.Dir)
+		dir, err := filepath.Abs(im.Dir)
+		if err != nil {
+			return nil, notes{}, err
+		}
+		t, err := config.LoadTask(paths.Resolved(dir))
 		if err != nil {
 			return nil, notes{}, err
 		}

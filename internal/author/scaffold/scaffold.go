@@ -20,6 +20,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/score/judges"
+	"trapstreet/internal/task"
 )
 
 //go:embed templates
@@ -37,8 +38,8 @@ func InLanguage(language string) Starter { return starters[language] }
 // AskingModel is a bare model. Its system prompt suits the task's built-in judge, if the task is a folder that has one.
 func AskingModel(id, taskSource string) Starter {
 	starter := Starter{command: shellquote.Join("tp", "shape", "direct", "--model", id, "--system-file", "system.txt"), file: "system.txt", model: id}
-	if task, err := config.OpenTask(taskSource); err == nil {
-		if instruction, _ := judges.Instruction(task.Judge, false); instruction != "" {
+	if t, err := task.Open(taskSource); err == nil {
+		if instruction, _ := judges.Instruction(t.Judge, false); instruction != "" {
 			starter.content = instruction + "\n"
 		}
 	}

@@ -129,14 +129,19 @@ type fileIdentity struct {
 
 // Hash hashes the names and content of the listed files.
 func (l Listing) Hash() string {
+	return l.HashBy(func(file File) string {
+		if file.Size >= worthRemembering {
+			return remembered(l.Path(file.Name))
+		}
+		return Content(l.Path(file.Name))
+	})
+}
+
+// HashBy is Hash, where hashOf gives each file's Content.
+func (l Listing) HashBy(hashOf func(File) string) string {
 	sum := sha256.New()
 	for _, file := range l.Files {
-		path := l.Path(file.Name)
-		hash := Content
-		if file.Size >= worthRemembering {
-			hash = remembered
-		}
-		_, _ = fmt.Fprintf(sum, "%s\x00%s\x00", file.Name, hash(path))
+		_, _ = fmt.Fprintf(sum, "%s\x00%s\x00", file.Name, hashOf(file))
 	}
 	return short(sum.Sum(nil))
 }

@@ -138,3 +138,11 @@ var toolFolders = strings.Fields("node_modules .venv venv .pytest_cache .mypy_ca
 
 // IsToolFolder recognises by its name a folder that package managers and test runners leave beside a program's own work.
 func IsToolFolder(name string) bool { return slices.Contains(toolFolders, name) }
+
+// Cause is a file's error without its path, for a message that names the file itself.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -37,6 +37,15 @@ func Read(path string, limit int64) ([]byte, error) {
 	return Decode(raw)
 }
 
+// ReadRegular is Read for a path that another program may have made a pipe or a folder.
+func ReadRegular(path string, limit int64) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", errors.New("it is not a file")
+	}
+	text, err := Read(path, limit)
+	return string(text), err
+}
+
 // NewReader turns text in an encoding into UTF-8. A BOM overrules the encoding, and is dropped.
 func NewReader(raw io.Reader, e encoding.Encoding) io.Reader {
 	return transform.NewReader(raw, decoder(e))

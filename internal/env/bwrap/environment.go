@@ -85,10 +85,10 @@ func (e *environment) prepare() error {
 
 // copyInputs puts what links lead to in their place, unless that is secret.
 func copyInputs(files env.Files, to string) error {
-	if !paths.IsDir(files.Inputs.Dir) {
+	if !paths.IsDir(files.Case.Inputs.Dir) {
 		return os.Mkdir(to, 0o777)
 	}
-	err := fs.WalkDir(os.DirFS(files.Inputs.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(files.Case.Inputs.Dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() { // it may be an empty one
 			err = os.Mkdir(filepath.Join(to, name), 0o777)
 		}
@@ -97,8 +97,8 @@ func copyInputs(files env.Files, to string) error {
 	if err != nil {
 		return err
 	}
-	for _, file := range files.Inputs.Files {
-		source, dest := paths.Resolved(files.Inputs.Path(file.Name)), filepath.Join(to, file.Name)
+	for _, file := range files.Case.Inputs.Files {
+		source, dest := paths.Resolved(files.Case.Inputs.Path(file.Name)), filepath.Join(to, file.Name)
 		if files.Secret(source) || os.Link(source, dest) == nil {
 			continue
 		}

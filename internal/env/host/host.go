@@ -20,7 +20,7 @@ func (b Backend) Open(_ context.Context, files env.Files) (env.Environment, erro
 			return nil, err
 		}
 	}
-	return environment{env.Paths{Inputs: files.Inputs.Dir, Outputs: files.Outputs}, b.Limits.Including(files.Outputs)}, nil
+	return environment{env.Paths{Inputs: files.Case.Inputs.Dir, Outputs: files.Outputs}, b.Limits.Including(files.Outputs)}, nil
 }
 
 type environment struct {

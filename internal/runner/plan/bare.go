@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/score/harbor"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -42,7 +43,7 @@ func (pl Planner) openBare(bare workspace.Bare, argument string) (s Sources, err
 }
 
 func taskFolder(path string) (string, error) {
-	dir, err := paths.ResolveDir(config.TaskFolder(path))
+	dir, err := paths.ResolveDir(task.Folder(path))
 	switch {
 	case err != nil && paths.Exists(path):
 		return "", fmt.Errorf("%s is a file, and a task is a folder\nif it is a dataset, make a task of it: tp import %[1]s TASK", path)
@@ -56,7 +57,7 @@ func taskFolder(path string) (string, error) {
 }
 
 func isTask(dir string) bool {
-	_, err := config.LoadTask(dir)
+	_, err := task.Load(dir)
 	return err == nil || paths.Exists(filepath.Join(dir, config.TaskFile))
 }
 

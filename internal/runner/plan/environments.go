@@ -15,10 +15,11 @@ import (
 	"trapstreet/internal/provider"
 	"trapstreet/internal/score/harbor"
 	"trapstreet/internal/shapes"
+	"trapstreet/internal/task"
 )
 
 // addEnvironments gets the images of a task's cases ready, if they have their own, and returns the cases that can run.
-func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []config.CaseEntry) (_ []config.CaseEntry, err error) {
+func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Case) (_ []task.Case, err error) {
 	settings := p.Settings
 	if !p.Sources.Task.HasEnvironments() {
 		if settings.Engine != "" || len(settings.PassEnv) > 0 {

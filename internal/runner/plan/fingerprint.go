@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/shapes"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -192,7 +193,7 @@ func (s *side) underForeign(top, path string) bool {
 func (s *side) isForeign(dir string) bool {
 	return slices.Contains(s.foreign, dir) ||
 		paths.Exists(filepath.Join(dir, config.SolutionFile)) || paths.Exists(filepath.Join(dir, config.TaskFile)) ||
-		paths.Exists(filepath.Join(dir, config.HarborFile))
+		task.IsCaseFolder(dir)
 }
 
 // changesSince names what differs from a recorded fingerprint. New files do not count:

@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/env/container"
 	"trapstreet/internal/score/harbor"
+	"trapstreet/internal/task"
 )
 
 // mounts shows paths of the host in a container, and covers what they hold of tests, results and keys.
@@ -24,7 +25,7 @@ func (p *Plan) mounts(needed []string) (mounts []container.Mount, err error) {
 			switch secret = paths.Resolved(secret); {
 			case secret != dir && paths.Within(dir, secret) && paths.Exists(secret):
 				hidden = append(hidden, secret)
-			case paths.Within(secret, dir) && paths.Exists(filepath.Join(filepath.Dir(secret), config.HarborFile)) && secret != p.Sources.Task.Dir:
+			case paths.Within(secret, dir) && task.IsCaseFolder(filepath.Dir(secret)) && secret != p.Sources.Task.Dir:
 				return nil, fmt.Errorf("the solution is in %s, which it may not see\nmove it to a folder of its own", paths.Short(secret))
 			}
 		}
@@ -54,7 +55,7 @@ func (p *Plan) secretsOfEnvironments(dir string) []string {
 		secrets = append(secrets, p.EnvFile)
 	}
 	for _, c := range p.Sources.Task.Cases {
-		secrets = append(secrets, c.Harbor.Dir, c.Harbor.Dir+"/tests", c.Harbor.Dir+"/solution")
+		secrets = append(secrets, c.Env.Dir, c.Env.TestsDir(), c.Env.ReferenceDir())
 	}
 	if settings, _ := filepath.Glob(home + "/.*"); paths.Within(dir, home) {
 		secrets = append(secrets, settings...)
@@ -65,7 +66,7 @@ func (p *Plan) secretsOfEnvironments(dir string) []string {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == dir:
-		case entry.IsDir() && (entry.Name() == ".git" || paths.Exists(filepath.Join(path, config.HarborFile))): // such as another copy of a case
+		case entry.IsDir() && (entry.Name() == ".git" || task.IsCaseFolder(path)): // such as another copy of a case
 			secrets = append(secrets, path)
 			return filepath.SkipDir
 		case entry.IsDir() && (isToolFolder(entry.Name()) || slices.Contains(secrets, path)):

@@ -59,7 +59,7 @@ type Plan struct {
 }
 
 // Selected returns the cases that the request selects, and of those the ones in its shard.
-func (r Request) Selected(t *config.Task) (all, mine []config.CaseEntry, err error) {
+func (r Request) Selected(t *task.Task) (all, mine []task.Case, err error) {
 	all, err = r.Selection.apply(t)
 	return all, r.Shard.share(all), err
 }
@@ -90,7 +90,7 @@ func (pl Planner) ForNewRuns(ctx context.Context, s Sources) ([]*Plan, error) {
 		}
 		if p, shard := plans[i], pl.Request.Shard; shard.Count > 0 {
 			p.Shard = &report.Shard{
-				Index: shard.Index, Count: shard.Count, Cases: len(all), Selection: filehash.Value(config.CaseIDs(all)),
+				Index: shard.Index, Count: shard.Count, Cases: len(all), Selection: filehash.Value(task.IDs(all)),
 				Solution: filehash.Value(p.SolutionCode), Task: filehash.Value(p.TaskCode),
 			}
 		}
@@ -99,7 +99,7 @@ func (pl Planner) ForNewRuns(ctx context.Context, s Sources) ([]*Plan, error) {
 }
 
 // ForSolving plans to run a solution on these cases, and to score its answers.
-func (pl Planner) ForSolving(ctx context.Context, s Sources, settings workspace.Settings, cases []config.CaseEntry) (*Plan, error) {
+func (pl Planner) ForSolving(ctx context.Context, s Sources, settings workspace.Settings, cases []task.Case) (*Plan, error) {
 	p, err := pl.start(ctx, s, settings)
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (pl Planner) ForSolving(ctx context.Context, s Sources, settings workspace.
 }
 
 // ForScoring plans to score stored answers to these cases. It does not care what has become of the solution.
-func (pl Planner) ForScoring(ctx context.Context, s Sources, settings workspace.Settings, cases []config.CaseEntry) (*Plan, error) {
+func (pl Planner) ForScoring(ctx context.Context, s Sources, settings workspace.Settings, cases []task.Case) (*Plan, error) {
 	p, err := pl.start(ctx, s, settings)
 	if err != nil {
 		return nil, err
@@ -172,7 +172,7 @@ func (pl Planner) setUp(
 }
 
 // addTask reports the solution's problems along with the task's, so that fixing them takes one round.
-func (pl Planner) addTask(ctx context.Context, p *Plan, cases []config.CaseEntry, stdin string, ofSolution config.Problems) error {
+func (pl Planner) addTask(ctx context.Context, p *Plan, cases []task.Case, stdin string, ofSolution config.Problems) error {
 	t := p.Sources.Task
 	var ofPrograms config.Problems
 	p.Scorer, ofPrograms = score.NewScorer(ctx, t, p.Vars)
@@ -186,7 +186,7 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []config.CaseEntry
 	if err != nil {
 		return err
 	}
-	p.Cases = task.ListCases(t, supported)
+	p.Cases = t.List(supported)
 	p.Unsupported = len(cases) - len(supported)
 	// Setup may have fetched some.
 	empty := slices.DeleteFunc(slices.Clone(p.task.standing.EmptySubmodules), func(dir string) bool { return paths.Exists(dir + "/.git") })

@@ -9,6 +9,7 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
+	"trapstreet/internal/task"
 	"trapstreet/internal/testkit"
 	"trapstreet/internal/workspace"
 )
@@ -102,13 +103,13 @@ func TestThePolicyHidesAnswersAndProtectsSettings(t *testing.T) {
 }
 
 func TestASampleIsSpreadOutAndHoldsEverySmallerOne(t *testing.T) {
-	var cases []config.CaseEntry
+	var cases []task.Case
 	for i := range 1000 {
-		cases = append(cases, config.CaseEntry{ID: fmt.Sprintf("%03d", i)})
+		cases = append(cases, task.Case{CaseEntry: config.CaseEntry{ID: fmt.Sprintf("%03d", i)}})
 	}
 	var smaller []string
 	for _, size := range []int{1, 20, 200, 999} {
-		ids := config.CaseIDs(Selection{Sample: size}.draw(cases))
+		ids := task.IDs(Selection{Sample: size}.draw(cases))
 		if len(ids) != size || !slices.IsSorted(ids) || slices.ContainsFunc(smaller, func(id string) bool { return !slices.Contains(ids, id) }) {
 			t.Errorf("a sample of %d is %v", size, ids)
 		}

@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/task"
 )
 
 // inspect asks git how both sides stand.
@@ -37,8 +38,8 @@ func (p Sources) inspect(ctx context.Context) (solution, task *side) {
 }
 
 // unrelatedTo takes only solutions' files to be no part of a task: its judge may import any other.
-func unrelatedTo(task *config.Task) func(path string) bool {
-	if !task.IsSelfContained() {
+func unrelatedTo(t *task.Task) func(path string) bool {
+	if !t.IsSelfContained() {
 		return nil
 	}
 	return func(path string) bool {
@@ -99,12 +100,12 @@ func TaskSource(ctx context.Context, folderOrSource string) (string, error) {
 	if gitsrc.IsSource(folderOrSource) {
 		return gitsrc.Redact(folderOrSource), nil
 	}
-	task, err := config.OpenTask(folderOrSource)
+	t, err := task.Open(folderOrSource)
 	if err != nil {
 		return "", err
 	}
-	s := side{dir: task.Dir, yaml: config.TaskFile, commands: task.Commands()}
-	standing := gitsrc.Inspect(ctx, task.Dir, s.needed(), unrelatedTo(task))
+	s := side{dir: t.Dir, yaml: config.TaskFile, commands: t.Commands()}
+	standing := gitsrc.Inspect(ctx, t.Dir, s.needed(), unrelatedTo(t))
 	if standing.Origin.Anchored() {
 		return standing.Origin.Source(), nil
 	}

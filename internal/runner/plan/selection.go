@@ -11,7 +11,7 @@ import (
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/config"
+	"trapstreet/internal/task"
 )
 
 // Selection narrows a task's cases. The zero value selects them all.
@@ -31,13 +31,13 @@ func (s Selection) IsAll() bool {
 }
 
 // apply returns the selected cases in the task's order.
-func (s Selection) apply(task *config.Task) ([]config.CaseEntry, error) {
-	wanted, err := s.matchIDs(task)
+func (s Selection) apply(t *task.Task) ([]task.Case, error) {
+	wanted, err := s.matchIDs(t)
 	if err != nil {
 		return nil, err
 	}
-	var cases []config.CaseEntry
-	for _, c := range task.Cases {
+	var cases []task.Case
+	for _, c := range t.Cases {
 		tagged := len(s.Tags) == 0 || slices.ContainsFunc(c.Tags, func(tag string) bool { return slices.Contains(s.Tags, tag) })
 		_, isAmong := s.Among[c.ID]
 		if tagged && (isAmong || s.Among == nil) && (len(s.Patterns) == 0 || wanted[c.ID]) && (s.Limit == 0 || len(cases) < s.Limit) {
@@ -47,26 +47,26 @@ func (s Selection) apply(task *config.Task) ([]config.CaseEntry, error) {
 	switch {
 	case len(cases) > 0:
 		return s.draw(cases), nil
-	case len(task.Cases) == 0:
-		return nil, task.Pos().Problem("no case is selected: the task has none, or skips them all\nlist a case under cases")
+	case len(t.Cases) == 0:
+		return nil, t.Pos().Problem("no case is selected: the task has none, or skips them all\nlist a case under cases")
 	case s.Among != nil:
 		return nil, errors.New("the baseline has a score for none of the selected cases\ncompare runs of the same task")
 	default:
-		return nil, fmt.Errorf("no case is selected by --tag %s\n%s", strings.Join(s.Tags, ", "), describeTags(task))
+		return nil, fmt.Errorf("no case is selected by --tag %s\n%s", strings.Join(s.Tags, ", "), describeTags(t))
 	}
 }
 
 // draw keeps the cases that come first in the seed's order. So a larger sample holds a smaller, and a
 // case that is added to the task displaces at most one.
-func (s Selection) draw(cases []config.CaseEntry) []config.CaseEntry {
+func (s Selection) draw(cases []task.Case) []task.Case {
 	if s.Sample == 0 || s.Sample >= len(cases) {
 		return cases
 	}
 	drawn := map[string]bool{}
-	for _, id := range Shuffled(config.CaseIDs(cases), s.Seed)[:s.Sample] {
+	for _, id := range Shuffled(task.IDs(cases), s.Seed)[:s.Sample] {
 		drawn[id] = true
 	}
-	return slices.DeleteFunc(slices.Clone(cases), func(c config.CaseEntry) bool { return !drawn[c.ID] })
+	return slices.DeleteFunc(slices.Clone(cases), func(c task.Case) bool { return !drawn[c.ID] })
 }
 
 // Shuffled sorts the ids of cases by their hashes with a seed, which is the same on every machine and in every release.
@@ -80,8 +80,8 @@ func Shuffled(ids []string, seed int) []string {
 }
 
 // matchIDs refuses a pattern that matches nothing, as it is a mistake even beside one that does.
-func (s Selection) matchIDs(task *config.Task) (map[string]bool, error) {
-	wanted, all := map[string]bool{}, config.CaseIDs(task.Cases)
+func (s Selection) matchIDs(t *task.Task) (map[string]bool, error) {
+	wanted, all := map[string]bool{}, task.IDs(t.Cases)
 	var problems []error
 	for _, pattern := range s.Patterns {
 		matches := matching(pattern, all)
@@ -90,7 +90,7 @@ func (s Selection) matchIDs(task *config.Task) (map[string]bool, error) {
 		}
 		switch {
 		case len(matches) > 0:
-		case len(matching(pattern, config.CaseIDs(task.Skipped))) > 0:
+		case len(matching(pattern, task.IDs(t.Skipped))) > 0:
 			problems = append(problems,
 				fmt.Errorf("no case is selected by --case %q: the task skips it\nremove skip from the case", pattern))
 		default:
@@ -126,9 +126,9 @@ func matching(pattern string, all []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(id string) bool { return !glob.MatchString(id) })
 }
 
-func describeTags(task *config.Task) string {
+func describeTags(t *task.Task) string {
 	tags := map[string]bool{}
-	for _, c := range task.Cases {
+	for _, c := range t.Cases {
 		for _, tag := range c.Tags {
 			tags[tag] = true
 		}

@@ -19,8 +19,8 @@ func (p *Plan) readyShape(ctx context.Context, ui UI) error {
 	agent, isAgent := shape.(*shapes.Agent)
 	// One wrong value would otherwise come to light only after the other variants had been paid for.
 	if (isAgent || len(s.Variant) > 0) && len(p.Cases) > 0 {
-		first := shapes.Case{Dir: s.Dir, Inputs: p.Cases[0].Inputs, Getenv: p.Vars.Get}
-		if p.Cases[0].Harbor != nil {
+		first := shapes.Case{Dir: s.Dir, Inputs: p.Cases[0].Inputs.Listing, Getenv: p.Vars.Get}
+		if p.Cases[0].Env != nil {
 			first.WorkDir = "/" // whichever it is, it is not here
 		}
 		if err := shape.Check(first); err != nil {

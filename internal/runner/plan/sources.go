@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -18,7 +19,7 @@ type Sources struct {
 	// Argument is the solution as the user named it, and Title names one that has no name.
 	Argument, Title string
 	Solution        *config.Solution
-	Task            *config.Task
+	Task            *task.Task
 	// Series is where the runs of the two are kept.
 	Series workspace.Series
 
@@ -127,12 +128,12 @@ func (pl Planner) OpenTask(ctx context.Context, s Sources, unfinished *workspace
 	} else if s.ref.CloneTo != "" {
 		return s, s.ref.Pos.Problem("clone_to is for git sources, and this source is a folder\nremove clone_to")
 	}
-	resolved, err := paths.ResolveDir(config.TaskFolder(dir))
+	resolved, err := paths.ResolveDir(task.Folder(dir))
 	if err != nil {
 		return s, s.ref.Pos.Problem("task %q is not at %s\na source is a folder, relative to this file, or a git address",
 			s.ref.Alias, paths.Short(dir))
 	}
-	if s.Task, err = config.LoadTask(resolved); err != nil {
+	if s.Task, err = task.Load(resolved); err != nil {
 		return s, err
 	}
 	pl.UI.warnOf(s.Task.Warnings)

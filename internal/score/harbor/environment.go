@@ -15,11 +15,11 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/tarball"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/container"
 	"trapstreet/internal/env/guest"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -56,27 +56,27 @@ type Backend struct {
 type environment struct {
 	*running
 	agent   string
-	harbor  *config.Harbor
+	c       task.Case
 	outputs string
 	closed  sync.Once
 }
 
 // Open implements env.Backend.
 func (b Backend) Open(ctx context.Context, files env.Files) (env.Environment, error) {
-	h := files.Harbor
-	r, err := b.start(ctx, h, &h.Environment, b.Mounts, inputsDir, outputsDir, tempDir)
+	c := files.Case
+	r, err := b.start(ctx, c, &c.Env.Container, b.Mounts, inputsDir, outputsDir, tempDir)
 	if err != nil {
 		return nil, failed(ctx, err)
 	}
-	err = r.Put(ctx, filepath.Join(h.Dir, config.InstructionFile), inputsDir+"/question.txt")
+	err = r.Put(ctx, c.Env.Question(), inputsDir+"/question.txt")
 	if err == nil && b.Agent == Oracle {
-		err = r.Put(ctx, filepath.Join(h.Dir, "solution"), solutionDir)
+		err = r.Put(ctx, c.Env.ReferenceDir(), solutionDir)
 	}
 	if err != nil {
 		r.Close()
 		return nil, failed(ctx, err)
 	}
-	return &environment{running: r, agent: b.Agent, harbor: h, outputs: files.Outputs}, nil
+	return &environment{running: r, agent: b.Agent, c: c, outputs: files.Outputs}, nil
 }
 
 func (e *environment) Paths() env.Paths {
@@ -87,11 +87,11 @@ func (e *environment) Exec(ctx context.Context, spec proc.Spec) (proc.Result, er
 	var own map[string]string
 	switch e.agent {
 	case Oracle:
-		spec.Args, own = []string{solutionDir + "/solve.sh"}, e.harbor.SolutionEnv
+		spec.Args, own = []string{solutionDir + "/solve.sh"}, e.c.Env.ReferenceVars
 	case Nop:
 		spec.Args = nil
 	}
-	command := e.command(spec.Args, e.harbor.Agent.User, own, spec.Env)
+	command := e.command(spec.Args, e.c.Env.Agent.User, own, spec.Env)
 	if len(spec.Args) > 0 && spec.Args[0] == "tp" { // which must not count on the image's /tmp
 		command.Env = env.Merge(env.Vars{"TMPDIR=" + tempDir}, command.Env)
 	}
@@ -119,7 +119,7 @@ func (e *environment) Collect(ctx context.Context) error {
 			return
 		}
 		err = fmt.Errorf("%s is not kept whole: %w", from, err)
-		if losses = append(losses, err); e.harbor.Separate != nil && from != outputsDir && !errors.Is(err, fs.ErrNotExist) {
+		if losses = append(losses, err); e.c.Verifier.Separate != nil && from != outputsDir && !errors.Is(err, fs.ErrNotExist) {
 			withheld = append(withheld, err)
 		}
 	}
@@ -130,13 +130,13 @@ func (e *environment) Collect(ctx context.Context) error {
 	if err := cmp.Or(os.MkdirAll(e.outputs, 0o777), filecopy.RemoveTree(keptArtifacts(e.outputs))); err != nil {
 		return err
 	}
-	for _, hook := range e.harbor.Collect {
+	for _, hook := range e.c.Env.Collect {
 		if err := e.shell(ctx, hook.Command, hook.User, hook.Timeout); err != nil {
 			err = fmt.Errorf("the task's collect command failed: %w", err)
 			losses, withheld = append(losses, err), append(withheld, err)
 		}
 	}
-	for _, a := range artifactsOf(e.harbor) {
+	for _, a := range artifactsOf(e.c) {
 		get(a.Source, a.Exclude, filepath.Join(keptArtifacts(e.outputs), a.Destination))
 	}
 	for dir := filepath.Join(keptArtifacts(e.outputs), artifactsDir); dir != e.outputs && os.Remove(dir) == nil; { // if they are empty
@@ -166,6 +166,6 @@ func (e *environment) Close() { e.closed.Do(e.running.Close) }
 func keptArtifacts(outputs string) string { return filepath.Join(outputs, "artifacts") }
 
 // artifactsOf adds the folder that is kept of every case.
-func artifactsOf(h *config.Harbor) []config.Artifact {
-	return append([]config.Artifact{{Source: artifactsDir, Destination: artifactsDir[1:]}}, h.Artifacts...)
+func artifactsOf(c task.Case) []task.Artifact {
+	return append([]task.Artifact{{Source: artifactsDir, Destination: artifactsDir[1:]}}, c.Env.Artifacts...)
 }

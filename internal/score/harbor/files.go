@@ -8,27 +8,28 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
 // checkFiles finds what would fail inside, for a reason that nobody could see. It warns of what may be meant.
-func (s *Suite) checkFiles(h *config.Harbor) (problem *config.Problem) {
+func (s *Suite) checkFiles(c task.Case) (problem *config.Problem) {
 	folders := []string{"tests"}
-	if h.Environment.Upload != "" {
-		folders = append(folders, h.Environment.Upload)
+	if c.Env.Container.Upload != "" {
+		folders = append(folders, c.Env.Container.Upload)
 	}
 	if s.setting.Oracle {
 		folders = append(folders, "solution")
 	}
 	for _, folder := range folders {
-		top := paths.Resolved(filepath.Join(h.Dir, folder))
+		top := paths.Resolved(filepath.Join(c.Env.Dir, folder))
 		_ = filepath.WalkDir(top, func(path string, _ fs.DirEntry, _ error) error {
 			name, _ := filepath.Rel(top, path)
-			place := config.Pos{File: filepath.Join(h.Dir, folder, name)}
+			place := config.Pos{File: filepath.Join(c.Env.Dir, folder, name)}
 			switch target, err := os.Readlink(path); {
 			case err == nil && !filepath.IsAbs(target) && !filepath.IsLocal(filepath.Join(filepath.Dir(name), target)):
 				problem = new(place.Problem("this link leads out of %s/, which is all that the container gets\nput a copy in its place", folder))
-			case folder == h.Environment.Upload || filepath.Ext(name) != ".sh" || !isFromWindows(path):
+			case folder == c.Env.Container.Upload || filepath.Ext(name) != ".sh" || !isFromWindows(path):
 			case name == "test.sh" || name == "solve.sh":
 				problem = new(place.Problem(spoiltScript))
 			default:

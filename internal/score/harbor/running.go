@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/container"
 	"trapstreet/internal/env/guest"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/task"
 )
 
 // Places that Harbor's format fixes.
@@ -31,7 +31,7 @@ const (
 // running is a container that was made as a case describes it.
 type running struct {
 	*container.Container
-	spec *config.Container
+	spec *task.Container
 	// vars, user and workdir are those of a command that says nothing else.
 	vars          env.Vars
 	user, workdir string
@@ -39,21 +39,21 @@ type running struct {
 }
 
 // start returns a container once it is healthy, with these folders new and empty.
-func (s *Suite) start(ctx context.Context, h *config.Harbor, spec *config.Container, mounts []container.Mount, folders ...string) (*running, error) {
-	ready := s.images[sourceOf(h, spec)]
-	c, err := s.engine.Start(ctx, container.Options{
+func (s *Suite) start(ctx context.Context, c task.Case, spec *task.Container, mounts []container.Mount, folders ...string) (*running, error) {
+	ready := s.images[sourceOf(c, spec)]
+	started, err := s.engine.Start(ctx, container.Options{
 		Image: ready, Network: spec.Network && !s.setting.Offline, CPUs: spec.CPUs, MemoryMB: spec.MemoryMB, Mounts: mounts,
 	})
 	if err != nil {
 		return nil, err
 	}
 	r := &running{
-		Container: c, spec: spec, vars: env.Merge(c.Env, ready.Config.Env), user: ready.Config.User,
+		Container: started, spec: spec, vars: env.Merge(started.Env, ready.Config.Env), user: ready.Config.User,
 		workdir: paths.From(cmp.Or(ready.Config.WorkingDir, "/"), spec.Workdir), passed: s.setting.Passed,
 	}
-	err = c.SetUp(ctx, guest.Setup{Folders: append(folders, verifierLogs, artifactsDir, "/logs/agent")})
+	err = r.SetUp(ctx, guest.Setup{Folders: append(folders, verifierLogs, artifactsDir, "/logs/agent")})
 	if err == nil && spec.Upload != "" {
-		err = c.Put(ctx, filepath.Join(h.Dir, spec.Upload), r.workdir)
+		err = r.Put(ctx, filepath.Join(c.Env.Dir, spec.Upload), r.workdir)
 	}
 	if err == nil && len(ready.Config.Entrypoint) > 0 {
 		err = r.enter(ctx, ready.Config.Entrypoint)
@@ -62,7 +62,7 @@ func (s *Suite) start(ctx context.Context, h *config.Harbor, spec *config.Contai
 		err = r.awaitHealth(ctx, spec.Healthcheck)
 	}
 	if err != nil {
-		c.Close()
+		r.Close()
 		return nil, err
 	}
 	return r, nil
@@ -115,7 +115,7 @@ func (w *firstWords) Write(data []byte) (int, error) {
 }
 
 // awaitHealth does not count the failures of the start period.
-func (r *running) awaitHealth(ctx context.Context, check *config.Healthcheck) error {
+func (r *running) awaitHealth(ctx context.Context, check *task.Healthcheck) error {
 	for failures, started := 0, time.Now(); ; {
 		err, pause := r.shell(ctx, check.Command, "", check.Timeout), check.StartInterval
 		if time.Since(started) >= check.StartPeriod {

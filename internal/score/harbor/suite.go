@@ -15,6 +15,7 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/container"
 	"trapstreet/internal/env/image"
+	"trapstreet/internal/task"
 )
 
 // Options is what the user has chosen.
@@ -45,11 +46,11 @@ type Suite struct {
 func (s *Suite) Engine() string { return s.engine.Name() }
 
 // Prepare returns the suite, and the cases that it can run. Any other is refused, unless it is to be skipped.
-func Prepare(ctx context.Context, setting Options, cases []config.CaseEntry) (_ *Suite, _ []config.CaseEntry, err error) {
+func Prepare(ctx context.Context, setting Options, cases []task.Case) (_ *Suite, _ []task.Case, err error) {
 	s := &Suite{setting: setting, images: map[container.Source]*image.Image{}, Digests: map[string]string{}}
 	var problems config.Problems
 	for _, c := range cases {
-		if problem := cmp.Or(c.Harbor.Problem, s.checkFiles(c.Harbor)); problem != nil {
+		if problem := cmp.Or(c.Env.Problem, s.checkFiles(c)); problem != nil {
 			problems = append(problems, *problem)
 		}
 	}
@@ -75,26 +76,26 @@ func Prepare(ctx context.Context, setting Options, cases []config.CaseEntry) (_ 
 }
 
 // containers lists those that a case needs in this run.
-func (s *Suite) containers(h *config.Harbor) (list []*config.Container) {
+func (s *Suite) containers(c task.Case) (list []*task.Container) {
 	if !s.setting.VerifiesOnly {
-		list = append(list, &h.Environment)
+		list = append(list, &c.Env.Container)
 	}
-	if h.Separate != nil {
-		list = append(list, h.Separate)
+	if c.Verifier.Separate != nil {
+		list = append(list, c.Verifier.Separate)
 	}
 	return list
 }
 
-func sourceOf(h *config.Harbor, c *config.Container) container.Source {
-	if c.Image != "" {
-		return container.Source{Reference: c.Image}
+func sourceOf(c task.Case, spec *task.Container) container.Source {
+	if spec.Image != "" {
+		return container.Source{Reference: spec.Image}
 	}
-	return container.Source{Context: filepath.Join(h.Dir, c.Context), BuildTimeout: c.BuildTimeout}
+	return container.Source{Context: filepath.Join(c.Env.Dir, spec.Context), BuildTimeout: spec.BuildTimeout}
 }
 
-func (s *Suite) prepareImages(ctx context.Context, c config.CaseEntry) error {
-	for _, each := range s.containers(c.Harbor) {
-		source, name := sourceOf(c.Harbor, each), cmp.Or(each.Image, c.ID+"/"+each.Context)
+func (s *Suite) prepareImages(ctx context.Context, c task.Case) error {
+	for _, each := range s.containers(c) {
+		source, name := sourceOf(c, each), cmp.Or(each.Image, c.ID+"/"+each.Context)
 		if s.images[source] != nil {
 			continue
 		}
@@ -108,17 +109,17 @@ func (s *Suite) prepareImages(ctx context.Context, c config.CaseEntry) error {
 }
 
 // tellLimits says which of those that the cases state are not enforced.
-func (s *Suite) tellLimits(cases []config.CaseEntry) {
+func (s *Suite) tellLimits(cases []task.Case) {
 	if s.Engine() != container.Bubblewrap {
 		return
 	}
-	needs := func(has func(*config.Container) bool) bool {
-		return slices.ContainsFunc(cases, func(c config.CaseEntry) bool { return slices.ContainsFunc(s.containers(c.Harbor), has) })
+	needs := func(has func(*task.Container) bool) bool {
+		return slices.ContainsFunc(cases, func(c task.Case) bool { return slices.ContainsFunc(s.containers(c), has) })
 	}
-	if needs(func(c *config.Container) bool { return c.CPUs > 0 || c.MemoryMB > 0 || c.StorageMB > 0 }) {
+	if needs(func(c *task.Container) bool { return c.CPUs > 0 || c.MemoryMB > 0 || c.StorageMB > 0 }) {
 		s.setting.UI.Warn("bwrap enforces the cases' time limits, and not those on processors, memory or storage")
 	}
-	if needs(func(c *config.Container) bool { return c.Network }) && !s.setting.Offline {
+	if needs(func(c *task.Container) bool { return c.Network }) && !s.setting.Offline {
 		s.setting.UI.Warn("under bwrap, " + container.SharedNetwork)
 	}
 }

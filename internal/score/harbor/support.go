@@ -10,28 +10,29 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env/container"
+	"trapstreet/internal/task"
 )
 
 // lacks names what a case needs and cannot be given here.
-func (s *Suite) lacks(h *config.Harbor) []string {
-	lacking := slices.Clone(h.Unsupported)
-	if s.setting.Oracle && !paths.Exists(filepath.Join(h.Dir, "solution/solve.sh")) {
+func (s *Suite) lacks(c task.Case) []string {
+	lacking := slices.Clone(c.Env.Unsupported)
+	if s.setting.Oracle && !paths.Exists(filepath.Join(c.Env.Dir, "solution/solve.sh")) {
 		lacking = append(lacking, "a solution/solve.sh, for the oracle")
 	}
-	templates, users := []map[string]string{h.Verifier.Env}, []string{h.Agent.User, h.Verifier.User}
+	templates, users := []map[string]string{c.Verifier.Env}, []string{c.Env.Agent.User, c.Verifier.User}
 	if s.setting.Oracle {
-		templates = append(templates, h.SolutionEnv)
+		templates = append(templates, c.Env.ReferenceVars)
 	}
-	for _, hook := range h.Collect {
+	for _, hook := range c.Env.Collect {
 		users = append(users, hook.User)
 	}
-	for _, c := range s.containers(h) {
-		if templates = append(templates, c.Env); s.images[sourceOf(h, c)] != nil {
-			users = append(users, s.images[sourceOf(h, c)].Config.User)
+	for _, spec := range s.containers(c) {
+		templates = append(templates, spec.Env)
+		if ready := s.images[sourceOf(c, spec)]; ready != nil {
+			users = append(users, ready.Config.User)
 		}
-		if c.Image == "" && s.Engine() == container.Bubblewrap {
+		if spec.Image == "" && s.Engine() == container.Bubblewrap {
 			lacking = append(lacking, "a Dockerfile built, which takes Docker or podman")
 		}
 	}
@@ -50,10 +51,10 @@ func (s *Suite) lacks(h *config.Harbor) []string {
 }
 
 // supported returns the cases that lack nothing, if the others may be skipped.
-func (s *Suite) supported(cases []config.CaseEntry) ([]config.CaseEntry, error) {
+func (s *Suite) supported(cases []task.Case) ([]task.Case, error) {
 	lackedBy := map[string][]string{}
-	rest := slices.DeleteFunc(slices.Clone(cases), func(c config.CaseEntry) bool {
-		lacking := s.lacks(c.Harbor)
+	rest := slices.DeleteFunc(slices.Clone(cases), func(c task.Case) bool {
+		lacking := s.lacks(c)
 		for _, what := range lacking {
 			lackedBy[what] = append(lackedBy[what], c.ID)
 		}

@@ -11,11 +11,11 @@ import (
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/guest"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -24,13 +24,13 @@ const exitNoReward = 2
 
 // Verify scores a case as a judge would, and leaves what that would print in the step's folder. Spec has the
 // step's way to the proxy. Solved is the solution's environment, or nil where that is gone.
-func (s *Suite) Verify(ctx context.Context, h *config.Harbor, solved env.Environment, answer, step workspace.Step, spec proc.Spec) (workspace.Entry, error) {
+func (s *Suite) Verify(ctx context.Context, c task.Case, solved env.Environment, answer, step workspace.Step, spec proc.Spec) (workspace.Entry, error) {
 	// An earlier attempt's reward is not this one's.
 	if err := errors.Join(filecopy.RemoveTree(string(step)), os.Mkdir(string(step), 0o777)); err != nil {
 		return workspace.Entry{}, err
 	}
-	spec.Stdout, spec.Stderr, spec.Timeout = step.Stdout(), step.Stderr(), h.Verifier.Timeout
-	result, err := s.runVerifier(ctx, h, solved, answer, step, spec)
+	spec.Stdout, spec.Stderr, spec.Timeout = step.Stdout(), step.Stderr(), c.Verifier.Timeout
+	result, err := s.runVerifier(ctx, c, solved, answer, step, spec)
 	entry := workspace.Entry{Meta: workspace.NewMeta(result.ExitCode, result.Duration)}
 	if _, isFailure := errors.AsType[env.Failure](err); isFailure {
 		entry.ExitCode, entry.Fault = exitNoReward, report.EnvironmentFault
@@ -53,20 +53,20 @@ func (s *Suite) Verify(ctx context.Context, h *config.Harbor, solved env.Environ
 	return entry, os.WriteFile(step.Stdout(), entry.Metrics, 0o666)
 }
 
-func (s *Suite) runVerifier(ctx context.Context, h *config.Harbor, solved env.Environment, answer, step workspace.Step, spec proc.Spec) (proc.Result, error) {
+func (s *Suite) runVerifier(ctx context.Context, c task.Case, solved env.Environment, answer, step workspace.Step, spec proc.Spec) (proc.Result, error) {
 	shared, isThere := solved.(*environment)
 	var r *running
 	switch {
-	case h.Separate != nil:
+	case c.Verifier.Separate != nil:
 		if isThere {
 			shared.Close()
 		}
 		var err error
-		if r, err = s.start(ctx, h, h.Separate, nil); err != nil {
+		if r, err = s.start(ctx, c, c.Verifier.Separate, nil); err != nil {
 			return proc.Result{}, failed(ctx, err)
 		}
 		defer r.Close()
-		if err := r.restore(ctx, h, keptArtifacts(answer.Outputs())); err != nil {
+		if err := r.restore(ctx, c, keptArtifacts(answer.Outputs())); err != nil {
 			return proc.Result{}, failed(ctx, err)
 		}
 	case isThere:
@@ -74,14 +74,14 @@ func (s *Suite) runVerifier(ctx context.Context, h *config.Harbor, solved env.En
 	default:
 		return proc.Result{}, env.Failure{Cause: errors.New("the verifier needs the solution's environment, which is gone")}
 	}
-	if err := r.putTests(ctx, h); err != nil {
+	if err := r.putTests(ctx, c); err != nil {
 		return proc.Result{}, failed(ctx, err)
 	}
 	// Only a verifier that asks for a provider gets a way there, which a process that the solution left could use too.
-	if !asksFor(h.Verifier.Env, spec.Env) && !asksFor(r.spec.Env, spec.Env) {
+	if !asksFor(c.Verifier.Env, spec.Env) && !asksFor(r.spec.Env, spec.Env) {
 		spec.Env, spec.Proxy = nil, ""
 	}
-	result, err := r.exec(ctx, spec, r.command([]string{testsDir + "/test.sh"}, h.Verifier.User, h.Verifier.Env, spec.Env), true)
+	result, err := r.exec(ctx, spec, r.command([]string{testsDir + "/test.sh"}, c.Verifier.User, c.Verifier.Env, spec.Env), true)
 	if err != nil {
 		return result, err
 	}
@@ -95,7 +95,7 @@ func (s *Suite) runVerifier(ctx context.Context, h *config.Harbor, solved env.En
 }
 
 // putTests first clears away all that could pass for a test or a reward.
-func (r *running) putTests(ctx context.Context, h *config.Harbor) error {
+func (r *running) putTests(ctx context.Context, c task.Case) error {
 	if r.spec.HasTests {
 		_ = r.shell(ctx, "chmod +x "+testsDir+"/test.sh", "0", time.Minute) // its lack shows when it is run
 		return r.SetUp(ctx, guest.Setup{Folders: []string{verifierLogs}})
@@ -103,12 +103,12 @@ func (r *running) putTests(ctx context.Context, h *config.Harbor) error {
 	if err := r.SetUp(ctx, guest.Setup{Folders: []string{verifierLogs, testsDir}}); err != nil {
 		return err
 	}
-	return r.Put(ctx, filepath.Join(h.Dir, "tests"), testsDir)
+	return r.Put(ctx, c.Env.TestsDir(), testsDir)
 }
 
 // restore puts the artifacts back where they came from. What the solution has deleted does not come back with its image.
-func (r *running) restore(ctx context.Context, h *config.Harbor, kept string) error {
-	for _, a := range artifactsOf(h) {
+func (r *running) restore(ctx context.Context, c task.Case, kept string) error {
+	for _, a := range artifactsOf(c) {
 		from, to := filepath.Join(kept, a.Destination), paths.From(r.workdir, a.Source)
 		var err error
 		if paths.IsDir(from) || !r.spec.HasTests {

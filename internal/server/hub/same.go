@@ -15,6 +15,7 @@ import (
 	"trapstreet/internal/server/markdown"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/task"
 )
 
 // mostCompared is how many of a folder's newest versions a commit is compared with, as each is a fetch.
@@ -50,19 +51,16 @@ func isSameTask(a, b repos.Task, wholeRepo bool) bool {
 }
 
 // isUsed reports whether a file belongs to a case, or is named by the task's commands or code.
-func isUsed(task repos.Task, name string) bool {
-	t := task.Config
+func isUsed(read repos.Task, name string) bool {
+	t := read.Config
 	names := func(text string) bool { return strings.Contains(text, path.Base(name)) }
-	if names(task.Code) || names(t.Setup.Script) || slices.ContainsFunc(t.Commands(), func(c *config.Command) bool { return slices.ContainsFunc(c.Args, names) }) {
+	if names(read.Code) || names(t.Setup.Script) || slices.ContainsFunc(t.Commands(), func(c *config.Command) bool { return slices.ContainsFunc(c.Args, names) }) {
 		return true
 	}
-	return slices.ContainsFunc(slices.Concat(t.Cases, t.Skipped), func(c config.CaseEntry) bool {
-		folders := []string{path.Join(t.Inputs, c.ID), path.Join(t.Expected, c.ID)}
-		if c.Harbor != nil {
-			folders = []string{path.Join(c.Harbor.Dir, "environment"), path.Join(c.Harbor.Dir, "tests"), path.Join(c.Harbor.Dir, "steps")}
-		}
-		return slices.ContainsFunc(folders, func(folder string) bool { return paths.Within(folder, name) })
-	})
+	holdsIt := func(c task.Case) bool {
+		return slices.ContainsFunc(t.FoldersOf(c), func(folder string) bool { return paths.Within(folder, name) })
+	}
+	return slices.ContainsFunc(t.Cases, holdsIt) || slices.ContainsFunc(t.Skipped, holdsIt)
 }
 
 // describedAnew returns the index of the version of which a commit changes only the description, or -1.

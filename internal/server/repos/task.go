@@ -18,6 +18,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/server/memory"
+	"trapstreet/internal/task"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 
 // Task is a task's folder as the server read it.
 type Task struct {
-	Config        *config.Task
+	Config        *task.Task
 	Version       model.Version
 	Readme        string
 	ExpectedFiles int
@@ -44,7 +45,7 @@ type Task struct {
 
 // ReadTask fetches a source and reads the task in it.
 func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, error) {
-	var task Task
+	var read Task
 	err := f.With(ctx, source, Names, func(ctx context.Context, s gitsrc.Snapshot) error {
 		entries, err := s.List(ctx)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -56,31 +57,33 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 		if err := reserveListing(ctx, entries); err != nil {
 			return err
 		}
-		task.Submodules, task.InLFS = s.External(ctx, entries)
-		if task.Config, err = readConfig(ctx, s, entries); err != nil && len(task.Submodules) > 0 {
-			return Refusal(fmt.Sprintf("%v; the server does not fetch submodules, such as %s", err, task.Submodules[0]))
-		} else if err != nil {
+		read.Submodules, read.InLFS = s.External(ctx, entries)
+		read.Config, err = loadTask(ctx, s, entries)
+		if err != nil && len(read.Submodules) > 0 {
+			return Refusal(fmt.Sprintf("%v; the server does not fetch submodules, such as %s", err, read.Submodules[0]))
+		}
+		if err != nil {
 			return Refusal(err.Error())
 		}
-		task.Readme = readReadme(ctx, s, entries)
+		read.Readme = readReadme(ctx, s, entries)
 		for _, entry := range entries {
-			if !entry.IsDir && paths.Within(path.Clean(task.Config.Expected), entry.Path) && !slices.Contains([]string{".gitkeep", config.ImportedFile}, path.Base(entry.Path)) {
-				task.ExpectedFiles++
+			if !entry.IsDir && paths.Within(path.Clean(read.Config.Expected), entry.Path) && !slices.Contains([]string{".gitkeep", config.ImportedFile}, path.Base(entry.Path)) {
+				read.ExpectedFiles++
 			}
 		}
-		task.Version = model.Version{
-			Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(task.Config.Cases), Direction: task.Config.Direction,
+		read.Version = model.Version{
+			Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(read.Config.Cases), Direction: read.Config.Direction,
 		}
-		task.Files = filesAround(ctx, s)
-		if task.Code, err = readCode(ctx, s, task.Config, entries); err != nil {
+		read.Files = filesAround(ctx, s)
+		if read.Code, err = readCode(ctx, s, read.Config, entries); err != nil {
 			return err
 		}
-		if staysInside(ctx, s, task.Config, entries) {
-			task.Version.Tree, err = s.Tree(ctx)
+		if staysInside(ctx, s, read.Config, entries) {
+			read.Version.Tree, err = s.Tree(ctx)
 		}
 		return err
 	})
-	return task, err
+	return read, err
 }
 
 // reserveListing counts only a listing of many thousand files. A small one would hold a place while the network is slow.
@@ -94,7 +97,7 @@ func reserveListing(ctx context.Context, entries []gitsrc.Entry) error {
 }
 
 // readCode leaves out comments, and outside shell scripts the lines without a string, as those only speak of files.
-func readCode(ctx context.Context, s gitsrc.Snapshot, t *config.Task, entries []gitsrc.Entry) (string, error) {
+func readCode(ctx context.Context, s gitsrc.Snapshot, t *task.Task, entries []gitsrc.Entry) (string, error) {
 	var ids []string
 	isShell := map[string]bool{}
 	for _, entry := range entries {
@@ -149,43 +152,28 @@ func (f *Fetcher) Tree(ctx context.Context, source gitsrc.Source) (tree string, 
 	return tree, err
 }
 
-func readConfig(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) (*config.Task, error) {
-	text, err := s.Read(ctx, config.TaskFile, config.MaxFileBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		task, err := discover(s.Source.Subdir, entries)
-		if suite := readSuite(ctx, s, entries); suite != nil && (err != nil || len(suite.Cases) == 1 && suite.Cases[0].Harbor.Dir == ".") {
-			return suite, cmp.Or(suiteProblems(suite).Err(), suite.CheckIDs().Err())
-		}
-		return task, err
-	}
-	if err != nil {
+// loadTask refuses what a run would refuse only once it selects the case.
+func loadTask(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) (*task.Task, error) {
+	t, err := task.LoadCommitted(ctx, s, entries)
+	switch {
+	case errors.Is(err, task.ErrNone):
+		return nil, fmt.Errorf("it has no task here: %w; %s", err, whereElse(s.Source.Subdir, entries))
+	case err != nil:
 		return nil, err
-	}
-	task, err := config.ParseTask(text)
-	if err != nil {
-		return nil, err
-	}
-	if len(task.Cases) == 0 {
+	case len(t.Cases) == 0:
 		return nil, errors.New("its task has no cases, or skips them all")
+	default:
+		return t, cmp.Or(t.CaseProblems().Err(), t.CheckIDs().Err())
 	}
-	return task, task.CheckIDs().Err()
 }
 
-func discover(subdir string, entries []gitsrc.Entry) (*config.Task, error) {
-	task := config.NewTask("")
-	hint := "name the task's folder with #subdirectory=PATH"
-	for _, entry := range entries {
-		if entry.IsDir && path.Dir(entry.Path) == task.Inputs {
-			task.Cases = append(task.Cases, config.CaseEntry{ID: path.Base(entry.Path)})
-		}
-		if path.Base(entry.Path) == config.TaskFile && path.Dir(entry.Path) != "." {
-			hint = "there is one at #subdirectory=" + path.Join(subdir, path.Dir(entry.Path))
+func whereElse(subdir string, entries []gitsrc.Entry) string {
+	for _, entry := range slices.Backward(entries) {
+		if path.Base(entry.Path) == config.TaskFile {
+			return "there is one at #subdirectory=" + path.Join(subdir, path.Dir(entry.Path))
 		}
 	}
-	if len(task.Cases) == 0 {
-		return nil, fmt.Errorf("it has no task here: no %s, and no cases in inputs/ or with a %s; %s", config.TaskFile, config.HarborFile, hint)
-	}
-	return task, nil
+	return "name the task's folder with #subdirectory=PATH"
 }
 
 func readReadme(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) string {
@@ -202,8 +190,8 @@ func readReadme(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) 
 }
 
 // staysInside reports whether the folder's tree says all there is to say about the task.
-func staysInside(ctx context.Context, s gitsrc.Snapshot, task *config.Task, entries []gitsrc.Entry) bool {
-	if !task.IsSelfContained() {
+func staysInside(ctx context.Context, s gitsrc.Snapshot, t *task.Task, entries []gitsrc.Entry) bool {
+	if !t.IsSelfContained() {
 		return false
 	}
 	targets := map[string]string{}

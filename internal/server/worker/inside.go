@@ -13,7 +13,6 @@ import (
 	"trapstreet/internal/author/check"
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/host"
 	"trapstreet/internal/env/proc"
@@ -48,7 +47,7 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 		}
 	}
 	vars := env.Vars(os.Environ())
-	t, err := config.OpenTask(taskDir)
+	t, err := task.Open(taskDir)
 	if err != nil {
 		return err
 	}
@@ -68,7 +67,7 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 }
 
 // checkOnSite is tp check, for a place that is sent answers alone.
-func checkOnSite(ctx context.Context, t *config.Task, vars env.Vars) (*check.Checked, error) {
+func checkOnSite(ctx context.Context, t *task.Task, vars env.Vars) (*check.Checked, error) {
 	if t.HasEnvironments() {
 		return nil, errors.New("its verifiers score the state of a container on the entrant's machine, which a server is not sent and so cannot grade")
 	}
@@ -89,7 +88,7 @@ type judged struct {
 const stderrBytes, allStderrBytes = 4000, 4 << 20
 
 // judgeAll is tp run without the solution. The answers come in the order of the task's cases.
-func judgeAll(ctx context.Context, t *config.Task, vars env.Vars, answers *json.Decoder) (result judged, err error) {
+func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, answers *json.Decoder) (result judged, err error) {
 	scorer, problems := score.NewScorer(ctx, t, vars)
 	if len(problems) > 0 {
 		return result, problems
@@ -117,7 +116,7 @@ func judgeAll(ctx context.Context, t *config.Task, vars env.Vars, answers *json.
 	result.Stderr = map[string]string{}
 	var mu sync.Mutex
 	err = score.Loop(ctx, jobs, score.Set{
-		Scorer: scorer, Journal: journal, Cases: task.ListCases(t, t.Cases),
+		Scorer: scorer, Journal: journal, Cases: t.List(t.Cases),
 		OnCase: func(c report.CaseResult) {
 			said := workspace.Tail(journal.Dir.Judge(c.ID).Stderr(), int64(min(stderrBytes, allStderrBytes/len(t.Cases))))
 			// The disk is held in memory, where the smallest file takes a page. A task's own judge may come back to a case.

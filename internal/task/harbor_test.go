@@ -1,4 +1,4 @@
-package config
+package task
 
 import (
 	"fmt"
@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-func harborWith(text string, files ...string) *Harbor {
-	files = append(files, InstructionFile, "tests/test.sh", "environment", "environment/Dockerfile")
-	return ParseHarbor("case", []byte(text), func(name string) bool { return slices.Contains(files, name) })
+func harborWith(text string, files ...string) *harbor {
+	files = append(files, instructionFile, "tests/test.sh", "environment", "environment/Dockerfile")
+	return parseHarbor("case", []byte(text), func(name string) bool { return slices.Contains(files, name) })
 }
 
 func TestOlderAndLooserSpellingsMeanTheSame(t *testing.T) {
@@ -19,7 +19,7 @@ func TestOlderAndLooserSpellingsMeanTheSame(t *testing.T) {
 		"version = '1.0'\n[agent]\ntimeout_sec = 90.0\n[environment]\nmemory = '2G'\nallow_internet = false\nunknown = 1\n",
 		"\ufeff[agent]\r\ntimeout_sec = '90'\r\nnetwork_mode = 'no-network'\r\n[verifier]\r\nnetwork_mode = 'NO-NETWORK'\r\n[environment]\r\nmemory = '2048 MB'\r\n",
 	} {
-		if got := harborWith(text); fmt.Sprint(*got) != fmt.Sprint(*want) || want.Environment.MemoryMB != 2048 || want.Environment.Network {
+		if got := harborWith(text); fmt.Sprint(*got) != fmt.Sprint(*want) || want.Container.MemoryMB != 2048 || want.Container.Network {
 			t.Errorf("%q gives %+v, want %+v", text, got, want)
 		}
 	}
@@ -27,12 +27,12 @@ func TestOlderAndLooserSpellingsMeanTheSame(t *testing.T) {
 
 func TestWhichImageASeparateVerifierHas(t *testing.T) {
 	const separate = "[verifier]\nenvironment_mode = 'separate'\n"
-	for want, h := range map[string]*Harbor{
+	for want, h := range map[string]*harbor{
 		"own  true":          harborWith("[verifier.environment]\ndocker_image = 'own'", "tests/Dockerfile"),
 		" tests true":        harborWith(separate+"[environment]\ndocker_image = 'agents'", "tests/Dockerfile"),
 		" environment false": harborWith(separate),
 	} {
-		if got := fmt.Sprint(h.Separate.Image, " ", h.Separate.Context, " ", h.Separate.HasTests); got != want {
+		if got := fmt.Sprint(h.Verifier.Separate.Image, " ", h.Verifier.Separate.Context, " ", h.Verifier.Separate.HasTests); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package config
+package task
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"trapstreet/internal/config"
 
 	"github.com/dustin/go-humanize"
 )
@@ -102,7 +104,7 @@ func (t table) number(key string, fallback float64) float64 {
 }
 
 func (t table) seconds(key string, fallback float64) time.Duration {
-	return time.Duration(min(t.number(key, fallback), longestTimeout.Seconds()) * float64(time.Second))
+	return time.Duration(min(t.number(key, fallback), config.LongestTimeout.Seconds()) * float64(time.Second))
 }
 
 // megabytes reads KEY_mb, or the older KEY = "2G".
@@ -122,7 +124,8 @@ func (t table) megabytes(key string) int64 {
 func (t table) variables(key string) map[string]string {
 	inner, variables := t.table(key), map[string]string{}
 	for name := range inner.values {
-		if variables[name] = inner.text(name); !variableName.MatchString(name) {
+		variables[name] = inner.text(name)
+		if !config.IsVariableName(name) {
 			inner.fail(name, "named as a variable is")
 		}
 	}

@@ -1,4 +1,4 @@
-package config
+package task
 
 import (
 	"fmt"
@@ -16,7 +16,8 @@ func TestWhatASuiteLeavesOutIsNamed(t *testing.T) {
 		testkit.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
 		testkit.Must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
-	task := loadSuite(dir)
+	task, err := Load(dir)
+	testkit.Must(t, err)
 	if len(task.Cases) != 1 || task.Cases[0].ID != "a/b/c" {
 		t.Errorf("the cases are %v", task.Cases)
 	}

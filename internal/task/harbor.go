@@ -1,4 +1,4 @@
-package config
+package task
 
 import (
 	"cmp"
@@ -6,95 +6,37 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/config"
 )
 
 // The files of a case in Harbor's format, which brings its own environment and verifier.
 const (
-	HarborFile      = "task.toml"
-	InstructionFile = "instruction.md"
-	// MaxHarborBytes limits a task.toml.
-	MaxHarborBytes = 1 << 20
+	harborFile      = "task.toml"
+	instructionFile = "instruction.md"
+	// maxHarborBytes limits a task.toml.
+	maxHarborBytes = 1 << 20
 )
 
-// HarborInputs are the entries of such a case's folder that decide what a solution is given.
-var HarborInputs = []string{InstructionFile, HarborFile, "environment"}
+// harborInputs are the entries of such a case's folder that decide what a solution is given.
+var harborInputs = []string{instructionFile, harborFile, "environment"}
 
-// Harbor is a task.toml, with its defaults filled in.
-type Harbor struct {
-	// Dir is the case's folder.
-	Dir         string
+// harbor is a task.toml, with its defaults filled in.
+type harbor struct {
+	Environment
+	Verifier    Verifier
 	Name        string
 	Description string
 	Tags        []string
-
-	Environment     Container
-	Agent, Verifier Phase
-	// Separate is the verifier's own container. It is nil where the verifier shares the agent's.
-	Separate *Container
-	// SolutionEnv are the variables of the reference solution.
-	SolutionEnv map[string]string
-	// Collect runs after the agent, and then the Artifacts are kept.
-	Collect   []Hook
-	Artifacts []Artifact
-
-	// Unsupported names what the case needs and no engine gives it.
-	Unsupported []string
-	// Problem is set when the case's files are wrong. Only a run that selects the case is refused for it.
-	Problem *Problem
 }
 
-// Container says how to make an environment.
-type Container struct {
-	// Image is a reference. Without one, Context is the case's folder that has the Dockerfile.
-	Image, Context string
-	BuildTimeout   time.Duration
-	// Upload is the case's folder whose files go into the working folder, if there is one.
-	Upload string
-	// HasTests is set for a verifier's image that holds /tests already.
-	HasTests    bool
-	CPUs        float64
-	MemoryMB    int64
-	StorageMB   int64
-	Workdir     string
-	Env         map[string]string
-	Network     bool
-	Healthcheck *Healthcheck
-}
-
-// Phase is the agent's turn, or the verifier's. A Timeout of 0 leaves the choice to the solution.
-type Phase struct {
-	Timeout time.Duration
-	User    string
-	Env     map[string]string
-}
-
-// Healthcheck is a shell command that passes once an environment is ready.
-type Healthcheck struct {
-	Command                                       string
-	Interval, Timeout, StartPeriod, StartInterval time.Duration
-	Retries                                       int
-}
-
-// Hook is a shell command to run in the agent's environment.
-type Hook struct {
-	Command, User string
-	Timeout       time.Duration
-}
-
-// Artifact is a file or folder to keep from the agent's environment. Destination is its place among the kept ones.
-type Artifact struct {
-	Source, Destination string
-	Exclude             []string
-}
-
-// ParseHarbor reads the task.toml of the case in a folder. Has reports whether that folder has a file or a folder.
-func ParseHarbor(dir string, raw []byte, has func(name string) bool) *Harbor {
-	h, here := &Harbor{Dir: dir}, Pos{File: path.Join(dir, HarborFile)}
+// parseHarbor reads the task.toml of the case in a folder. Has reports whether that folder has a file or a folder.
+func parseHarbor(dir string, raw []byte, has func(name string) bool) *harbor {
+	h := &harbor{Environment: Environment{Dir: dir}}
+	here := config.Pos{File: path.Join(dir, harborFile)}
 	top := table{problem: new(error)}
 	text, err := textfile.Decode(raw)
 	if err == nil {
@@ -114,27 +56,28 @@ func ParseHarbor(dir string, raw []byte, has func(name string) bool) *Harbor {
 		h.lacks(top.isFilled(key), what)
 	}
 	slices.Sort(h.Unsupported)
-	if h.Unsupported = slices.Compact(h.Unsupported); *top.problem != nil {
+	h.Unsupported = slices.Compact(h.Unsupported)
+	if *top.problem != nil {
 		h.Problem = new(here.Problem("%v", *top.problem))
 	} else if missing := h.missing(has); missing != "" && len(h.Unsupported) == 0 {
-		h.Problem = new(Pos{File: dir}.Problem("this case has no %s\nadd it", missing))
+		h.Problem = new(config.Pos{File: dir}.Problem("this case has no %s\nadd it", missing))
 	}
 	return h
 }
 
-func (h *Harbor) lacks(needed bool, what string) {
+func (h *harbor) lacks(needed bool, what string) {
 	if needed {
 		h.Unsupported = append(h.Unsupported, what)
 	}
 }
 
-func (h *Harbor) missing(has func(string) bool) string {
+func (h *harbor) missing(has func(string) bool) string {
 	switch {
-	case !has(InstructionFile):
-		return InstructionFile
-	case h.Environment.Image == "" && h.Environment.Context == "":
+	case !has(instructionFile):
+		return instructionFile
+	case h.Container.Image == "" && h.Container.Context == "":
 		return "environment/Dockerfile, and no docker_image under [environment]"
-	case (h.Separate == nil || !h.Separate.HasTests) && !has("tests/test.sh"):
+	case (h.Verifier.Separate == nil || !h.Verifier.Separate.HasTests) && !has("tests/test.sh"):
 		return "tests/test.sh"
 	default:
 		return ""
@@ -142,7 +85,7 @@ func (h *Harbor) missing(has func(string) bool) string {
 }
 
 // describe takes what it can, as the metadata is free in form.
-func (h *Harbor) describe(top table) {
+func (h *harbor) describe(top table) {
 	about, _ := top.values["task"].(map[string]any)
 	metadata, _ := top.values["metadata"].(map[string]any)
 	h.Name, _ = about["name"].(string)
@@ -160,44 +103,46 @@ func (h *Harbor) describe(top table) {
 	}
 }
 
-func (h *Harbor) readPhases(top table, has func(string) bool) {
+func (h *harbor) readPhases(top table, has func(string) bool) {
 	agent, verifier, environment := top.table("agent"), top.table("verifier"), top.table("environment")
 	h.Agent = Phase{Timeout: agent.seconds("timeout_sec", 0), User: agent.text("user")}
-	h.Verifier = Phase{Timeout: verifier.seconds("timeout_sec", 600), User: verifier.text("user"), Env: verifier.variables("env")}
-	h.SolutionEnv = top.table("solution").variables("env")
-	h.Environment = h.container(environment, "environment", has)
-	if h.Environment.Image != "" && !has("environment/Dockerfile") && has("environment") {
-		h.Environment.Upload = "environment"
+	h.Verifier.Phase = Phase{Timeout: verifier.seconds("timeout_sec", 600), User: verifier.text("user"), Env: verifier.variables("env")}
+	h.ReferenceVars = top.table("solution").variables("env")
+	h.Container = h.container(environment, "environment", has)
+	if h.Container.Image != "" && !has("environment/Dockerfile") && has("environment") {
+		h.Container.Upload = "environment"
 	}
 	own := verifier.table("environment")
 	switch mode := verifier.choice("environment_mode", "shared", "separate"); {
 	case mode == "shared" && own.values != nil:
 		verifier.fail("environment_mode", `"separate", as there is a [verifier.environment]`)
 	case mode == "separate", own.values != nil:
-		h.Separate = h.separate(own, has)
+		h.Verifier.Separate = h.separate(own, has)
 	}
-	verifiesOnline := h.network(verifier, cmp.Or(h.Separate, &h.Environment).Network)
-	if h.Environment.Network = h.network(agent, h.Environment.Network); h.Separate != nil {
-		h.Separate.Network = verifiesOnline
+	verifiesOnline := h.network(verifier, cmp.Or(h.Verifier.Separate, &h.Container).Network)
+	h.Container.Network = h.network(agent, h.Container.Network)
+	if h.Verifier.Separate != nil {
+		h.Verifier.Separate.Network = verifiesOnline
 	}
-	h.lacks(h.Separate == nil && verifiesOnline != h.Environment.Network, "a network that changes between the agent and a shared verifier")
+	h.lacks(h.Verifier.Separate == nil && verifiesOnline != h.Container.Network, "a network that changes between the agent and a shared verifier")
 }
 
 // separate takes the verifier's own image, else its Dockerfile, else the agent's image.
-func (h *Harbor) separate(own table, has func(string) bool) *Container {
-	c, built := h.Environment, h.container(own, "tests", has)
+func (h *harbor) separate(own table, has func(string) bool) *Container {
+	c, built := h.Container, h.container(own, "tests", has)
 	if own.values != nil {
 		c = built
 	}
-	if c.HasTests = built.Image != "" || built.Context != ""; c.HasTests {
+	c.HasTests = built.Image != "" || built.Context != ""
+	if c.HasTests {
 		c.Image, c.Context, c.Upload = built.Image, built.Context, ""
 	} else {
-		c.Image, c.Context, c.Upload = h.Environment.Image, h.Environment.Context, h.Environment.Upload
+		c.Image, c.Context, c.Upload = h.Container.Image, h.Container.Context, h.Container.Upload
 	}
 	return &c
 }
 
-func (h *Harbor) container(t table, folder string, has func(string) bool) Container {
+func (h *harbor) container(t table, folder string, has func(string) bool) Container {
 	c := Container{
 		Image: t.text("docker_image"), BuildTimeout: t.seconds("build_timeout_sec", 600), CPUs: t.number("cpus", 0),
 		MemoryMB: t.megabytes("memory"), StorageMB: t.megabytes("storage"), Workdir: t.text("workdir"), Env: t.variables("env"),
@@ -220,13 +165,13 @@ func (h *Harbor) container(t table, folder string, has func(string) bool) Contai
 	return c
 }
 
-func (h *Harbor) network(t table, otherwise bool) bool {
+func (h *harbor) network(t table, otherwise bool) bool {
 	mode := t.choice("network_mode", "public", "no-network", "allowlist")
 	h.lacks(mode == "allowlist" || t.isFilled("allowed_hosts"), "a list of allowed hosts")
 	return mode == "public" || mode == "" && otherwise
 }
 
-func (h *Harbor) readArtifacts(top table) {
+func (h *harbor) readArtifacts(top table) {
 	ofService := func(t table) { h.lacks(!slices.Contains([]string{"", "main"}, t.text("service")), "Docker Compose") }
 	for _, t := range top.table("verifier").tables("collect", "command") {
 		ofService(t)
@@ -235,7 +180,8 @@ func (h *Harbor) readArtifacts(top table) {
 	for _, t := range top.tables("artifacts", "source") {
 		ofService(t)
 		a := Artifact{Source: t.required("source"), Destination: t.text("destination")}
-		if a.Destination = path.Clean(strings.TrimLeft(cmp.Or(a.Destination, a.Source), "/")); LeadsUp(a.Source) || LeadsUp(a.Destination) || a.Destination == "." {
+		a.Destination = path.Clean(strings.TrimLeft(cmp.Or(a.Destination, a.Source), "/"))
+		if config.LeadsUp(a.Source) || config.LeadsUp(a.Destination) || a.Destination == "." {
 			t.fail("source", "a path below the root, without .., as must its destination")
 		}
 		if slices.ContainsFunc(h.Artifacts, func(other Artifact) bool {
