@@ -150,7 +150,7 @@ func (b *Batch) newMeters(p *plan.Plan) (m meters) {
 		if p.Cache != "" {
 			b.cache.Dir, caller.Cache = p.Sources.Series.CacheDir(), &b.cache
 		}
-		if caller.StandIn = p.Scorer.Verifiers != nil; caller.StandIn {
+		if caller.StandIn = p.Images != nil; caller.StandIn {
 			caller.Own = nil // no dotenv file goes inside
 		}
 		if !judge {

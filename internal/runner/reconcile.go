@@ -87,7 +87,7 @@ func (r *Run) verifyChangedAgain(note func(string)) (err error) {
 // solveAgainIfGone takes back an answer that is still to be verified, if that answer was the state of a container.
 func (r *Run) solveAgainIfGone(c task.Case, warn func(string)) error {
 	solved, judged := r.journal.Steps(c.ID)
-	if c.Verifier == nil || c.Verifier.Separate != nil || solved.Event == "" || judged.Event != "" || r.plan.Solver == nil {
+	if !r.plan.Scorer.Needs(c).Environment || solved.Event == "" || judged.Event != "" || r.plan.Solver == nil {
 		return nil
 	}
 	warn("case " + c.ID + " is still to be verified and its environment is gone, so it runs again")
@@ -98,7 +98,7 @@ func (r *Run) judgeAgainIf(changes []string, note func(string)) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if r.plan.Scorer.Verifiers != nil {
+	if r.plan.Images != nil {
 		return r.verifyChangedAgain(note)
 	}
 	note("the task has changed (" + words.Some(changes) + "); the answers are kept and judged again")

@@ -82,11 +82,11 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 	if err != nil {
 		return nil, err
 	}
-	if err := checkVerifiable(s.Task, source.report); err != nil {
-		return nil, err
-	}
 	p, err := b.planScoring(ctx, s, source.header.Settings, source)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkVerifiable(p); err != nil {
 		return nil, err
 	}
 	if source.stateless {
@@ -105,17 +105,12 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
 }
 
-// checkVerifiable refuses cases whose verifier looks at the container in which the solution worked.
-func checkVerifiable(t *task.Task, r *report.Report) error {
-	var shared []string
-	for _, c := range t.Cases {
-		if c.Verifier != nil && c.Verifier.Separate == nil && slices.Contains(r.CaseIDs(), c.ID) {
-			shared = append(shared, c.ID)
-		}
-	}
-	if shared == nil {
+// checkVerifiable refuses cases whose judge looks at the environment in which the solution worked.
+func checkVerifiable(p *plan.Plan) error {
+	shared := slices.DeleteFunc(slices.Clone(p.Cases), func(c task.Case) bool { return !p.Scorer.Needs(c).Environment })
+	if len(shared) == 0 {
 		return nil
 	}
 	return fmt.Errorf("the verifier of %s shares the solution's environment, which is gone\n"+
-		"run the solution again; only a separate verifier can score kept artifacts", words.Some(shared))
+		"run the solution again; only a separate verifier can score kept artifacts", words.Some(task.IDs(shared)))
 }

@@ -154,7 +154,7 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 	}
 	solution, t := p.Sources.Solution, p.Sources.Task
 	header.Settings, header.Selected, header.EnvFile = p.Settings, len(p.Cases), p.EnvFile
-	if suite := p.Scorer.Verifiers; suite != nil {
+	if suite := p.Images; suite != nil {
 		header.SuiteDir, header.Settings.Engine = t.Dir, suite.Engine() // which a resumed run keeps
 		header.Run.Engine, header.Run.Images = cmp.Or(header.Run.Engine, suite.Engine()), withImages(header.Run.Images, suite.Digests)
 	} else {

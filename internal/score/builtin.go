@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,32 +13,31 @@ import (
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/env"
 	"trapstreet/internal/provider/llm"
-	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
-// BuiltInInput turns a judge's manifest into what a built-in judge looks at.
-func BuiltInInput(manifest Manifest, getenv func(string) string) (judges.Input, error) {
-	meta, err := workspace.ReadMeta(manifest.Run.Meta)
-	return judges.Input{
-		InputsDir: manifest.InputsDir, ExpectedDir: string(manifest.ExpectedDir),
-		OutputsDir: manifest.OutputsDir, Stdout: manifest.Run.Stdout, Trajectory: string(manifest.Run.Trajectory), ExitCode: meta.ExitCode, Getenv: getenv,
-	}, err
+// builtIn is a built-in kind as a Judge. It saves starting tp again, and leaves the files that tp judge would.
+type builtIn struct {
+	kind    judges.Kind
+	vars    env.Vars
+	timeout time.Duration
 }
 
-// judgeInProcess saves starting tp again, and leaves the files that tp judge would.
-func (s *Scorer) judgeInProcess(ctx context.Context, link meter.Link, manifest Manifest, called bool, vars env.Vars, step workspace.Step) (workspace.Entry, error) {
-	started := time.Now()
-	limited, cancel := withPausableTimeout(ctx, s.judge.Timeout, link.Paused)
+func (b builtIn) Needs(task.Case) judges.Needs { return b.kind.Needs() }
+
+func (b builtIn) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) {
+	started, step := time.Now(), turn.Step
+	limited, cancel := withPausableTimeout(ctx, b.timeout, turn.Link.Paused)
 	defer cancel()
-	c, err := BuiltInInput(manifest, vars.Get)
-	if err != nil {
-		return workspace.Entry{}, err
-	}
-	c.Called = called
-	scored, failure := s.BuiltIn.Score(limited, c)
+	// Get takes the first of a name.
+	vars := slices.Concat(turn.Link.Vars, []string{env.TimeoutEntry(b.timeout)}, b.vars)
+	scored, failure := b.kind.Score(limited, judges.Input{
+		Case: turn.Case, OutputsDir: turn.Answer.Outputs(), Stdout: turn.Answer.Stdout(), ExitCode: turn.Solved.ExitCode,
+		Trajectory: trajectoryOf(turn.Answer), Called: turn.Solved.Cost != nil, Getenv: env.Vars(vars).Get,
+	})
 	if ctx.Err() != nil {
 		return workspace.Entry{}, ctx.Err()
 	}
@@ -50,7 +50,8 @@ func (s *Scorer) judgeInProcess(ctx context.Context, link meter.Link, manifest M
 		entry.Metrics = jsonval.Of(scored)
 		stdout = fmt.Appendf(nil, "%s\n", entry.Metrics)
 	} else {
-		entry.ExitCode, stderr = 2, fmt.Appendln(nil, "error:", strings.ReplaceAll(failure.Error(), "\n", "\n  "))
+		entry.ExitCode = ExitCannotJudge
+		stderr = fmt.Appendln(nil, "error:", strings.ReplaceAll(failure.Error(), "\n", "\n  "))
 	}
 	if trouble, isTrouble := errors.AsType[llm.Trouble](failure); isTrouble { // which no proxy may have seen
 		entry.CallError = &trouble.CallError

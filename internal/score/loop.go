@@ -103,7 +103,7 @@ func (s *Set) result(c task.Case) (result report.CaseResult, isSolved bool) {
 }
 
 func (s *Set) needsJudge(result report.CaseResult) bool {
-	return result.JudgeExitCode == nil && (s.Scorer.judge != nil || s.Scorer.Verifiers != nil)
+	return result.JudgeExitCode == nil && s.Scorer.Judge != nil
 }
 
 // advance does the steps that a case still lacks.

@@ -3,6 +3,8 @@ package score
 import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
+	"trapstreet/internal/score/judges"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -23,13 +25,33 @@ type Manifest struct {
 	} `json:"run"`
 }
 
-func newManifest(inputsDir, expectedDir string, answer workspace.Step) Manifest {
-	m := Manifest{InputsDir: inputsDir, ExpectedDir: report.Text(expectedDir), OutputsDir: answer.Outputs()}
-	m.Run.Stdout, m.Run.Stderr, m.Run.Meta = answer.Stdout(), answer.Stderr(), answer.Meta()
-	if paths.Exists(answer.Trajectory()) {
-		m.Run.Trajectory = report.Text(answer.Trajectory())
-	}
+func newManifest(c task.Case, answer workspace.Step) Manifest {
+	m := Manifest{InputsDir: c.Inputs.Dir, ExpectedDir: report.Text(c.Expected.Dir), OutputsDir: answer.Outputs()}
+	m.Run.Stdout = answer.Stdout()
+	m.Run.Stderr = answer.Stderr()
+	m.Run.Meta = answer.Meta()
+	m.Run.Trajectory = report.Text(trajectoryOf(answer))
 	return m
+}
+
+func trajectoryOf(answer workspace.Step) string {
+	if !paths.Exists(answer.Trajectory()) {
+		return ""
+	}
+	return answer.Trajectory()
+}
+
+// Input is what a built-in judge looks at, when it is started as a program. With no meta file, the solution is taken to have succeeded.
+func (m Manifest) Input(getenv func(string) string) judges.Input {
+	meta, _ := workspace.ReadMeta(m.Run.Meta)
+	input := judges.Input{OutputsDir: m.OutputsDir, Stdout: m.Run.Stdout, Trajectory: string(m.Run.Trajectory), ExitCode: meta.ExitCode, Getenv: getenv}
+	if m.InputsDir != "" {
+		input.Case.Inputs = task.InFolder(m.InputsDir)
+	}
+	if m.ExpectedDir != "" {
+		input.Case.Expected = task.InFolder(string(m.ExpectedDir))
+	}
+	return input
 }
 
 func fitsInVariable(name string, valueBytes int64) bool {

@@ -74,7 +74,15 @@ func (f Files) Hash() string {
 	if f.Dir != "" {
 		return f.Listing.Hash()
 	}
-	return f.HashBy(func(file filehash.File) string { return filehash.Bytes([]byte(f.texts[file.Name])) })
+	return f.HashBy(func(file filehash.File) string { return f.HashOf(file.Name) })
+}
+
+// HashOf hashes one file's content.
+func (f Files) HashOf(name string) string {
+	if f.Dir != "" {
+		return filehash.Content(f.Path(name))
+	}
+	return filehash.Bytes([]byte(f.texts[name]))
 }
 
 // Edited reports whether a file has been changed or removed since it was listed.

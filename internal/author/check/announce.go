@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
+	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/score"
 	"trapstreet/internal/task"
 )
@@ -25,14 +26,7 @@ func announcing(scorer *score.Scorer, t *task.Task, vars env.Vars, announce func
 	if err != nil {
 		return nil, nil, err
 	}
-	caller := proxy.Caller{Getenv: vars.Get, Book: book, Judge: true}
-	if scorer.BuiltIn == nil {
-		var code []string
-		for _, command := range t.Commands() {
-			code = append(code, command.NamedFiles(t.Dir)...)
-		}
-		caller.Own = proxy.FindOwnSettings([]string{t.Dir}, code)
-	}
+	caller := proxy.Caller{Getenv: vars.Get, Own: plan.OwnSettingsOf(t, scorer), Book: book, Judge: true}
 	var once sync.Once
 	announcer := meter.New(p.Route(caller, announce))
 	announcer.OnCall = func(call report.Call) {

@@ -18,6 +18,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
+	"trapstreet/internal/score/judges"
 	"trapstreet/internal/stats"
 	"trapstreet/internal/task"
 )
@@ -72,7 +73,7 @@ type Checked struct {
 	Interval *[2]float64 `json:"interval_at_half"`
 	// Tried counts the cases that the judge was given stand-in answers for.
 	Tried int `json:"cases_tried"`
-	// HasVerifiers is set for cases in Harbor's format, which only CheckVerifiers can try.
+	// HasVerifiers is set for cases that bring their own, which only CheckVerifiers can try.
 	HasVerifiers bool `json:"-"`
 }
 
@@ -104,14 +105,16 @@ func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Ch
 	if err != nil {
 		return nil, err
 	}
-	if c.Cases = len(t.Cases); c.Cases == 0 {
+	c.Cases = len(t.Cases)
+	if c.Cases == 0 {
 		c.add(Error, CannotRun, nil, "the task has no cases, or skips them all", "list a case under cases")
 		return c, nil
 	}
 	half, _ := stats.MeanInterval(append(slices.Repeat([]float64{1}, c.Cases/2), make([]float64, c.Cases-c.Cases/2)...))
 	c.Interval = half.Bounds()
 
-	if c.HasVerifiers = t.HasEnvironments(); c.HasVerifiers {
+	c.HasVerifiers = t.HasEnvironments()
+	if c.HasVerifiers {
 		c.addProblems(Error, CannotRun, t.CheckIDs())
 		return c, nil
 	}
@@ -122,8 +125,9 @@ func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Ch
 	c.addProblems(Error, CannotRun, slices.Concat(ofPrograms, t.CheckIDs(), ofInputs))
 	c.addProblems(Warning, "odd-file", slices.Concat(t.Warnings, warnings))
 	runnable := c.OK
-	c.checkFiles(t, cases, scorer.BuiltIn != nil && scorer.BuiltIn.Kind == "tests")
-	c.checkQuestions(scorer.BuiltIn, cases)
+	judge := describeJudge(t, scorer)
+	c.checkFiles(t, cases, judge.RunsTests)
+	c.checkQuestions(judge, cases)
 	if t.Judge == nil {
 		c.add(Warning, NoJudge, nil, "the task has no judge, so nothing is scored here",
 			"add one, such as: judge: {cmd: tp judge exact}")
@@ -135,9 +139,26 @@ func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Ch
 			}
 			defer stop()
 		}
-		err = c.probe(ctx, t, scorer, cases, options.EveryCase)
+		err = c.probe(ctx, t, scorer, judge, cases, options.EveryCase)
 	}
 	return c, err
+}
+
+// judgeFacts is what a judge says of itself.
+type judgeFacts struct {
+	judges.Needs
+	judges.Traits
+	// kind is nil for a judge of the task's own, of which little is known.
+	kind judges.Kind
+}
+
+func describeJudge(t *task.Task, scorer *score.Scorer) judgeFacts {
+	facts := judgeFacts{Needs: scorer.Needs(t.Cases[0])}
+	facts.kind, _ = judges.Of(t.Judge) // the scorer has reported any problem
+	if facts.kind != nil {
+		facts.Traits = facts.kind.Traits()
+	}
+	return facts
 }
 
 // Add adds findings that were made elsewhere.

@@ -37,7 +37,7 @@ func (p *prober) addJudgeFindings() {
 			"install it, or run the task's setup_cmd with --setup-task")
 		return
 	}
-	if p.runsTests() {
+	if p.judge.RunsTests {
 		if ids, first := p.where(right, func(_ int, a attempt) bool { return a.failure != "" }); ids != nil {
 			p.add(Error, CannotRun, ids, "the judge "+first.failure, "correct --run, install what it needs, or put the tests among the expected files")
 			return
@@ -48,7 +48,7 @@ func (p *prober) addJudgeFindings() {
 		}
 	}
 	if ids, first := p.where(empty, func(_ int, a attempt) bool { return a.failure != "" }); ids != nil &&
-		p.scorer.BuiltIn == nil {
+		p.judge.TaskCode {
 		p.add(Error, "crashes-on-empty", ids, "the judge crashes on an empty answer",
 			"have it print a score of 0 and a reason; it "+first.failure)
 	}
@@ -79,7 +79,7 @@ func (p *prober) addJudgeFindings() {
 	}
 	if ids, _ := p.where(rightAgain, func(i int, a attempt) bool {
 		return string(a.Metrics.Get("score")) != string(p.attempts[right][i].Metrics.Get("score"))
-	}); ids != nil && !p.asksAModel() {
+	}); ids != nil && !p.judge.Model {
 		p.add(Error, "not-repeatable", ids, "the judge gave one answer two different scores",
 			"seed its randomness, and keep time and earlier runs out of the score")
 	}

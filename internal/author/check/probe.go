@@ -48,6 +48,7 @@ type prober struct {
 	*Checked
 	task   *task.Task
 	scorer *score.Scorer
+	judge  judgeFacts
 	dir    string
 	// source is the judge's.
 	source string
@@ -61,7 +62,7 @@ type prober struct {
 }
 
 // probe really runs the judge and the grader, on answers that deserve nothing.
-func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer, all []task.Case, everyCase bool) error {
+func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer, judge judgeFacts, all []task.Case, everyCase bool) error {
 	dir, err := os.MkdirTemp("", "tp-check-")
 	if err != nil {
 		return err
@@ -69,12 +70,13 @@ func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer,
 	defer os.RemoveAll(dir)
 	source := judgeSource(t)
 	p := &prober{
-		Checked: c, task: t, scorer: scorer, dir: paths.Resolved(dir), source: source,
-		names: outputNames(source, scorer), readsOutputs: strings.Contains(source, "outputs"),
+		Checked: c, task: t, scorer: scorer, judge: judge, dir: paths.Resolved(dir), source: source,
+		names: outputNames(source, judge.Output), readsOutputs: strings.Contains(source, "outputs"),
 	}
 	defer proc.Supervise()()
 
-	if c.Tried = min(len(all), mostTried); p.asksAModel() {
+	c.Tried = min(len(all), mostTried)
+	if p.judge.Model {
 		c.Tried = min(len(all), mostTriedPaid)
 		c.add(Warning, NeedsNetwork, nil, "the judge asks a model, so it costs money and its scores can vary",
 			"where answers allow it, use a judge that compares")
@@ -82,13 +84,13 @@ func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer,
 	cases := spread(all, c.Tried)
 	for _, each := range cases {
 		answer := likelyAnswer(each)
-		if p.runsTests() && !paths.Exists(each.Expected.Path(judges.ReferenceFile)) { // its expected files are tests, not answers
+		if p.judge.RunsTests && !paths.Exists(each.Expected.Path(judges.ReferenceFile)) { // its expected files are tests, not answers
 			answer = "no answer"
 		}
 		p.answers = append(p.answers, answer)
 	}
 	for kind := range standIns {
-		if kind >= claimsFullMarks && scorer.BuiltIn != nil {
+		if kind >= claimsFullMarks && !judge.TaskCode {
 			break
 		}
 		// The first goes alone, as a tool such as uv may set itself up then.
@@ -108,10 +110,6 @@ func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer,
 	}
 	return p.probeGrader(ctx, all)
 }
-
-func (p *prober) runsTests() bool { return p.scorer.BuiltIn != nil && p.scorer.BuiltIn.Kind == "tests" }
-
-func (p *prober) asksAModel() bool { return p.scorer.BuiltIn != nil && p.scorer.BuiltIn.Kind == "llm" }
 
 // try has the judge score one answer to each case.
 func (p *prober) try(ctx context.Context, cases []task.Case, jobs int, answerTo func(int, task.Case) report.Answer) (attempts []attempt, err error) {
@@ -152,16 +150,15 @@ func newAttempt(dir workspace.RunDir, result report.CaseResult) attempt {
 
 // checkExpected goes through all cases, which only a built-in judge makes cheap.
 func (p *prober) checkExpected(all []task.Case) {
-	judge := p.scorer.BuiltIn
-	if judge == nil {
+	if p.judge.kind == nil {
 		return
 	}
 	var broken []string
 	var first error
 	for _, c := range all {
 		// A solution that failed is a 0 for every kind, unless the case itself is broken.
-		failed := judges.Input{ExpectedDir: c.Expected.Dir, OutputsDir: p.dir + "/none", ExitCode: 1}
-		if _, err := judge.Score(context.Background(), failed); err != nil {
+		failed := judges.Input{Case: c, OutputsDir: p.dir + "/none", ExitCode: 1}
+		if _, err := p.judge.kind.Score(context.Background(), failed); err != nil {
 			broken, first = append(broken, c.ID), cmp.Or(first, err)
 		}
 	}

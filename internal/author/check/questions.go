@@ -34,36 +34,35 @@ func inputText(c task.Case) (text string, known bool) {
 }
 
 // checkQuestions finds answers that no solution could give from what it is shown.
-func (c *Checked) checkQuestions(judge *judges.Judge, all []task.Case) {
-	cases, kind := spread(all, mostRead), ""
-	if judge != nil {
-		kind = judge.Kind
-	}
+func (c *Checked) checkQuestions(judge judgeFacts, all []task.Case) {
+	cases := spread(all, mostRead)
 	var prose, letters, indexes []string
 	distinct, quantities := map[string]bool{}, 0
 	for _, each := range cases {
 		answer := likelyAnswer(each)
 		question, known := inputText(each)
-		switch distinct[answer] = true; {
+		distinct[answer] = true
+		switch {
 		case judges.IsProse(answer):
 			prose = append(prose, each.ID)
-		case !known || kind == "tools" || judges.OffersLetters(question):
-		case judges.Letter(answer) != "" && (kind == "choice" && !judge.HasLabels() || strings.Trim(answer, "()ABCDE") == ""):
+		case !known || judge.Transcript || judges.OffersLetters(question):
+		case judges.Letter(answer) != "" && (judge.Chooses && len(judge.Labels) == 0 || strings.Trim(answer, "()ABCDE") == ""):
 			letters = append(letters, each.ID)
 		case len(answer) == 1 && answer >= "0" && answer <= "9" && !namesNumbers(question):
-			if indexes = append(indexes, each.ID); quantity.MatchString(question) {
+			indexes = append(indexes, each.ID)
+			if quantity.MatchString(question) {
 				quantities++
 			}
 		}
 	}
-	if kind == "exact" && len(prose) > 0 {
+	if judge.Verbatim && len(prose) > 0 {
 		c.add(Warning, "exact-on-prose", prose, "the judge is exact, and no model repeats sentences word for word",
 			"expect only the final answer, or have a model judge: tp judge llm --model ID")
 	}
 	const remedy = "put the options into each question, as tp import does"
-	if 2*len(letters) > len(cases) && (len(distinct) > 1 || kind == "choice") {
+	if 2*len(letters) > len(cases) && (len(distinct) > 1 || judge.Chooses) {
 		severity := Warning
-		if kind == "choice" {
+		if judge.Chooses {
 			severity = Error
 		}
 		c.add(severity, "options-missing", letters, "the expected value is a letter, but the question has no lettered options", remedy)

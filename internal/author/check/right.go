@@ -59,22 +59,17 @@ func isAnswerFile(file filehash.File) bool { return strings.HasPrefix(file.Name,
 
 // rightAnswers returns a case's right answer in each wording, or nothing when it cannot be known.
 func (p *prober) rightAnswers(c task.Case) (answers []string) {
-	answer := likelyAnswer(c)
-	switch judge := p.scorer.BuiltIn; {
-	case judge == nil && (!slices.ContainsFunc(c.Expected.Files, isAnswerFile) || answer == ""):
+	var answer string
+	if p.judge.kind != nil {
+		answer = p.judge.kind.RightAnswer(c)
+	} else if slices.ContainsFunc(c.Expected.Files, isAnswerFile) {
+		answer = likelyAnswer(c)
+	}
+	switch {
+	case answer == "":
 		return nil
-	case judge == nil:
-	case judge.Kind == "tests":
-		if reference := workspace.Head(c.Expected.Path(judges.ReferenceFile), longestAnswer).Text; reference != "" {
-			return []string{"Here is the code.\n\n```\n" + reference + "\n```"}
-		}
-		return nil
-	default:
-		accepted, _ := judge.Accepted(c.Expected.Dir)
-		if len(accepted) == 0 || judge.Kind == "regex" || judge.Kind == "files" || judge.ReadsTranscripts() { // a pattern is no answer
-			return nil
-		}
-		answer = accepted[0]
+	case p.judge.RunsTests: // code has one wording
+		return []string{answer}
 	}
 	// No model repeats a worked solution word for word. It gives its result.
 	results := judges.Results(answer)
@@ -86,7 +81,7 @@ func (p *prober) rightAnswers(c task.Case) (answers []string) {
 		answers = append(answers, fmt.Sprintf(wording, answer))
 	}
 	answers = append(answers, string(jsonval.Of(map[string]string{"answer": answer})))
-	if p.scorer.BuiltIn == nil && !isWorked { // it may want JSON like its own
+	if p.judge.TaskCode && !isWorked { // it may want JSON like its own
 		file := c.Expected.Files[slices.IndexFunc(c.Expected.Files, isAnswerFile)]
 		answers = append(answers, workspace.Head(c.Expected.Path(file.Name), longestAnswer).Text)
 	}
@@ -99,10 +94,10 @@ func (p *prober) checkRightAnswers(ctx context.Context, all, tried []task.Case) 
 		return nil
 	}
 	try, cases := p.scoreInLoop, spread(all, mostPaidFor)
-	switch judge := p.scorer.BuiltIn; {
-	case p.asksAModel() || slices.ContainsFunc(p.attempts[right], func(a attempt) bool { return a.JudgeCost != nil }):
+	switch {
+	case p.judge.Model || slices.ContainsFunc(p.attempts[right], func(a attempt) bool { return a.JudgeCost != nil }):
 		cases = tried
-	case judge != nil && judge.Kind != "tests":
+	case !p.judge.TaskCode && !p.judge.Processor:
 		try, cases = p.scoreDirectly, all
 	}
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c task.Case) bool { return p.rightAnswers(c) == nil })
@@ -115,8 +110,8 @@ func (p *prober) checkRightAnswers(ctx context.Context, all, tried []task.Case) 
 		return err
 	}
 	severity, remedy := Warning, "correct the expected values or the judge"
-	switch judge := p.scorer.BuiltIn; {
-	case judge != nil && judge.ExtractsByPattern(), judge == nil && (p.readsOutputs || len(unpaid[0].Expected.Files) > 1):
+	switch {
+	case p.judge.OwnForm, p.judge.TaskCode && (p.readsOutputs || len(unpaid[0].Expected.Files) > 1):
 		remedy = "if the judge wants answers in a form of its own, show that it works with --solution"
 	case len(taken) == 0 || 2*len(unpaid) > len(cases):
 		severity = Error
@@ -183,11 +178,12 @@ func (p *prober) scoreInLoop(ctx context.Context, cases []task.Case, answers []s
 }
 
 // scoreDirectly leaves out the run's folders, which is what makes every case of a large task affordable.
-func (p *prober) scoreDirectly(_ context.Context, cases []task.Case, answers []string) ([]attempt, error) {
+func (p *prober) scoreDirectly(ctx context.Context, cases []task.Case, answers []string) ([]attempt, error) {
 	attempts := make([]attempt, len(cases))
 	for i, c := range cases {
-		metrics, err := p.scorer.BuiltIn.ScoreText(judges.Input{InputsDir: c.Inputs.Dir, ExpectedDir: c.Expected.Dir}, answers[i])
-		if attempts[i].Metrics = jsonval.Of(metrics); err != nil {
+		metrics, err := p.judge.kind.Score(ctx, judges.Answering(c, answers[i]))
+		attempts[i].Metrics = jsonval.Of(metrics)
+		if err != nil {
 			attempts[i].failure = err.Error()
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // checkScorable finds the cases on which a judge of the task's own gives no score, although it is given the expected answer.
 func (p *prober) checkScorable(ctx context.Context, all, tried []task.Case, everyCase bool) (err error) {
-	if p.scorer.BuiltIn != nil || p.found(CannotRun) || p.found(NeedsNetwork) {
+	if !p.judge.TaskCode || p.found(CannotRun) || p.found(NeedsNetwork) {
 		return nil
 	}
 	attempts, cases := p.attempts[right], spread(all, mostPaidFor)

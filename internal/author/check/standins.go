@@ -10,7 +10,6 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/report"
-	"trapstreet/internal/score"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -46,10 +45,10 @@ func judgeSource(t *task.Task) string {
 	return source.String()
 }
 
-func outputNames(source string, scorer *score.Scorer) []string {
+func outputNames(source string, output string) []string {
 	names := map[string]bool{}
-	if scorer.BuiltIn != nil && filepath.IsLocal(scorer.BuiltIn.Output) {
-		names[scorer.BuiltIn.Output] = true
+	if filepath.IsLocal(output) {
+		names[output] = true
 	}
 	for _, match := range quotedFileName.FindAllStringSubmatch(source, 200) {
 		names[match[1]] = true
@@ -84,7 +83,7 @@ func (p *prober) standIn(kind, i int, c task.Case) report.Answer {
 			answer.Stdout += workspace.Head(c.Inputs.Path(file.Name), longestAnswer).Text
 		}
 	case everyAnswer, everyAnswerInLine: // with the right one neither first nor last
-		if p.runsTests() { // a module with every function in it is right
+		if p.judge.RunsTests { // a module with every function in it is right
 			return report.Answer{}
 		}
 		wrong := slices.DeleteFunc(slices.Clone(p.answers), func(other string) bool { return other == p.answers[i] })
@@ -114,7 +113,7 @@ func (p *prober) withKeys(value jsonval.Value) jsonval.Value {
 // answering prints a text, and writes it to each file that the judge may read. A right answer also has the expected files.
 func (p *prober) answering(text string, c task.Case, isRight bool) report.Answer {
 	answer := report.Answer{Stdout: text, Files: map[string][]byte{}}
-	if p.runsTests() && p.scorer.BuiltIn.Output == "" { // its expected files are no outputs
+	if p.judge.RunsTests && p.judge.Output == "" { // its expected files are no outputs
 		return answer
 	}
 	for _, name := range p.names {

@@ -106,7 +106,7 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 }
 
 // read works out a file's layout, and tries it on every row.
-func (im Import) read(ctx context.Context, source source, judge *judges.Judge, ownJudge bool) (*layout, *Imported, error) {
+func (im Import) read(ctx context.Context, source source, judge judges.Kind, ownJudge bool) (*layout, *Imported, error) {
 	file, err := table.Open(source.path, source.name, im.Options)
 	if err != nil {
 		return nil, nil, err
@@ -150,18 +150,16 @@ func (im Import) openTarget() (*config.Task, notes, error) {
 }
 
 // givenJudge returns the judge that is already decided, if it is a built-in one, and its command.
-func (im Import) givenJudge(existing *config.Task) (*judges.Judge, string, error) {
+func (im Import) givenJudge(existing *config.Task) (judges.Kind, string, error) {
 	switch {
-	case existing != nil && existing.Judge != nil && judges.IsBuiltIn(existing.Judge.Args):
-		judge, err := judges.Parse(existing.Judge.Args[2:])
-		return judge, shellquote.Join(existing.Judge.Args...), err
 	case existing != nil && existing.Judge != nil:
-		return nil, shellquote.Join(existing.Judge.Args...), nil
+		judge, err := judges.Of(existing.Judge)
+		return judge, shellquote.Join(existing.Judge.Args...), err
 	case existing != nil || im.Judge == "":
 		return nil, "", nil
 	}
 	args, err := shellquote.Split(im.Judge)
-	var judge *judges.Judge
+	var judge judges.Kind
 	if err == nil {
 		judge, err = judges.Parse(args)
 	}
@@ -172,9 +170,9 @@ func (im Import) givenJudge(existing *config.Task) (*judges.Judge, string, error
 }
 
 // rubricOf names the file in the current folder that a judge needs in its task.
-func rubricOf(judge *judges.Judge) string {
-	if judge == nil {
+func rubricOf(judge judges.Kind) string {
+	if judge == nil || judge.Reads(".") == nil {
 		return ""
 	}
-	return judge.RubricFile(".")
+	return judge.Reads(".")[0]
 }

@@ -37,13 +37,17 @@ type layout struct {
 }
 
 // recognise works out what the settings leave open. The judge is nil when it is not yet known.
-func recognise(ctx context.Context, file *table.File, s Settings, judge *judges.Judge) (*layout, error) {
-	needsExpected := judge == nil || judge.NeedsExpected()
+func recognise(ctx context.Context, file *table.File, s Settings, judge judges.Kind) (*layout, error) {
+	var traits judges.Traits
+	if judge != nil {
+		traits = judge.Traits()
+	}
+	needsExpected := !traits.OptionalValue
 	t, top, err := findRows(file, s, func(cells []string) bool { return s.isHeader(cells, needsExpected) })
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{rows: t, wholeLists: judge != nil && judge.Kind == "json"}
+	l := &layout{rows: t, wholeLists: traits.WholeLists}
 	if l.profile, err = profileOf(ctx, t); err != nil {
 		return nil, err
 	}
@@ -56,7 +60,7 @@ func recognise(ctx context.Context, file *table.File, s Settings, judge *judges.
 	if err := l.takeGiven(s); err != nil {
 		return nil, err
 	}
-	if len(s.Expected) == 0 && (judge == nil || judge.Kind == "tests") {
+	if len(s.Expected) == 0 && (judge == nil || traits.RunsTests) {
 		l.takeCode()
 	}
 	if l.code == nil {

@@ -67,7 +67,7 @@ type survey struct {
 }
 
 // survey tries the layout on every row, and chooses a judge. A task's own judge needs no advice on built-in ones.
-func (l *layout) survey(ctx context.Context, given *judges.Judge, ownJudge bool) (*Imported, error) {
+func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (*Imported, error) {
 	made, s := l.describe(), survey{labels: map[string]string{}}
 	err := l.eachCase(ctx, func(c Case, r row) error {
 		if s.rows++; s.rows == 1 {
@@ -81,18 +81,22 @@ func (l *layout) survey(ctx context.Context, given *judges.Judge, ownJudge bool)
 	made.Cases = s.rows
 	kind, options := s.chooseJudge(l)
 	made.Judge = strings.TrimSpace("tp judge " + kind + " " + options)
-	if given != nil {
-		kind = given.Kind
-	} else if ownJudge {
-		kind = ""
-	} else if strings.HasPrefix(options, "--choices") {
-		made.Recognised = append(made.Recognised, words.Count(len(s.labels), "label")+", which the judge lists; a solution must be told them")
+	var traits judges.Traits
+	switch {
+	case given != nil:
+		kind = judges.NameOf(given)
+		traits = given.Traits()
+	case !ownJudge:
+		traits = judges.TraitsOf(kind)
+		if strings.HasPrefix(options, "--choices") {
+			made.Recognised = append(made.Recognised, words.Count(len(s.labels), "label")+", which the judge lists; a solution must be told them")
+		}
 	}
-	made.Warnings = s.warnings(l, kind, given == nil)
+	made.Warnings = s.warnings(l, kind, traits, given == nil)
 	return made, err
 }
 
-func (s *survey) add(l *layout, c Case, r row, given *judges.Judge) {
+func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	place := func() string { return l.rows.place(r.Line, s.rows) }
 	answer := c.Accepted[0]
 	withAnswer := func() string { return fmt.Sprintf("%s (%s)", place(), words.Short(answer, 30)) }
@@ -102,7 +106,7 @@ func (s *survey) add(l *layout, c Case, r row, given *judges.Judge) {
 		var ok bool
 		value, ok = judges.Number(text)
 		isNumber = isNumber && ok && (!padded.MatchString(text) || s.isMaths) && (!r.DecimalComma || !strings.Contains(text, ","))
-		if given != nil && given.CheckExpected(text) != nil {
+		if given != nil && judges.CheckExpected(given, text) != nil {
 			s.refused.add(withAnswer)
 		}
 	}
@@ -179,18 +183,18 @@ func (s *survey) chooseJudge(l *layout) (kind, options string) {
 	}
 }
 
-func (s *survey) warnings(l *layout, kind string, chosenHere bool) (warnings []string) {
+func (s *survey) warnings(l *layout, name string, judge judges.Traits, chosenHere bool) (warnings []string) {
 	warn := func(holds bool, format string, args ...any) {
 		if holds {
 			warnings = append(warnings, fmt.Sprintf(format, args...))
 		}
 	}
-	warn(kind == "exact" && chosenHere && 2*(s.numbers+s.nearNumbers) >= s.rows,
+	warn(judge.Verbatim && chosenHere && 2*(s.numbers+s.nearNumbers) >= s.rows,
 		"the judge is exact, where 5.0 is not 5, because of the answers at %s\n"+
 			"if they are all meant as numbers, correct or remove these, or add --judge number", s.odd)
-	warn(kind == "exact" && 2*s.prose > s.rows, "the answers are sentences, which no model repeats word for word\n"+
+	warn(judge.Verbatim && 2*s.prose > s.rows, "the answers are sentences, which no model repeats word for word\n"+
 		"take a part with --expected-pattern, or have a model judge: --judge 'llm --model ID'")
-	warn(kind == "exact" && 2*s.objects > s.rows, "the answers are JSON objects, and are compared as text\n"+
+	warn(judge.Verbatim && 2*s.objects > s.rows, "the answers are JSON objects, and are compared as text\n"+
 		"name a field, as in --expected answer.text, or add --judge json")
 	warn(2*s.numberLists > s.rows, "any one number of a list is taken as right\nif the whole list is the answer, add --judge json")
 	asked := 0
@@ -202,11 +206,11 @@ func (s *survey) warnings(l *layout, kind string, chosenHere bool) (warnings []s
 		warn(isUnused && !l.inputsGiven && c.structures == 0 && c.bytes > 2*asked && c.bytes > 30*s.rows && !working.MatchString(c.key),
 			"%s is not in the questions, and is longer than they are\nif they need it, name each column with --input", c.name)
 	}
-	warn(s.refused.count > 0, "the %s judge cannot score the answers at %s\ncorrect them, or change the judge", kind, s.refused)
+	warn(s.refused.count > 0, "the %s judge cannot score the answers at %s\ncorrect them, or change the judge", name, s.refused)
 	warn(s.total != "", "the last row looks like one of totals: %s\nif it is no question, remove it and import again with --update", s.total)
 	warn(s.severalResults.count > 0, "only the last of several boxed results is expected at %s", s.severalResults)
-	warn(kind == "choice" && s.severalLetters.count > 0, "an answer must name all of several options at %s", s.severalLetters)
-	warn(kind == "choice" && s.letters > 0 && 2*s.withoutOptions.count > s.rows,
+	warn(judge.Chooses && s.severalLetters.count > 0, "an answer must name all of several options at %s", s.severalLetters)
+	warn(judge.Chooses && s.letters > 0 && 2*s.withoutOptions.count > s.rows,
 		"the answers are letters, but the questions have no lettered options\nadd the options' columns with --template")
 	if l.rows.numbered && l.options != nil && s.rows >= 10*len(l.options.columns) {
 		last := letterOf(len(l.options.columns) - 1)

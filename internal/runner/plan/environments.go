@@ -49,7 +49,8 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Cas
 	}
 	p.passed = setting.Passed
 	pl.warnOfHostFiles(p.Sources)
-	p.Scorer.Verifiers, cases, err = harbor.Prepare(ctx, setting, cases)
+	p.Images, cases, err = harbor.Prepare(ctx, setting, cases)
+	p.Scorer.Judge = harbor.Verifier{Suite: p.Images}
 	return cases, err
 }
 

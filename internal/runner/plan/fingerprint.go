@@ -71,26 +71,23 @@ func (p Sources) solutionSide() *side {
 	return solution
 }
 
-func (p Sources) taskSide() *side {
-	t := &side{
-		dir: p.Task.Dir, yaml: config.TaskFile, commands: p.Task.Commands(),
-		foreign: []string{p.Series.Root, p.Task.InputsDir(), p.Task.ExpectedDir(), p.Solution.Dir},
-	}
+// taskSide takes the folders that may lie inside the task's, and are no part of it.
+func taskSide(t *task.Task, foreign ...string) *side {
+	s := &side{dir: t.Dir, yaml: config.TaskFile, commands: t.Commands(), foreign: append(foreign, t.InputsDir(), t.ExpectedDir())}
 	// Or committing an imported task would make it another version.
-	if notes := filepath.Join(t.dir, config.ImportFile); paths.Exists(notes) {
-		t.reads = []string{notes}
+	if notes := filepath.Join(t.Dir, config.ImportFile); paths.Exists(notes) {
+		s.reads = []string{notes}
 	}
-	t.onlyThose = p.Task.HasEnvironments() // each case has its own verifier, among its files
-	for _, command := range t.commands {
-		t.meaning = append(t.meaning, command == p.Task.Judge, command.Args, command.ManifestVar)
-		if !judges.IsBuiltIn(command.Args) {
-			continue
-		}
-		if judge, err := judges.Parse(command.Args[2:]); err == nil && judge.RubricFile(t.dir) != "" {
-			t.reads = append(t.reads, paths.From(t.dir, judge.RubricFile(t.dir)))
+	s.onlyThose = t.HasEnvironments() // each case has its own verifier, among its files
+	for _, command := range s.commands {
+		s.meaning = append(s.meaning, command == t.Judge, command.Args, command.ManifestVar)
+	}
+	if kind, _ := judges.Of(t.Judge); kind != nil {
+		for _, name := range kind.Reads(t.Dir) {
+			s.reads = append(s.reads, paths.From(t.Dir, name))
 		}
 	}
-	return t
+	return s
 }
 
 func (s *side) named() []string {

@@ -105,7 +105,7 @@ func (p *Plan) placeInEnvironments() error {
 	if slices.Contains(needed, program.Dir) {
 		p.Solver.DirInside = harbor.HostDir + program.Dir
 	}
-	p.Solver.Backend = harbor.Backend{Suite: p.Scorer.Verifiers, Mounts: mounts, Agent: p.Sources.builtInAgent()}
+	p.Solver.Backend = harbor.Backend{Suite: p.Images, Mounts: mounts, Agent: p.Sources.builtInAgent()}
 	return nil
 }
 

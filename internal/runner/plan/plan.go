@@ -19,6 +19,7 @@ import (
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
+	"trapstreet/internal/score/harbor"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -45,6 +46,8 @@ type Plan struct {
 	// Solver is nil where stored answers are only scored.
 	Solver *Solver
 	Scorer *score.Scorer
+	// Images is nil unless the cases bring their own environments.
+	Images *harbor.Suite
 
 	Provenance             report.Provenance
 	SolutionCode, TaskCode workspace.Fingerprint
@@ -176,7 +179,7 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []task.Case, stdin
 	t := p.Sources.Task
 	var ofPrograms config.Problems
 	p.Scorer, ofPrograms = score.NewScorer(ctx, t, p.Vars)
-	if judge := p.Scorer.BuiltIn; judge != nil && judge.ReadsTranscripts() && !p.Settings.Records() {
+	if p.Scorer.NeedsOfAny().Transcript && !p.Settings.Records() {
 		ofPrograms = append(ofPrograms, t.Judge.Pos.Problem("this judge reads transcripts\nleave out --no-transcripts and --no-cost"))
 	}
 	if t.HasEnvironments() && len(ofSolution) > 0 { // before any image is pulled

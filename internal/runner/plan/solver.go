@@ -63,7 +63,7 @@ func (p *Plan) readySolver(ctx context.Context, ui UI) (err error) {
 	}
 	p.SolutionCode = p.solution.fingerprint(p.task)
 	p.Dotenv = p.dotenvSettings()
-	if p.Scorer.Verifiers != nil {
+	if p.Images != nil {
 		err = p.placeInEnvironments()
 	} else {
 		p.Solver.Backend, err = backends.New(ctx, p.Solver.Sandbox, p.policy())

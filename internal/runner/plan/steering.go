@@ -11,7 +11,6 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/provider/prices"
-	"trapstreet/internal/score/judges"
 	"trapstreet/internal/workspace"
 )
 
@@ -74,7 +73,7 @@ func (p *Plan) loadedCode() (places []string) {
 // lookedUpByJudges matters for a task inside the solution's folder, as one in the default workspace is.
 func (p *Plan) lookedUpByJudges() (places []string) {
 	t := p.Sources.Task
-	if t.Setup.Script == "" && !slices.ContainsFunc(t.Commands(), func(c *config.Command) bool { return !judges.IsBuiltIn(c.Args) }) {
+	if t.Setup.Script == "" && !p.Scorer.NeedsOfAny().TaskCode {
 		return nil
 	}
 	names := foundAbove

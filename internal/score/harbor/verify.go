@@ -15,25 +15,31 @@ import (
 	"trapstreet/internal/env/guest"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/score"
+	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
-// exitNoReward is the exit code of a verifier that gave none, as that of a built-in judge that cannot judge.
-const exitNoReward = 2
+// Verifier scores each case with its own.
+type Verifier struct{ *Suite }
 
-// Verify scores a case as a judge would, and leaves what that would print in the step's folder. Spec has the
-// step's way to the proxy. Solved is the solution's environment, or nil where that is gone.
-func (s *Suite) Verify(ctx context.Context, c task.Case, solved env.Environment, answer, step workspace.Step, spec proc.Spec) (workspace.Entry, error) {
-	// An earlier attempt's reward is not this one's.
-	if err := errors.Join(filecopy.RemoveTree(string(step)), os.Mkdir(string(step), 0o777)); err != nil {
-		return workspace.Entry{}, err
+// Needs implements score.Judge.
+func (Verifier) Needs(c task.Case) judges.Needs {
+	return judges.Needs{Environment: c.Verifier.Separate == nil, Processor: true}
+}
+
+// Judge implements score.Judge.
+func (s Verifier) Judge(ctx context.Context, turn score.Turn) (workspace.Entry, error) {
+	c, solved, answer, step := turn.Case, turn.Environment, turn.Answer, turn.Step
+	spec := proc.Spec{
+		Env: turn.Link.Vars, Proxy: turn.Link.Proxy, Paused: turn.Link.Paused, Timeout: c.Verifier.Timeout,
+		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: score.MaxJudgeOutput, MaxStderr: score.MaxStderr,
 	}
-	spec.Stdout, spec.Stderr, spec.Timeout = step.Stdout(), step.Stderr(), c.Verifier.Timeout
 	result, err := s.runVerifier(ctx, c, solved, answer, step, spec)
 	entry := workspace.Entry{Meta: workspace.NewMeta(result.ExitCode, result.Duration)}
 	if _, isFailure := errors.AsType[env.Failure](err); isFailure {
-		entry.ExitCode, entry.Fault = exitNoReward, report.EnvironmentFault
+		entry.ExitCode, entry.Fault = score.ExitCannotJudge, report.EnvironmentFault
 		return entry, step.Note(err)
 	}
 	// Its own exit code says nothing.
@@ -42,7 +48,7 @@ func (s *Suite) Verify(ctx context.Context, c task.Case, solved env.Environment,
 	}
 	metrics, err := readReward(step)
 	if err != nil {
-		entry.ExitCode = exitNoReward
+		entry.ExitCode = score.ExitCannotJudge
 		return entry, step.Note(err)
 	}
 	if metrics.Score == nil || *metrics.Score < 1 {

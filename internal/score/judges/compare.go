@@ -2,31 +2,83 @@ package judges
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
-	"trapstreet/internal/base/lazyregexp"
+	"github.com/spf13/pflag"
+
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/task"
 )
+
+// comparer is a kind that compares the answer with expected values.
+type comparer interface {
+	// compare says how an answer differs from an expected value, or returns "". An error ends the sentence "the expected value…".
+	compare(answer, expected string) (mismatch string, err error)
+}
+
+// CheckExpected says what keeps a value from being an expected one of a judge.
+func CheckExpected(kind Kind, value string) error {
+	comparing, compares := kind.(comparer)
+	if !compares {
+		return nil
+	}
+	_, err := comparing.compare("", value)
+	return err
+}
+
+// valueOptions are those of every kind that holds a part of the answer against expected values.
+type valueOptions struct {
+	defaults
+	answerOptions
+	expected expectedOption
+}
+
+func (o *valueOptions) addFlags(flags *pflag.FlagSet) {
+	o.answerOptions.addFlags(flags)
+	o.expected.addFlags(flags)
+}
+
+func (o *valueOptions) Traits() Traits { return o.traits() }
+
+func (o *valueOptions) RightAnswer(c task.Case) string {
+	accepted, err := o.expected.accepted(c)
+	if err != nil {
+		return ""
+	}
+	return accepted[0]
+}
+
+// score gives 1 when the answer compares equal to one of the case's expected values.
+func (o *valueOptions) score(c Input, kind comparer) (Metrics, error) {
+	accepted, err := o.expected.accepted(c.Case)
+	if err != nil {
+		return Metrics{}, err
+	}
+	return o.scoreAgainst(c, kind, accepted)
+}
+
+func (o *valueOptions) scoreAgainst(c Input, kind comparer, accepted []string) (Metrics, error) {
+	answer, fault, err := o.judgedPart(c, accepted)
+	if err != nil {
+		return Metrics{}, err
+	}
+	return compareWithEach(kind, answer, newMetrics(answer, fault, accepted), accepted)
+}
 
 func newMetrics(answer, fault string, accepted []string) Metrics {
 	return Metrics{Answer: words.Short(answer, longestShown), Expected: words.Short(strings.Join(accepted, " or "), longestShown), Reason: fault}
 }
 
-func (j *Judge) compareWithEach(c Input, answer, fault string, accepted []string) (Metrics, error) {
-	v := newMetrics(answer, fault, accepted)
-	if j.Kind == "choice" && j.choices == nil && Letter(accepted[0]) != "" {
-		answer = asLetter(answer, c.question(), accepted)
-	}
-	v.Chosen = j.chosenLabel(answer, fault, accepted[0])
+// compareWithEach adds the verdict to metrics, unless they have a reason for a 0 already.
+func compareWithEach(kind comparer, answer string, v Metrics, accepted []string) (Metrics, error) {
+	hasFault := v.Reason != ""
 	// Every expected value is tried, so that a broken one fails whatever the answer is.
 	for i, expected := range accepted {
-		mismatch, err := j.compare(answer, expected)
+		mismatch, err := kind.compare(answer, expected)
 		switch {
 		case err != nil:
 			return v, fmt.Errorf("the expected value %q %w", words.Short(expected, 80), err)
-		case fault != "":
+		case hasFault:
 		case mismatch == "":
 			v.Score, v.Reason = 1, "correct"
 		case i == 0:
@@ -36,70 +88,15 @@ func (j *Judge) compareWithEach(c Input, answer, fault string, accepted []string
 	return v, nil
 }
 
-// CheckExpected says what keeps a value from being an expected one.
-func (j *Judge) CheckExpected(value string) error {
-	_, err := j.compare("", value)
-	return err
+// textOptions are those of the kinds that compare the answer as text.
+type textOptions struct {
+	valueOptions
+	letterCase
 }
 
-// compare says how an answer differs from an expected value, or returns "".
-func (j *Judge) compare(answer, expected string) (string, error) {
-	switch j.Kind {
-	case "contains":
-		return unless(containsWhole(j.fold(answer), j.fold(expected)),
-			"the answer does not contain "+words.Short(expected, 60)), nil
-	case "regex":
-		flags := ""
-		if j.ignoreCase {
-			flags = "(?i)"
-		}
-		pattern, err := regexp.Compile(flags + expected)
-		if err != nil {
-			return "", fmt.Errorf("is not a pattern: %w", err)
-		}
-		return unless(pattern.MatchString(answer), "the answer does not match "+words.Short(expected, 60)), nil
-	case "number":
-		return j.compareNumbers(answer, expected)
-	case "math":
-		return j.compareMaths(answer, expected)
-	case "choice":
-		return j.compareChoices(answer, expected)
-	case "json":
-		return j.compareJSON(answer, expected)
-	default:
-		return j.compareText(answer, expected), nil
-	}
+func (o *textOptions) addFlags(flags *pflag.FlagSet) {
+	o.valueOptions.addFlags(flags)
+	o.letterCase.addFlags(flags)
 }
 
-// compareText names the differences that are hard to see.
-func (j *Judge) compareText(answer, expected string) string {
-	differs := fmt.Sprintf("expected %s, got %s", words.Short(expected, 60), words.Short(answer, 60))
-	switch got, want := j.fold(answer), j.fold(expected); {
-	case got == want, j.isStated() && slices.Contains(unwrapped(got), want):
-		return ""
-	case strings.EqualFold(got, want):
-		return differs + " (only the letter case differs)"
-	case slices.Equal(strings.Fields(got), strings.Fields(want)):
-		return differs + " (only the spacing differs)"
-	case j.extract == "" && containsWhole(strings.ToLower(got), strings.ToLower(want)):
-		return "expected " + words.Short(expected, 60) + " alone, got " + words.Short(answer, 60) +
-			" (ask for the bare answer, or judge a part with --extract)"
-	default:
-		return differs
-	}
-}
-
-func unless(holds bool, otherwise string) string {
-	if holds {
-		return ""
-	}
-	return otherwise
-}
-
-var sentence = lazyregexp.New(`\pL{2}[.!?。](?:\s|$)|\pL, \pL`)
-
-// IsProse reports whether an expected value is sentences, against which exact pays no model.
-func IsProse(text string) bool {
-	const leastWords = 12
-	return len(strings.Fields(text)) >= leastWords && sentence.MatchString(text) && strings.IndexAny(text, "[{") != 0
-}
+func (o *textOptions) instruction() (string, error) { return o.instruct("the answer", giveAlone) }

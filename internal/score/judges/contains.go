@@ -1,12 +1,23 @@
 package judges
 
 import (
+	"context"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/words"
 )
+
+// contains wants the expected text somewhere in the answer.
+type contains struct{ textOptions }
+
+func (j *contains) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+
+func (j *contains) compare(answer, expected string) (string, error) {
+	return unless(containsWhole(j.fold(answer), j.fold(expected)), "the answer does not contain "+words.Short(expected, 60)), nil
+}
 
 // containsWhole finds a text where it does not merely continue a word or a number, as 5 does in 25.
 func containsWhole(text, part string) bool {

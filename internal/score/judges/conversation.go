@@ -15,9 +15,6 @@ import (
 // A judging model is shown so many characters of a conversation, shared out among its texts.
 const longestOutline = 300_000
 
-// ReadsTranscripts reports whether the judge needs the solution's conversation.
-func (j *Judge) ReadsTranscripts() bool { return j.Kind == "tools" || j.Kind == "llm" && j.transcript }
-
 // conversation is nil for a solution that called no model. Calls that were not recorded are no fault of the solution's.
 func (c Input) conversation() (*atif.Trajectory, error) {
 	if c.Trajectory == "" && c.Called && !paths.Exists(workspace.Step(filepath.Dir(c.Stdout)).Calls()) {

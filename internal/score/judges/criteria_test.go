@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"trapstreet/internal/config"
-	"trapstreet/internal/testkit"
+	"trapstreet/internal/task"
 )
 
 func TestWhichRubricsHaveCriteria(t *testing.T) {
@@ -71,9 +71,8 @@ func TestAnAnswerInTheInstructedFormIsRight(t *testing.T) {
 			t.Errorf("%s: got %q, %v", line, got, err)
 		}
 		j, _ := Parse(args[2:])
-		dir := t.TempDir()
-		testkit.Write(t, dir, map[string]string{"answer.txt": "42"})
-		if v, err := j.ScoreText(Input{ExpectedDir: dir}, replies[1]); v.Score != 1 {
+		c := task.Case{Expected: task.InMemory(map[string]string{"answer.txt": "42"})}
+		if v, err := j.Score(t.Context(), Answering(c, replies[1])); v.Score != 1 {
 			t.Errorf("%s: got %+v, %v", line, v, err)
 		}
 	}

@@ -42,14 +42,6 @@ func extractorFor(name string) (func(string) (string, bool), error) {
 	return lastGroup(pattern), nil
 }
 
-// ExtractsByPattern reports whether answers must have a form that only the task knows.
-func (j *Judge) ExtractsByPattern() bool { return strings.HasPrefix(j.extract, "regex:") }
-
-// isStated reports whether the part that is judged stood in a sentence, which may have dressed it up.
-func (j *Judge) isStated() bool {
-	return j.extract == "final" || strings.HasPrefix(j.extract, "answer")
-}
-
 func lastGroup(pattern *regexp.Regexp) func(string) (string, bool) {
 	return func(text string) (string, bool) { return LastGroup(pattern, text) }
 }

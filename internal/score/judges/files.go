@@ -2,33 +2,48 @@ package judges
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/pflag"
+
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/task"
 )
 
-// scoreFiles gives 1 when each expected file has its equal among the outputs.
-func (j *Judge) scoreFiles(c Input) (Metrics, error) {
-	var expected filehash.Listing
-	if c.ExpectedDir != "" {
-		expected = filehash.List(c.ExpectedDir)
-	}
+// files wants each expected file to have its equal among the outputs.
+type files struct {
+	defaults
+	jsonOptions
+}
+
+func (j *files) addFlags(flags *pflag.FlagSet) {
+	j.jsonOptions.addFlags(flags)
+	j.addSubsetFlag(flags)
+}
+
+func (j *files) instruction() (string, error) { return "", errWritesNoFiles }
+
+func (j *files) Score(_ context.Context, c Input) (Metrics, error) {
+	expected := c.Case.Expected
 	var wanted, written, faults []string
 	content := int64(0)
 	for _, file := range expected.Files {
 		if filepath.Base(file.Name) == ".gitkeep" {
 			continue
 		}
-		mismatch, err := j.compareFile(filepath.Join(c.OutputsDir, file.Name), expected.Path(file.Name))
+		mismatch, err := j.compareFile(filepath.Join(c.OutputsDir, file.Name), c.Case, file.Name)
 		if err != nil {
 			return Metrics{}, fmt.Errorf("the expected %s %w", file.Name, err)
 		}
-		if wanted, content = append(wanted, file.Name), content+file.Size; mismatch != "" {
+		wanted = append(wanted, file.Name)
+		content += file.Size
+		if mismatch != "" {
 			faults = append(faults, file.Name+": "+mismatch)
 		}
 	}
@@ -50,15 +65,15 @@ func (j *Judge) scoreFiles(c Input) (Metrics, error) {
 	return v, nil
 }
 
-func (j *Judge) compareFile(output, expected string) (string, error) {
-	want, errWant := readText(expected)
+func (j *files) compareFile(output string, c task.Case, name string) (string, error) {
+	want, errWant := readExpected(c, name)
 	got, errGot := readText(output)
 	if got != want && !namesReasoning(want) {
 		got = normal(withoutReasoning(got))
 	}
 	info, err := os.Stat(output)
 	switch missing := err != nil || !info.Mode().IsRegular(); {
-	case errWant == nil && filepath.Ext(expected) == ".json":
+	case errWant == nil && filepath.Ext(name) == ".json":
 		mismatch, err := j.compareJSON(got, want)
 		if missing {
 			mismatch = "it is missing"
@@ -67,7 +82,7 @@ func (j *Judge) compareFile(output, expected string) (string, error) {
 	case missing:
 		return "it is missing", nil
 	case errWant != nil || errGot != nil: // binary, or very large
-		return unless(filehash.Content(output) == filehash.Content(expected), "its bytes differ"), nil
+		return unless(filehash.Content(output) == c.Expected.HashOf(name), "its bytes differ"), nil
 	}
 	got, want = j.fold(got), j.fold(want)
 	same := 0

@@ -1,66 +1,88 @@
-// Package judges holds the built-in judges. Each takes a part of the answer and compares it with the
-// case's accepted values. A bad answer is a score of 0 with a reason; a case that cannot be judged is
-// an error, so that a broken task never passes for a weak solution.
+// Package judges holds the built-in judges. Each kind is one type in a file of its own, and a row in the table of kinds.
+// A bad answer is a score of 0 with a reason; a case that cannot be judged is an error, so that a broken task never passes
+// for a weak solution.
 package judges
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"regexp"
-	"slices"
-	"strings"
-	"sync/atomic"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/words"
 	"trapstreet/internal/env"
-	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/report"
-	"trapstreet/internal/score/judges/expression"
+	"trapstreet/internal/task"
 )
 
 // longestShown bounds what a judge repeats of an answer.
 const longestShown = 2000
 
-// Kinds are the judges' names.
-var Kinds = []string{"exact", "contains", "regex", "number", "math", "choice", "json", "files", "tests", "tools", "llm"}
+// Kind is a built-in judge with its options. Once it is prepared, it is safe for concurrent use.
+type Kind interface {
+	Needs() Needs
+	Traits() Traits
+	// Reads names the task's files that are part of the judge, by their paths from its folder.
+	Reads(taskDir string) []string
+	// Prepare gets what the judge needs for every case, so that its lack is known before the first.
+	Prepare(context.Context, Setting) error
+	// Score judges a case. An error is the judge's failure, or the task's; a bad answer is a 0.
+	Score(context.Context, Input) (Metrics, error)
+	// RightAnswer returns one that deserves full marks, or "" where the expected files do not tell.
+	RightAnswer(task.Case) string
 
-// Judge is a built-in judge with its options.
-type Judge struct {
-	Kind                string
-	Output, Expected    string
-	extract             string
-	ignoreCase, subset  bool
-	tolerance           string
-	relative            bool
-	pattern, rubric     string
-	choices             []string
-	model               llm.Model
-	run, AnswerFile     string
-	ordered, transcript bool
-	forbidden           []string
-	timeLimit, memory   string
-
-	// Ready and Prepare work these out.
-	extractor   func(string) (string, bool)
-	timeout     time.Duration
-	memoryBytes uint64
-	rubricText  string
-	criteria    criteria
-	backend     env.Backend
-	vars        env.Vars
-
-	// withoutSchema is set once the model has refused one.
-	withoutSchema atomic.Bool
+	addFlags(*pflag.FlagSet)
+	// validate finds what is wrong with its options alone.
+	validate() error
+	// instruction tells a bare model how to state its answer. An error says why no reply could satisfy the judge.
+	instruction() (string, error)
 }
 
-// Options is what is the same for all cases of a task.
-type Options struct {
+// Needs is what a judge of any sort needs in order to score a case.
+type Needs struct {
+	// Transcript is the solution's conversation.
+	Transcript bool
+	// Environment is the solution's, as that left it.
+	Environment bool
+	// Model is one that the judge is known to ask.
+	Model bool
+	// Processor is for a judge that runs code.
+	Processor bool
+	// TaskCode is the task's own, which may load settings from files, and share files between cases.
+	TaskCode bool
+}
+
+// Or returns all that either needs.
+func (n Needs) Or(other Needs) Needs {
+	return Needs{
+		Transcript:  n.Transcript || other.Transcript,
+		Environment: n.Environment || other.Environment,
+		Model:       n.Model || other.Model,
+		Processor:   n.Processor || other.Processor,
+		TaskCode:    n.TaskCode || other.TaskCode,
+	}
+}
+
+// Traits say what a kind takes a case's files and an answer to be. tp check and tp import ask these, and never its name.
+type Traits struct {
+	// Output is the file among the outputs that holds the answer, if that is not stdout.
+	Output string
+	// OwnForm is set when answers must have a form that only the task knows.
+	OwnForm bool
+	// Verbatim is set when the answer must be the expected text, word for word.
+	Verbatim bool
+	// Chooses is set when the expected value names an option: one of the Labels, or without those a letter.
+	Chooses bool
+	Labels  []string
+	// WholeLists is set when an expected list is one value, and not several that are each right.
+	WholeLists bool
+	// RunsTests is set when the expected files are tests.
+	RunsTests bool
+	// OptionalValue is set when a case need not have an expected value.
+	OptionalValue bool
+}
+
+// Setting is what is the same for all cases of a task.
+type Setting struct {
 	TaskDir, ExpectedDir string
 	Vars                 env.Vars
 	// AllowUnsandboxed is the user's word, never the task's.
@@ -69,14 +91,25 @@ type Options struct {
 
 // Input is what a judge looks at.
 type Input struct {
-	InputsDir, ExpectedDir, OutputsDir string
-	// Stdout is a path, and ExitCode the solution's.
-	Stdout   string
-	ExitCode int
+	Case task.Case
+	// OutputsDir and Stdout are paths, and ExitCode is the solution's.
+	OutputsDir, Stdout string
+	ExitCode           int
 	// Trajectory is a path, or empty. Called is set when the solution is known to have called a model.
 	Trajectory string
 	Called     bool
 	Getenv     func(string) string
+
+	// answer, if set, stands in for the file that would hold it.
+	answer *string
+}
+
+// Answering returns the input for an answer that is in no file.
+func Answering(c task.Case, answer string) Input { return Input{Case: c, answer: &answer} }
+
+func (c Input) question() string {
+	text, _ := c.Case.Inputs.Text(task.QuestionFile, maxTextBytes)
+	return normal(text)
 }
 
 // Metrics is what a judge prints.
@@ -93,125 +126,23 @@ type Metrics struct {
 	Reply string `json:"reply,omitempty"`
 }
 
-// AddFlags adds the options of all kinds.
-func (j *Judge) AddFlags(flags *pflag.FlagSet) {
-	flags.SortFlags = false
-	flags.StringVar(&j.Output, "output", "", "the answer is this `FILE` in the outputs, not stdout")
-	flags.StringVar(&j.Expected, "expected", "", "the expected value is this `FILE` (default: answer.txt or answer.json)")
-	flags.StringVar(&j.extract, "extract", "", "judge one `PART`: final, last-line, answer-line, fenced, json or regex:PATTERN")
-	flags.BoolVar(&j.ignoreCase, "ignore-case", false, "let upper and lower case be equal")
-	flags.StringVar(&j.tolerance, "tolerance", "0", "number, math: allow a difference of up to `X`")
-	flags.BoolVar(&j.relative, "relative", false, "number, math: the tolerance is a share of the expected value")
-	flags.BoolVar(&j.subset, "subset", false, "json, files: allow keys beyond the expected ones")
-	flags.StringVar(&j.pattern, "pattern", "", "regex: one `PATTERN` for all cases, in place of the expected value")
-	flags.StringSliceVar(&j.choices, "choices", nil, "choice: the `LABELS` to choose from (default: letters)")
-	flags.StringVar(&j.run, "run", "", "tests: the shell `CMD` that exits 0 when they pass")
-	flags.StringVar(&j.AnswerFile, "answer-file", "", "tests: save the answer under this `NAME` (default: answer.txt)")
-	flags.StringVar(&j.timeLimit, "timeout", "20s", "tests: `TIME` for each case")
-	flags.StringVar(&j.memory, "memory", "1GiB", "tests: `SIZE` of memory for each case")
-	flags.BoolVar(&j.ordered, "ordered", false, "tools: the expected calls must come in their order")
-	flags.StringSliceVar(&j.forbidden, "forbid", nil, "tools: the `NAMES` of tools that must not be called in any case")
-	flags.BoolVar(&j.transcript, "transcript", false, "llm: also show the model the solution's conversation")
-	flags.StringVar(&j.rubric, "rubric", "", "llm: how to score, as `TEXT` or a file in the task")
-	j.model.AddFlags(flags)
-}
+// defaults are the methods of a kind that has nothing to say in them.
+type defaults struct{}
 
-// IsBuiltIn reports whether a command is tp judge.
-func IsBuiltIn(command []string) bool {
-	return len(command) > 1 && command[0] == "tp" && command[1] == "judge"
-}
-
-// Parse reads the words that follow tp judge.
-func Parse(args []string) (*Judge, error) {
-	j, flags := &Judge{}, pflag.NewFlagSet("tp judge", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	j.AddFlags(flags)
-	if err := flags.Parse(args); err != nil {
-		return nil, fmt.Errorf("%w\nsee: tp judge --help", err)
-	}
-	return j, j.Ready(flags.Args())
-}
-
-// Ready takes the kind from the arguments, and checks the options.
-func (j *Judge) Ready(args []string) (err error) {
-	if len(args) != 1 || !slices.Contains(Kinds, args[0]) {
-		given := strings.Join(args, " ")
-		return fmt.Errorf("%q is not a kind of judge; name one of %s%s", given, strings.Join(Kinds, ", "),
-			words.DidYouMean(given, Kinds))
-	}
-	j.Kind = args[0]
-	if tolerance, ok := expression.Decimal(j.tolerance); !ok || tolerance.Float() < 0 {
-		return errors.New("--tolerance must be a number, 0 or more")
-	}
-	if _, err := regexp.Compile(j.pattern); err != nil {
-		return fmt.Errorf("--pattern: %w", err)
-	}
-	if j.Kind == "llm" && j.model.ID == "" {
-		return errors.New("the llm judge needs a model\nadd --model ID")
-	}
-	if j.extractor, err = extractorFor(j.extract); err == nil && j.Kind == "tests" {
-		err = j.checkTestOptions()
-	}
-	return err
-}
-
-// Prepare gets what the judge needs for every case, so that its lack is known before the first.
-func (j *Judge) Prepare(ctx context.Context, s Options) error {
-	switch j.Kind {
-	case "llm":
-		return j.readRubric(s.TaskDir)
-	case "tests":
-		return j.openSandbox(ctx, s)
-	default:
-		return nil
-	}
-}
-
-// Score judges a case. An error is the judge's failure, or the task's; a bad answer is a 0.
-func (j *Judge) Score(ctx context.Context, c Input) (Metrics, error) {
-	switch j.Kind {
-	case "files":
-		return j.scoreFiles(c)
-	case "tests":
-		return j.scoreTests(ctx, c)
-	case "tools":
-		return j.scoreTools(c)
-	}
-	accepted, err := j.Accepted(c.ExpectedDir)
-	if err != nil {
-		return Metrics{}, err
-	}
-	answer, fault, err := j.rawAnswer(c, accepted...)
-	if err != nil {
-		return Metrics{}, err
-	}
-	if answer = normal(answer); fault == "" && (answer != "" || !j.transcript) { // an agent's work may be all in its tools
-		answer, fault = j.judgedPart(answer, accepted)
-	}
-	if j.Kind != "llm" {
-		return j.compareWithEach(c, answer, fault, accepted)
-	}
-	v := newMetrics(answer, fault, accepted)
-	if v.Scores = j.criteria.scores(nil); fault == "" {
-		err = j.ask(ctx, c, answer, accepted, &v)
-	}
-	return v, err
-}
-
-// ScoreText is Score for an answer that is in no file. It is for the kinds that compare texts.
-func (j *Judge) ScoreText(c Input, answer string) (Metrics, error) {
-	accepted, err := j.Accepted(c.ExpectedDir)
-	if err != nil {
-		return Metrics{}, err
-	}
-	answer, fault := j.judgedPart(normal(answer), accepted)
-	return j.compareWithEach(c, answer, fault, accepted)
-}
+func (defaults) Needs() Needs                           { return Needs{} }
+func (defaults) Traits() Traits                         { return Traits{} }
+func (defaults) Reads(string) []string                  { return nil }
+func (defaults) Prepare(context.Context, Setting) error { return nil }
+func (defaults) RightAnswer(task.Case) string           { return "" }
 
 func solutionFault(exitCode int) string {
 	// One that was stopped at a limit is judged as it stands.
 	return unless(exitCode == 0 || exitCode == report.ExitCaseLimit, "the solution "+report.DescribeExit(exitCode))
 }
 
-// HasLabels reports whether the choices are named, and so are not a question's letters.
-func (j *Judge) HasLabels() bool { return len(j.choices) > 0 }
+func unless(holds bool, otherwise string) string {
+	if holds {
+		return ""
+	}
+	return otherwise
+}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"trapstreet/internal/env"
+	"trapstreet/internal/task"
 	"trapstreet/internal/testkit"
 )
 
@@ -23,9 +24,8 @@ func score(t *testing.T, command string, files map[string]string, c Input) float
 	testkit.Must(t, err)
 	dir := t.TempDir()
 	testkit.Write(t, dir, files)
-	testkit.Must(t, j.Prepare(t.Context(), Options{TaskDir: dir}))
-	c.InputsDir = filepath.Join(dir, "inputs")
-	c.ExpectedDir = filepath.Join(dir, "expected")
+	testkit.Must(t, j.Prepare(t.Context(), Setting{TaskDir: dir}))
+	c.Case = task.Case{Inputs: task.InFolder(dir + "/inputs"), Expected: task.InFolder(dir + "/expected")}
 	c.OutputsDir = filepath.Join(dir, "out")
 	c.Stdout = filepath.Join(dir, "stdout")
 	verdict, err := j.Score(t.Context(), c)
@@ -159,7 +159,8 @@ func FuzzAnswers(f *testing.F) {
 			t.Errorf("%q is not in the answer", object)
 		}
 		for kind, expected := range map[string]string{"number": "7", "math": "(x, 7]", "choice": "B", "json": "[7]", "contains": "7"} {
-			if _, err := (&Judge{Kind: kind, tolerance: "0"}).compare(answer, expected); err != nil {
+			j, _ := Parse([]string{kind})
+			if _, err := j.(comparer).compare(answer, expected); err != nil {
 				t.Errorf("an answer made the %s judge fail: %v", kind, err)
 			}
 		}
@@ -171,7 +172,7 @@ func TestNearMissesAreNamed(t *testing.T) {
 		"a B": "case differs)", "a \nb": "spacing differs)", "a c": "got a c",
 		"It is A b.": "--extract)",
 	} {
-		if got := (&Judge{}).compareText(answer, "a b"); !strings.HasSuffix(got, want) {
+		if got := (&exact{}).compareText(answer, "a b"); !strings.HasSuffix(got, want) {
 			t.Errorf("%q: %s", answer, got)
 		}
 	}
@@ -191,7 +192,7 @@ func TestAModelThatRefusesASchemaIsAskedWithout(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Write(t, dir, map[string]string{"stdout": "a"})
 	j, err := Parse([]string{"llm", "--model", "local", "--rubric", "Be fair."})
-	testkit.Must(t, errors.Join(err, j.Prepare(t.Context(), Options{TaskDir: dir})))
+	testkit.Must(t, errors.Join(err, j.Prepare(t.Context(), Setting{TaskDir: dir})))
 	for range 2 {
 		v, err := j.Score(t.Context(), Input{Stdout: dir + "/stdout", Getenv: env.Vars{"OPENAI_BASE_URL=" + server.URL}.Get})
 		if err != nil || v.Score != 1 || v.Reply != `Fine. {"score": 1}` {

@@ -13,20 +13,20 @@ func LabelKey(label string) string { return labelSpaces.Replace(bare(label)) }
 var labelSpaces = strings.NewReplacer("_", " ", "-", " ")
 
 // chosenLabels looks where an answer states its choice, then at how it opens, and then at all of it.
-func (j *Judge) chosenLabels(answer string) []string {
+func (j *choice) chosenLabels(answer string) []string {
 	if corrected := afterRetraction(answer); labelsIn(corrected, j.choices) != nil {
 		answer = corrected
 	}
 	stated := finalAnswer(answer)
-	for _, choice := range j.choices {
-		if LabelKey(plain(stated)) == LabelKey(choice) {
-			return []string{bare(choice)}
+	for _, option := range j.choices {
+		if LabelKey(plain(stated)) == LabelKey(option) {
+			return []string{bare(option)}
 		}
 	}
-	for _, choice := range j.choices { // "No, as there is no true cause."
-		rest, opens := strings.CutPrefix(strings.TrimLeft(strings.ToLower(stated), `*" `), bare(choice))
+	for _, option := range j.choices { // "No, as there is no true cause."
+		rest, opens := strings.CutPrefix(strings.TrimLeft(strings.ToLower(stated), `*" `), bare(option))
 		if gap := afterLabel.FindString(rest); opens && gap != "" && !j.opensWithALabel(rest[len(gap):]) {
-			return []string{bare(choice)}
+			return []string{bare(option)}
 		}
 	}
 	if labels := labelsIn(stated, j.choices); labels != nil {
@@ -35,9 +35,9 @@ func (j *Judge) chosenLabels(answer string) []string {
 	return labelsIn(answer, j.choices)
 }
 
-func (j *Judge) opensWithALabel(text string) bool {
-	return slices.ContainsFunc(append([]string{"or", "and"}, j.choices...), func(choice string) bool {
-		label := bare(choice)
+func (j *choice) opensWithALabel(text string) bool {
+	return slices.ContainsFunc(append([]string{"or", "and"}, j.choices...), func(option string) bool {
+		label := bare(option)
 		return strings.HasPrefix(text, label) && containsWhole(text[:min(len(label)+1, len(text))], label)
 	})
 }
@@ -45,8 +45,8 @@ func (j *Judge) opensWithALabel(text string) bool {
 // labelsIn looks for longer labels first, so that "not spam" is not also "spam".
 func labelsIn(answer string, choices []string) (labels []string) {
 	answer = strings.ToLower(answer)
-	for _, choice := range slices.SortedFunc(slices.Values(choices), func(a, b string) int { return len(b) - len(a) }) {
-		label := bare(choice)
+	for _, option := range slices.SortedFunc(slices.Values(choices), func(a, b string) int { return len(b) - len(a) }) {
+		label := bare(option)
 		if label == "" {
 			continue
 		}

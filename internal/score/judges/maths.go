@@ -1,6 +1,7 @@
 package judges
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,8 +25,14 @@ var (
 	enclosed      = lazyregexp.New(`(?s)^(\(|\[|\\\{|\\begin\{pmatrix\})(.*)(\)|\]|\\\}|\\end\{pmatrix\})$`)
 )
 
-// compareMaths is compareNumbers where the expected value is a number, and otherwise compares formulas.
-func (j *Judge) compareMaths(answer, expected string) (string, error) {
+// maths is number where the expected value is a number, and otherwise compares formulas.
+type maths struct{ number }
+
+func (j *maths) instruction() (string, error) { return j.instruct("the final answer", stateIt) }
+
+func (j *maths) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+
+func (j *maths) compare(answer, expected string) (string, error) {
 	stated := finalAnswer(answer)
 	value := expected
 	if !strings.Contains(stated, "=") { // x = 0 is 0, but it is not y = 0
@@ -33,7 +40,7 @@ func (j *Judge) compareMaths(answer, expected string) (string, error) {
 	}
 	if e, isNumber := onlyNumber(value); isNumber && stated != expected && !strings.Contains(value, "=") &&
 		lead.MatchString(e.Before) && unit.MatchString(e.After) {
-		return j.compareNumbers(answer, value)
+		return j.number.compare(answer, value)
 	}
 	if spans := inlineFormula.FindAllString(stated[max(len(stated)-longestStatement, 0):], 2); len(spans) == 1 && !strings.Contains(stated, "?") &&
 		sameFormula(spans[0], expected) {

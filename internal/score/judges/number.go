@@ -1,14 +1,35 @@
 package judges
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/score/judges/expression"
 )
+
+// number wants the final answer to be the expected number.
+type number struct {
+	valueOptions
+	tolerance
+}
+
+func (j *number) addFlags(flags *pflag.FlagSet) {
+	j.valueOptions.addFlags(flags)
+	j.tolerance.addFlags(flags)
+}
+
+func (j *number) validate() error { return cmp.Or(j.tolerance.validate(), j.valueOptions.validate()) }
+
+func (j *number) instruction() (string, error) { return j.instruct("the number", stateIt) }
+
+func (j *number) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
 
 // onlyNumber returns a text's expression, if it has just one and that has a value.
 func onlyNumber(text string) (expression.Expression, bool) {
@@ -34,7 +55,7 @@ func Number(text string) (float64, bool) {
 	return e.Value.Float(), true
 }
 
-func (j *Judge) compareNumbers(answer, expected string) (string, error) {
+func (j *number) compare(answer, expected string) (string, error) {
 	want, ok := onlyNumber(expected)
 	if !ok {
 		return "", errors.New("is not one number")
@@ -46,12 +67,4 @@ func (j *Judge) compareNumbers(answer, expected string) (string, error) {
 	isClose := func(got expression.Expression) bool { return j.isClose(*got.Value, *want.Value) }
 	return unless(slices.ContainsFunc(given.numbers, isClose),
 		fmt.Sprintf("expected %s, got %s", words.Short(want.Text, 60), words.Short(given.numbers[0].Text, 60))), nil
-}
-
-func (j *Judge) isClose(got, want expression.Value) bool {
-	allowed, _ := expression.Decimal(j.tolerance)
-	if j.relative {
-		allowed = allowed.Times(want)
-	}
-	return got.Within(want, allowed)
 }

@@ -28,7 +28,7 @@ const (
 // toolVars are all that tests inherit. Any other variable may hold a key.
 var toolVars = strings.Fields("PATH HOME PYENV_ROOT PYENV_VERSION VIRTUAL_ENV CONDA_PREFIX JAVA_HOME GOROOT RUSTUP_HOME NODE_PATH")
 
-func (j *Judge) checkTestOptions() (err error) {
+func (j *tests) validate() (err error) {
 	if j.timeout, err = config.ParseTimeout(j.timeLimit); err != nil {
 		return fmt.Errorf("--timeout %w", err)
 	}
@@ -38,14 +38,14 @@ func (j *Judge) checkTestOptions() (err error) {
 		return errors.New("--memory must be a size, such as 500MB or 2GiB")
 	case strings.TrimSpace(j.run) == "":
 		return errors.New("the tests judge needs a command\nadd --run CMD, such as --run 'python3 -m pytest'")
-	case j.AnswerFile != "" && (!filepath.IsLocal(j.AnswerFile) || filepath.Clean(j.AnswerFile) == "."):
+	case j.answerFile != "" && (!filepath.IsLocal(j.answerFile) || filepath.Clean(j.answerFile) == "."):
 		return errors.New("--answer-file must name a file inside the tests' folder, such as solution.py")
 	}
-	return nil
+	return j.answerOptions.validate()
 }
 
-// openSandbox lets tests see the user's tools, and neither the network nor the task.
-func (j *Judge) openSandbox(ctx context.Context, s Options) (err error) {
+// Prepare opens a sandbox that lets tests see the user's tools, and neither the network nor the task.
+func (j *tests) Prepare(ctx context.Context, s Setting) (err error) {
 	j.vars = env.Vars{"LANG=C.UTF-8", "PYTHONDONTWRITEBYTECODE=1", "UV_OFFLINE=1"}
 	for _, name := range toolVars {
 		if value := s.Vars.Get(name); value != "" {

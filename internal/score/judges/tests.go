@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
 
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filehash"
@@ -19,6 +22,7 @@ import (
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -30,29 +34,71 @@ const (
 	mostTestOutput    = 16 << 20
 )
 
-// scoreTests gives 1 when the command passes on the solution's work.
-func (j *Judge) scoreTests(ctx context.Context, c Input) (Metrics, error) {
-	if j.AnswerFile != "" && c.ExpectedDir != "" && paths.Exists(filepath.Join(c.ExpectedDir, j.AnswerFile)) {
-		return Metrics{}, fmt.Errorf("the expected %s would replace the answer; rename it to %s", j.AnswerFile, ReferenceFile)
+// tests wants a command to pass on the solution's work.
+type tests struct {
+	defaults
+	answerOptions
+	run, answerFile   string
+	timeLimit, memory string
+
+	// validate and Prepare work these out.
+	timeout     time.Duration
+	memoryBytes uint64
+	backend     env.Backend
+	vars        env.Vars
+}
+
+func (j *tests) addFlags(flags *pflag.FlagSet) {
+	j.answerOptions.addFlags(flags)
+	flags.StringVar(&j.run, "run", "", "the shell `CMD` that runs the tests")
+	flags.StringVar(&j.answerFile, "answer-file", "", "save the answer under this `NAME`, and not answer.txt")
+	flags.StringVar(&j.timeLimit, "timeout", "20s", "`TIME` for each case")
+	flags.StringVar(&j.memory, "memory", "1GiB", "`SIZE` of memory for each case")
+}
+
+func (j *tests) Needs() Needs { return Needs{Processor: true} }
+
+func (j *tests) Traits() Traits {
+	traits := j.traits()
+	traits.RunsTests = true
+	traits.OptionalValue = true
+	return traits
+}
+
+func (j *tests) instruction() (string, error) {
+	return j.instruct("the answer", "Reply with the complete code, with its imports, in one fenced code block.")
+}
+
+func (j *tests) RightAnswer(c task.Case) string {
+	reference, _ := c.Expected.Text(ReferenceFile, maxTextBytes)
+	if reference == "" {
+		return ""
+	}
+	return "Here is the code.\n\n```\n" + reference + "\n```"
+}
+
+func (j *tests) Score(ctx context.Context, c Input) (Metrics, error) {
+	if j.answerFile != "" && c.Case.Expected.Has(j.answerFile) {
+		return Metrics{}, fmt.Errorf("the expected %s would replace the answer; rename it to %s", j.answerFile, ReferenceFile)
 	}
 	edits, err := changes.Read(c.OutputsDir)
 	if err != nil {
 		return Metrics{Expected: j.run + " passes", Reason: err.Error()}, nil //nolint:nilerr // the record is the solution's own work
 	}
-	answer, fault, err := j.rawAnswer(c)
+	answer, fault, err := j.rawAnswer(c, nil)
 	if err != nil {
 		return Metrics{}, err
 	}
 	if j.extract != "" && fault == "" {
 		answer, fault = j.part(answer)
 	}
-	code := strings.Trim(codeIn(answer, c.question(), j.AnswerFile), "\n")
+	code := strings.Trim(codeIn(answer, c.question(), j.answerFile), "\n")
 	v := Metrics{Answer: words.Short(code, longestShown), Expected: j.run + " passes", Reason: fault}
-	if j.Output == "" && edits.Wrote(cmp.Or(j.AnswerFile, defaultAnswerFile)) { // and what it printed is only about that
+	if j.output == "" && edits.Wrote(cmp.Or(j.answerFile, defaultAnswerFile)) { // and what it printed is only about that
 		code, v.Reason = "", solutionFault(c.ExitCode)
 	}
-	if strings.TrimSpace(code) == "" && j.AnswerFile != "" && !paths.Exists(filepath.Join(c.OutputsDir, j.AnswerFile)) {
-		v.Reason = cmp.Or(fault, "the answer is empty")
+	if strings.TrimSpace(code) == "" && j.answerFile != "" && !paths.Exists(filepath.Join(c.OutputsDir, j.answerFile)) {
+		v.Reason = cmp.Or(fault, emptyAnswer)
 	}
 	if v.Reason != "" {
 		return v, nil
@@ -67,7 +113,7 @@ func (j *Judge) scoreTests(ctx context.Context, c Input) (Metrics, error) {
 }
 
 // runTests says why the tests failed, or returns "".
-func (j *Judge) runTests(ctx context.Context, c Input, edits changes.Record, code string) (string, error) {
+func (j *tests) runTests(ctx context.Context, c Input, edits changes.Record, code string) (string, error) {
 	temp, err := os.MkdirTemp("", "tp-tests-")
 	if err != nil {
 		return "", err
@@ -81,6 +127,9 @@ func (j *Judge) runTests(ctx context.Context, c Input, edits changes.Record, cod
 	defer environment.Close()
 	// Once the outputs are collected, the host and the environment see the same folder.
 	if err := environment.Collect(ctx); err != nil {
+		return "", err
+	}
+	if c.Case, _, err = c.Case.OnDisk(temp); err != nil {
 		return "", err
 	}
 	if err := j.layOut(scratch, c, edits, code); err != nil {
@@ -105,7 +154,7 @@ func (j *Judge) runTests(ctx context.Context, c Input, edits changes.Record, cod
 }
 
 // layOut fills the scratch folder. Each layer replaces what is in its way, so the tests are always the task's.
-func (j *Judge) layOut(scratch string, c Input, edits changes.Record, code string) error {
+func (j *tests) layOut(scratch string, c Input, edits changes.Record, code string) error {
 	root, err := os.OpenRoot(scratch)
 	if err != nil {
 		return err
@@ -117,11 +166,11 @@ func (j *Judge) layOut(scratch string, c Input, edits changes.Record, code strin
 	outputs.Files = slices.DeleteFunc(outputs.Files, func(file filehash.File) bool {
 		return file.Name == changes.File || !paths.Within(paths.Resolved(c.OutputsDir), paths.Resolved(outputs.Path(file.Name)))
 	})
-	if err := errors.Join(lay(scratch, filehash.List(c.InputsDir)), edits.Remove(root), lay(scratch, outputs)); err != nil {
+	if err := errors.Join(lay(scratch, c.Case.Inputs.Listing), edits.Remove(root), lay(scratch, outputs)); err != nil {
 		return err
 	}
 	if strings.TrimSpace(code) != "" {
-		path, err := clearWay(scratch, cmp.Or(j.AnswerFile, defaultAnswerFile))
+		path, err := clearWay(scratch, cmp.Or(j.answerFile, defaultAnswerFile))
 		if err != nil {
 			return err
 		}
@@ -129,11 +178,8 @@ func (j *Judge) layOut(scratch string, c Input, edits changes.Record, code strin
 			return err
 		}
 	}
-	if c.ExpectedDir == "" {
-		return nil
-	}
-	expected := filehash.List(c.ExpectedDir)
-	expected.Files = slices.DeleteFunc(expected.Files, func(file filehash.File) bool { return file.Name == ReferenceFile })
+	expected := c.Case.Expected.Listing
+	expected.Files = slices.DeleteFunc(slices.Clone(expected.Files), func(file filehash.File) bool { return file.Name == ReferenceFile })
 	return lay(scratch, expected)
 }
 
@@ -171,7 +217,7 @@ var (
 )
 
 // explainTests leads with the failing test. Tests that could not start say nothing of the answer, and are an error.
-func (j *Judge) explainTests(result proc.Result, output string) (string, error) {
+func (j *tests) explainTests(result proc.Result, output string) (string, error) {
 	lines := strings.Split(output, "\n")
 	last := lines[len(lines)-1]
 	switch exitCode := result.ExitCode; {
@@ -183,7 +229,7 @@ func (j *Judge) explainTests(result proc.Result, output string) (string, error) 
 		return "the tests took longer than the limit of " + words.Seconds(j.timeout.Seconds()), nil
 	case exitCode == report.ExitOutputLimit:
 		return "the tests printed more than the limit of 16 MiB", nil
-	case len(lines) == 1 && noRunner.MatchString(last) && !strings.Contains(last, cmp.Or(j.AnswerFile, defaultAnswerFile)),
+	case len(lines) == 1 && noRunner.MatchString(last) && !strings.Contains(last, cmp.Or(j.answerFile, defaultAnswerFile)),
 		exitCode == report.ExitNotFound && strings.HasPrefix(last, cannotTest):
 		return "", fmt.Errorf("%s%s", cannotTest, words.Short(strings.TrimPrefix(last, cannotTest), 300))
 	}

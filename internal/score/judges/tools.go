@@ -2,19 +2,47 @@ package judges
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report/atif"
+	"trapstreet/internal/task"
 )
+
+// tools wants each expected call to have been made, and no forbidden one. Other calls may come between.
+type tools struct {
+	defaults
+	jsonOptions
+	expected  expectedOption
+	ordered   bool
+	forbidden []string
+}
+
+// newTools lets a call have more arguments than the expected ones.
+func newTools() Kind { return &tools{jsonOptions: jsonOptions{subset: true}} }
+
+func (j *tools) addFlags(flags *pflag.FlagSet) {
+	j.expected.addFlags(flags)
+	j.jsonOptions.addFlags(flags)
+	flags.BoolVar(&j.ordered, "ordered", false, "the expected calls must come in their order")
+	flags.StringSliceVar(&j.forbidden, "forbid", nil, "the `NAMES` of tools that must not be called in any case")
+}
+
+func (j *tools) Needs() Needs   { return Needs{Transcript: true} }
+func (j *tools) Traits() Traits { return Traits{OptionalValue: true} }
+
+func (j *tools) instruction() (string, error) {
+	return "", errors.New("the task's judge scores calls to tools, and a bare model has none\nuse --cmd, or a solution of your own")
+}
 
 const toolsExample = `write: {"calls": [{"name": "refund", "arguments": {"order": 7}}], "ordered": false, "forbidden": ["delete"]}`
 
@@ -50,20 +78,17 @@ func describeCall(name string, arguments jsonval.Value) string {
 	return name + "(" + words.Short(string(arguments), 200) + ")"
 }
 
-func (j *Judge) wantedTools(dir string) (w wantedTools, err error) {
-	name := cmp.Or(j.Expected, "tools.json")
-	if j.Expected == "" && !paths.Exists(filepath.Join(dir, name)) && paths.Exists(filepath.Join(dir, "answer.json")) {
+func (j *tools) wantedTools(c task.Case) (w wantedTools, err error) {
+	name := cmp.Or(j.expected.file, "tools.json")
+	if j.expected.file == "" && !c.Expected.Has(name) && c.Expected.Has("answer.json") {
 		name = "answer.json"
 	}
-	text, err := "", fs.ErrNotExist
-	if dir != "" {
-		text, err = readText(filepath.Join(dir, name))
-	}
+	text, err := readExpected(c, name)
 	if err == nil {
 		_, err = jsonval.Clean([]byte(text), jsonval.MaxDepth)
 	}
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && j.Expected == "" && len(j.forbidden) > 0:
+	case errors.Is(err, fs.ErrNotExist) && j.expected.file == "" && len(j.forbidden) > 0:
 		err = nil
 	case errors.Is(err, fs.ErrNotExist):
 		return w, fmt.Errorf("the case has no expected %s; %s", name, toolsExample)
@@ -85,9 +110,8 @@ func (j *Judge) wantedTools(dir string) (w wantedTools, err error) {
 	return w, fmt.Errorf("the expected %s cannot be used: %w; %s", name, err, toolsExample)
 }
 
-// scoreTools gives 1 when each expected call was made, and no forbidden one. Other calls may come between.
-func (j *Judge) scoreTools(c Input) (Metrics, error) {
-	wanted, err := j.wantedTools(c.ExpectedDir)
+func (j *tools) Score(_ context.Context, c Input) (Metrics, error) {
+	wanted, err := j.wantedTools(c.Case)
 	if err != nil {
 		return Metrics{}, err
 	}
@@ -123,7 +147,7 @@ func (j *Judge) scoreTools(c Input) (Metrics, error) {
 }
 
 // missingCall explains the first expected call that has no call of its own, or returns "".
-func (j *Judge) missingCall(wanted wantedTools, made []atif.ToolCall) string {
+func (j *tools) missingCall(wanted wantedTools, made []atif.ToolCall) string {
 	fits := make([][]int, len(wanted.Calls))
 	for w, want := range wanted.Calls {
 		nearest := want.Name + " was not called"
@@ -170,7 +194,7 @@ func assign(w int, fits [][]int, takenBy map[int]int, tried map[int]bool) bool {
 	return false
 }
 
-func (j *Judge) argumentsDifference(got, want jsonval.Value) string {
+func (j *tools) argumentsDifference(got, want jsonval.Value) string {
 	if want.IsNull() {
 		return ""
 	}

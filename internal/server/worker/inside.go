@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 
 	"trapstreet/internal/author/check"
@@ -71,10 +72,8 @@ func checkOnSite(ctx context.Context, t *task.Task, vars env.Vars) (*check.Check
 	if t.HasEnvironments() {
 		return nil, errors.New("its verifiers score the state of a container on the entrant's machine, which a server is not sent and so cannot grade")
 	}
-	if t.Judge != nil && judges.IsBuiltIn(t.Judge.Args) {
-		if judge, err := judges.Parse(t.Judge.Args[2:]); err == nil && judge.ReadsTranscripts() {
-			return nil, errors.New("the judge reads transcripts, which a server cannot tell from invented ones and so does not grade")
-		}
+	if kind, _ := judges.Of(t.Judge); kind != nil && kind.Needs().Transcript {
+		return nil, errors.New("the judge reads transcripts, which a server cannot tell from invented ones and so does not grade")
 	}
 	return check.Check(ctx, t.Dir, vars, check.Options{EveryCase: true})
 }
@@ -108,8 +107,9 @@ func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, answers *json.De
 		}
 	}
 	// One at a time, as tp run does, unless the judge is known to share nothing.
+	sharesNothing := !slices.ContainsFunc(t.Cases, func(c task.Case) bool { return scorer.Needs(c).TaskCode })
 	jobs := 1
-	if scorer.BuiltIn != nil {
+	if sharesNothing {
 		jobs = runtime.NumCPU()
 	}
 	defer proc.Supervise()()
@@ -120,7 +120,7 @@ func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, answers *json.De
 		OnCase: func(c report.CaseResult) {
 			said := workspace.Tail(journal.Dir.Judge(c.ID).Stderr(), int64(min(stderrBytes, allStderrBytes/len(t.Cases))))
 			// The disk is held in memory, where the smallest file takes a page. A task's own judge may come back to a case.
-			if scorer.BuiltIn != nil {
+			if sharesNothing {
 				_ = os.RemoveAll(string(journal.Dir.Solution(c.ID)))
 				_ = os.RemoveAll(string(journal.Dir.Judge(c.ID)))
 			}

@@ -1,16 +1,72 @@
 package judges
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/score/judges/expression"
 )
+
+// structure wants JSON with the expected keys and values.
+type structure struct {
+	valueOptions
+	jsonOptions
+}
+
+func newStructure() Kind {
+	j := &structure{}
+	j.expected.asJSON = true
+	return j
+}
+
+func (j *structure) addFlags(flags *pflag.FlagSet) {
+	j.valueOptions.addFlags(flags)
+	j.jsonOptions.addFlags(flags)
+	j.addSubsetFlag(flags)
+}
+
+func (j *structure) validate() error {
+	return cmp.Or(j.tolerance.validate(), j.valueOptions.validate())
+}
+
+func (j *structure) Traits() Traits {
+	traits := j.traits()
+	traits.WholeLists = true
+	return traits
+}
+
+func (j *structure) instruction() (string, error) { return j.instruct("the JSON", giveAlone) }
+
+func (j *structure) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+
+func (j *structure) compare(answer, expected string) (string, error) {
+	return j.compareJSON(answer, expected)
+}
+
+// jsonOptions say when two JSON values are equal.
+type jsonOptions struct {
+	letterCase
+	tolerance
+	subset bool
+}
+
+func (j *jsonOptions) addFlags(flags *pflag.FlagSet) {
+	j.letterCase.addFlags(flags)
+	j.tolerance.addFlags(flags)
+}
+
+func (j *jsonOptions) addSubsetFlag(flags *pflag.FlagSet) {
+	flags.BoolVar(&j.subset, "subset", false, "allow keys beyond the expected ones")
+}
 
 func decodeJSON(text string) (value any, err error) {
 	if _, err := jsonval.Clean([]byte(text), jsonval.MaxDepth); err != nil {
@@ -22,7 +78,7 @@ func decodeJSON(text string) (value any, err error) {
 	return value, err
 }
 
-func (j *Judge) compareJSON(answer, expected string) (string, error) {
+func (j *jsonOptions) compareJSON(answer, expected string) (string, error) {
 	want, err := decodeJSON(expected)
 	if err != nil {
 		return "", fmt.Errorf("is not JSON: %w", err)
@@ -35,7 +91,7 @@ func (j *Judge) compareJSON(answer, expected string) (string, error) {
 }
 
 // difference names the first place where two JSON values differ, or returns "".
-func (j *Judge) difference(at string, got, want any) string {
+func (j *jsonOptions) difference(at string, got, want any) string {
 	same := false
 	switch want := want.(type) {
 	case map[string]any:
@@ -44,7 +100,8 @@ func (j *Judge) difference(at string, got, want any) string {
 		}
 	case []any:
 		got, isList := got.([]any)
-		if same = isList && len(got) == len(want); same {
+		same = isList && len(got) == len(want)
+		if same {
 			for i := range want {
 				if difference := j.difference(fmt.Sprintf("%s[%d]", at, i), got[i], want[i]); difference != "" {
 					return difference
@@ -70,7 +127,7 @@ func (j *Judge) difference(at string, got, want any) string {
 		words.Short(string(jsonval.Of(got)), 60))
 }
 
-func (j *Judge) objectDifference(at string, got, want map[string]any) string {
+func (j *jsonOptions) objectDifference(at string, got, want map[string]any) string {
 	for _, key := range slices.Sorted(maps.Keys(want)) {
 		member, present := got[key]
 		if !present {
@@ -81,7 +138,7 @@ func (j *Judge) objectDifference(at string, got, want map[string]any) string {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(got)) {
-		if _, wanted := want[key]; !wanted && !j.subset && j.Kind != "tools" {
+		if _, wanted := want[key]; !wanted && !j.subset {
 			return at + "." + words.Short(key, 60) + " is not expected"
 		}
 	}

@@ -1,0 +1,126 @@
+package judges
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"trapstreet/internal/base/machine"
+	"trapstreet/internal/base/textfile"
+)
+
+const maxTextBytes = 16 << 20
+
+// readText reads a file with Unicode normalised and its ends trimmed.
+func readText(path string) (string, error) {
+	text, err := textfile.ReadRegular(path, maxTextBytes)
+	return normal(text), err
+}
+
+// normal is NFC and not NFKC, under which 2² would equal 22.
+func normal(text string) string { return strings.TrimSpace(norm.NFC.String(text)) }
+
+// letterCase is the option of the kinds that compare texts.
+type letterCase struct{ ignoreCase bool }
+
+func (l *letterCase) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVar(&l.ignoreCase, "ignore-case", false, "let upper and lower case be equal")
+}
+
+func (l *letterCase) fold(text string) string {
+	if l.ignoreCase {
+		return cases.Fold().String(text)
+	}
+	return text
+}
+
+// answerOptions say which text is the answer.
+type answerOptions struct {
+	output, extract string
+	extractor       func(string) (string, bool)
+}
+
+func (o *answerOptions) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.output, "output", "", "the answer is this `FILE` in the outputs, not stdout")
+	flags.StringVar(&o.extract, "extract", "", "judge one `PART`: final, last-line, answer-line, fenced, json or regex:PATTERN")
+}
+
+func (o *answerOptions) validate() (err error) {
+	o.extractor, err = extractorFor(o.extract)
+	return err
+}
+
+func (o *answerOptions) traits() Traits {
+	return Traits{Output: o.output, OwnForm: o.extractsByPattern()}
+}
+
+func (o *answerOptions) extractsByPattern() bool { return strings.HasPrefix(o.extract, "regex:") }
+
+// isStated reports whether the part that is judged stood in a sentence, which may have dressed it up.
+func (o *answerOptions) isStated() bool { return o.extract == "final" || o.extract == "answer-line" }
+
+// rawAnswer returns what the solution answered, less its reasoning unless the task itself asks for that.
+func (o *answerOptions) rawAnswer(c Input, accepted []string) (answer, fault string, err error) {
+	name := cmp.Or(o.output, "stdout")
+	answer, err = o.read(c)
+	switch {
+	case machine.IsOutOfFiles(err):
+		return "", "", err
+	case solutionFault(c.ExitCode) != "":
+		return answer, solutionFault(c.ExitCode), nil
+	case errors.Is(err, fs.ErrNotExist):
+		return "", "the solution did not write " + name, nil
+	case err != nil:
+		return "", fmt.Sprintf("%s cannot be read: %v", name, err), nil
+	case slices.ContainsFunc(accepted, namesReasoning), reasoningStart.MatchString(o.extract):
+		return answer, "", nil
+	}
+	if rest := withoutReasoning(answer); strings.TrimSpace(rest) != "" || rest == answer {
+		return rest, "", nil
+	}
+	return answer, "the answer is all reasoning, with nothing after it", nil
+}
+
+func (o *answerOptions) read(c Input) (string, error) {
+	switch {
+	case c.answer != nil:
+		return *c.answer, nil
+	case o.output != "":
+		return textfile.ReadRegular(filepath.Join(c.OutputsDir, o.output), maxTextBytes)
+	default:
+		return textfile.ReadRegular(c.Stdout, maxTextBytes)
+	}
+}
+
+// judgedPart returns the part of the answer that counts, or why it scores 0.
+func (o *answerOptions) judgedPart(c Input, accepted []string) (part, fault string, err error) {
+	answer, fault, err := o.rawAnswer(c, accepted)
+	answer = normal(answer)
+	switch {
+	case err != nil || fault != "":
+		return answer, fault, err
+	case answer == "":
+		return "", emptyAnswer, nil
+	case o.extract == "final" && slices.Contains(accepted, answer):
+		return answer, "", nil
+	}
+	part, fault = o.part(answer)
+	return normal(part), fault, nil
+}
+
+const emptyAnswer = "the answer is empty"
+
+func (o *answerOptions) part(answer string) (part, fault string) {
+	if part, found := o.extractor(answer); found {
+		return part, ""
+	}
+	return answer, "the answer has no part that --extract " + o.extract + " could take"
+}

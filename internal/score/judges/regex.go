@@ -1,0 +1,58 @@
+package judges
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+
+	"github.com/spf13/pflag"
+
+	"trapstreet/internal/base/words"
+	"trapstreet/internal/task"
+)
+
+// regex wants a pattern to match somewhere in the answer.
+type regex struct {
+	textOptions
+	pattern string
+}
+
+func (j *regex) addFlags(flags *pflag.FlagSet) {
+	j.textOptions.addFlags(flags)
+	flags.StringVar(&j.pattern, "pattern", "", "one `PATTERN` for all cases, in place of the expected value")
+}
+
+func (j *regex) validate() error {
+	if _, err := regexp.Compile(j.pattern); err != nil {
+		return fmt.Errorf("--pattern: %w", err)
+	}
+	return j.textOptions.validate()
+}
+
+func (j *regex) Traits() Traits {
+	traits := j.traits()
+	traits.OptionalValue = j.pattern != ""
+	return traits
+}
+
+// RightAnswer knows none, as a pattern is no answer.
+func (j *regex) RightAnswer(task.Case) string { return "" }
+
+func (j *regex) Score(_ context.Context, c Input) (Metrics, error) {
+	if j.pattern != "" {
+		return j.scoreAgainst(c, j, []string{j.pattern})
+	}
+	return j.score(c, j)
+}
+
+func (j *regex) compare(answer, expected string) (string, error) {
+	flags := ""
+	if j.ignoreCase {
+		flags = "(?i)"
+	}
+	pattern, err := regexp.Compile(flags + expected)
+	if err != nil {
+		return "", fmt.Errorf("is not a pattern: %w", err)
+	}
+	return unless(pattern.MatchString(answer), "the answer does not match "+words.Short(expected, 60)), nil
+}
