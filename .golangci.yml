@@ -20,37 +20,37 @@ linters:
     depguard:
       rules:
         below-cli:
-          files: ["!$test", "**/internal/{server,client,ui,author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          files: ["!$test", "**/internal/{server,client,ui,author,runner,score,solvers,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
             - pkg: trapstreet/internal/cli$
         below-server:
-          files: ["!$test", "**/internal/{client,ui,author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          files: ["!$test", "**/internal/{client,ui,author,runner,score,solvers,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
             - pkg: trapstreet/internal/server
         below-client:
-          files: ["!$test", "**/internal/{ui,author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          files: ["!$test", "**/internal/{ui,author,runner,score,solvers,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
             - pkg: trapstreet/internal/client
         below-ui:
-          files: ["!$test", "**/internal/{author,runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          files: ["!$test", "**/internal/{author,runner,score,solvers,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
             - pkg: trapstreet/internal/ui
         below-author:
-          files: ["!$test", "**/internal/{runner,score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          files: ["!$test", "**/internal/{runner,score,solvers,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
             - pkg: trapstreet/internal/author
         below-runner:
-          files: ["!$test", "**/internal/{score,shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          files: ["!$test", "**/internal/{score,solvers,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
             - pkg: trapstreet/internal/runner
         below-score:
-          files: ["!$test", "**/internal/{shapes,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
+          files: ["!$test", "**/internal/{solvers,env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
             - pkg: trapstreet/internal/score
-        below-shapes:
+        below-solvers:
           files: ["!$test", "**/internal/{env,provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:
-            - pkg: trapstreet/internal/shapes
+            - pkg: trapstreet/internal/solvers
         below-env:
           files: ["!$test", "**/internal/{provider,task,workspace,config,gitsrc,wire,model,rank,report,stats,base}/**"]
           deny:

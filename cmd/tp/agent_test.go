@@ -14,7 +14,7 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/solvers/agents"
 	"trapstreet/internal/testkit"
 	"trapstreet/internal/testkit/images"
 )

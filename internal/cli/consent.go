@@ -14,7 +14,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
-	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/solvers/agents"
 	"trapstreet/internal/wire"
 )
 

@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/runner"
+	"trapstreet/internal/solvers"
 	"trapstreet/internal/workspace"
 )
 
@@ -75,7 +76,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.Var(countFlag(&request.Selection.Limit), "limit", "run the first N selected cases")
 	flags.Var(countFlag(&request.Selection.Sample), "sample", "run N of the selected cases, drawn at random but the same each time")
 	flags.Var(zeroOrMoreFlag(&request.Selection.Seed), "seed", "with --sample or --until-decided, take the cases in another random order")
-	addBareFlags(flags, &o.bare)
+	solvers.AddBareFlags(flags, &o.bare)
 	flags.Func("set", "give a name of the matrix this value, as `NAME=VALUE`; repeatable", func(text string) error {
 		name, value, found := strings.Cut(text, "=")
 		if !found {

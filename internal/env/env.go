@@ -1,7 +1,7 @@
 // Package env is where a step runs. A Policy declares what steps may read, write and reach. A
 // Backend, made from a policy once, opens an Environment for each case, and commands run in that.
 //
-// Package backends chooses between the host and a sandbox, and a case in Harbor's format gets a container.
+// Package backends chooses between the host and a sandbox, and caseenv gives a case the container that it brings.
 // Code above this package never asks which it has: it asks the Environment where the case's files are.
 //
 // An Environment lasts until it is closed, and runs any number of commands. The scoring loop keeps
@@ -51,5 +51,25 @@ type Failure struct{ Cause error }
 func (f Failure) Error() string { return "the environment failed: " + f.Cause.Error() }
 
 // Paths are the places of a case's files inside an environment.
-// Work is its working folder, if it has one of its own.
-type Paths struct{ Inputs, Outputs, Work string }
+type Paths struct {
+	Inputs, Outputs string
+	// Work is its working folder, if it has one of its own.
+	Work string
+	// Moved has the places of the policy's Read paths, where those are not at their own.
+	Moved map[string]string
+}
+
+// Container is an environment with a file system of its own.
+type Container interface {
+	Environment
+	// Put copies a file or folder of the host into it.
+	Put(ctx context.Context, from, to string) error
+}
+
+// Failed makes an error the environment's, unless the run is being stopped.
+func Failed(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return Failure{Cause: err}
+}

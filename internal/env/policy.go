@@ -8,7 +8,8 @@ import (
 )
 
 // Policy declares what steps may do. A sandbox allows this and the system's programs, and nothing
-// else. The host enforces only the Limits. All paths are absolute paths of the host.
+// else. A container has its own programs, and takes Read, Hide, Need and Proxy. The host enforces only the Limits.
+// All paths are absolute paths of the host.
 type Policy struct {
 	// Read are files and folders that are seen where they are, as far as they exist.
 	Read []string
@@ -38,7 +39,9 @@ type Policy struct {
 
 	// Without a Network, Proxy still lets a step reach the proxy.
 	Network, Proxy bool
-	Limits         proc.Limits
+	// StandInKeys keeps the providers' keys from steps. They get stand-ins, which the proxy replaces in their calls.
+	StandInKeys bool
+	Limits      proc.Limits
 }
 
 // Mount is a folder of the host at another place.

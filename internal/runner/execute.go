@@ -9,7 +9,6 @@ import (
 
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/config"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/provider/proxy"
@@ -38,6 +37,15 @@ func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult
 		r.countSpending(&b.Budget)
 	}
 	defer proc.Supervise()()
+	for p := range variants {
+		if p.Solver == nil {
+			continue
+		}
+		if err := p.Solver.Start(ctx); err != nil {
+			return err
+		}
+		defer p.Solver.Close()
+	}
 	var err error
 	if slices.ContainsFunc(plansOf(pending), stopsWhenDecided) {
 		err = b.decide(ctx, jobs, pending, sets)
@@ -90,7 +98,7 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 	set.Scorer = set.Scorer.Metered(m.judges)
 	set.Keys = &b.keys
 	if r.plan.Solver != nil {
-		set.Solve = b.newSolver(r, m.solution).solve
+		set.Solve = b.newSolving(r, m.solution).solve
 		info.Limits = r.plan.Limits
 	}
 	set.Around = func(c task.Case, steps func() error) error {
@@ -139,30 +147,28 @@ type meters struct{ solution, judges meter.Meter }
 // newMeters also notes the keys that the plan's steps have.
 func (b *Batch) newMeters(p *plan.Plan) (m meters) {
 	b.keys.AddVars(p.Vars)
-	newMeter := func(own map[string]proxy.OwnSetting, judge bool) meter.Meter {
-		for name, setting := range own {
-			b.keys.AddVars([]string{name + "=" + setting.Value})
-		}
-		if p.Settings.IsUnmetered() {
-			return meter.Meter{}
-		}
-		caller := proxy.Caller{Getenv: p.Vars.Get, Own: own, Book: p.Prices, Judge: judge, CacheOnly: p.Cache == config.CacheOnly}
-		if p.Cache != "" {
-			b.cache.Dir, caller.Cache = p.Sources.Series.CacheDir(), &b.cache
-		}
-		if caller.StandIn = p.Images != nil; caller.StandIn {
-			caller.Own = nil // no dotenv file goes inside
-		}
-		if !judge {
-			caller.Limits = p.Limits
-		}
-		return meter.New(b.proxy.Route(caller, b.planner.UI.Warn))
-	}
 	if p.Solver != nil {
-		m.solution = newMeter(p.SolutionSettings(), false)
+		m.solution = b.newMeter(p, p.SolutionCaller())
 	}
-	m.judges = newMeter(p.TaskSettings(), true)
+	m.judges = b.newMeter(p, p.JudgeCaller())
 	return m
+}
+
+func (b *Batch) newMeter(p *plan.Plan, caller proxy.Caller) meter.Meter {
+	for name, setting := range caller.Own {
+		b.keys.AddVars([]string{name + "=" + setting.Value})
+	}
+	if p.Settings.IsUnmetered() {
+		return meter.Meter{}
+	}
+	if p.Images != nil {
+		caller.Own = nil // no dotenv file goes inside
+	}
+	if p.Cache != "" {
+		b.cache.Dir = p.Sources.Series.CacheDir()
+		caller.Cache = &b.cache
+	}
+	return meter.New(b.proxy.Route(caller, b.planner.UI.Warn))
 }
 
 func union(a, b []string) []string {

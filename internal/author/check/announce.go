@@ -26,7 +26,7 @@ func announcing(scorer *score.Scorer, t *task.Task, vars env.Vars, announce func
 	if err != nil {
 		return nil, nil, err
 	}
-	caller := proxy.Caller{Getenv: vars.Get, Own: plan.OwnSettingsOf(t, scorer), Book: book, Judge: true}
+	caller := plan.JudgeCallerOf(t, scorer, vars, book)
 	var once sync.Once
 	announcer := meter.New(p.Route(caller, announce))
 	announcer.OnCall = func(call report.Call) {

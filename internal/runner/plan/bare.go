@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,9 +10,9 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
-	"trapstreet/internal/score/harbor"
 	"trapstreet/internal/score/judges"
-	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/solvers"
+	"trapstreet/internal/solvers/agents"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -81,47 +80,27 @@ func (pl Planner) storedBare(argument string) *workspace.Bare {
 	return nil
 }
 
-// bareSolution turns a variant's options into the command of a shape. A model also learns how to answer for the judge.
-func (s Sources) bareSolution(options report.Variant) (*config.Solution, error) {
-	if agent := options["agent"]; harbor.IsBuiltIn(agent) {
-		solution := config.NewSolution(s.Bare.Dir, []string{agent}, s.ref)
-		if solution.Variant = options; !s.Task.HasEnvironments() {
-			return nil, fmt.Errorf("--agent %s is for a task whose cases have a task.toml\nto try this task's judge, run tp check", agent)
-		}
-		return solution, nil
+// withFlags returns the sources of the solution that a variant of the flags describes. A model also learns how to answer for the judge.
+func (s Sources) withFlags(options report.Variant) (Sources, error) {
+	bare, err := solvers.FromFlags(options, func() (string, error) { return judges.Instruction(s.Task.Judge, options["json-schema"] != "") })
+	if err != nil {
+		return s, err
 	}
-	args := []string{"tp", "shape", "direct"}
-	if _, isCommand := options["cmd"]; isCommand {
-		args[2] = "cmd"
-	} else if _, isAgent := options["agent"]; isAgent {
-		args[2] = "acp"
+	if bare.Spec.Traits().NeedsEnvironment && !s.Task.HasEnvironments() {
+		return s, fmt.Errorf("--agent %s is for a task whose cases have a task.toml\nto try this task's judge, run tp check", options["agent"])
 	}
-	for _, name := range options.Names() {
-		args = append(args, "--"+cmp.Or(map[string]string{"cmd": "template", "agent": "agent-id"}[name], name)+"="+options[name])
-	}
-	solution := config.NewSolution(s.Bare.Dir, args, s.ref)
-	solution.Variant = options
-	if args[2] == "cmd" {
-		return solution, nil
-	}
-	solution.Profile.Model = report.Names{options["model"]}
-	if args[2] == "acp" {
-		agent, err := agents.Named(options["agent"])
-		solution.Profile.Framework = report.Names{agent.String()}
-		return solution, err
-	}
-	instruction, err := judges.Instruction(s.Task.Judge, options["json-schema"] != "")
-	if instruction != "" {
-		solution.Command.Args = append(args, "--instruction="+instruction)
-	}
-	return solution, err
+	s.spec = bare.Spec
+	s.Solution = config.NewSolution(s.Bare.Dir, bare.Args, s.ref)
+	s.Solution.Variant = options
+	s.Solution.Profile = bare.Profile
+	return s, nil
 }
 
 // pairAgents leaves out an agent with another maker's model, as long as both are in some other pair.
 // So two agents, each with its own maker's model, make two runs and not four.
 func (pl Planner) pairAgents(s Sources, variants []report.Variant) []report.Variant {
 	for _, v := range variants {
-		if s.Bare != nil && harbor.IsBuiltIn(v["agent"]) { // which runs once, whatever models the others have
+		if s.Bare != nil && !solvers.TakesModel(v) { // which runs once, whatever models the others have
 			delete(v, "model")
 		}
 	}

@@ -9,15 +9,13 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/config"
-	"trapstreet/internal/shapes"
 	"trapstreet/internal/workspace"
 )
 
 // ownDotenv is the file that the solution may load for itself on every case, or "".
 func (p *Plan) ownDotenv() string {
 	path := filepath.Join(p.solution.dir, ".env")
-	_, isDirect := p.Solver.Shape.(*shapes.Direct)
-	if isDirect || p.solution.onlyThose || p.EnvFile != "" && paths.Resolved(p.EnvFile) == paths.Resolved(path) {
+	if !p.Solver.OwnCode || p.solution.onlyThose || p.EnvFile != "" && paths.Resolved(p.EnvFile) == paths.Resolved(path) {
 		return ""
 	}
 	return path

@@ -11,10 +11,10 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
+	"trapstreet/internal/env/caseenv"
 	"trapstreet/internal/env/container"
 	"trapstreet/internal/provider"
-	"trapstreet/internal/score/harbor"
-	"trapstreet/internal/shapes"
+	"trapstreet/internal/score/verifier"
 	"trapstreet/internal/task"
 )
 
@@ -27,7 +27,7 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Cas
 		}
 		return cases, nil
 	}
-	setting := harbor.Options{
+	setting := caseenv.Options{
 		Engine: settings.Engine, SkipUnsupported: settings.SkipUnsupported, VerifiesOnly: p.Solver == nil,
 		UI: container.UI{Note: pl.UI.Note, Warn: pl.UI.Warn, Output: pl.UI.SetupOutput},
 	}
@@ -39,18 +39,19 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Cas
 		case provider.First(p.Vars.Get, each.KeyVars...) == "":
 		case !settings.IsUnmetered():
 			setting.Provided = slices.Concat(setting.Provided, each.KeyVars, each.BaseVars)
-		case p.Solver != nil && p.Sources.builtInAgent() == "" && !slices.ContainsFunc(each.KeyVars, setting.Passed.Has):
+		case p.Solver != nil && p.Solver.OwnCode && !slices.ContainsFunc(each.KeyVars, setting.Passed.Has):
 			pl.UI.Warn(fmt.Sprintf("with --no-cost, a solution in an environment gets no %s\nif it needs one, leave out --no-cost", each.KeyVars[0]))
 		}
 	}
 	if p.Solver != nil {
 		setting.Offline = p.Solver.Sandbox == config.SandboxOffline || p.Solver.Sandbox == config.SandboxProxyOnly
-		setting.Oracle = p.Sources.Bare != nil && slices.ContainsFunc(p.Sources.variants, func(c *config.Command) bool { return c.Args[0] == harbor.Oracle })
+		setting.Reference = p.Solver.NeedsReference ||
+			slices.ContainsFunc(p.Sources.variants, func(s Sources) bool { return s.spec.Traits().NeedsReference })
 	}
 	p.passed = setting.Passed
 	pl.warnOfHostFiles(p.Sources)
-	p.Images, cases, err = harbor.Prepare(ctx, setting, cases)
-	p.Scorer.Judge = harbor.Verifier{Suite: p.Images}
+	p.Images, cases, err = caseenv.Prepare(ctx, setting, cases)
+	p.Scorer.Judge = verifier.Verifier{Images: p.Images}
 	return cases, err
 }
 
@@ -64,24 +65,15 @@ func (pl Planner) warnOfHostFiles(s Sources) {
 	}
 }
 
-// builtInAgent is harbor.Oracle or harbor.Nop, where the solution is one of those.
-func (s Sources) builtInAgent() string {
-	if agent := s.Solution.Variant["agent"]; s.Bare != nil && harbor.IsBuiltIn(agent) {
-		return agent
-	}
-	return ""
-}
-
-// checkForEnvironments stands in for finding the program, which only an image can tell of.
-func (p *Plan) checkForEnvironments() error {
-	shape, _ := shapes.Parse(p.Sources.Solution.Command.Args)
-	_, isDirect := shape.(*shapes.Direct)
-	_, isAgent := shape.(*shapes.Agent)
+// checkForEnvironments refuses a solution that could do nothing in a case's own environment.
+func (p *Plan) checkForEnvironments() config.Problems {
+	at := p.Sources.Solution.Command.Pos
 	switch {
-	case isDirect:
-		return errors.New("this task is done in an environment, where a bare model can change nothing\nadd --agent ID, or use --cmd")
-	case isAgent && (p.Settings.IsUnmetered() || p.Solver.Sandbox == config.SandboxOffline):
-		return errors.New("in an environment, an agent reaches its model only through the proxy\nleave out --no-cost, and write --sandbox=proxy-only for offline")
+	case p.Solver.OnlyAnswers:
+		return config.Problems{at.Problem("this task is done in an environment, where a bare model can change nothing\nadd --agent ID, or use --cmd")}
+	case p.Solver.AsksModel && (p.Settings.IsUnmetered() || p.Solver.Sandbox == config.SandboxOffline):
+		return config.Problems{at.Problem("in an environment, an agent reaches its model only through the proxy\n" +
+			"leave out --no-cost, and write --sandbox=proxy-only for offline")}
 	default:
 		return nil
 	}

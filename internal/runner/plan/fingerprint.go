@@ -13,7 +13,6 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/score/judges"
-	"trapstreet/internal/shapes"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -55,13 +54,12 @@ func (p Sources) solutionSide() *side {
 		meaning: []any{s.Command.Args, s.Command.ManifestVar, s.Stdin, s.Profile},
 		foreign: []string{p.Series.Root, p.Task.InputsDir(), p.Task.ExpectedDir(), p.Task.Dir},
 	}
-	shape, _ := shapes.Parse(s.Command.Args)
-	if shape != nil {
-		solution.reads = shape.Files(s.Dir)
+	if p.spec != nil {
+		solution.reads = p.spec.Files(s.Dir)
 	}
 	if p.Bare != nil {
-		program, isProgram := shape.(*shapes.Command)
-		solution.yaml, solution.onlyThose = "its command", !isProgram || !program.Names("{repo}")
+		solution.yaml = "its command"
+		solution.onlyThose = p.spec == nil || !p.spec.Traits().ReadsFolder
 	}
 	for _, value := range s.Variant { // a value may also name a file that the solution writes
 		if path := s.Path(value); promptName.MatchString(value) && paths.Exists(path) {

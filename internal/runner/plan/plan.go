@@ -14,12 +14,12 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
+	"trapstreet/internal/env/caseenv"
 	"trapstreet/internal/env/host"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
-	"trapstreet/internal/score/harbor"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -47,7 +47,7 @@ type Plan struct {
 	Solver *Solver
 	Scorer *score.Scorer
 	// Images is nil unless the cases bring their own environments.
-	Images *harbor.Suite
+	Images *caseenv.Images
 
 	Provenance             report.Provenance
 	SolutionCode, TaskCode workspace.Fingerprint
@@ -107,7 +107,8 @@ func (pl Planner) ForSolving(ctx context.Context, s Sources, settings workspace.
 	if err != nil {
 		return nil, err
 	}
-	if p.Limits = settings.Limits.Or(s.Solution.Limits); p.Limits != (report.Limits{}) && settings.IsUnmetered() {
+	p.Limits = settings.Limits.Or(s.Solution.Limits)
+	if p.Limits != (report.Limits{}) && settings.IsUnmetered() {
 		return nil, needsMetering("a limit on a case")
 	}
 	if err := pl.setUp(ctx, s.Solution.Setup, s.Solution.Dir, s.solutionCheckout, pl.Request.SetupSolution, p.Vars); err != nil {

@@ -7,7 +7,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
-	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/solvers/agents"
 	"trapstreet/internal/workspace"
 )
 

@@ -9,7 +9,6 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/proc"
-	"trapstreet/internal/shapes"
 	"trapstreet/internal/workspace"
 )
 
@@ -41,11 +40,9 @@ func (p *Plan) policy() env.Policy {
 		Need:    append([]string{dir}, p.solution.named()...),
 		Network: true,
 	}
-	if agent, isAgent := p.Solver.Shape.(*shapes.Agent); isAgent {
-		mounts := agent.Mounts(dir)
-		if policy.Read = append(policy.Read, mounts.Paths...); mounts.Node != "" {
-			policy.Tools = append(policy.Tools, filepath.Dir(mounts.Node))
-		}
+	policy.Read = append(policy.Read, p.Solver.Mounts.Checked...)
+	if node := p.Solver.Mounts.Node; node != "" {
+		policy.Tools = append(policy.Tools, filepath.Dir(node))
 	}
 	if filepath.IsAbs(home) && home != "/" {
 		policy.Scratch = append(policy.Scratch, env.Scratch{At: paths.Resolved(home)})
@@ -69,7 +66,7 @@ func (p *Plan) policy() env.Policy {
 // namedTools returns the folders of the programs that cmd names: first, or else within an argument
 // and on PATH, as in tp shape cmd --template tool.
 func (p *Plan) namedTools() []string {
-	program := p.Solver.Program
+	program := p.Solver.program
 	dirs := []string{filepath.Dir(paths.Resolved(program.Path))}
 	for word := range strings.FieldsSeq(strings.Join(program.Args[1:], " ")) {
 		if path, err := proc.Find(word, program.Dir, p.Vars.Get("PATH")); err == nil && !strings.Contains(word, "/") {
@@ -100,7 +97,7 @@ func (p *Plan) explainMasked(err error) error {
 		return errors.New("the solution is in the task's own folder, which the sandbox masks\n" +
 			"move the solution to a folder of its own")
 	default:
-		return p.Solver.Program.Pos.Problem("cmd names %s, which the sandbox masks\n"+
+		return p.Solver.program.Pos.Problem("cmd names %s, which the sandbox masks\n"+
 			"keep the solution's files in its own repository, and out of the task's folder", paths.Short(string(masked)))
 	}
 }

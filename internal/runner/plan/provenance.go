@@ -25,7 +25,10 @@ func (p Sources) inspect(ctx context.Context) (solution, task *side) {
 		task.standing = gitsrc.Inspect(ctx, task.dir, task.needed(), unrelatedTo(p.Task))
 		return solution, task
 	}
-	scripts := slices.Concat(solution.needed(), (&side{dir: solution.dir, yaml: solution.yaml, commands: p.variants}).needed())
+	scripts := solution.needed()
+	for _, variant := range p.variants {
+		scripts = append(scripts, variant.solutionSide().needed()...)
+	}
 	scripts = slices.Compact(slices.Sorted(slices.Values(scripts)))
 	if p.taskCheckout != nil {
 		scripts = slices.DeleteFunc(scripts, func(path string) bool { return paths.Within(p.taskCheckout.Root, path) })

@@ -57,7 +57,7 @@ func (p *Plan) secrets(visible func(string) bool, home string) []string {
 	}
 	hidden = append(hidden, p.foundBelow(top)...)
 	hidden = slices.DeleteFunc(hidden, func(path string) bool {
-		return path == p.Sources.Solution.Dir || path == p.Solver.Program.Path
+		return path == p.Sources.Solution.Dir || path == p.Solver.program.Path
 	})
 	return append(hidden, p.Sources.Task.Dir)
 }

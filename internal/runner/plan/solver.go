@@ -7,72 +7,85 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/backends"
-	"trapstreet/internal/shapes"
+	"trapstreet/internal/solvers"
+	"trapstreet/internal/solvers/agents"
 )
 
-// Solver is the solution's program, and where it runs.
+const defaultMaxOutput = 1 << 30
+
+// Solver is the solution, ready to answer, and where it runs.
 type Solver struct {
-	Program *env.Program
+	solvers.Prepared
+	solvers.Traits
 	Backend env.Backend
 	// Sandbox is the setting that chose the backend, for the report.
 	Sandbox string
-	// Shape is set when the program is a built-in solution.
-	Shape shapes.Shape
-	// InProcess is set when the program is a shape that tp can run without starting itself again.
-	InProcess shapes.Shape
-	// DirInside is where a case's own environment has the solution's folder, if it does.
-	DirInside string
 
-	// hasReadItsFiles is set when no edit can reach the solution any more.
-	hasReadItsFiles bool
+	program *env.Program
+	policy  env.Policy
 }
 
 // findProgram begins the plan's Solver.
 func (pl Planner) findProgram(p *Plan) (problems config.Problems) {
 	s := p.Sources.Solution
-	p.Solver = &Solver{Program: &env.Program{Command: s.Command, Dir: s.Dir}, Sandbox: cmp.Or(p.Settings.Sandbox, s.Sandbox)}
-	_, err := shapes.Parse(s.Command.Args)
-	if p.Sources.Task.HasEnvironments() {
-		err = cmp.Or(err, p.checkForEnvironments())
-	} else if p.Solver.Program, problems = env.Find(s.Command, s.Dir, p.Vars); problems != nil && s.Setup.Script != "" &&
-		p.Sources.solutionCheckout == nil && !pl.Request.SetupSolution {
-		problems[0].Message += "\nif setup_cmd provides it, run with --setup-solution"
+	p.Solver = &Solver{Traits: p.Sources.spec.Traits(), Sandbox: cmp.Or(p.Settings.Sandbox, s.Sandbox)}
+	if p.Sources.Task.HasEnvironments() { // where only an image can tell of the program
+		p.Solver.program = &env.Program{Command: s.Command, Dir: s.Dir}
+		return p.checkForEnvironments()
 	}
-	if err != nil {
-		problems = append(problems, s.Command.Pos.Problem("%v", err))
+	p.Solver.program, problems = env.Find(s.Command, s.Dir, p.Vars)
+	if problems != nil && s.Setup.Script != "" && p.Sources.solutionCheckout == nil && !pl.Request.SetupSolution {
+		problems[0].Message += "\nif setup_cmd provides it, run with --setup-solution"
 	}
 	return problems
 }
 
 // readySolver finishes the Solver, once the plan has its cases.
 func (p *Plan) readySolver(ctx context.Context, ui UI) (err error) {
-	if err := p.readyShape(ctx, ui); err != nil {
+	if p.Solver.Prepared, err = p.Sources.spec.Prepare(ctx, p.solverSetting(ui)); err != nil {
 		return err
-	}
-	shape := p.Solver.Shape
-	// Behind the proxy it needs none of the variables that only a new process would read, such as HTTPS_PROXY.
-	direct, isDirect := shape.(*shapes.Direct)
-	if isDirect && p.Solver.Sandbox == "" && !p.Settings.IsUnmetered() {
-		p.Solver.InProcess = shape
-	}
-	if p.Solver.InProcess != nil && p.Sources.Bare != nil {
-		p.Solver.hasReadItsFiles = true
-		if err := direct.ReadFiles(p.solution.dir); err != nil {
-			return err
-		}
 	}
 	p.SolutionCode = p.solution.fingerprint(p.task)
 	p.Dotenv = p.dotenvSettings()
-	if p.Images != nil {
-		err = p.placeInEnvironments()
-	} else {
-		p.Solver.Backend, err = backends.New(ctx, p.Solver.Sandbox, p.policy())
-	}
-	if err != nil {
+	if err := p.chooseBackend(ctx); err != nil {
 		return p.explainMasked(err)
 	}
 	if p.Kept, err = p.keepFiles(); err != nil {
 		return err
 	}
 	return ctx.Err()
+}
+
+func (p *Plan) solverSetting(ui UI) solvers.Setting {
+	setting := solvers.Setting{
+		Program:   *p.Solver.program,
+		Stdin:     p.Sources.Solution.Stdin,
+		Timeout:   p.Settings.Timeout,
+		MaxOutput: cmp.Or(p.Settings.MaxOutput, defaultMaxOutput),
+		Getenv:    p.Vars.Get,
+		Installer: agents.Installer{Path: p.Vars.Get("PATH"), Ask: ui.Install, Note: ui.Note},
+		Cases:     p.Cases,
+		IsVariant: len(p.Sources.Solution.Variant) > 0,
+		IsBare:    p.Sources.Bare != nil,
+		// Behind the proxy it needs none of the variables that only a new process would read, such as SSL_CERT_FILE.
+		MayRunInProcess: p.Solver.Sandbox == "" && !p.Settings.IsUnmetered(),
+	}
+	if p.Images != nil {
+		setting.Program.Vars = p.passed
+	}
+	return setting
+}
+
+func (p *Plan) chooseBackend(ctx context.Context) (err error) {
+	s := p.Solver
+	if p.Images == nil {
+		s.policy = p.policy()
+		s.Backend, err = backends.New(ctx, s.Sandbox, s.policy)
+		return err
+	}
+	if s.policy, err = p.containerPolicy(); err != nil {
+		return err
+	}
+	s.Backend = p.Images.Backend(s.policy)
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/solvers"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -27,8 +28,10 @@ type Sources struct {
 	Bare *workspace.Bare
 
 	ref config.TaskRef
-	// variants are the commands of all the solution's variants that are to run.
-	variants []*config.Command
+	// spec is nil until WithVariant, which a plan that only scores never calls.
+	spec solvers.Spec
+	// variants are all of the solution's that are to run.
+	variants []Sources
 	// The checkouts are nil for local folders.
 	solutionCheckout, taskCheckout *gitsrc.Checkout
 }

@@ -8,6 +8,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
+	"trapstreet/internal/solvers"
 	"trapstreet/internal/workspace"
 )
 
@@ -30,14 +31,18 @@ func (pl Planner) Matrix(s Sources) config.Matrix {
 	return s.Solution.Pinned(pl.Request.Set)
 }
 
-// WithVariant returns the sources of one variant. Their task must be open.
+// WithVariant returns the sources of one variant, and chooses its kind of solution. Their task must be open.
 func (s Sources) WithVariant(variant report.Variant) (_ Sources, err error) {
 	if s.Bare != nil {
-		s.Solution, err = s.bareSolution(variant)
-	} else {
-		s.Solution, err = s.Solution.WithVariant(variant)
+		return s.withFlags(variant)
 	}
-	return s, err
+	if s.Solution, err = s.Solution.WithVariant(variant); err != nil {
+		return s, err
+	}
+	if s.spec, err = solvers.FromCommand(s.Solution.Command.Args); err != nil {
+		return s, s.Solution.Command.Pos.Problem("%v", err)
+	}
+	return s, nil
 }
 
 // variants returns the sources of each of a solution's variants, or else the solution's own.
@@ -47,12 +52,12 @@ func (pl Planner) variants(s Sources) ([]Sources, error) {
 		return nil, err
 	}
 	variants = pl.pairAgents(s, variants)
-	all, commands := make([]Sources, len(variants)), make([]*config.Command, len(variants))
+	all := make([]Sources, len(variants))
 	for i, variant := range variants {
 		if all[i], err = s.WithVariant(variant); err != nil {
 			return nil, err
 		}
-		all[i].variants, commands[i] = commands, &all[i].Solution.Command
+		all[i].variants = all
 	}
 	pl.UI.warnOf(all[0].Solution.Unfilled())
 	return all, nil

@@ -12,7 +12,7 @@ import (
 
 // WatchSolution watches the files that the solution may read again on any case.
 func (p *Plan) WatchSolution() *filehash.Watch {
-	if p.Solver == nil || p.Solver.hasReadItsFiles {
+	if p.Solver == nil || p.Solver.HasReadItsFiles {
 		return &filehash.Watch{}
 	}
 	watch := p.solution.watch(p.SolutionCode)

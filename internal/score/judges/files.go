@@ -12,7 +12,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/task"
 )
 

@@ -21,7 +21,7 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
-	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )

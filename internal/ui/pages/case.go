@@ -9,7 +9,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/atif"
-	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/workspace"
 )
 

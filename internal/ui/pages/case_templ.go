@@ -21,7 +21,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report/atif"
-	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/ui"
 )
 

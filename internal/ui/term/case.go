@@ -14,7 +14,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )

@@ -15,7 +15,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report/atif"
-	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/workspace"
 )

@@ -1,9 +1,9 @@
-// Package harbor runs cases in Harbor's format. Each has a container of its own, in which the solution works,
-// and a verifier that scores what it left there.
+// Package caseenv is the backend for cases that bring their own environment, as those in Harbor's format do. Each gets
+// a container, in which the solution works.
 //
-// Prepare gets the images ready and says which cases cannot run as they are written. A Suite is then the
-// solution's env.Backend, and stands in for the judge.
-package harbor
+// Prepare gets the images ready and says which cases cannot run as they are written. Images.Backend then opens the
+// solution's containers, and Images.Start any other that a verifier needs.
+package caseenv
 
 import (
 	"cmp"
@@ -27,14 +27,14 @@ type Options struct {
 	Provided []string
 	// Offline takes the network from every environment.
 	Offline bool
-	// VerifiesOnly is set where stored answers are scored, and Oracle where the reference solution is to run.
-	VerifiesOnly, Oracle bool
-	SkipUnsupported      bool
-	UI                   container.UI
+	// VerifiesOnly is set where stored answers are scored, and Reference where the reference solution is to run.
+	VerifiesOnly, Reference bool
+	SkipUnsupported         bool
+	UI                      container.UI
 }
 
-// Suite is cases whose images are ready. It does not change, and is safe for concurrent use.
-type Suite struct {
+// Images are those of some cases, ready to be started. It does not change, and is safe for concurrent use.
+type Images struct {
 	setting Options
 	engine  container.Engine
 	images  map[container.Source]*image.Image
@@ -43,11 +43,11 @@ type Suite struct {
 }
 
 // Engine names the one in use.
-func (s *Suite) Engine() string { return s.engine.Name() }
+func (s *Images) Engine() string { return s.engine.Name() }
 
-// Prepare returns the suite, and the cases that it can run. Any other is refused, unless it is to be skipped.
-func Prepare(ctx context.Context, setting Options, cases []task.Case) (_ *Suite, _ []task.Case, err error) {
-	s := &Suite{setting: setting, images: map[container.Source]*image.Image{}, Digests: map[string]string{}}
+// Prepare returns the images, and the cases that it can run. Any other is refused, unless it is to be skipped.
+func Prepare(ctx context.Context, setting Options, cases []task.Case) (_ *Images, _ []task.Case, err error) {
+	s := &Images{setting: setting, images: map[container.Source]*image.Image{}, Digests: map[string]string{}}
 	var problems config.Problems
 	for _, c := range cases {
 		if problem := cmp.Or(c.Env.Problem, s.checkFiles(c)); problem != nil {
@@ -76,7 +76,7 @@ func Prepare(ctx context.Context, setting Options, cases []task.Case) (_ *Suite,
 }
 
 // containers lists those that a case needs in this run.
-func (s *Suite) containers(c task.Case) (list []*task.Container) {
+func (s *Images) containers(c task.Case) (list []*task.Container) {
 	if !s.setting.VerifiesOnly {
 		list = append(list, &c.Env.Container)
 	}
@@ -93,7 +93,7 @@ func sourceOf(c task.Case, spec *task.Container) container.Source {
 	return container.Source{Context: filepath.Join(c.Env.Dir, spec.Context), BuildTimeout: spec.BuildTimeout}
 }
 
-func (s *Suite) prepareImages(ctx context.Context, c task.Case) error {
+func (s *Images) prepareImages(ctx context.Context, c task.Case) error {
 	for _, each := range s.containers(c) {
 		source, name := sourceOf(c, each), cmp.Or(each.Image, c.ID+"/"+each.Context)
 		if s.images[source] != nil {
@@ -109,7 +109,7 @@ func (s *Suite) prepareImages(ctx context.Context, c task.Case) error {
 }
 
 // tellLimits says which of those that the cases state are not enforced.
-func (s *Suite) tellLimits(cases []task.Case) {
+func (s *Images) tellLimits(cases []task.Case) {
 	if s.Engine() != container.Bubblewrap {
 		return
 	}

@@ -1,4 +1,4 @@
-package harbor
+package caseenv
 
 import (
 	"errors"
@@ -10,18 +10,19 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/env"
 	"trapstreet/internal/env/container"
 	"trapstreet/internal/task"
 )
 
 // lacks names what a case needs and cannot be given here.
-func (s *Suite) lacks(c task.Case) []string {
+func (s *Images) lacks(c task.Case) []string {
 	lacking := slices.Clone(c.Env.Unsupported)
-	if s.setting.Oracle && !paths.Exists(filepath.Join(c.Env.Dir, "solution/solve.sh")) {
+	if s.setting.Reference && !paths.Exists(filepath.Join(c.Env.Dir, "solution/solve.sh")) {
 		lacking = append(lacking, "a solution/solve.sh, for the oracle")
 	}
 	templates, users := []map[string]string{c.Verifier.Env}, []string{c.Env.Agent.User, c.Verifier.User}
-	if s.setting.Oracle {
+	if s.setting.Reference {
 		templates = append(templates, c.Env.ReferenceVars)
 	}
 	for _, hook := range c.Env.Collect {
@@ -42,7 +43,7 @@ func (s *Suite) lacks(c task.Case) []string {
 	if s.Engine() == container.Bubblewrap && slices.ContainsFunc(users, isOther) {
 		lacking = append(lacking, "a user other than root, which takes Docker or podman")
 	}
-	for _, name := range required(templates...) {
+	for _, name := range env.Required(templates...) {
 		if !s.setting.Passed.Has(name) && !slices.Contains(s.setting.Provided, name) {
 			lacking = append(lacking, fmt.Sprintf("the variable %s; set it, and add --pass-env %[1]s", name))
 		}
@@ -51,7 +52,7 @@ func (s *Suite) lacks(c task.Case) []string {
 }
 
 // supported returns the cases that lack nothing, if the others may be skipped.
-func (s *Suite) supported(cases []task.Case) ([]task.Case, error) {
+func (s *Images) supported(cases []task.Case) ([]task.Case, error) {
 	lackedBy := map[string][]string{}
 	rest := slices.DeleteFunc(slices.Clone(cases), func(c task.Case) bool {
 		lacking := s.lacks(c)

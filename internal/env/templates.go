@@ -1,4 +1,4 @@
-package harbor
+package env
 
 import (
 	"cmp"
@@ -6,14 +6,13 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/lazyregexp"
-	"trapstreet/internal/env"
 )
 
 // template is a value that comes from outside: ${NAME}, or ${NAME:-default}.
 var template = lazyregexp.New(`(?s)^\$\{([^}:]+)(:-(.*))?\}$`)
 
-// required names the variables that templates ask for with no default.
-func required(tables ...map[string]string) (names []string) {
+// Required names the variables that templates ask for with no default.
+func Required(tables ...map[string]string) (names []string) {
 	for _, table := range tables {
 		for _, value := range table {
 			if parts := template.FindStringSubmatch(value); parts != nil && parts[2] == "" {
@@ -24,16 +23,16 @@ func required(tables ...map[string]string) (names []string) {
 	return names
 }
 
-// asksFor reports whether a template of the table names one of the variables.
-func asksFor(table map[string]string, vars env.Vars) bool {
+// AsksFor reports whether a template of the table names one of the variables.
+func AsksFor(table map[string]string, vars Vars) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(table)), func(value string) bool {
 		parts := template.FindStringSubmatch(value)
 		return parts != nil && vars.Has(parts[1])
 	})
 }
 
-// resolve fills a table's templates from the variables that may go inside, and from no others.
-func resolve(table map[string]string, given env.Vars) (vars env.Vars) {
+// Fill fills a table's templates from the variables that may go inside, and from no others.
+func Fill(table map[string]string, given Vars) (vars Vars) {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		value := table[name]
 		if parts := template.FindStringSubmatch(value); parts != nil {

@@ -1,4 +1,4 @@
-package shapes
+package solvers
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/shapes/changes"
+	"trapstreet/internal/solvers/changes"
 )
 
 // mostSnapshotted is the number of entries up to which an environment's folder is cheap to compare.
@@ -34,7 +34,7 @@ func openFolder(c Case) (*folder, error) {
 		return nil, err
 	}
 	f := &folder{dir: paths.Resolved(dir), isScratch: true}
-	if err := copyListing(c.Inputs, dir); err != nil {
+	if err := copyListing(c.Inputs.Listing, dir); err != nil {
 		return nil, errors.Join(err, filecopy.RemoveTree(dir))
 	}
 	return f, nil

@@ -1,4 +1,4 @@
-package shapes
+package solvers
 
 import (
 	"context"
@@ -18,6 +18,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
+	"trapstreet/internal/task"
 )
 
 // options are those of every shape.
@@ -31,7 +32,7 @@ type options struct {
 func AddCommonFlags(flags *pflag.FlagSet) { new(options).addFlags(flags) }
 
 func (o *options) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.promptFile, "prompt-file", "question.txt", "the input `FILE` that holds the question")
+	flags.StringVar(&o.promptFile, "prompt-file", task.QuestionFile, "the input `FILE` that holds the question")
 	flags.Func("deadline", "stop after this `TIME`, such as 90 or 10m, with exit 124 and any partial answer", func(text string) (err error) {
 		o.deadline, err = config.ParseTimeout(text)
 		return err
@@ -53,15 +54,11 @@ func alsoSpelled(flags *pflag.FlagSet, own, inRun string) {
 	})
 }
 
-// Placed returns the flags that tell a shape of its solution, wherever it is started.
-func Placed(dir, manifestVar string) []string {
-	return []string{"--solution-dir=" + dir, "--manifest-envvar=" + manifestVar}
-}
-
 func (o *options) common() *options { return o }
 
 func (o *options) question(c Case) (string, error) {
-	return readText(c.Inputs.Path(o.promptFile), "--prompt-file")
+	text, err := c.Inputs.Text(o.promptFile, maxPromptBytes)
+	return text, explainUnread(o.promptFile, "--prompt-file", err)
 }
 
 // checkQuestion has nothing to look at yet for an environment, which is given its question as it starts.
@@ -74,10 +71,14 @@ func (o *options) checkQuestion(c Case) (err error) {
 
 func readText(path, flag string) (string, error) {
 	text, err := textfile.Read(path, maxPromptBytes)
-	if err != nil {
-		return "", fmt.Errorf("cannot read %s: %w\nname another file with %s", filepath.Base(path), err, flag)
+	return string(text), explainUnread(path, flag, err)
+}
+
+func explainUnread(path, flag string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return string(text), nil
+	return fmt.Errorf("cannot read %s: %w\nname another file with %s", filepath.Base(path), err, flag)
 }
 
 var errDeadline = errors.New("stopped at the deadline")

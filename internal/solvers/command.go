@@ -1,4 +1,4 @@
-package shapes
+package solvers
 
 import (
 	"cmp"
@@ -18,12 +18,28 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/env/proc"
+	"trapstreet/internal/report"
 )
 
 // Command is any program as a solution.
 type Command struct {
 	options
 	template, repo, setup string
+}
+
+// Help implements Shape.
+func (*Command) Help() Help {
+	return Help{
+		Use:   "cmd --template TEXT",
+		Short: "Run any program on the case's question",
+		Long: `Run any program in a scratch copy of the case's inputs. The files that it makes
+or changes are kept in the case's outputs.
+
+The template is split like a cmd. Then {prompt} becomes the question,
+{prompt_file} its path and {repo} the folder of --repo. With neither of the
+first two, the question goes to stdin.`,
+		Example: "  cmd: tp shape cmd --template 'python3 {repo}/agent.py {prompt}'",
+	}
 }
 
 // AddFlags implements Shape.
@@ -46,18 +62,24 @@ func (p *Command) validate() error {
 	return nil
 }
 
-// Files implements Shape.
+// Files implements Spec.
 func (p *Command) Files(dir string) []string {
 	repo, _ := p.repoDir(dir)
 	return codeAmong(p.args(repo, "", ""))
 }
 
-// Mounts implements Shape.
-func (p *Command) Mounts(dir string) Mounts {
-	if repo, err := p.repoDir(dir); err == nil && p.usesRepo() {
-		return Mounts{Paths: []string{repo}}
+// Traits implements Spec.
+func (p *Command) Traits() Traits { return Traits{OwnCode: true, ReadsFolder: p.names("{repo}")} }
+
+func (p *Command) profile() (report.Profile, error) { return report.Profile{}, nil }
+
+// Prepare implements Spec.
+func (p *Command) Prepare(_ context.Context, s Setting) (Prepared, error) {
+	prepared := Prepared{Solver: newShapeProcess(p, s)}
+	if repo, err := p.repoDir(s.Program.Dir); err == nil && p.usesRepo() {
+		prepared.Mounts.Paths = []string{repo}
 	}
-	return Mounts{}
+	return prepared, s.checkVariant(p)
 }
 
 var (
@@ -65,8 +87,7 @@ var (
 	inBraces     = lazyregexp.New(`\{[\w-]{4,}\}`)
 )
 
-// Check implements Shape.
-func (p *Command) Check(c Case) error {
+func (p *Command) check(c Case) error {
 	for _, word := range inBraces.FindAllString(p.template, -1) {
 		if near := words.Nearest(word, placeholders); near != "" && word != "{print}" && !slices.Contains(placeholders, word) && !strings.Contains(p.template, "$"+word) {
 			return fmt.Errorf("%s is not a placeholder\ndid you mean %s?", word, near)
@@ -100,7 +121,7 @@ func (p *Command) setUp(ctx context.Context, c Case, repo string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	setup := newProgram(ctx, args, repo, p.scrubbed(c), c)
+	setup := newChild(ctx, args, repo, p.scrubbed(c), c)
 	setup.Stdout = c.Stderr
 	if err := filelock.With(ctx, repo, setup.Run); err != nil {
 		setup.killGroup()
@@ -114,8 +135,9 @@ func (p *Command) runIn(ctx context.Context, c Case, f *folder, repo, prompt str
 	if f.isScratch {
 		promptPath = filepath.Join(f.dir, p.promptFile)
 	}
-	cmd := newProgram(ctx, p.args(repo, prompt, promptPath), f.dir, p.scrubbed(c), c)
-	if cmd.Stdout = c.Stdout; !p.Names("{prompt}", "{prompt_file}") {
+	cmd := newChild(ctx, p.args(repo, prompt, promptPath), f.dir, p.scrubbed(c), c)
+	cmd.Stdout = c.Stdout
+	if !p.names("{prompt}", "{prompt_file}") {
 		cmd.Stdin = strings.NewReader(prompt)
 	}
 	f.watch(c)
@@ -138,7 +160,7 @@ func (p *Command) runIn(ctx context.Context, c Case, f *folder, repo, prompt str
 	}
 }
 
-func (p *Command) usesRepo() bool { return p.repo != "" || p.setup != "" || p.Names("{repo}") }
+func (p *Command) usesRepo() bool { return p.repo != "" || p.setup != "" || p.names("{repo}") }
 
 // repoDir need not exist unless it is used, as an environment may not have the solution's folder.
 func (p *Command) repoDir(dir string) (string, error) {
@@ -159,8 +181,16 @@ func (p *Command) args(repo, prompt, promptPath string) []string {
 	return args
 }
 
-// Names reports whether the template has one of these placeholders.
-func (p *Command) Names(wanted ...string) bool {
+// names reports whether the template has one of these placeholders.
+func (p *Command) names(wanted ...string) bool {
 	args, _ := shellquote.Split(p.template)
 	return slices.ContainsFunc(wanted, func(each string) bool { return strings.Contains(strings.Join(args, " "), each) })
+}
+
+// ending takes the exit code to be the program's, unless the shape could not start that.
+func (p *Command) ending(e exit) Ending {
+	if message, isOwn := e.ownError(); isOwn && e.Code == ExitConfiguration {
+		return Ending{Unasked: message}
+	}
+	return Ending{}
 }

@@ -1,11 +1,10 @@
-package shapes
+package solvers
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,12 +13,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/provider/llm"
+	"trapstreet/internal/report"
+	"trapstreet/internal/task"
 )
 
 // Direct asks a model the case's question, and prints the answer.
@@ -39,13 +39,6 @@ type directFiles struct {
 	schema jsonval.Value
 }
 
-// ReadFiles reads its files once, so that every case gets the same however they are edited.
-func (d *Direct) ReadFiles(dir string) error {
-	files, err := d.files(dir)
-	d.read = &files
-	return err
-}
-
 func (d *Direct) files(dir string) (directFiles, error) {
 	if d.read != nil {
 		return *d.read, nil
@@ -57,6 +50,20 @@ func (d *Direct) files(dir string) (directFiles, error) {
 
 var efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
+// Help implements Shape.
+func (*Direct) Help() Help {
+	return Help{
+		Use:   "direct --model ID",
+		Short: "Ask a model the case's question, once",
+		Long: `Ask a model the case's question, once, and print its answer. Images and PDFs
+among the case's inputs go with it.
+
+Exit codes: 20 refused, 21 cut off at the output limit, 23 an error of the
+provider, 24 no key, or input files that cannot be passed on.`,
+		Example: "  cmd: tp shape direct --model claude-haiku-4-5 --system-file system.txt",
+	}
+}
+
 // AddFlags implements Shape.
 func (d *Direct) AddFlags(flags *pflag.FlagSet) {
 	d.addFlags(flags)
@@ -67,20 +74,22 @@ func (d *Direct) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&d.schemaFile, "json-schema", "", "have the answer follow the JSON Schema in this `FILE`")
 	flags.Func("temperature", "how freely the model samples, as a `NUMBER` (default: the provider's)", func(text string) error {
 		temperature, err := strconv.ParseFloat(text, 64)
-		if d.Model.Temperature = &temperature; err != nil || temperature < 0 || math.IsNaN(temperature) || math.IsInf(temperature, 0) {
+		d.Model.Temperature = &temperature
+		if err != nil || temperature < 0 || math.IsNaN(temperature) || math.IsInf(temperature, 0) {
 			return errors.New("it must be a number, 0 or more")
 		}
 		return nil
 	})
 	flags.Func("reasoning-effort", "how hard the model thinks, as a `LEVEL`: "+strings.Join(efforts, ", "), func(text string) error {
-		if d.Model.Effort = strings.ToLower(text); !slices.Contains(efforts, d.Model.Effort) {
+		d.Model.Effort = strings.ToLower(text)
+		if !slices.Contains(efforts, d.Model.Effort) {
 			return errors.New("it must be one of " + strings.Join(efforts, ", "))
 		}
 		return nil
 	})
 }
 
-// Files implements Shape.
+// Files implements Spec.
 func (d *Direct) Files(dir string) (files []string) {
 	for _, name := range []string{d.systemFile, d.schemaFile} {
 		if name != "" {
@@ -90,8 +99,30 @@ func (d *Direct) Files(dir string) (files []string) {
 	return files
 }
 
-// Mounts implements Shape.
-func (d *Direct) Mounts(dir string) Mounts { return Mounts{Paths: d.Files(dir)} }
+// Traits implements Spec.
+func (d *Direct) Traits() Traits { return Traits{AsksModel: true, OnlyAnswers: true} }
+
+func (d *Direct) profile() (report.Profile, error) {
+	return report.Profile{Model: report.Names{d.Model.ID}}, nil
+}
+
+// Prepare implements Spec.
+func (d *Direct) Prepare(_ context.Context, s Setting) (Prepared, error) {
+	if err := s.checkVariant(d); err != nil {
+		return Prepared{}, err
+	}
+	if !s.MayRunInProcess {
+		return Prepared{Solver: newShapeProcess(d, s)}, nil
+	}
+	if s.IsBare { // so that every case gets the same files, however they are edited
+		files, err := d.files(s.Program.Dir)
+		if err != nil {
+			return Prepared{}, err
+		}
+		d.read = &files
+	}
+	return Prepared{Solver: inProcess{Setting: s, shape: d}, InProcess: true, HasReadItsFiles: s.IsBare}, nil
+}
 
 func (d *Direct) validate() error {
 	switch _, known := provider.Named(strings.ToLower(d.Model.Provider)); {
@@ -105,8 +136,7 @@ func (d *Direct) validate() error {
 	return nil
 }
 
-// Check implements Shape.
-func (d *Direct) Check(c Case) error {
+func (d *Direct) check(c Case) error {
 	r, err := d.request(c)
 	return errors.Join(err, r.model.Check())
 }
@@ -184,16 +214,17 @@ func (d *Direct) system(dir string) (text string, err error) {
 }
 
 // attachments refuses an input that it cannot pass on, as a model that never saw it would be scored as if it had.
-func (d *Direct) attachments(files filehash.Listing) (attached []llm.Attachment, err error) {
+func (d *Direct) attachments(files task.Files) (attached []llm.Attachment, err error) {
 	total := int64(0)
 	for _, file := range files.Files {
 		if file.Name == filepath.Clean(d.promptFile) || strings.HasPrefix(filepath.Base(file.Name), ".") {
 			continue
 		}
-		if total += file.Size; total > maxPromptBytes {
+		total += file.Size
+		if total > maxPromptBytes {
 			return nil, errors.New("the case's inputs are larger than the limit of 32 MiB\nuse tp shape cmd, or a solution of your own")
 		}
-		content, err := os.ReadFile(files.Path(file.Name))
+		content, err := files.Read(file.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -224,3 +255,21 @@ func (d *Direct) schema(dir string) (jsonval.Value, error) {
 	}
 	return schema, nil
 }
+
+func (d *Direct) ending(e exit) Ending {
+	message, _ := e.ownError()
+	firstLine, _, _ := strings.Cut(e.Start, "\n")
+	switch {
+	case e.Code == 0 && e.Blank:
+		return Ending{Unanswered: report.Empty}
+	case e.Code == ExitProvider && strings.HasPrefix(message, llm.ErrTooLong.Error()):
+		return Ending{Unanswered: report.TooLong}
+	case e.Code == ExitDeadline && strings.HasPrefix(firstLine, retryMark):
+		return Ending{Trouble: &report.CallError{Kind: report.Outage, Message: strings.TrimPrefix(firstLine, retryMark)}}
+	default:
+		return endingByCode(e)
+	}
+}
+
+// retryMark starts the line in which Direct says that it asks again.
+const retryMark = "retry: "

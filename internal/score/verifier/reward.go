@@ -1,4 +1,4 @@
-package harbor
+package verifier
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/env/caseenv"
 	"trapstreet/internal/report"
 	"trapstreet/internal/stats"
 	"trapstreet/internal/workspace"
@@ -43,7 +44,7 @@ func readReward(step workspace.Step) (v rewarded, err error) {
 	case paths.Exists(logs + "/reward.txt"):
 		v, err = parseReward(workspace.Head(logs+"/reward.txt", maxRewardBytes).Text)
 	default:
-		err = fmt.Errorf("the verifier wrote no reward to %s; it ended with: %s", verifierLogs, cmp.Or(words.Short(said, 200), "nothing"))
+		err = fmt.Errorf("the verifier wrote no reward to %s; it ended with: %s", caseenv.VerifierLogs, cmp.Or(words.Short(said, 200), "nothing"))
 	}
 	if v.Reason = cmp.Or(v.Reason, words.Short(said, 300)); v.Score != nil && *v.Score == 0 {
 		v.Unreached = downloadFailure.FindString(workspace.Head(step.Stderr(), 1<<20).Text)

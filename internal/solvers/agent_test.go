@@ -1,4 +1,4 @@
-package shapes
+package solvers
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/task"
 	"trapstreet/internal/testkit"
 )
 
@@ -23,13 +23,13 @@ func ask(t *testing.T, question string, flags ...string) (answer, says string, c
 	t.Helper()
 	dir := t.TempDir()
 	testkit.Write(t, dir, map[string]string{"in/question.txt": question})
-	shape, err := Parse(append([]string{"tp", "shape", "acp", "--agent-cmd=test-agent", "--model=small"}, flags...))
+	shape, err := parseShape(append([]string{"acp", "--agent-cmd=test-agent", "--model=small"}, flags...))
 	testkit.Must(t, err)
 	stderr, err := os.Create(filepath.Join(dir, "stderr"))
 	testkit.Must(t, err)
 	defer stderr.Close()
 	var stdout strings.Builder
-	code, err = shape.Run(t.Context(), Case{Dir: dir, Inputs: filehash.List(dir + "/in"), Getenv: os.Getenv, Stdout: &stdout, Stderr: stderr})
+	code, err = shape.Run(t.Context(), Case{Dir: dir, Inputs: task.InFolder(dir + "/in"), Getenv: os.Getenv, Stdout: &stdout, Stderr: stderr})
 	said, _ := os.ReadFile(stderr.Name())
 	if err != nil {
 		said = append(said, err.Error()...)

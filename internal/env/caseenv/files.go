@@ -1,4 +1,4 @@
-package harbor
+package caseenv
 
 import (
 	"io/fs"
@@ -13,12 +13,12 @@ import (
 )
 
 // checkFiles finds what would fail inside, for a reason that nobody could see. It warns of what may be meant.
-func (s *Suite) checkFiles(c task.Case) (problem *config.Problem) {
+func (s *Images) checkFiles(c task.Case) (problem *config.Problem) {
 	folders := []string{"tests"}
 	if c.Env.Container.Upload != "" {
 		folders = append(folders, c.Env.Container.Upload)
 	}
-	if s.setting.Oracle {
+	if s.setting.Reference {
 		folders = append(folders, "solution")
 	}
 	for _, folder := range folders {

@@ -1,4 +1,4 @@
-package shapes
+package solvers
 
 import (
 	"cmp"
@@ -17,8 +17,8 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/proc"
-	"trapstreet/internal/shapes/acp"
-	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/solvers/acp"
+	"trapstreet/internal/solvers/agents"
 )
 
 // handshakeLimit leaves time for an npx that has to download its agent first.
@@ -26,7 +26,7 @@ var handshakeLimit = 2 * time.Minute
 
 // Run starts the agent in the case's folder, asks it the question, and prints its last message.
 func (a *Agent) Run(ctx context.Context, c Case) (int, error) {
-	if err := cmp.Or(a.validate(), a.Check(c)); err != nil {
+	if err := cmp.Or(a.validate(), a.check(c)); err != nil {
 		return ExitConfiguration, err
 	}
 	home, err := os.MkdirTemp("", "tp-home-")
@@ -64,7 +64,7 @@ func (a *Agent) runIn(ctx context.Context, c Case, f *folder, home string) (int,
 // startAgent returns a client, and a function that ends the agent and gives its exit code.
 func startAgent(ctx context.Context, args []string, f *folder, vars env.Vars, c Case) (*acp.Client, func() int, error) {
 	running, terminate := context.WithCancel(context.WithoutCancel(ctx))
-	agent := newProgram(running, args, f.dir, vars, c)
+	agent := newChild(running, args, f.dir, vars, c)
 	if !f.isScratch { // a server that it started may be what the task asks for
 		agent.Cancel = func() error { return agent.Process.Signal(syscall.SIGTERM) }
 	}

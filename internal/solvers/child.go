@@ -1,4 +1,4 @@
-package shapes
+package solvers
 
 import (
 	"context"
@@ -18,19 +18,19 @@ import (
 // stopGrace is less than a run gives a shape after its timeout, which leaves time to keep the changed files.
 const stopGrace = 700 * time.Millisecond
 
-// program is a child in a process group of its own, so that all which it starts can be stopped with it.
-type program struct{ *exec.Cmd }
+// child is a program in a process group of its own, so that all which it starts can be stopped with it.
+type child struct{ *exec.Cmd }
 
-func newProgram(ctx context.Context, args []string, dir string, vars env.Vars, c Case) program {
+func newChild(ctx context.Context, args []string, dir string, vars env.Vars, c Case) child {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, vars.In(dir), c.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel, cmd.WaitDelay = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }, stopGrace
-	return program{cmd}
+	return child{cmd}
 }
 
 // killGroup ends whatever the program has left running.
-func (p program) killGroup() {
+func (p child) killGroup() {
 	if p.Process != nil {
 		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL)
 	}
@@ -43,7 +43,7 @@ func checkProgram(args []string, c Case) error {
 	}
 	for i, arg := range args {
 		isProgram := config.IsCode(arg) || i == 0 && strings.Contains(arg, "/")
-		if isProgram && !filepath.IsAbs(arg) && paths.Exists(paths.From(c.Dir, arg)) && !paths.Exists(c.Inputs.Path(arg)) {
+		if isProgram && !filepath.IsAbs(arg) && paths.Exists(paths.From(c.Dir, arg)) && !c.Inputs.Has(arg) {
 			return fmt.Errorf("the command runs in a copy of the case's inputs, where there is no %s\nwrite {repo}/%s", arg, filepath.Clean(arg))
 		}
 	}

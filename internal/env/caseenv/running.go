@@ -1,4 +1,4 @@
-package harbor
+package caseenv
 
 import (
 	"bytes"
@@ -22,24 +22,27 @@ import (
 
 // Places that Harbor's format fixes.
 const (
-	testsDir     = "/tests"
-	solutionDir  = "/solution"
-	verifierLogs = "/logs/verifier"
+	VerifierLogs = "/logs/verifier"
 	artifactsDir = "/logs/artifacts"
 )
 
-// running is a container that was made as a case describes it.
-type running struct {
+// Running is a container that was made as a case describes it.
+type Running struct {
 	*container.Container
-	spec *task.Container
+	Spec *task.Container
 	// vars, user and workdir are those of a command that says nothing else.
 	vars          env.Vars
 	user, workdir string
 	passed        env.Vars
 }
 
+// Start returns a container that shows nothing of the host.
+func (s *Images) Start(ctx context.Context, c task.Case, spec *task.Container) (*Running, error) {
+	return s.start(ctx, c, spec, nil)
+}
+
 // start returns a container once it is healthy, with these folders new and empty.
-func (s *Suite) start(ctx context.Context, c task.Case, spec *task.Container, mounts []container.Mount, folders ...string) (*running, error) {
+func (s *Images) start(ctx context.Context, c task.Case, spec *task.Container, mounts []container.Mount, folders ...string) (*Running, error) {
 	ready := s.images[sourceOf(c, spec)]
 	started, err := s.engine.Start(ctx, container.Options{
 		Image: ready, Network: spec.Network && !s.setting.Offline, CPUs: spec.CPUs, MemoryMB: spec.MemoryMB, Mounts: mounts,
@@ -47,11 +50,11 @@ func (s *Suite) start(ctx context.Context, c task.Case, spec *task.Container, mo
 	if err != nil {
 		return nil, err
 	}
-	r := &running{
-		Container: started, spec: spec, vars: env.Merge(started.Env, ready.Config.Env), user: ready.Config.User,
+	r := &Running{
+		Container: started, Spec: spec, vars: env.Merge(started.Env, ready.Config.Env), user: ready.Config.User,
 		workdir: paths.From(cmp.Or(ready.Config.WorkingDir, "/"), spec.Workdir), passed: s.setting.Passed,
 	}
-	err = r.SetUp(ctx, guest.Setup{Folders: append(folders, verifierLogs, artifactsDir, "/logs/agent")})
+	err = r.SetUp(ctx, guest.Setup{Folders: append(folders, VerifierLogs, artifactsDir, "/logs/agent")})
 	if err == nil && spec.Upload != "" {
 		err = r.Put(ctx, filepath.Join(c.Env.Dir, spec.Upload), r.workdir)
 	}
@@ -69,14 +72,14 @@ func (s *Suite) start(ctx context.Context, c task.Case, spec *task.Container, mo
 }
 
 // command gives arguments the container's variables, and then those of a step. Templates are filled from the step's.
-func (r *running) command(args []string, user string, own map[string]string, step env.Vars) guest.Command {
+func (r *Running) command(args []string, user string, own map[string]string, step env.Vars) guest.Command {
 	given := env.Merge(r.passed, step)
-	vars := env.Merge(r.vars, resolve(r.spec.Env, given), step, resolve(own, given))
+	vars := env.Merge(r.vars, env.Fill(r.Spec.Env, given), step, env.Fill(own, given))
 	return guest.Command{Args: args, Env: vars, Dir: r.workdir, User: cmp.Or(user, r.user)}
 }
 
 // enter runs the image's entry point, which may start services, and waits until that hands over to its command.
-func (r *running) enter(ctx context.Context, entrypoint []string) error {
+func (r *Running) enter(ctx context.Context, entrypoint []string) error {
 	const ready = "/dev/shm/.tp-entered"
 	command := r.command(slices.Concat(entrypoint, []string{"sh", "-c", ": > " + ready + "; exec sleep 2147483647"}), "", nil, nil)
 	command.Ready = ready
@@ -88,8 +91,8 @@ func (r *running) enter(ctx context.Context, entrypoint []string) error {
 	return err
 }
 
-// shell runs one of the task's own command lines, and says how it failed.
-func (r *running) shell(ctx context.Context, script, user string, timeout time.Duration) error {
+// Shell runs one of the task's own command lines, and says how it failed.
+func (r *Running) Shell(ctx context.Context, script, user string, timeout time.Duration) error {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	// Harbor's tasks are written for bash.
@@ -115,9 +118,9 @@ func (w *firstWords) Write(data []byte) (int, error) {
 }
 
 // awaitHealth does not count the failures of the start period.
-func (r *running) awaitHealth(ctx context.Context, check *task.Healthcheck) error {
+func (r *Running) awaitHealth(ctx context.Context, check *task.Healthcheck) error {
 	for failures, started := 0, time.Now(); ; {
-		err, pause := r.shell(ctx, check.Command, "", check.Timeout), check.StartInterval
+		err, pause := r.Shell(ctx, check.Command, "", check.Timeout), check.StartInterval
 		if time.Since(started) >= check.StartPeriod {
 			failures, pause = failures+1, check.Interval
 		}
@@ -135,8 +138,13 @@ func (r *running) awaitHealth(ctx context.Context, check *task.Healthcheck) erro
 	}
 }
 
+// Verify runs a verifier's command, with its stdout going to its stderr.
+func (r *Running) Verify(ctx context.Context, spec proc.Spec, phase task.Phase) (proc.Result, error) {
+	return r.exec(ctx, spec, r.command(spec.Args, phase.User, phase.Env, spec.Env), true)
+}
+
 // exec runs a step's command, whose way to the proxy lasts only as long as it does.
-func (r *running) exec(ctx context.Context, spec proc.Spec, command guest.Command, oneStream bool) (proc.Result, error) {
+func (r *Running) exec(ctx context.Context, spec proc.Spec, command guest.Command, oneStream bool) (proc.Result, error) {
 	r.LeadTo(spec.Proxy)
 	defer r.LeadTo("")
 	for i := 0; i < len(command.Env) && spec.Proxy != ""; i++ {
@@ -153,13 +161,5 @@ func (r *running) exec(ctx context.Context, spec proc.Spec, command guest.Comman
 	if ctx.Err() != nil { // even what exits 0 at that was stopped before its end
 		return result, ctx.Err()
 	}
-	return result, cmp.Or(err, failed(ctx, failure))
-}
-
-// failed makes an error the environment's, unless the run is being stopped.
-func failed(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return env.Failure{Cause: err}
+	return result, cmp.Or(err, env.Failed(ctx, failure))
 }

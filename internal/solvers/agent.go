@@ -1,4 +1,4 @@
-package shapes
+package solvers
 
 import (
 	"cmp"
@@ -16,7 +16,8 @@ import (
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/env"
-	"trapstreet/internal/shapes/agents"
+	"trapstreet/internal/report"
+	"trapstreet/internal/solvers/agents"
 )
 
 // Agent is an agent that speaks the Agent Client Protocol, as a solution. Without a command it is the
@@ -31,6 +32,24 @@ type Agent struct {
 	installed agents.Installation
 }
 
+// Help implements Shape.
+func (*Agent) Help() Help {
+	return Help{
+		Use:   "acp --agent-id ID --model ID",
+		Short: "Have a coding agent work on the case",
+		Long: `Have an agent that speaks the Agent Client Protocol work in a scratch copy of
+the case's inputs, and print its last message. The files that it makes or
+changes are kept in the case's outputs. Whatever it asks to do is granted.
+
+Exit codes: 20 refused, 21 cut off at the output limit, 22 out of turns, 23 an
+error of the agent, 24 no key, or a model or option that it lacks, 124 the
+deadline.`,
+		Example: `  cmd: tp shape acp --agent-id claude-acp --model haiku
+  cmd: tp shape acp --agent-cmd 'node {repo}/agent.js' --model small
+  tp shape acp --agent-id codex-acp --describe`,
+	}
+}
+
 // AddFlags implements Shape.
 func (a *Agent) AddFlags(flags *pflag.FlagSet) {
 	a.addFlags(flags)
@@ -40,7 +59,8 @@ func (a *Agent) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.model, "model", "", "the model, by an `ID` that the agent takes")
 	flags.Func("option", "set another of the agent's options, as `ID=VALUE`; repeatable", func(text string) error {
 		id, value, found := strings.Cut(text, "=")
-		if a.settings = append(a.settings, [2]string{id, value}); !found || id == "" {
+		a.settings = append(a.settings, [2]string{id, value})
+		if !found || id == "" {
 			return errors.New("write ID=VALUE")
 		}
 		return nil
@@ -92,7 +112,7 @@ func (a *Agent) skillDir(dir string) string {
 	return path
 }
 
-// Files implements Shape.
+// Files implements Spec.
 func (a *Agent) Files(dir string) []string {
 	files := codeAmong(a.ownCommand(dir))
 	if a.skill != "" {
@@ -104,23 +124,38 @@ func (a *Agent) Files(dir string) []string {
 	return files
 }
 
-// Mounts implements Shape.
-func (a *Agent) Mounts(dir string) Mounts {
-	m := Mounts{Node: a.installed.Node}
-	if a.installed.Dir != "" {
-		m.Paths = append(m.Paths, a.installed.Dir)
-	}
-	if a.skill != "" {
-		m.Paths = append(m.Paths, a.skillDir(dir))
-	}
-	if strings.Contains(a.command, "{repo}") {
-		m.Paths = append(m.Paths, dir)
-	}
-	return m
+// Traits implements Spec.
+func (a *Agent) Traits() Traits { return Traits{OwnCode: true, AsksModel: true} }
+
+func (a *Agent) profile() (report.Profile, error) {
+	known, err := agents.Named(a.id)
+	return report.Profile{Model: report.Names{a.model}, Framework: report.Names{known.String()}}, err
 }
 
-// Check implements Shape.
-func (a *Agent) Check(c Case) error {
+// Prepare implements Spec. A pinned agent's place goes into the command, so that a case finds it and checks nothing.
+func (a *Agent) Prepare(ctx context.Context, s Setting) (Prepared, error) {
+	if err := s.checkFirstCase(a); err != nil {
+		return Prepared{}, err
+	}
+	if err := a.Install(ctx, s.Installer); err != nil {
+		return Prepared{}, err
+	}
+	var flags []string
+	mounts := Mounts{Node: a.installed.Node}
+	if a.isPinned() {
+		flags = []string{"--agent-dir=" + a.installed.Dir, "--node=" + a.installed.Node}
+		mounts.Checked = append(mounts.Checked, a.installed.Dir)
+	}
+	if a.skill != "" {
+		mounts.Checked = append(mounts.Checked, a.skillDir(s.Program.Dir))
+	}
+	if strings.Contains(a.command, "{repo}") {
+		mounts.Paths = []string{s.Program.Dir}
+	}
+	return Prepared{Solver: newShapeProcess(a, s, flags...), Mounts: mounts}, nil
+}
+
+func (a *Agent) check(c Case) error {
 	if a.skill != "" && !paths.Exists(filepath.Join(a.skillDir(c.Dir), "SKILL.md")) {
 		return fmt.Errorf("--skill: there is no SKILL.md in %s\nname the skill's own folder", a.skill)
 	}
@@ -134,13 +169,13 @@ func (a *Agent) Check(c Case) error {
 	return err
 }
 
-// Settle provides a pinned agent, and returns the flags with which a case finds it and checks nothing.
-func (a *Agent) Settle(ctx context.Context, installer agents.Installer) (flags []string, err error) {
+// Install provides a pinned agent. One of the user's own needs nothing.
+func (a *Agent) Install(ctx context.Context, installer agents.Installer) (err error) {
 	if err := a.validate(); err != nil || !a.isPinned() {
-		return nil, err
+		return err
 	}
 	a.installed, err = installer.Provide(ctx, a.known())
-	return []string{"--agent-dir=" + a.installed.Dir, "--node=" + a.installed.Node}, err
+	return err
 }
 
 // launch leaves an agent of the user's own as it is, with its own login, unless tp knows it and has a key for it.
@@ -184,3 +219,5 @@ func (a *Agent) furnish(c Case, launch agents.Launch, home, dir string) (env.Var
 	}
 	return vars, nil
 }
+
+func (a *Agent) ending(e exit) Ending { return endingByCode(e) }

@@ -1,0 +1,62 @@
+package plan
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/env"
+	"trapstreet/internal/provider/prices"
+	"trapstreet/internal/provider/proxy"
+	"trapstreet/internal/score"
+	"trapstreet/internal/task"
+	"trapstreet/internal/workspace"
+)
+
+// SolutionCaller describes the solution to the proxy.
+func (p *Plan) SolutionCaller() proxy.Caller {
+	caller := p.caller()
+	caller.Limits = p.Limits
+	caller.StandIn = p.Solver.policy.StandInKeys
+	if p.Solver.OwnCode {
+		caller.Own = p.solution.ownSettings(p.SolutionCode)
+	}
+	return caller
+}
+
+// JudgeCaller describes the judge and the grader to the proxy.
+func (p *Plan) JudgeCaller() proxy.Caller {
+	caller := p.caller()
+	caller.Judge = true
+	caller.StandIn = p.Images != nil // verifiers run in the cases' containers
+	if p.Scorer.NeedsOfAny().TaskCode {
+		caller.Own = p.task.ownSettings(p.TaskCode)
+	}
+	return caller
+}
+
+// JudgeCallerOf is JudgeCaller for a task that is scored outside a run.
+func JudgeCallerOf(t *task.Task, scorer *score.Scorer, vars env.Vars, book *prices.Book) proxy.Caller {
+	p := Plan{Scorer: scorer, Vars: vars, Prices: book, task: taskSide(t)}
+	p.TaskCode = p.task.fingerprint(&side{})
+	return p.JudgeCaller()
+}
+
+func (p *Plan) caller() proxy.Caller {
+	return proxy.Caller{Getenv: p.Vars.Get, Book: p.Prices, CacheOnly: p.Cache == config.CacheOnly}
+}
+
+// ownSettings are the providers' variables that a side's code may set for itself.
+func (s *side) ownSettings(code workspace.Fingerprint) map[string]proxy.OwnSetting {
+	dirs, files := []string{s.dir}, []string{filepath.Join(s.dir, s.yaml)}
+	for _, path := range s.named() {
+		dirs = append(dirs, filepath.Dir(path))
+	}
+	for _, name := range slices.Sorted(maps.Keys(code.Files)) {
+		if config.IsCode(name) {
+			files = append(files, filepath.Join(s.dir, name))
+		}
+	}
+	return proxy.FindOwnSettings(dirs, files)
+}

@@ -1,0 +1,118 @@
+package solvers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"trapstreet/internal/config"
+	"trapstreet/internal/report"
+	"trapstreet/internal/solvers/agents"
+)
+
+// notBare are the flags of a shape that tp run fills in itself, or has its own way of saying.
+var notBare = strings.Fields("instruction deadline scrub manifest-envvar solution-dir")
+
+// AddBareFlags gives tp run the flags of tp shape direct, --agent and --cmd. Each value that one is given makes another variant.
+func AddBareFlags(flags *pflag.FlagSet, into *config.Matrix) {
+	direct := &pflag.FlagSet{}
+	new(Direct).AddFlags(direct)
+	direct.Lookup("model").Usage = "ask the model with this `ID` each of TASK's questions; repeatable"
+	direct.String("cmd", "", "run this `TEMPLATE` on each case; {prompt} is the question, {prompt_file} its file, and {repo} this folder")
+	direct.String("agent", "", "have the agent with this `ID` work on each case, with --model: "+strings.Join(agents.IDs(), ", ")+"; or oracle or nop, with none")
+	direct.VisitAll(func(flag *pflag.Flag) {
+		if slices.Contains(notBare, flag.Name) {
+			return
+		}
+		flags.Func(flag.Name, flag.Usage, func(value string) error {
+			if strings.TrimSpace(value) == "" {
+				return errors.New("it is empty")
+			}
+			return errors.Join(flag.Value.Set(value), into.Add(flag.Name, value))
+		})
+	})
+}
+
+// kindOf returns the one that a variant of those flags chooses.
+func kindOf(options report.Variant) (_ kind, isChosen bool) {
+	for _, k := range kinds {
+		if value, has := options[k.flag]; has && (k.value == "" || k.value == value) {
+			return k, true
+		}
+	}
+	return kind{}, false
+}
+
+// TakesModel reports whether the solution that a variant chooses has any use for --model.
+func TakesModel(options report.Variant) bool {
+	k, isChosen := kindOf(options)
+	return isChosen && k.create().Traits().AsksModel
+}
+
+// CheckBareFlags refuses flags that describe no solution together.
+func CheckBareFlags(options config.Matrix) error {
+	variants, err := options.Variants()
+	names := options.Names()
+	for _, variant := range variants {
+		k, isChosen := kindOf(variant)
+		for _, name := range names {
+			if k.only != nil && name != k.flag && !slices.Contains(k.only, name) {
+				return fmt.Errorf("--%s and --%s do not go together\n%s", k.flag, name, k.otherwise)
+			}
+		}
+		if !isChosen || TakesModel(variant) && variant["model"] == "" {
+			return fmt.Errorf("--%s goes with --model\nadd --model ID; with a trap.yaml, put it in cmd", names[0])
+		}
+	}
+	return err
+}
+
+// Bare is a solution that flags describe.
+type Bare struct {
+	Spec Spec
+	// Args is the cmd that a trap.yaml would have for it. It starts the solution as a process, and is what a fingerprint hashes.
+	Args    []string
+	Profile report.Profile
+}
+
+// FromFlags reads one variant of tp run's flags. Instruct gives the instruction of a solution that takes one.
+func FromFlags(options report.Variant, instruct func() (string, error)) (Bare, error) {
+	k, isChosen := kindOf(options)
+	if !isChosen {
+		return Bare{}, errors.New("the run's flags name no solution\nadd --model ID")
+	}
+	bare := Bare{Spec: k.create(), Args: []string{k.value}}
+	shape, isShape := bare.Spec.(Shape)
+	if !isShape {
+		return bare, nil
+	}
+	flags := newFlagSet()
+	shape.AddFlags(flags)
+	bare.Args = []string{"tp", "shape", k.shape}
+	var errs []error
+	set := func(name, value string) {
+		bare.Args = append(bare.Args, "--"+name+"="+value)
+		errs = append(errs, flags.Set(name, value))
+	}
+	for _, name := range options.Names() {
+		if name == k.flag {
+			set(k.own, options[name])
+		} else {
+			set(name, options[name])
+		}
+	}
+	if flags.Lookup("instruction") != nil {
+		instruction, err := instruct()
+		if instruction != "" {
+			set("instruction", instruction)
+		}
+		errs = append(errs, err)
+	}
+	profile, err := shape.profile()
+	bare.Profile = profile
+	return bare, cmp.Or(errors.Join(errs...), err, shape.validate())
+}
