@@ -42,7 +42,7 @@ func addEngineFlags(cmd *cobra.Command, settings *workspace.Settings) {
 	})
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(container.Engines, cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().BoolVar(&settings.SkipUnsupported, "skip-unsupported", false, "leave out the cases that need what the engine cannot give")
-	cmd.Flags().StringSliceVar(&settings.PassEnv, "pass-env", nil, "let the variable with this `NAME` into the containers; repeatable")
+	cmd.Flags().StringSliceVar(&settings.PassEnv, "pass-env", nil, "let the variable with this `NAME` into the containers, or its real key into the sandbox; repeatable")
 }
 
 func addCostFlags(cmd *cobra.Command, settings *workspace.Settings) {

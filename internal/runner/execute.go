@@ -109,6 +109,7 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 		if err := v.edits.beforeReport(r); err != nil {
 			return err
 		}
+		r.warnOfStandIns(scored, m.solution.StandIns(), b.planner.UI.Warn)
 		return r.finish(scored, b.req.Version, &b.keys, b.planner.UI.Warn)
 	}
 	return set

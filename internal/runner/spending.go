@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
@@ -91,4 +92,14 @@ func describeCalls(byCase map[string]*workspace.Spending, whose string, warn fun
 		warn(fmt.Sprintf("the %scost is not known in full: for %s, %s", whose, words.Count(partial[why], "call"), why))
 	}
 	return lists
+}
+
+// warnOfStandIns explains a solution that called no model through the proxy. With the network it may have sent a stand-in straight to a provider.
+func (r *Run) warnOfStandIns(result *report.Report, standIns []string, warn func(string)) {
+	called := slices.ContainsFunc(result.Cases, func(c report.CaseResult) bool { return c.Cost != nil })
+	if r.Header.Run.Sandbox != config.SandboxOn || len(standIns) == 0 || called || len(result.Failures()) == 0 {
+		return
+	}
+	warn("no call to a model was seen, and in the sandbox " + words.Some(standIns) + " is a stand-in that works only through the proxy\n" +
+		"if the solution calls its provider by an address of its own, add --pass-env " + standIns[0])
 }

@@ -37,6 +37,14 @@ func (m Meter) Unmetered() []string {
 	return m.routes.Unmetered
 }
 
+// StandIns names the variables in which the program gets a stand-in for a key.
+func (m Meter) StandIns() []string {
+	if m.routes == nil {
+		return nil
+	}
+	return m.routes.StandIns
+}
+
 // Link is a step's way to the proxy. The zero Link is that of a step which is not metered.
 type Link struct {
 	// Vars, as NAME=value, take the place of the step's own of those names.

@@ -30,14 +30,18 @@ type Caller struct {
 	// Cache, if set, answers calls that were made before. With CacheOnly, no other call is made.
 	Cache     *cache.Store
 	CacheOnly bool
-	// StandIn gives its steps a stand-in for each key, and has the proxy put the real one in their calls.
-	StandIn bool
+	// StandIn gives its steps a stand-in for each key, and has the proxy put the real one in their calls. RealKeys names
+	// the variables that are spared.
+	StandIn  bool
+	RealKeys []string
 }
 
 // Routes lead one caller through the proxy to wherever it would go without it.
 type Routes struct {
 	// Unmetered names the providers that the caller may reach by an address of its own.
 	Unmetered []string
+	// StandIns names the variables in which its steps get a stand-in.
+	StandIns []string
 
 	proxy  *Proxy
 	caller Caller
@@ -57,8 +61,8 @@ type upstream struct {
 	// owner is the provider whose host the address is on, if it is on one's.
 	owner string
 	pacer *pacer
-	// key is the real one, where steps have a stand-in.
-	key string
+	// keys has the real one for each stand-in.
+	keys map[string]string
 }
 
 func (u *upstream) basePath() string { return strings.TrimSuffix(u.url.EscapedPath(), "/") }
@@ -91,7 +95,8 @@ func (p *Proxy) Route(caller Caller, warn func(string)) *Routes {
 			}
 		}
 	}
-	if r.fixed = []string{provider.DefaultsVar + "=" + strings.Join(defaults, ",")}; caller.StandIn {
+	r.fixed = []string{provider.DefaultsVar + "=" + strings.Join(defaults, ",")}
+	if caller.StandIn {
 		r.standInForKeys()
 	}
 	r.chain = limiting{recording{timing{caching{pacing{budgeting{meter{r.newTransport()}}}}}}}

@@ -19,6 +19,9 @@ func (p *Plan) SolutionCaller() proxy.Caller {
 	caller := p.caller()
 	caller.Limits = p.Limits
 	caller.StandIn = p.Solver.policy.StandInKeys
+	if p.Images == nil { // a task's image is never given one
+		caller.RealKeys = p.Settings.PassEnv
+	}
 	if p.Solver.OwnCode {
 		caller.Own = p.solution.ownSettings(p.SolutionCode)
 	}

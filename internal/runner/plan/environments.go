@@ -22,8 +22,9 @@ import (
 func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Case) (_ []task.Case, err error) {
 	settings := p.Settings
 	if !p.Sources.Task.HasEnvironments() {
-		if settings.Engine != "" || len(settings.PassEnv) > 0 {
-			return nil, errors.New("--engine and --pass-env are for a task whose cases have a task.toml\nleave them out")
+		isOnHost := p.Solver != nil && p.Solver.Sandbox == ""
+		if settings.Engine != "" || len(settings.PassEnv) > 0 && isOnHost {
+			return nil, errors.New("--engine and --pass-env are for a task whose cases have a task.toml, and --pass-env also for --sandbox\nleave them out")
 		}
 		return cases, nil
 	}

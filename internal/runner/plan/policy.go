@@ -39,6 +39,8 @@ func (p *Plan) policy() env.Policy {
 		Reserve: []string{filepath.Join(dir, ".git"), filepath.Join(dir, workspace.DefaultDir)},
 		Need:    append([]string{dir}, p.solution.named()...),
 		Network: true,
+
+		StandInKeys: p.Solver.Sandbox != "",
 	}
 	policy.Read = append(policy.Read, p.Solver.Mounts.Checked...)
 	if node := p.Solver.Mounts.Node; node != "" {
