@@ -1,15 +1,11 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
-	"time"
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/workspace"
 )
@@ -22,25 +18,24 @@ func Merge(ctx context.Context, req Request, dirs []string, ui plan.UI) (*Batch,
 		if err != nil {
 			return nil, err
 		}
-		variants, req.Bare = append(variants, shards), shards[0].header.Bare
+		variants = append(variants, shards)
+		req.Bare = shards[0].header.Bare
 	}
 	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
-		grouping := report.RunInfo{}
-		if len(variants) > 1 {
-			grouping.Variants = len(variants)
-		}
+		place := grouping{variants: severalOr0(len(variants))}
 		for _, shards := range variants {
-			run, err := b.merge(ctx, solutions[0], shards, grouping)
+			run, err := b.merge(ctx, solutions[0], shards, place)
 			if err != nil {
 				return err
 			}
-			b.Runs, grouping.Batch = append(b.Runs, run), run.Header.Run.Batch
+			b.Runs = append(b.Runs, run)
+			place.batch = run.Header.Run.Batch
 		}
 		return nil
 	})
 }
 
-func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, grouping report.RunInfo) (*Run, error) {
+func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, place grouping) (*Run, error) {
 	s, err := b.planner.OpenTask(ctx, s, &shards[0].header)
 	if err != nil {
 		return nil, err
@@ -49,8 +44,7 @@ func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, g
 	if err != nil {
 		return nil, err
 	}
-	header := mergedHeader(shards)
-	header.Run.Batch, header.Run.Variants, header.Run.Note = grouping.Batch, grouping.Variants, cmp.Or(b.req.Note, header.Run.Note)
+	header := mergedHeader(shards, place, b.req.Note)
 	if err := s.Series.KeepAgain(p.Kept, shards[0].dir, s.Solution.Dir); err != nil {
 		return nil, err
 	}
@@ -85,37 +79,11 @@ func (s sourceRun) recoverHashes(warn func(string)) (known bool) {
 	for id, hash := range hashes {
 		s.progress.Solved[id], s.progress.Judged[id] = workspace.Entry{Given: hash.Inputs}, workspace.Entry{Given: hash.Expected}
 	}
-	if known = len(hashes) == len(s.report.Cases); !known {
+	known = len(hashes) == len(s.report.Cases)
+	if !known {
 		outcome = "tp cannot tell whether the inputs have changed, and judges the answers again"
 	}
 	warn(paths.Short(s.dir.Dir) + " has lost its .state folder; " + outcome +
 		"\nkeep a shard's hidden files: upload-artifact needs include-hidden-files")
 	return known
-}
-
-// mergedHeader starts when the first shard did, so that merging twice gives one run on a board.
-func mergedHeader(shards []sourceRun) workspace.Header {
-	header := shards[0].derivedHeader()
-	run := &header.Run
-	run.Shard = nil
-	run.Source = ""
-	run.Origin = ""
-	run.Retries = 0
-	run.PriceLists = nil
-	run.MergedShards = len(shards)
-	header.FirstStarted = time.Now()
-	for _, shard := range shards {
-		if started, err := report.ParseTimestamp(shard.report.StartedAt); err == nil && started.Before(header.FirstStarted) {
-			header.FirstStarted = started
-		}
-		its := shard.report.Run
-		run.Retries += its.Retries
-		run.Unmetered, run.JudgeUnmetered = union(run.Unmetered, its.Unmetered), union(run.JudgeUnmetered, its.JudgeUnmetered)
-		run.PriceLists = append(run.PriceLists, its.PriceLists...)
-		run.Images = withImages(its.Images, run.Images)
-		run.ChangedFiles = append(run.ChangedFiles, its.ChangedFiles...)
-	}
-	slices.Sort(run.PriceLists)
-	run.PriceLists = slices.Compact(run.PriceLists)
-	return header
 }

@@ -1,13 +1,11 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -37,21 +35,18 @@ func (b *Batch) rejudgeBatch(ctx context.Context, s plan.Sources) error {
 	if s, err = b.planner.OpenTask(ctx, s, nil); err != nil {
 		return err
 	}
-	grouping := report.RunInfo{}
-	if len(groups) > 1 {
-		grouping.Variants = len(groups)
-	}
+	place := grouping{variants: severalOr0(len(groups))}
 	for _, group := range groups {
-		grouping.Group = ""
+		place.group = ""
+		place.repeats = severalOr0(len(group))
 		for i, dir := range group {
-			if len(group) > 1 {
-				grouping.Repeat, grouping.Repeats = i+1, len(group)
-			}
-			run, err := b.rejudge(ctx, s, dir, grouping)
+			place.repeat = min(i+1, place.repeats)
+			run, err := b.rejudge(ctx, s, dir, place)
 			if err != nil {
 				return err
 			}
-			b.Runs, grouping.Group, grouping.Batch = append(b.Runs, run), run.Header.Run.Group, run.Header.Run.Batch
+			b.Runs = append(b.Runs, run)
+			place.group, place.batch = run.Header.Run.Group, run.Header.Run.Batch
 		}
 	}
 	return nil
@@ -76,8 +71,8 @@ func (b *Batch) runsToRejudge(series workspace.Series) ([][]workspace.RunDir, er
 	return groups, err
 }
 
-// rejudge makes one run. Grouping has its place among the others.
-func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDir, grouping report.RunInfo) (*Run, error) {
+// rejudge makes one run.
+func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDir, place grouping) (*Run, error) {
 	source, err := readSourceRun(dir)
 	if err != nil {
 		return nil, err
@@ -96,12 +91,7 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 		b.planner.UI.Warn("keys were masked in the answers to " + words.Some(masked) + ", so their new scores do not count\n" +
 			"if those values are no secrets, rename their variables, and run again")
 	}
-	header := source.derivedHeader()
-	header.Run.JudgeUnmetered, header.Run.Cache = nil, ""
-	header.Run.Group, header.Run.Repeat, header.Run.Repeats = grouping.Group, grouping.Repeat, grouping.Repeats
-	header.Run.Batch, header.Run.Variants, header.Run.Note = grouping.Batch, grouping.Variants, cmp.Or(b.req.Note, header.Run.Note)
-	header.NeverRan = max(source.report.Run.CasesSelected-len(source.report.Cases), 0)
-	describeTask(&header, p)
+	header := rejudgedHeader(source, p, place, b.req.Note)
 	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
 }
 

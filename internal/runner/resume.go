@@ -135,10 +135,7 @@ func (b *Batch) reopen(ctx context.Context, p *plan.Plan, old storedRun) (*Run, 
 	if err != nil {
 		return nil, err
 	}
-	header := source.derivedHeader()
-	header.Run.Note = cmp.Or(b.req.Note, header.Run.Note)
-	header.Run.StoppedEarly = header.Run.StoppedEarly && header.ScoresOnly
-	return begin(ctx, p, header, func(run *Run) error {
+	return begin(ctx, p, retriedHeader(source, b.req.Note), func(run *Run) error {
 		if err := run.copyAnswers(source, "resume", true); err != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
@@ -38,17 +37,6 @@ func readSourceRun(dir workspace.RunDir) (source sourceRun, err error) {
 	}
 	source.report, err = dir.Report()
 	return source, err
-}
-
-// derivedHeader describes a run that has these answers, and so this solution and machine.
-func (s sourceRun) derivedHeader() workspace.Header {
-	header, r := s.header, s.report
-	header.Provenance, header.Profile, header.Machine = r.Provenance, r.Profile, r.Machine
-	header.SolutionName, header.Run, header.FirstStarted = string(r.SolutionName), r.Run, time.Time{}
-	header.Run.Source = s.dir.ID
-	header.Run.Origin = cmp.Or(r.Run.Origin, s.dir.ID)
-	header.Run.ChangedFiles, header.Changed = nil, nil
-	return header
 }
 
 // copyAnswers takes over a source's answers with their cost, and its judges' results if they are
