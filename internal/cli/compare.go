@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/author/labels"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/export"
 	"trapstreet/internal/workspace"
@@ -155,7 +156,7 @@ func (a *app) compareLabels(ctx context.Context, o *compareOptions, args []strin
 	if _, err := sides.KeepTagged(o.tags, nil); err != nil {
 		return err
 	}
-	agreement, err := run.Report.AgreementWith(given)
+	agreement, err := compare.WithLabels(run.Report, given)
 	switch {
 	case err != nil:
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/export"
 	"trapstreet/internal/workspace"
@@ -38,7 +39,7 @@ type gateOutcome struct {
 	err error
 }
 
-func checkGate(gate report.Gate, solutions ...[]ui.StoredRun) gateOutcome {
+func checkGate(gate compare.Gate, solutions ...[]ui.StoredRun) gateOutcome {
 	outcome := gateOutcome{baseline: gate.Baseline}
 	for _, runs := range solutions {
 		result, err := gate.Check(ui.Reports(runs))

@@ -10,6 +10,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/export"
@@ -112,7 +113,7 @@ func writeBatch(w io.Writer, solutions [][]ui.StoredRun) error {
 	for _, each := range solutions {
 		groups = append(groups, ui.Reports(each))
 	}
-	return jsonval.Write(w, report.NewBatchReport(groups))
+	return jsonval.Write(w, compare.NewBatchReport(groups))
 }
 
 func (a *app) printResults(ctx context.Context, format string, gate gateOutcome, solutions [][]ui.StoredRun, showOne func(ui.StoredRun)) error {
@@ -130,7 +131,7 @@ func (a *app) printResults(ctx context.Context, format string, gate gateOutcome,
 		return runs[0].Report.Write(a.stdout)
 	case format == formatJSON:
 		return writeBatch(a.stdout, solutions)
-	case !slices.ContainsFunc(solutions, func(each []ui.StoredRun) bool { return ui.Reports(each).SelfAgreement() == nil }):
+	case !slices.ContainsFunc(solutions, func(each []ui.StoredRun) bool { return compare.WithItself(ui.Reports(each)) == nil }):
 		for _, each := range solutions {
 			a.out.SelfAgreement(each)
 		}

@@ -2,7 +2,7 @@ package model
 
 import (
 	"trapstreet/internal/rank"
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // Board is a version's leaderboard, of one kind of score. It is shared, and never changed.
@@ -17,7 +17,7 @@ type Board struct {
 	// RowsOfCode counts the listed rows of each rank.Row.Code.
 	RowsOfCode map[string]int
 	// AgainstLeader has how the top runs compare with the leader's, by their ids.
-	AgainstLeader map[string]report.Likeness
+	AgainstLeader map[string]compare.Likeness
 	// Stale is set while rows are derived again, after a change to what ranks.
 	Stale bool
 	// Regrading counts the rows that are unranked until they have been graded on new answers.

@@ -8,6 +8,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/stats"
 )
 
@@ -55,7 +56,7 @@ func (s *Submission) Outdate() {
 }
 
 // DescribeTime writes the run's latency.
-func (s Submission) DescribeTime() string { return report.DescribeTime(s.Seconds, s.Replayed) }
+func (s Submission) DescribeTime() string { return describe.Time(s.Seconds, s.Replayed) }
 
 // What a board has room for.
 const (

@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // Standing is the place of one of several solutions that ran on a task.
 type Standing struct {
 	// Index is its place among the groups that were given. Rank is 0 for one that has none.
 	Index, Rank   int
-	AgainstLeader report.Likeness
+	AgainstLeader compare.Likeness
 }
 
 // Standings orders solutions, each with its repeats, as a board orders rows.
@@ -39,7 +40,7 @@ func Standings(groups []report.Group) []Standing {
 		}
 	}
 	if len(scores) > 1 {
-		for i, likeness := range report.AgainstLeader(scores[0], scores[1:]) {
+		for i, likeness := range compare.AgainstLeader(scores[0], scores[1:]) {
 			standings[i+1].AgainstLeader = likeness
 		}
 	}

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/base/words"
@@ -49,7 +51,8 @@ func (c CaseResult) IsEvidence(direction Direction) bool {
 	return c.Fault == "" && (!c.JudgeFailed() || direction != LowerIsBetter)
 }
 
-func (r *Report) isEvidence(c CaseResult) bool { return c.IsEvidence(r.Run.Direction) }
+// IsEvidence is that of one of the run's cases.
+func (r *Report) IsEvidence(c CaseResult) bool { return c.IsEvidence(r.Run.Direction) }
 
 // CheckSameTask refuses a task that has another name than the report's, and other inputs for every id that the two share.
 func (r *Report) CheckSameTask(name string, hashes map[string]CaseHash) error {
@@ -66,4 +69,20 @@ func (r *Report) CheckSameTask(name string, hashes map[string]CaseHash) error {
 	}
 	return fmt.Errorf("run %s is of the task %s, whose cases have the ids of those of %s, but other questions\ncompare runs of the same task",
 		r.Run.ID, r.Run.Task, name)
+}
+
+// HasAnswersOf reports whether two runs judged the same answers. An answer that was taken over from
+// another run keeps its duration to the microsecond, and one that was made again does not.
+func (r *Report) HasAnswersOf(other *Report) bool {
+	if first := cmp.Or(r.Run.Origin, r.Run.ID); first == "" || first != cmp.Or(other.Run.Origin, other.Run.ID) {
+		return false
+	}
+	durations := make(map[string]float64, len(r.Cases))
+	for _, c := range r.Cases {
+		durations[c.ID] = c.Duration
+	}
+	return !slices.ContainsFunc(other.Cases, func(c CaseResult) bool {
+		duration, shared := durations[c.ID]
+		return shared && duration != c.Duration
+	})
 }

@@ -1,12 +1,7 @@
 package report
 
 import (
-	"fmt"
-
-	"github.com/dustin/go-humanize"
-
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/words"
 )
 
 // CostSource says how a run's cost is known.
@@ -91,20 +86,8 @@ func (c *Cost) Made() int {
 	return c.Calls + c.UnmeteredCalls
 }
 
-// Describe puts the calls and tokens into words, and says what they leave out.
-func (c *Cost) Describe() string {
-	switch {
-	case c.UnmeteredCalls == 0:
-		return c.Spend.Describe()
-	case c.Calls == 0:
-		return words.Count(c.UnmeteredCalls, "call") + ", tokens unknown"
-	default:
-		return c.Spend.Describe() + "; " + words.Count(c.UnmeteredCalls, "more call") + " with unknown tokens"
-	}
-}
-
-// wasMetered is false for the empty cost that the Python tool writes for a case without calls.
-func (c *Cost) wasMetered() bool {
+// WasMetered is false for the empty cost that the Python tool writes for a case without calls.
+func (c *Cost) WasMetered() bool {
 	return c != nil && (c.Calls > 0 || c.UnmeteredCalls > 0 || len(c.ByModel) > 0 || c.USD != nil && *c.USD > 0)
 }
 
@@ -114,7 +97,7 @@ func (c CaseResult) Dollars() (usd float64, source CostSource, whole bool) {
 		usd, whole = c.Cost.Known()
 		return usd, Declared, whole
 	}
-	if c.Cost.wasMetered() {
+	if c.Cost.WasMetered() {
 		usd, whole = c.Cost.Known()
 		return usd, Metered, whole
 	}
@@ -136,33 +119,4 @@ func (s *Spend) AddCounts(other Spend) {
 	s.CacheReadTokens += other.CacheReadTokens
 	s.CacheWriteTokens += other.CacheWriteTokens
 	s.Calls += other.Calls
-}
-
-// Describe puts the calls and tokens into words.
-func (s Spend) Describe() string {
-	text := fmt.Sprintf("%s, tokens: %s in, %s out",
-		words.Count(s.Calls, "call"), humanize.Comma(s.PromptTokens), humanize.Comma(s.CompletionTokens))
-	if s.CacheReadTokens > 0 {
-		text += ", plus " + humanize.Comma(s.CacheReadTokens) + " read from cache"
-	}
-	if s.CacheWriteTokens > 0 {
-		text += ", plus " + humanize.Comma(s.CacheWriteTokens) + " written to cache"
-	}
-	return text
-}
-
-// DescribeCost writes the case's cost for a table. It is empty when nothing is known.
-func (c CaseResult) DescribeCost() string {
-	switch usd, source, whole := c.Dollars(); {
-	case source == Unknown:
-		return ""
-	case whole:
-		return words.Dollars(usd)
-	case usd > 0:
-		return "≥" + words.Dollars(usd)
-	case c.Cost.PartialCalls > 0:
-		return "unknown"
-	default:
-		return "unpriced"
-	}
 }

@@ -1,12 +1,9 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/words"
 )
 
 // CaseColumns head a table of cases. A column named score.NAME follows for each of the judge's named scores.
@@ -61,27 +58,4 @@ func MetricsBesidesScore(metrics jsonval.Value, except ...string) []Metric {
 	return slices.DeleteFunc(MetricsOf(metrics), func(m Metric) bool {
 		return m.Name == "score" && scored || slices.Contains(except, m.Name)
 	})
-}
-
-// Why says in a line what the judge made of the case.
-func (c CaseResult) Why() string {
-	v := c.Feedback()
-	switch {
-	case !v.Reason.IsNull() && v.Reason.Text() != "":
-		return v.Reason.Text()
-	case v.Expected != nil && v.Answer != nil:
-		return fmt.Sprintf("expected %s, got %s", words.Short(v.Expected.Text(), 30), words.Short(v.Answer.Text(), 200))
-	case v.Answer != nil:
-		return "got " + v.Answer.Text()
-	}
-	return Pairs(v.Others)
-}
-
-// Pairs writes the first few metrics on one line.
-func Pairs(metrics []Metric) string {
-	var pairs []string
-	for _, metric := range metrics[:min(len(metrics), 12)] {
-		pairs = append(pairs, metric.Name+"="+words.Short(metric.Value.Text(), 24))
-	}
-	return strings.Join(pairs, " ")
 }

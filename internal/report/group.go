@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 
-	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/stats"
 )
 
@@ -91,7 +90,7 @@ func (g Group) Summary() GroupSummary {
 		}
 		return &each.Labels.MacroF1
 	})
-	s.Duration = tidy(*g.mean(func(each Summary) *float64 { return &each.Duration }))
+	s.Duration = Tidy(*g.mean(func(each Summary) *float64 { return &each.Duration }))
 	if len(attempts.ids) == 0 {
 		return s
 	}
@@ -113,7 +112,7 @@ func (g Group) Summary() GroupSummary {
 	if cases := float64(len(means)); !slices.ContainsFunc(g, func(r *Report) bool { return !r.HasPassMark() }) {
 		s.PassAtK, s.PassHatK = new(passedOnce/cases), new(passedAlways/cases)
 	}
-	if interval, ok := stats.MeanInterval(means); ok && s.Score != nil && agree(*s.Score, stats.Mean(means)) {
+	if interval, ok := stats.MeanInterval(means); ok && s.Score != nil && Agree(*s.Score, stats.Mean(means)) {
 		s.Interval = interval.Bounds()
 	}
 	return s
@@ -131,9 +130,6 @@ func (g Group) JudgeCost() (usd, atLeast *float64, called bool) {
 	return usd, atLeast, called
 }
 
-// DescribeTime writes the time of one run.
-func (s GroupSummary) DescribeTime() string { return DescribeTime(s.Duration, s.Replayed) }
-
 // mean averages a figure over the runs. It is nil when any of them lacks it.
 func (g Group) mean(figure func(Summary) *float64) *float64 {
 	values := make([]float64, len(g))
@@ -147,36 +143,13 @@ func (g Group) mean(figure func(Summary) *float64) *float64 {
 	return new(stats.Mean(values))
 }
 
-// BatchReport is what tp run prints as JSON for more than one run.
-type BatchReport struct {
-	Reports   []jsonval.Value `json:"reports"`
-	Summaries []GroupSummary  `json:"summaries"`
-	Decision  *Decision       `json:"decision,omitempty"`
-	// SelfAgreement has an entry for each solution whose answers were judged several times.
-	SelfAgreement []*SelfAgreement `json:"self_agreement,omitempty"`
+// LeftOut lists the cases that have attempts, but none that is evidence.
+func (g Group) LeftOut() []string {
+	return Scores{IDs: g.attempts(false).ids}.NotIn(g.Scores())
 }
 
-// NewBatchReport lists the groups' reports, and a summary of each group.
-func NewBatchReport(groups []Group) (batch BatchReport) {
-	for _, g := range groups {
-		for _, r := range g {
-			batch.Reports = append(batch.Reports, r.JSON())
-		}
-		batch.Summaries, batch.Decision = append(batch.Summaries, g.Summary()), g[0].Decision
-		if agreement := g.SelfAgreement(); agreement != nil {
-			batch.SelfAgreement = append(batch.SelfAgreement, agreement)
-		}
-	}
-	return batch
-}
-
-// leftOut lists the cases that have attempts, but none that is evidence.
-func (g Group) leftOut() []string {
-	return Scores{IDs: g.attempts(false).ids}.notIn(g.Scores())
-}
-
-// summaryOver is Summary with the cost and time of these cases alone, each the mean of its attempts.
-func (g Group) summaryOver(ids []string) GroupSummary {
+// SummaryOver is Summary with the cost and time of these cases alone, each the mean of its attempts.
+func (g Group) SummaryOver(ids []string) GroupSummary {
 	s := g.Summary()
 	if !slices.ContainsFunc(g, func(r *Report) bool { return len(r.Cases) != len(ids) || r.Summary.Faults > 0 }) {
 		return s // with any cost that the grader declared
@@ -188,7 +161,7 @@ func (g Group) summaryOver(ids []string) GroupSummary {
 	known, whole := false, true
 	for _, r := range g {
 		for _, c := range r.Cases {
-			if _, wanted := seconds[c.ID]; wanted && r.isEvidence(c) {
+			if _, wanted := seconds[c.ID]; wanted && r.IsEvidence(c) {
 				usd, source, all := c.Dollars()
 				dollars[c.ID], seconds[c.ID] = append(dollars[c.ID], usd), append(seconds[c.ID], c.Duration)
 				known, whole = known || source != Unknown, whole && all && !r.Run.missesCalls(source)
@@ -200,6 +173,6 @@ func (g Group) summaryOver(ids []string) GroupSummary {
 		usd, duration = usd+stats.Mean(dollars[id]), duration+stats.Mean(seconds[id])
 	}
 	s.CostUSD, s.CostAtLeastUSD = exactOrAtLeast(usd, known && whole)
-	s.Duration = tidy(duration)
+	s.Duration = Tidy(duration)
 	return s
 }

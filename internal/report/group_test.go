@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"trapstreet/internal/base/jsonval"
@@ -39,29 +38,5 @@ func TestJudgeCostOfAllRunsIsPartialIfOneIs(t *testing.T) {
 		if usd, atLeast, called := g.JudgeCost(); words.Cost(usd, atLeast) != want || !called {
 			t.Errorf("got %s, want %s", words.Cost(usd, atLeast), want)
 		}
-	}
-}
-
-func TestRunsOfOtherTasksAreNotRanked(t *testing.T) {
-	of := func(task, hash string) *Report {
-		return runOf(t, fmt.Sprintf(`"run": {"task": %q, "case_hashes": "%s:0"}`, task, hash), "{}")
-	}
-	if _, err := Shared([]*Report{of("a", "1"), of("a", "1"), of("b", "2")}); err == nil || !strings.Contains(err.Error(), "other questions") {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestAnswersThatWereMadeAgainAreOthers(t *testing.T) {
-	judged := func(id, origin string, duration float64) *Report {
-		r := runOf(t, fmt.Sprintf(`"run": {"id": %q, "origin": %q}`, id, origin), `{"score": 1}`)
-		r.Cases[0].Duration = duration
-		return r
-	}
-	first, copied, retried := judged("1", "", 0.5), judged("2", "1", 0.5), judged("3", "1", 0.6)
-	if !copied.HasAnswersOf(first) || copied.HasAnswersOf(retried) || first.HasAnswersOf(judged("4", "", 0.5)) {
-		t.Error("the answers are taken for the wrong ones")
-	}
-	if (Group{copied, retried}).SelfAgreement() != nil || (Group{copied, copied}).SelfAgreement() == nil {
-		t.Error("only the same answers show a judge's agreement with itself")
 	}
 }

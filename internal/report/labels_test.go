@@ -43,15 +43,3 @@ func TestWhatIsNotASetOfLabels(t *testing.T) {
 		}
 	}
 }
-
-func TestADecisionFollowsTheTasksDirection(t *testing.T) {
-	for direction, want := range map[Direction]string{HigherIsBetter: Better, LowerIsBetter: Worse} {
-		d := NewDecider("a", "b", direction)
-		for decided := false; !decided && d.Cases < 100; {
-			decided, _ = d.Add("c", 0, 1)
-		}
-		if d.Verdict != want || d.Cases != 8 {
-			t.Errorf("%s: got %+v", direction, d.Decision)
-		}
-	}
-}

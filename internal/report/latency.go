@@ -1,11 +1,10 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
-	"trapstreet/internal/base/words"
+	"trapstreet/internal/stats"
 )
 
 // Latency is how a case's calls went, as the proxy saw them. It has only calls that a provider answered in full.
@@ -47,7 +46,7 @@ func (r *Report) deriveLatency() {
 		if slices.Sort(milliseconds); len(milliseconds) == 0 {
 			return nil
 		}
-		return new(tidy(percentile(milliseconds, share) / 1000))
+		return new(Tidy(stats.Percentile(milliseconds, share) / 1000))
 	}
 	if seen {
 		r.Summary.Latency = &LatencySummary{
@@ -57,39 +56,5 @@ func (r *Report) deriveLatency() {
 	}
 }
 
-// percentile is the least of the sorted values that this share of them does not exceed.
-func percentile(sorted []float64, share float64) float64 {
-	return sorted[max(int(math.Ceil(share*float64(len(sorted))-1e-9)), 1)-1]
-}
-
-// Describe puts it into a few phrases. There are none for a run without calls.
-func (l *LatencySummary) Describe() (phrases []string) {
-	if l != nil && l.P50 != nil && l.FirstByteP50 != nil {
-		phrases = append(phrases, fmt.Sprintf("a call took %s (p50), %s (p95)", words.Seconds(*l.P50), words.Seconds(*l.P95)),
-			"first byte "+words.Seconds(*l.FirstByteP50)+" (p50)")
-	}
-	if l != nil && l.RateLimited+l.Retries > 0 {
-		phrases = append(phrases, fmt.Sprintf("429s: %d, retries: %d", l.RateLimited, l.Retries))
-	}
-	return phrases
-}
-
-// Replayed stands in place of a time that replayed calls have shortened.
-const Replayed = "replayed"
-
-// DescribeTime writes seconds, unless they say nothing of the solution's speed.
-func DescribeTime(seconds float64, replayed bool) string {
-	if replayed {
-		return Replayed
-	}
-	return words.Seconds(seconds)
-}
-
 // WasReplayed reports whether any of the solution's calls for the case came from the cache.
 func (c CaseResult) WasReplayed() bool { return c.Cost != nil && c.Cost.ReplayedCalls > 0 }
-
-// DescribeTime writes the case's time for a table.
-func (c CaseResult) DescribeTime() string { return DescribeTime(c.Duration, c.WasReplayed()) }
-
-// DescribeTime writes the run's time.
-func (s Summary) DescribeTime() string { return DescribeTime(s.Duration, s.ReplayedCalls > 0) }

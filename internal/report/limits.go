@@ -46,18 +46,3 @@ func (l *Limits) Set(name, text string) error {
 func (l Limits) Or(others Limits) Limits {
 	return Limits{cmp.Or(l.Calls, others.Calls), cmp.Or(l.Tokens, others.Tokens), cmp.Or(l.CostUSD, others.CostUSD)}
 }
-
-// Describe lists the limits that are set.
-func (l Limits) Describe() string {
-	var set []string
-	if l.Calls > 0 {
-		set = append(set, words.Count(l.Calls, "call"))
-	}
-	if l.Tokens > 0 {
-		set = append(set, words.Count(int(l.Tokens), "token"))
-	}
-	if l.CostUSD > 0 {
-		set = append(set, words.Dollars(l.CostUSD))
-	}
-	return strings.Join(set, ", ")
-}

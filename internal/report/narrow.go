@@ -1,17 +1,13 @@
 package report
 
 import (
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"trapstreet/internal/base/words"
 )
 
-// only returns a report of some of the cases. It has no grader's result, as that was for them all.
-func (r *Report) only(wanted map[string]bool, which string) *Report {
+// Only returns a report of some of the cases. It has no grader's result, as that was for them all.
+func (r *Report) Only(wanted map[string]bool, which string) *Report {
 	narrow, hashes := *r, r.CaseHashes()
 	narrow.source, narrow.Cases, narrow.Decision = nil, []CaseResult{}, nil
 	narrow.GraderMetrics, narrow.GraderExitCode, narrow.GraderCost = nil, nil, nil
@@ -21,64 +17,11 @@ func (r *Report) only(wanted map[string]bool, which string) *Report {
 			narrow.Cases, kept = append(narrow.Cases, c), append(kept, hashes[c.ID].String())
 		}
 	}
-	if narrow.Run.TaskCases, narrow.Run.CaseHashes = "", ""; len(hashes) > 0 {
+	narrow.Run.TaskCases, narrow.Run.CaseHashes = "", ""
+	if len(hashes) > 0 {
 		narrow.Run.CaseHashes = strings.Join(kept, " ")
 	}
 	narrow.Run.Narrowed = "the " + words.Count(len(narrow.Cases), "case") + " " + which
 	narrow.Summarize(r.Summary.CasesTotal)
 	return &narrow
-}
-
-// Tagged narrows reports to the cases that have one of the tags in any of them.
-func Tagged(tags []string, reports []*Report) ([]*Report, error) {
-	wanted, known := map[string]bool{}, map[string]bool{}
-	for _, r := range reports {
-		for _, c := range r.Cases {
-			for _, tag := range c.Tags {
-				known[tag], wanted[c.ID] = true, wanted[c.ID] || slices.Contains(tags, tag)
-			}
-		}
-	}
-	names := slices.Sorted(maps.Keys(known))
-	for _, tag := range tags {
-		if len(known) == 0 {
-			return nil, fmt.Errorf("no case has the tag %q, or any other\nif the task has tags now, tp rejudge puts them in the report", tag)
-		} else if !known[tag] {
-			return nil, fmt.Errorf("no case has the tag %q%s\nthe tags are: %.500s", tag, words.DidYouMean(tag, names), strings.Join(names, ", "))
-		}
-	}
-	narrowed := make([]*Report, len(reports))
-	for i, r := range reports {
-		if narrowed[i] = r.only(wanted, "tagged "+strings.Join(tags, " or ")); r.Run.CasesSelected > 0 {
-			narrowed[i].Run.CasesSelected -= len(r.Cases) - len(narrowed[i].Cases) // any that did not run may have the tag
-		}
-	}
-	return narrowed, nil
-}
-
-// Shared narrows reports to the cases that all of them have, as scores on different cases cannot be ranked.
-func Shared(reports []*Report) ([]*Report, error) {
-	counts, wanted := map[string]int{}, map[string]bool{}
-	for _, r := range reports {
-		if err := reports[0].CheckSameTask(r.Run.Task, r.CaseHashes()); err != nil {
-			return nil, err
-		}
-		for _, c := range r.Cases {
-			if counts[c.ID]++; counts[c.ID] == len(reports) {
-				wanted[c.ID] = true
-			}
-		}
-	}
-	if len(wanted) == 0 {
-		return nil, errors.New("the runs have no case that they all share\ncompare runs of the same task")
-	}
-	if len(wanted) == len(counts) && !slices.ContainsFunc(reports, func(r *Report) bool { return r.FinishedAt == "" }) {
-		return reports, nil
-	}
-	narrowed := make([]*Report, len(reports))
-	for i, r := range reports {
-		narrowed[i] = r.only(wanted, "that all the runs have")
-		narrowed[i].Run.CasesSelected = 0
-	}
-	return narrowed, nil
 }

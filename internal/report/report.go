@@ -1,6 +1,6 @@
-// Package report defines report.json, and derives what it says: score, completeness, cost, and how two runs
-// compare. A summary is always derived from the cases and never read from a file, so the terminal, the
-// gates and a server agree. The package is pure, and knows nothing of files or flags.
+// Package report defines report.json, and derives what it says: score, completeness and cost. A summary is always
+// derived from the cases and never read from a file, so the terminal, the gates and a server agree. Package compare holds
+// runs against each other, and describe puts them into words. All three are pure, and know nothing of files or flags.
 package report
 
 import (

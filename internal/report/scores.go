@@ -1,7 +1,6 @@
 package report
 
 import (
-	"math"
 	"slices"
 
 	"trapstreet/internal/stats"
@@ -36,7 +35,7 @@ func (g Group) attempts(evidenceOnly bool) *attempts {
 	for _, r := range g {
 		for _, c := range r.Cases {
 			// A run in which nothing was scored says nothing, not that all was 0.
-			if score, counted := c.CountedScore(); counted && r.Summary.CasesJudged > 0 && (!evidenceOnly || r.isEvidence(c)) {
+			if score, counted := c.CountedScore(); counted && r.Summary.CasesJudged > 0 && (!evidenceOnly || r.IsEvidence(c)) {
 				all.add(c.ID, score)
 			}
 		}
@@ -54,7 +53,8 @@ type Scores struct {
 // Attempts that say nothing of the solution are left out.
 func (g Group) Scores() Scores { return g.attempts(true).means() }
 
-func (s Scores) values(ids []string) []float64 {
+// Values returns the scores of these cases.
+func (s Scores) Values(ids []string) []float64 {
 	values := make([]float64, len(ids))
 	for i, id := range ids {
 		values[i] = s.ByCase[id]
@@ -62,27 +62,10 @@ func (s Scores) values(ids []string) []float64 {
 	return values
 }
 
-func (s Scores) notIn(other Scores) []string {
+// NotIn lists the cases that the other lacks.
+func (s Scores) NotIn(other Scores) []string {
 	return slices.DeleteFunc(append([]string{}, s.IDs...), func(id string) bool {
 		_, shared := other.ByCase[id]
 		return shared
 	})
-}
-
-// pairScores returns the cases that both sides have, each one's change, and whether all scores lie in [0, 1].
-func pairScores(before, after Scores) (ids []string, differences []float64, unitScores bool) {
-	unitScores = true
-	for _, id := range after.IDs {
-		a, shared := before.ByCase[id]
-		if b := after.ByCase[id]; shared {
-			change := max(min(b-a, math.MaxFloat64), -math.MaxFloat64)
-			if math.Abs(change) <= 1e-12*math.Abs(a) { // the same attempts, averaged in another order
-				change = 0
-			}
-			ids = append(ids, id)
-			differences = append(differences, change)
-			unitScores = unitScores && stats.InUnitRange([]float64{a, b})
-		}
-	}
-	return ids, differences, unitScores
 }

@@ -59,12 +59,18 @@ func (c CaseResult) taggedScores(yield func(tag string, score float64) bool) {
 	}
 }
 
+// ByTag returns the scores of each tag's cases that are evidence. It is nil when there are too many tags.
+func (g Group) ByTag() map[string]Scores { return g.sliced(CaseResult.taggedScores, true) }
+
+// ByNamedScore is ByTag for the judge's named scores.
+func (g Group) ByNamedScore() map[string]Scores { return g.sliced(CaseResult.NamedScores, true) }
+
 // sliced returns each slice's scores, in which a case's repeats are averaged. It is nil when there are too many slices.
 func (g Group) sliced(scoresOf func(CaseResult, func(string, float64) bool), evidenceOnly bool) map[string]Scores {
 	byName := map[string]*attempts{}
 	for _, r := range g {
 		for _, c := range r.Cases {
-			if r.Summary.CasesJudged == 0 || evidenceOnly && !r.isEvidence(c) {
+			if r.Summary.CasesJudged == 0 || evidenceOnly && !r.IsEvidence(c) {
 				continue
 			}
 			scoresOf(c, func(name string, score float64) bool {
@@ -91,7 +97,7 @@ func summarizeSlices(sliced map[string]Scores) (summed Slices) {
 		summed = make(Slices, len(sliced))
 	}
 	for name, scores := range sliced {
-		values := scores.values(scores.IDs)
+		values := scores.Values(scores.IDs)
 		slice := Slice{Score: stats.Mean(values), Cases: len(values)}
 		if interval, ok := stats.MeanInterval(values); ok {
 			slice.Interval = interval.Bounds()
@@ -103,5 +109,5 @@ func summarizeSlices(sliced map[string]Scores) (summed Slices) {
 
 func (r *Report) deriveSlices() {
 	byTag, named := Group{r}.sliced(CaseResult.taggedScores, false), Group{r}.sliced(CaseResult.NamedScores, false)
-	r.Summary.ByTag, r.Summary.Scores, r.Summary.tooManySlices = summarizeSlices(byTag), summarizeSlices(named), byTag == nil || named == nil
+	r.Summary.ByTag, r.Summary.Scores, r.Summary.TooManySlices = summarizeSlices(byTag), summarizeSlices(named), byTag == nil || named == nil
 }

@@ -63,8 +63,9 @@ type Summary struct {
 	ByTag  Slices `json:"by_tag,omitempty"`
 	Scores Slices `json:"scores,omitempty"`
 	// Labels is set when the expected values are a small set of labels.
-	Labels        *Labels `json:"labels,omitempty"`
-	tooManySlices bool
+	Labels *Labels `json:"labels,omitempty"`
+	// TooManySlices is set when ByTag and Scores are empty for that reason.
+	TooManySlices bool `json:"-"`
 }
 
 // Summarize derives r.Summary for a task with this many unskipped cases.
@@ -76,9 +77,7 @@ func (r *Report) Summarize(casesTotal int) {
 		if c.Fault != "" {
 			s.Faults++
 		}
-		if c.Unanswered != "" {
-			s.Unanswered.add(c.Unanswered, 1)
-		}
+		s.Unanswered.count(c.Unanswered)
 		switch {
 		case c.JudgeFailed():
 			s.JudgeFailures++
@@ -86,7 +85,7 @@ func (r *Report) Summarize(casesTotal int) {
 			s.CasesJudged++
 		}
 	}
-	s.Duration, s.Waited = tidy(s.Duration), tidy(s.Waited)
+	s.Duration, s.Waited = Tidy(s.Duration), Tidy(s.Waited)
 	r.Summary = s
 	if !r.Broken() {
 		r.deriveScore()
@@ -134,11 +133,11 @@ func (r *Report) deriveScore() {
 	switch {
 	case !hasGrade:
 		s.Score, s.ScoreSource = &mean, FromMean
-	case s.JudgeFailures > 0 && (agree(graded, mean) || agree(graded, meanOfJudged)):
+	case s.JudgeFailures > 0 && (Agree(graded, mean) || Agree(graded, meanOfJudged)):
 		// A grader that drops unjudged cases would reward a solution for crashing the judge.
 		s.Score, s.ScoreSource, s.GraderScore = &mean, FromMean, &graded
 	}
-	if !agree(*s.Score, mean) {
+	if !Agree(*s.Score, mean) {
 		return
 	}
 	for _, c := range r.Cases {
@@ -152,10 +151,11 @@ func (r *Report) deriveScore() {
 	}
 }
 
-func agree(a, b float64) bool { return math.Abs(a-b) <= agreement }
+// Agree reports whether two scores are one number, rounded differently.
+func Agree(a, b float64) bool { return math.Abs(a-b) <= agreement }
 
-// tidy drops the noise that adding decimals leaves, and keeps a sum within what JSON can hold.
-func tidy(sum float64) float64 {
+// Tidy drops the noise that adding decimals leaves, and keeps a sum within what JSON can hold.
+func Tidy(sum float64) float64 {
 	if math.Abs(sum) > 1e6 {
 		return max(min(sum, math.MaxFloat64), -math.MaxFloat64)
 	}

@@ -68,15 +68,6 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-func TestAnOldPriceListIsMentioned(t *testing.T) {
-	for started, want := range map[string]string{"2026-03-01T00:00:00": "", "2026-03-04T00:00:00": "62 days old"} {
-		r := Report{StartedAt: started, Run: RunInfo{PriceLists: []string{"own file prices.yaml", "built-in 2026-01-01"}}}
-		if got := r.StalePrices(); !strings.Contains(got, want) || (got == "") != (want == "") {
-			t.Errorf("%s: got %q", started, got)
-		}
-	}
-}
-
 func TestWritingCaseByCaseIsPlainIndentedJSON(t *testing.T) {
 	for _, cases := range [][]CaseResult{{}, {{ID: "a", Metrics: []byte(`{"x":[1,{}]}`)}, {ID: "<b>"}}} {
 		r := &Report{Cases: cases}

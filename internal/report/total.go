@@ -1,11 +1,8 @@
 package report
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"time"
 )
 
 func (r *Report) deriveCost() {
@@ -77,7 +74,7 @@ func (r *Report) deriveSpent() {
 }
 
 func exactOrAtLeast(usd float64, whole bool) (exact, atLeast *float64) {
-	switch usd = tidy(usd); {
+	switch usd = Tidy(usd); {
 	case whole:
 		return &usd, nil
 	case usd > 0:
@@ -85,22 +82,6 @@ func exactOrAtLeast(usd float64, whole bool) (exact, atLeast *float64) {
 	default:
 		return nil, nil
 	}
-}
-
-// staleAfter is the age from which a price list is worth updating.
-const staleAfter = 60 * 24 * time.Hour
-
-// StalePrices says which of the lists that priced the run was old by then, or returns "".
-func (r *Report) StalePrices() string {
-	started, _ := ParseTimestamp(r.StartedAt)
-	for _, list := range r.Run.PriceLists {
-		_, date, _ := strings.Cut(list, " ")
-		if made, err := time.Parse(time.DateOnly, date); err == nil && started.Sub(made) > staleAfter {
-			return fmt.Sprintf("the prices (%s) were %d days old; get newer ones with: tp prices update",
-				list, started.Sub(made)/(24*time.Hour))
-		}
-	}
-	return ""
 }
 
 // Tokens adds up the tokens and calls of all cases.

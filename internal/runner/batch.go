@@ -15,6 +15,7 @@ import (
 	"trapstreet/internal/provider/cache"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/workspace"
 )
@@ -25,7 +26,7 @@ type Batch struct {
 	Runs   []*Run
 	Budget proxy.Budget
 	// Gate is what the runs must reach.
-	Gate report.Gate
+	Gate compare.Gate
 	// Matrix is that of the first solution, for new runs.
 	Matrix config.Matrix
 

@@ -10,6 +10,8 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/score"
 	"trapstreet/internal/stats"
@@ -57,7 +59,7 @@ func (b *Batch) decide(ctx context.Context, jobs int, runs []*Run, sets []score.
 	if len(runs) > 1 {
 		baseName = runs[0].Header.Run.Solution
 	}
-	decider := report.NewDecider(baseName, next.Header.Run.Solution, next.Header.Run.Direction)
+	decider := compare.NewDecider(baseName, next.Header.Run.Solution, next.Header.Run.Direction)
 	var weighed []string
 	enough := func(caseID string) (decided bool, err error) {
 		before, hasBefore := baseline[caseID]
@@ -116,7 +118,7 @@ func (r *Run) checkAnswered(caseIDs []string) error {
 		}
 	}
 	return fmt.Errorf("%s ended in an error on all %s so far, so there is no verdict\non %s it %s: %.300s", r.Header.Run.Solution,
-		words.Count(len(caseIDs), "case"), last.ID, report.DescribeExit(last.ExitCode), workspace.LastLine(r.Dir.Solution(last.ID).Stderr()))
+		words.Count(len(caseIDs), "case"), last.ID, describe.Exit(last.ExitCode), workspace.LastLine(r.Dir.Solution(last.ID).Stderr()))
 }
 
 // evidence returns a case's score, unless the case says nothing of the solution.

@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/workspace"
 )
 
@@ -50,7 +51,7 @@ func (r *Run) describeSpending(result *report.Report, warn func(string)) {
 	progress := r.journal.Progress()
 	lists := slices.Concat(describeCalls(progress.Solving, "", warn), describeCalls(progress.Judging, "judges' ", warn))
 	result.Run.PriceLists = union(result.Run.PriceLists, lists)
-	if stale := result.StalePrices(); stale != "" && len(lists) > 0 {
+	if stale := describe.StalePrices(result); stale != "" && len(lists) > 0 {
 		warn(stale)
 	}
 	result.Run.CarriedUSD = 0

@@ -89,7 +89,7 @@ func (b *Batch) finalReport(dir workspace.RunDir, header workspace.Header) (*rep
 		return nil, err
 	}
 	failures := len(finished.Cases) < header.Selected || finished.GraderFailed() ||
-		slices.ContainsFunc(finished.Cases, func(c report.CaseResult) bool { return c.Trouble() != "" })
+		slices.ContainsFunc(finished.Cases, func(c report.CaseResult) bool { return c.HasTrouble() })
 	if failures && b.req.RetryFailed || finished.Run.StoppedEarly && len(finished.Cases) < header.Selected {
 		return nil, nil
 	}

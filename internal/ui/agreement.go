@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // DescribeSelfAgreement says how far a judge agrees with itself, and lists so many of the cases where it does not.
-func DescribeSelfAgreement(a *report.SelfAgreement, most int) (facts [][2]string, t Table) {
+func DescribeSelfAgreement(a *compare.SelfAgreement, most int) (facts [][2]string, t Table) {
 	agreement := "no case was scored twice"
 	if a.Agreement != nil {
 		agreement = fmt.Sprintf("%s: %d of %s got the same score all %d times", words.Score(a.Agreement),
@@ -31,7 +31,7 @@ func DescribeSelfAgreement(a *report.SelfAgreement, most int) (facts [][2]string
 }
 
 // DescribeAgreement says how far a judge agrees with labels, and lists so many of the cases where it does not.
-func DescribeAgreement(a *report.Agreement, most int) (facts [][2]string, t Table) {
+func DescribeAgreement(a *compare.Agreement, most int) (facts [][2]string, t Table) {
 	kappa, rounded := "not defined, as every score and label is the same", ""
 	if a.Kappa != nil {
 		kappa = words.Score(a.Kappa) + " (0 is chance, and 1 full agreement)"

@@ -12,6 +12,8 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/wire"
 )
 
@@ -62,7 +64,7 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 			e.SolutionName = "* " + strings.TrimSuffix(e.SolutionName+" · "+e.Note, " · ")
 		}
 		rows[i] = Cells(Optional(e.Rank), e.SolutionName, e.Account, words.Score(e.Score), signs(e), "",
-			entryCost(e), report.DescribeTime(float64(e.LatencyMS)/1000, e.Replayed), strconv.Itoa(e.Runs))
+			entryCost(e), describe.Time(float64(e.LatencyMS)/1000, e.Replayed), strconv.Itoa(e.Runs))
 		if e.Interval != nil {
 			rows[i][5] = Cell{Text: words.Interval(*e.Interval), Style: Faint}
 		}
@@ -79,7 +81,7 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 }
 
 func signs(e wire.Entry) string {
-	sign := LikenessMarkOf(report.Likeness(e.AgainstLeader)).Sign
+	sign := LikenessMarkOf(compare.Likeness(e.AgainstLeader)).Sign
 	if len(caveats(e)) > 0 {
 		sign += "!"
 	}
@@ -96,7 +98,7 @@ func Labels(run rank.Submission) []string {
 		list = append(list, words.Count(run.Unjudged, "unjudged case")+" as 0")
 	}
 	if run.Unanswered.Total() > 0 {
-		list = append(list, "unanswered: "+run.Unanswered.Describe())
+		list = append(list, "unanswered: "+describe.Unanswered(run.Unanswered))
 	}
 	if run.Retries > 0 {
 		list = append(list, "retried "+words.Count(run.Retries, "time"))
@@ -111,9 +113,9 @@ func caveats(e wire.Entry) []string {
 
 // BoardLegend explains the marks in BoardTable.
 func BoardLegend(entries []wire.Entry) []string {
-	var likenesses []report.Likeness
+	var likenesses []compare.Likeness
 	for _, e := range entries {
-		likenesses = append(likenesses, report.Likeness(e.AgainstLeader))
+		likenesses = append(likenesses, compare.Likeness(e.AgainstLeader))
 	}
 	legend := likenessLegend(likenesses)
 	for _, e := range entries {

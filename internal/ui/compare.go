@@ -9,6 +9,8 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
+	"trapstreet/internal/report/describe"
 )
 
 // mostChanges is how many regressions, and how many improvements, are listed.
@@ -20,7 +22,7 @@ var ChangeColumns = []Column{
 }
 
 // ChangeRows lists the first of these changed cases.
-func ChangeRows(c *report.Comparison, ids []string) [][]Cell {
+func ChangeRows(c *compare.Comparison, ids []string) [][]Cell {
 	var rows [][]Cell
 	for _, id := range ids[:min(len(ids), mostChanges)] {
 		rows = append(rows, Cells(id, words.Number(c.Before[id], 2), words.Number(c.After[id], 2), c.Why(id)))
@@ -44,7 +46,7 @@ func SideName(s report.GroupSummary) string {
 }
 
 // Changes gives the score, cost and time, each as a label and how it went.
-func Changes(c *report.Comparison) [][2]string {
+func Changes(c *compare.Comparison) [][2]string {
 	ratio := func(before, after *float64) string {
 		if before == nil || after == nil || *before <= 0 {
 			return ""
@@ -57,7 +59,7 @@ func Changes(c *report.Comparison) [][2]string {
 		time += fmt.Sprintf(", but at -j %d and -j %d", a, b)
 	}
 	if c.Base.Replayed || c.New.Replayed {
-		time = c.Base.DescribeTime() + " → " + c.New.DescribeTime()
+		time = describe.GroupTime(c.Base) + " → " + describe.GroupTime(c.New)
 	}
 	score := words.Score(c.Base.Score) + " → " + words.Score(c.New.Score)
 	if c.Cases < max(c.Base.Cases, c.New.Cases) {
@@ -97,7 +99,7 @@ func variantChanges(base, next report.Variant) string {
 }
 
 // EditTitle names a file that differs between two runs.
-func EditTitle(e report.Edit) string {
+func EditTitle(e compare.Edit) string {
 	title := e.New
 	if e.Base != e.New {
 		title = e.Base + " → " + e.New

@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/atif"
+	"trapstreet/internal/report/describe"
 )
 
 // Speaker says whose a step is.
@@ -40,7 +41,7 @@ func StepFacts(step atif.Step) (facts []string) {
 		facts = append(facts, tokens, cmp.Or(Dollars(m.CostUSD), "cost unknown"))
 	}
 	if step.Extra.Replayed || step.Extra.Duration > 0 {
-		facts = append(facts, report.DescribeTime(step.Extra.Duration, step.Extra.Replayed))
+		facts = append(facts, describe.Time(step.Extra.Duration, step.Extra.Replayed))
 	}
 	return facts
 }
@@ -73,7 +74,7 @@ func Matching(cases []report.CaseResult, search string, question func(id string,
 	}
 	return slices.DeleteFunc(slices.Clone(cases), func(c report.CaseResult) bool {
 		var text strings.Builder
-		text.WriteString(c.ID + "\n" + c.Trouble() + "\n" + question(c.ID, SearchedBytes))
+		text.WriteString(c.ID + "\n" + describe.Trouble(c) + "\n" + question(c.ID, SearchedBytes))
 		for _, metric := range report.MetricsOf(c.Metrics) {
 			text.WriteString("\n" + metric.Value.Text())
 		}

@@ -6,10 +6,11 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // DescribeGate says why runs fail a gate, if they do, and what else the user should know.
-func DescribeGate(result report.GateResult) (failures, warnings []string) {
+func DescribeGate(result compare.GateResult) (failures, warnings []string) {
 	gate, c := result.Gate, result.Comparison
 	if result.NoScore {
 		return []string{"inconclusive, as the run has no score"}, nil

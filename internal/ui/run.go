@@ -7,6 +7,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/workspace"
 )
 
@@ -47,15 +48,15 @@ func Explain(run workspace.RunDir, c report.CaseResult) string {
 	switch {
 	case c.ExitCode != 0:
 		c.JudgeExitCode = nil
-		text, step = c.Trouble(), run.Solution(c.ID)
+		text, step = describe.Trouble(c), run.Solution(c.ID)
 	case c.JudgeFailed():
-		text, step = c.Trouble(), run.Judge(c.ID)
+		text, step = describe.Trouble(c), run.Judge(c.ID)
 	case c.Fault != "":
-		text, step = c.Trouble(), run.Solution(c.ID)
+		text, step = describe.Trouble(c), run.Solution(c.ID)
 	case c.Unanswered != "":
-		return strings.TrimSuffix(c.Unanswered.Describe()+"; "+c.Why(), "; ")
+		return strings.TrimSuffix(describe.WhyUnanswered(c)+"; "+describe.Why(c), "; ")
 	default:
-		return c.Why()
+		return describe.Why(c)
 	}
 	if run.Dir != "" && config.ValidID(c.ID) {
 		if line := workspace.LastLine(step.Stderr()); line != "" && !strings.HasPrefix(line, "[trap] timed out") {

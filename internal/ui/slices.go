@@ -7,6 +7,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // SliceTables lists the weakest tags and then the weakest named scores, up to so many of each.
@@ -57,7 +58,7 @@ func LabelTable(l *report.Labels, most int) Table {
 }
 
 // MoveTable lists the slices that moved significantly.
-func MoveTable(c *report.Comparison, most int) Table {
+func MoveTable(c *compare.Comparison, most int) Table {
 	t := Table{Columns: []Column{
 		{Title: "slice that moved", Shrinks: true}, {Title: "base", Right: true}, {Title: "new", Right: true},
 		{Title: "change", Right: true}, {Title: "cases", Right: true}, {Title: "p", Right: true},
@@ -76,7 +77,7 @@ func MoveTable(c *report.Comparison, most int) Table {
 }
 
 // DescribeMoves says how many slices moved, or returns "" where there are none to test.
-func DescribeMoves(c *report.Comparison) string {
+func DescribeMoves(c *compare.Comparison) string {
 	if c.SlicesTested == 0 {
 		return ""
 	}

@@ -11,6 +11,8 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
+	"trapstreet/internal/report/describe"
 )
 
 // Standings are solutions that ran on one task, the best first.
@@ -22,7 +24,7 @@ type Standings struct {
 	Legend, Remarks []string
 }
 
-// DiffersAlone explains report.DiffersAlone.
+// DiffersAlone explains compare.DiffersAlone.
 const DiffersAlone = "differs from the leader when the two are compared alone, which among this many solutions may be chance"
 
 // NewStandings ranks solutions, each with its repeats.
@@ -31,7 +33,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 	for i, runs := range solutions {
 		groups[i], k = Reports(runs), max(k, len(runs))
 	}
-	var likenesses []report.Likeness
+	var likenesses []compare.Likeness
 	anyF1 := false
 	for _, row := range rank.Standings(groups) {
 		summary := groups[row.Index].Summary()
@@ -40,7 +42,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 		if first := groups[row.Index][0]; summary.Incomparable != "" && len(solutions) > 1 && !first.Run.StoppedEarly {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+" is not ranked: "+summary.Incomparable)
 		}
-		for _, remark := range summary.Unanswered.Remarks() {
+		for _, remark := range describe.UnansweredRemarks(summary.Unanswered) {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+", "+remark)
 		}
 	}
@@ -65,7 +67,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 }
 
 func standingsRow(row rank.Standing, title string, s report.GroupSummary, k int) []Cell {
-	line := Cells(words.None, title, words.Score(s.Score), "", "", words.Score(s.MacroF1), words.Cost(s.CostUSD, s.CostAtLeastUSD), s.DescribeTime())
+	line := Cells(words.None, title, words.Score(s.Score), "", "", words.Score(s.MacroF1), words.Cost(s.CostUSD, s.CostAtLeastUSD), describe.GroupTime(s))
 	if row.Rank > 0 {
 		line[0].Text = strconv.Itoa(row.Rank)
 	}
@@ -106,14 +108,14 @@ func (s *Standings) remarkOn(groups []report.Group) {
 	if slices.ContainsFunc(groups, func(g report.Group) bool { return g[0].Run.StoppedEarly }) {
 		s.Remarks = append(s.Remarks, "runs that stopped once a comparison was decided do not rank")
 	}
-	if slices.ContainsFunc(groups, func(g report.Group) bool { return report.TasksDiffer(first, g[0]) }) {
+	if slices.ContainsFunc(groups, func(g report.Group) bool { return compare.TasksDiffer(first, g[0]) }) {
 		s.Remarks = append(s.Remarks, "the runs are of different versions of the task, which may itself explain a difference")
 	}
 }
 
 // OnSharedCases returns the runs cut down to the cases that all of them have.
 func OnSharedCases(solutions [][]StoredRun) (narrowed [][]StoredRun, err error) {
-	reports, err := report.Shared(Reports(slices.Concat(solutions...)))
+	reports, err := compare.Shared(Reports(slices.Concat(solutions...)))
 	for i := 0; i < len(solutions) && err == nil; i++ {
 		narrowed = append(narrowed, slices.Clone(solutions[i]))
 		for j := range narrowed[i] {

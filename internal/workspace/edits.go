@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 func (p PlanRecord) hashOf(name string) string { return cmp.Or(p.Solution.Files[name], p.Kept[name]) }
@@ -33,8 +34,8 @@ func (p PlanRecord) ChangedSince(earlier PlanRecord, sameVariant bool) []string 
 const mostDiffs = 50
 
 // Compare is report.Compare, with how the solution's files differ.
-func Compare(base, next []FinishedRun) (*report.Comparison, error) {
-	c, err := report.Compare(Reports(base), Reports(next))
+func Compare(base, next []FinishedRun) (*compare.Comparison, error) {
+	c, err := compare.Runs(Reports(base), Reports(next))
 	if err == nil {
 		c.Edits = Edits(base[0], next[0])
 	}
@@ -42,7 +43,7 @@ func Compare(base, next []FinishedRun) (*report.Comparison, error) {
 }
 
 // Edits says how the solution's files differ between two runs. It is empty unless both have their record.
-func Edits(base, next FinishedRun) (edits []report.Edit) {
+func Edits(base, next FinishedRun) (edits []compare.Edit) {
 	before, errBefore := base.PlanRecord()
 	after, errAfter := next.PlanRecord()
 	if base.Dir == "" || next.Dir == "" || errBefore != nil || errAfter != nil {
@@ -61,7 +62,7 @@ func Edits(base, next FinishedRun) (edits []report.Edit) {
 		}
 	}
 	for i, pair := range pairs {
-		edit := report.Edit{Base: pair[0], New: pair[1]}
+		edit := compare.Edit{Base: pair[0], New: pair[1]}
 		old, hasOld := base.keptText(before, pair[0])
 		now, hasNow := next.keptText(after, pair[1])
 		if hasOld && hasNow && i < mostDiffs {

@@ -6,10 +6,11 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // LoadGate reads the baseline that a gate names.
-func (w Workspace) LoadGate(asked GateSettings, alias string) (gate report.Gate, err error) {
+func (w Workspace) LoadGate(asked GateSettings, alias string) (gate compare.Gate, err error) {
 	if asked.Baseline == "" {
 		return asked.Against(nil), nil
 	}
@@ -35,6 +36,6 @@ type GateSettings struct {
 }
 
 // Against returns the gate with a baseline that has been read.
-func (s GateSettings) Against(baseline report.Group) report.Gate {
-	return report.Gate{MinScore: s.MinScore, Baseline: baseline, MaxRegressions: s.MaxRegressions, MaxCostRatio: s.MaxCostRatio}
+func (s GateSettings) Against(baseline report.Group) compare.Gate {
+	return compare.Gate{MinScore: s.MinScore, Baseline: baseline, MaxRegressions: s.MaxRegressions, MaxCostRatio: s.MaxCostRatio}
 }

@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // Sides are what is compared: solutions, each with the reports of its repeats. A report from a file may have no RunDir.
@@ -23,7 +24,7 @@ func (sides Sides) KeepTagged(tags []string, baseline report.Group) (report.Grou
 	if len(tags) == 0 {
 		return baseline, nil
 	}
-	narrowed, err := report.Tagged(tags, append(Reports(slices.Concat(sides...)), baseline...))
+	narrowed, err := compare.Tagged(tags, append(Reports(slices.Concat(sides...)), baseline...))
 	for _, side := range sides {
 		for i := 0; i < len(side) && err == nil; i++ {
 			side[i].Report, narrowed = narrowed[0], narrowed[1:]

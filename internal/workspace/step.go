@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/atif"
+	"trapstreet/internal/report/describe"
 )
 
 // Step is the folder of one process: a solution or judge for a case, or the grader.
@@ -115,7 +116,7 @@ func (s Step) Metrics() (jsonval.Value, error) {
 
 // ExplainFailure says why a judge or grader gave no result, from what it left in its folder.
 func (s Step) ExplainFailure(exitCode int) string {
-	how := report.DescribeJudgeExit(exitCode)
+	how := describe.JudgeExit(exitCode)
 	if exitCode != report.ExitNotJSON {
 		if line := LastLine(s.Stderr()); line != "" {
 			return fmt.Sprintf("%s: %.300s", how, line)

@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/task"
 )
 
@@ -137,7 +138,7 @@ func (defaults) RightAnswer(task.Case) string           { return "" }
 
 func solutionFault(exitCode int) string {
 	// One that was stopped at a limit is judged as it stands.
-	return unless(exitCode == 0 || exitCode == report.ExitCaseLimit, "the solution "+report.DescribeExit(exitCode))
+	return unless(exitCode == 0 || exitCode == report.ExitCaseLimit, "the solution "+describe.Exit(exitCode))
 }
 
 func unless(holds bool, otherwise string) string {

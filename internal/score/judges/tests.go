@@ -21,6 +21,7 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -240,7 +241,7 @@ func (j *tests) explainTests(result proc.Result, output string) (string, error) 
 	end := strings.Join(lines[max(len(lines)-30, 0):], "\n")
 	end = strings.ToValidUTF8(end[max(len(end)-longestShown, 0):], "")
 	if strings.HasPrefix(end, lead) {
-		return cmp.Or(end, "the tests "+report.DescribeExit(result.ExitCode)), nil
+		return cmp.Or(end, "the tests "+describe.Exit(result.ExitCode)), nil
 	}
 	return lead + "\n\n" + end, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // A reader waits for a board's marks. On a busy board, those that are nearly right will soon do.
@@ -18,7 +18,7 @@ const marksWithin, newerMarksWithin = 10 * time.Second, 25 * time.Millisecond
 // marks say how each of a board's top runs compares with the first.
 type marks struct {
 	top     []string
-	against map[string]report.Likeness
+	against map[string]compare.Likeness
 	made    time.Time
 }
 
@@ -72,8 +72,8 @@ func (c *Cache) mark(ctx context.Context, key boardKey, version model.Version, t
 		slog.Warn("cannot compare a board's rows", "task", version.TaskID, "error", err)
 		return
 	}
-	fresh := marks{top: runIDs(top), against: map[string]report.Likeness{}}
-	for i, likeness := range report.AgainstLeader(scores[0], scores[1:]) {
+	fresh := marks{top: runIDs(top), against: map[string]compare.Likeness{}}
+	for i, likeness := range compare.AgainstLeader(scores[0], scores[1:]) {
 		fresh.against[fresh.top[i+1]] = likeness
 	}
 	fresh.made = time.Now()

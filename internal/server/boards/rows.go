@@ -9,6 +9,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 )
 
 // liveBoard is a version's rows in memory. Each request brings it up to the sequence in the
@@ -56,7 +57,7 @@ func (c *Cache) Combined(ctx context.Context, task model.Task, version model.Ver
 	}
 	both := &model.Board{
 		Ranked: slices.Concat(first.Ranked, self.Ranked), Unranked: slices.Concat(first.Unranked, self.Unranked),
-		Hidden: slices.Concat(first.Hidden, self.Hidden), SentBy: maps.Clone(first.SentBy), AgainstLeader: map[string]report.Likeness{},
+		Hidden: slices.Concat(first.Hidden, self.Hidden), SentBy: maps.Clone(first.SentBy), AgainstLeader: map[string]compare.Likeness{},
 		Stale: first.Stale || self.Stale, Regrading: first.Regrading,
 	}
 	for account, sent := range self.SentBy {

@@ -8,6 +8,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/wire"
@@ -51,7 +52,7 @@ func (v *visit) comparison() error {
 	if err != nil {
 		return err
 	}
-	c, err := report.Compare(report.Group{base.Report}, report.Group{next.Report})
+	c, err := compare.Runs(report.Group{base.Report}, report.Group{next.Report})
 	return v.show(pages.Comparison(v.frame(), v.briefRunPage(base), view, c, err))
 }
 

@@ -18,6 +18,7 @@ import (
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
 )
@@ -125,8 +126,8 @@ func (w *Worker) run(ctx context.Context, policy env.Policy, action, folder, std
 	case code == report.ExitOutputLimit:
 		return nil, taskFault("its results are larger than the limit of 160 MiB")
 	case code < 0:
-		return nil, errors.New("the sandbox " + report.DescribeExit(code))
+		return nil, errors.New("the sandbox " + describe.Exit(code))
 	default:
-		return nil, taskFault(cmp.Or(strings.TrimSpace(workspace.Tail(step.Stderr(), 2000).Text), "it "+report.DescribeExit(code)))
+		return nil, taskFault(cmp.Or(strings.TrimSpace(workspace.Tail(step.Stderr(), 2000).Text), "it "+describe.Exit(code)))
 	}
 }

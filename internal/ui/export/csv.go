@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
@@ -76,7 +77,7 @@ func ends(interval *[2]float64) (low, high *float64) {
 // realTime puts a word in place of a replayed time, so that no sum takes it in.
 func realTime(time any, replayed bool) any {
 	if replayed {
-		return report.Replayed
+		return describe.Replayed
 	}
 	return time
 }

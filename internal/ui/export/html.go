@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"slices"
 
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/workspace"
@@ -26,12 +26,12 @@ func HTML(ctx context.Context, w io.Writer, solutions [][]ui.StoredRun) error {
 }
 
 // ComparisonHTML writes the page of a comparison as one file.
-func ComparisonHTML(ctx context.Context, w io.Writer, c *report.Comparison, base, next ui.StoredRun) error {
+func ComparisonHTML(ctx context.Context, w io.Writer, c *compare.Comparison, base, next ui.StoredRun) error {
 	return pages.Comparison(standalone, runView(base), runView(next), c, nil).Render(ctx, w)
 }
 
 // AgreementHTML writes how far a judge agrees with a person's labels.
-func AgreementHTML(ctx context.Context, w io.Writer, a *report.Agreement) error {
+func AgreementHTML(ctx context.Context, w io.Writer, a *compare.Agreement) error {
 	facts, disagreements := ui.DescribeAgreement(a, len(a.Disagreements))
 	return pages.Findings(standalone, "The judge against the labels", facts, disagreements).Render(ctx, w)
 }

@@ -11,6 +11,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
@@ -67,7 +68,7 @@ func JUnit(w io.Writer, runs []ui.StoredRun, gate []GateFailure) error {
 			test := junitCase{Name: c.ID, Class: suite.Name, Time: junitTime(c.Duration, c.WasReplayed())}
 			if c.NeedsAttention(passMark) {
 				problem := &junitProblem{
-					words.Short("score "+c.DescribeScore()+": "+ui.Explain(run.RunDir, c), 500),
+					words.Short("score "+describe.CaseScore(c)+": "+ui.Explain(run.RunDir, c), 500),
 					words.Short(c.Metrics.Indented(), 5000),
 				}
 				if c.Outcome(passMark) == report.Unjudged {
@@ -121,7 +122,7 @@ func writeSuites(w io.Writer, suites ...junitSuite) error {
 
 func propertiesOf(s report.Summary) (list []junitProperty) {
 	if s.ReplayedCalls > 0 {
-		list = append(list, junitProperty{report.Replayed, "true"})
+		list = append(list, junitProperty{describe.Replayed, "true"})
 	}
 	add := func(prefix string, each report.Slices) {
 		for _, name := range slices.Sorted(maps.Keys(each)) {

@@ -8,6 +8,8 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/wire"
 )
@@ -27,9 +29,9 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 		markdownVerdicts(&out, solutions, baseline)
 	}
 	if d := solutions[len(solutions)-1][0].Report.Decision; d != nil {
-		out.WriteString("**" + d.Verdict + "**: " + markdownLong(strings.Join(d.Explain(), "; ")) + ".\n\n")
+		out.WriteString("**" + d.Verdict + "**: " + markdownLong(strings.Join(describe.Decision(d), "; ")) + ".\n\n")
 	}
-	if agreement := ui.Reports(solutions[0]).SelfAgreement(); agreement != nil && len(solutions) == 1 {
+	if agreement := compare.WithItself(ui.Reports(solutions[0])); agreement != nil && len(solutions) == 1 {
 		facts, disagreements := ui.DescribeSelfAgreement(agreement, mostInMarkdown)
 		return writeFacts(w, &out, "The judge against itself", facts, disagreements)
 	}
@@ -51,7 +53,7 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 			out.WriteString(", 95% interval " + words.Interval(*s.Interval))
 		}
 		fmt.Fprintf(&out, " · %s · %s · %s\n\n", words.Count(len(r.Cases), "case"), markdownText(ui.DescribeCost(s)),
-			s.DescribeTime())
+			describe.RunTime(s))
 		for _, line := range []string{r.Run.Note, ui.DescribeLabels(s.Labels)} {
 			if line != "" {
 				out.WriteString(markdownLong(line) + "\n\n")
@@ -60,10 +62,10 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 		if judging := ui.DescribeJudgeCost(s); judging != "" {
 			out.WriteString("The " + markdownText(judging) + ".\n\n")
 		}
-		if latency := s.Latency.Describe(); latency != nil {
+		if latency := describe.Latency(s.Latency); latency != nil {
 			out.WriteString("At the proxy: " + markdownText(strings.Join(latency, "; ")) + ".\n\n")
 		}
-		for _, remark := range r.Remarks() {
+		for _, remark := range describe.Remarks(r) {
 			out.WriteString("> " + markdownText(remark) + "\n\n")
 		}
 		for _, t := range append(ui.SliceTables(s.ByTag, s.Scores, r.Run.Direction, mostSlices), ui.ConfusionTable(s.Labels, mostSlices)) {
@@ -77,7 +79,7 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 
 func markdownVerdicts(out *strings.Builder, solutions [][]ui.StoredRun, baseline report.Group) {
 	for _, runs := range solutions {
-		if c, err := report.Compare(baseline, ui.Reports(runs)); err == nil { // the gate reports an error
+		if c, err := compare.Runs(baseline, ui.Reports(runs)); err == nil { // the gate reports an error
 			_ = ComparisonMarkdown(out, c)
 			out.WriteString("\n")
 		}
@@ -102,7 +104,7 @@ func markdownCases(out *strings.Builder, run ui.StoredRun) {
 	cases := append(run.Report.Failures(), others...)
 	var rows [][]ui.Cell
 	for _, c := range cases[:min(len(cases), mostInMarkdown)] {
-		rows = append(rows, ui.Cells(ui.Mark(c.Outcome(passMark)).Text, c.ID, c.DescribeScore(), ui.Explain(run.RunDir, c)))
+		rows = append(rows, ui.Cells(ui.Mark(c.Outcome(passMark)).Text, c.ID, describe.CaseScore(c), ui.Explain(run.RunDir, c)))
 	}
 	if more := len(cases) - len(rows); more > 0 {
 		rows = append(rows, ui.Cells("", fmt.Sprintf("and %d more", more), "", ""))
@@ -112,7 +114,7 @@ func markdownCases(out *strings.Builder, run ui.StoredRun) {
 }
 
 // ComparisonMarkdown writes a comparison for a pull request.
-func ComparisonMarkdown(w io.Writer, c *report.Comparison) error {
+func ComparisonMarkdown(w io.Writer, c *compare.Comparison) error {
 	var out strings.Builder
 	verdict, why := c.Conclusion()
 	fmt.Fprintf(&out, "### %s against %s\n\n**%s**: %s.\n\n", markdownText(ui.SideName(c.New)), markdownText(ui.SideName(c.Base)),
@@ -136,7 +138,7 @@ func ComparisonMarkdown(w io.Writer, c *report.Comparison) error {
 	return err
 }
 
-func markdownEdits(out *strings.Builder, edits []report.Edit) {
+func markdownEdits(out *strings.Builder, edits []compare.Edit) {
 	room := mostDiffLines
 	for _, edit := range edits[:min(len(edits), mostSlices)] {
 		out.WriteString("\n**" + markdownText(ui.EditTitle(edit)) + "**\n")
@@ -157,7 +159,7 @@ func markdownEdits(out *strings.Builder, edits []report.Edit) {
 }
 
 // AgreementMarkdown writes how far a judge agrees with a person's labels.
-func AgreementMarkdown(w io.Writer, a *report.Agreement) error {
+func AgreementMarkdown(w io.Writer, a *compare.Agreement) error {
 	facts, disagreements := ui.DescribeAgreement(a, mostInMarkdown)
 	return writeFacts(w, &strings.Builder{}, "The judge against the labels", facts, disagreements)
 }

@@ -11,11 +11,11 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
 )
 
-func edits(list []report.Edit) templ.Component {
+func edits(list []compare.Edit) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

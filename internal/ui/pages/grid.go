@@ -10,6 +10,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/stats"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
@@ -62,7 +63,7 @@ func LocalGrid(solutions [][]ui.StoredRun, tail func(path string, limit int64) w
 		}
 		column.answer = func(id string) string {
 			c := column.results[id]
-			return cmp.Or(c.Chosen(), lastLine(EndOfAnswer(run.RunDir, id, 160, tail)), words.Short(c.Feedback().Answer.TextOrEmpty(), 200), c.Trouble())
+			return cmp.Or(c.Chosen(), lastLine(EndOfAnswer(run.RunDir, id, 160, tail)), words.Short(c.Feedback().Answer.TextOrEmpty(), 200), describe.Trouble(c))
 		}
 		v.Columns = append(v.Columns, column)
 	}

@@ -8,6 +8,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/workspace"
 )
 
@@ -82,5 +83,5 @@ func (run LocalRun) Describe() string {
 	if run.CasesDone < run.Cases {
 		text += fmt.Sprintf(" on %d of %d", run.CasesDone, run.Cases)
 	}
-	return text + choose(run.Replayed, " · "+report.Replayed, "") + choose(run.Note != "", " · "+run.Note, "")
+	return text + choose(run.Replayed, " · "+describe.Replayed, "") + choose(run.Note != "", " · "+run.Note, "")
 }

@@ -15,7 +15,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/workspace"
 )
 
@@ -250,9 +250,9 @@ func localRuns(runs []LocalRun) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var12 string
-				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(run.Unanswered.Describe())
+				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(describe.Unanswered(run.Unanswered))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `local.templ`, Line: 60, Col: 65}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `local.templ`, Line: 60, Col: 75}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {
@@ -269,9 +269,9 @@ func localRuns(runs []LocalRun) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var13 string
-				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(report.Replayed)
+				templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(describe.Replayed)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `local.templ`, Line: 63, Col: 43}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `local.templ`, Line: 63, Col: 45}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 				if templ_7745c5c3_Err != nil {

@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
@@ -81,7 +82,7 @@ func (v RunView) name() string {
 	if v.Entry != nil {
 		name = "by " + v.Entry.Account + ", " + startOf(v.Report) + choose(v.Entry.Shown.Uncommitted, ", uncommitted "+rank.EditOf(v.Entry.ID), "")
 	}
-	return name + choose(v.Report.Summary.ReplayedCalls > 0, ", "+report.Replayed, "")
+	return name + choose(v.Report.Summary.ReplayedCalls > 0, ", "+describe.Replayed, "")
 }
 
 func (v RunView) address() string { return "/runs/" + v.ID }
@@ -156,7 +157,7 @@ func barsOf(metric report.Metric) []bar {
 		}
 		text := value.Text()
 		if value.IsObject() {
-			text = report.Pairs(report.MetricsOf(value))
+			text = describe.Pairs(report.MetricsOf(value))
 		} else if len(text) > 6 {
 			text = words.Number(number, 3)
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
 )
 
@@ -12,7 +12,7 @@ const mostDisagreements = 30
 
 // SelfAgreement says how far a judge agreed with itself over these runs.
 func (p *Printer) SelfAgreement(runs []ui.StoredRun) {
-	a := ui.Reports(runs).SelfAgreement()
+	a := compare.WithItself(ui.Reports(runs))
 	p.line("%s\n", p.paint(ui.Bold, fmt.Sprintf("%s · %s · judged %d times", ui.Clip(runs[0].Task(), p.width/3), ui.Clip(runs[0].Title(), p.width/3), a.K)))
 	facts, disagreements := ui.DescribeSelfAgreement(a, mostDisagreements)
 	p.block(disagreements)
@@ -24,7 +24,7 @@ func (p *Printer) SelfAgreement(runs []ui.StoredRun) {
 }
 
 // Agreement says how far a judge agrees with a person's labels.
-func (p *Printer) Agreement(a *report.Agreement) {
+func (p *Printer) Agreement(a *compare.Agreement) {
 	facts, disagreements := ui.DescribeAgreement(a, mostDisagreements)
 	p.block(disagreements)
 	p.Facts(facts)

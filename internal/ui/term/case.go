@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
@@ -34,7 +35,7 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 		variant = ui.Clip(run.Title(), p.width-2)
 	}
 	p.flow("", " · ", p.paint(outcome.Style, outcome.Text)+" "+p.paint(ui.Bold, ui.Clip(c.ID, p.width-2)),
-		"score "+c.DescribeScore(), c.DescribeTime(), c.DescribeCost(), p.paint(ui.Yellow, c.Trouble()), variant)
+		"score "+describe.CaseScore(c), describe.CaseTime(c), describe.CaseCost(c), p.paint(ui.Yellow, describe.Trouble(c)), variant)
 
 	solution, judge, feedback := run.Solution(c.ID), run.Judge(c.ID), c.Feedback()
 	header, _ := run.Header()
@@ -62,11 +63,11 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	}
 	p.metrics(feedback.Others)
 	if c.Cost.Made() > 0 {
-		p.section("model calls", c.Cost.Describe())
+		p.section("model calls", describe.Calls(c.Cost))
 	}
 	if c.JudgeCost != nil {
 		usd, _ := c.JudgeCost.Known()
-		p.section("judge's model calls", c.JudgeCost.Describe()+", "+words.Cost(c.JudgeCost.USD, &usd))
+		p.section("judge's model calls", describe.Calls(c.JudgeCost)+", "+words.Cost(c.JudgeCost.USD, &usd))
 	}
 	p.tail("solution's stderr", solution.Stderr())
 	if c.JudgeFailed() && *c.JudgeExitCode == report.ExitNotJSON {

@@ -3,11 +3,12 @@ package term
 import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
 )
 
 // Comparison shows what changed, and then whether it means anything.
-func (p *Printer) Comparison(c *report.Comparison) {
+func (p *Printer) Comparison(c *compare.Comparison) {
 	p.Facts([][2]string{{"base", ui.SideName(c.Base)}, {"new", ui.SideName(c.New)}})
 	list := func(ids []string, s ui.Style, verb string) {
 		if len(ids) > 0 {
@@ -34,7 +35,7 @@ const (
 	mostDiffLines = 40
 )
 
-func (p *Printer) edits(edits []report.Edit) {
+func (p *Printer) edits(edits []compare.Edit) {
 	for _, edit := range edits[:min(len(edits), mostEdits)] {
 		p.line("\n  %s", p.paint(ui.Bold, ui.Clip(ui.EditTitle(edit), p.width-2)))
 		p.diff(edit.Diff, mostDiffLines, "-o html")

@@ -6,6 +6,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 )
 
@@ -27,7 +28,7 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 	} else {
 		p.line("  no flaky cases")
 	}
-	for _, remark := range s.Unanswered.Remarks() {
+	for _, remark := range describe.UnansweredRemarks(s.Unanswered) {
 		p.wrapped("  ", ui.Yellow, remark)
 	}
 	p.line("")
@@ -36,8 +37,8 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 	for i, run := range runs {
 		each := run.Report.Summary
 		rows[i] = ui.Cells(run.ID, words.Score(each.Score), words.Cost(each.CostUSD, each.CostAtLeastUSD),
-			each.DescribeTime(),
-			append(run.Report.Remarks(), "")[0])
+			describe.RunTime(each),
+			append(describe.Remarks(run.Report), "")[0])
 	}
 	p.table([]ui.Column{
 		{Title: "run"}, {Title: "score", Right: true}, {Title: "cost", Right: true},
@@ -84,7 +85,7 @@ func (p *Printer) decision(run ui.StoredRun) {
 		return
 	}
 	p.line("")
-	for i, line := range d.Explain() {
+	for i, line := range describe.Decision(d) {
 		style := ui.Plain
 		if i == 0 {
 			style = verdictStyles[d.Verdict]
@@ -104,10 +105,10 @@ func (p *Printer) troubles(runs []ui.StoredRun) {
 	for _, run := range runs {
 		total += len(run.Report.Cases)
 		for _, c := range run.Report.Failures() {
-			if c.Trouble() != "" {
+			if c.HasTrouble() {
 				troubled++
 			}
-			if failed++; failed == 1 || troubled == 1 && c.Trouble() != "" {
+			if failed++; failed == 1 || troubled == 1 && c.HasTrouble() {
 				shown, example = run, c
 			}
 		}

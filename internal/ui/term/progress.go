@@ -10,6 +10,7 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 )
 
@@ -71,14 +72,14 @@ func (g *Progress) Add(solution string, c report.CaseResult) {
 		return
 	}
 	g.logged = time.Now()
-	parts := []string{ui.Clip(c.ID, 40), c.DescribeScore(), c.DescribeTime()}
+	parts := []string{ui.Clip(c.ID, 40), describe.CaseScore(c), describe.CaseTime(c)}
 	if g.work.SeveralSolutions {
 		parts = append(parts, ui.Clip(solution, 40))
 	}
 	if c.Waited > 0 {
 		parts = append(parts, "waited "+words.Seconds(c.Waited))
 	}
-	if trouble := c.Trouble(); trouble != "" {
+	if trouble := describe.Trouble(c); trouble != "" {
 		parts = append(parts, trouble)
 	}
 	if g.work.Total > smallRun || g.usd > 0 {
@@ -93,7 +94,7 @@ func (g *Progress) count(c report.CaseResult) {
 		g.scored++
 		g.scoreSum += score
 	}
-	if c.Trouble() != "" {
+	if c.HasTrouble() {
 		g.failed++
 	}
 	usd, _, _ := c.Dollars()

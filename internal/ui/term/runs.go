@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
@@ -45,9 +45,9 @@ func (p *Printer) layOutRuns(runs []workspace.Status, withSolution, withTask boo
 	for i, run := range runs {
 		state, isTrouble := run.DescribeState()
 		if run.Replayed && run.State == workspace.Complete {
-			state = report.Replayed
+			state = describe.Replayed
 		} else if run.Replayed {
-			state += ", " + report.Replayed
+			state += ", " + describe.Replayed
 		}
 		row := ui.Cells(run.ID, "", "", state, fmt.Sprintf("%d/%d", run.CasesDone, run.Cases),
 			words.Score(run.Score), words.ShortCost(run.CostUSD, run.CostAtLeastUSD), "")

@@ -8,6 +8,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 )
 
@@ -73,7 +74,7 @@ func (p *Printer) Report(run ui.StoredRun, search string, full bool) {
 
 func (p *Printer) headline(run ui.StoredRun) {
 	r, s := run.Report, run.Report.Summary
-	took := s.DescribeTime()
+	took := describe.RunTime(s)
 	if r.Run.Jobs > 1 && s.ReplayedCalls == 0 {
 		took += " summed"
 	}
@@ -94,10 +95,10 @@ func (p *Printer) headline(run ui.StoredRun) {
 	}
 	p.flow("  ", "   ", append(parts, ui.DescribeLabels(s.Labels), ui.DescribeCost(s), ui.DescribeJudgeCost(s))...)
 	if tokens := r.Tokens(); tokens.Made() > 0 {
-		p.wrapped("  ", ui.Faint, tokens.Describe())
+		p.wrapped("  ", ui.Faint, describe.Calls(tokens))
 	}
 	var latency []string
-	for _, phrase := range s.Latency.Describe() {
+	for _, phrase := range describe.Latency(s.Latency) {
 		latency = append(latency, p.paint(ui.Faint, phrase))
 	}
 	p.flow("  ", "   ", latency...)
@@ -111,7 +112,7 @@ func (p *Printer) headline(run ui.StoredRun) {
 		parts = append(parts, p.paint(ui.Faint, fmt.Sprintf("and %d more in the report", more)))
 	}
 	p.flow("  ", "   ", parts...)
-	for _, remark := range r.Remarks() {
+	for _, remark := range describe.Remarks(r) {
 		p.wrapped("  ", ui.Yellow, ui.Safe(remark))
 	}
 	p.line("")
@@ -122,11 +123,11 @@ func (p *Printer) cases(run ui.StoredRun, cases []report.CaseResult, withTime bo
 	questions, _ := run.Texts()
 	var rows [][]ui.Cell
 	for _, c := range cases {
-		row := ui.Cells("", ui.Clip(c.ID, p.width/3), c.DescribeScore(), "", "", ui.Explain(run.RunDir, c))
+		row := ui.Cells("", ui.Clip(c.ID, p.width/3), describe.CaseScore(c), "", "", ui.Explain(run.RunDir, c))
 		row[0] = ui.Mark(c.Outcome(passMark))
 		if withTime {
-			row[3] = ui.Cell{Text: c.DescribeTime(), Style: ui.Faint}
-			row[4] = ui.Cell{Text: c.DescribeCost(), Style: ui.Faint}
+			row[3] = ui.Cell{Text: describe.CaseTime(c), Style: ui.Faint}
+			row[4] = ui.Cell{Text: describe.CaseCost(c), Style: ui.Faint}
 		}
 		if rows = append(rows, row); !c.NeedsAttention(passMark) {
 			continue

@@ -1,20 +1,21 @@
-package report
+package describe
 
 import (
 	"fmt"
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 )
 
 // Remarks lists what a reader should know before trusting the score.
-func (r *Report) Remarks() []string {
+func Remarks(r *report.Report) []string {
 	s := r.Summary
 	var remarks []string
 	add := func(format string, args ...any) { remarks = append(remarks, fmt.Sprintf(format, args...)) }
 	switch {
 	case r.GraderFailed():
-		add("no score: the grader %s", DescribeJudgeExit(*r.GraderExitCode))
+		add("no score: the grader %s", JudgeExit(*r.GraderExitCode))
 	case r.Broken():
 		add("no score: the judge failed on every case")
 	case len(r.Cases) == 0:
@@ -26,19 +27,19 @@ func (r *Report) Remarks() []string {
 	case s.GraderScore != nil:
 		add("the grader said %s, but the judge failed on %s; the score counts those as 0",
 			words.Score(s.GraderScore), words.Count(s.JudgeFailures, "case"))
-	case s.JudgeFailures > 0 && s.ScoreSource == FromMean:
+	case s.JudgeFailures > 0 && s.ScoreSource == report.FromMean:
 		add("the judge failed on %s; the score counts those as 0", words.Count(s.JudgeFailures, "case"))
 	case s.JudgeFailures > 0:
 		add("the judge failed on %s", words.Count(s.JudgeFailures, "case"))
 	}
-	if counted := len(r.CountedScores()); s.ScoreSource == FromMean && counted < len(r.Cases) {
+	if counted := len(r.CountedScores()); s.ScoreSource == report.FromMean && counted < len(r.Cases) {
 		add("the judge gave no score on %s; the mean leaves those out", words.Count(len(r.Cases)-counted, "case"))
 	}
 	if s.Faults > 0 {
-		add("incomplete: the %s failed on %s; the score counts those as 0", WhoFailed(r.Cases), words.Count(s.Faults, "case"))
+		add("incomplete: the %s failed on %s; the score counts those as 0", report.WhoFailed(r.Cases), words.Count(s.Faults, "case"))
 	}
-	remarks = append(remarks, s.Unanswered.Remarks()...)
-	if s.Score != nil && s.JudgeFailures > 0 && r.Run.Direction == LowerIsBetter {
+	remarks = append(remarks, UnansweredRemarks(s.Unanswered)...)
+	if s.Score != nil && s.JudgeFailures > 0 && r.Run.Direction == report.LowerIsBetter {
 		add("lower is better here, so cases that were not judged flatter the score")
 	}
 	switch {
@@ -53,11 +54,11 @@ func (r *Report) Remarks() []string {
 		if r.Run.Engine == "" {
 			break
 		}
-		if cases := slices.DeleteFunc(slices.Clone(r.Cases), func(c CaseResult) bool { return c.Metrics.Get(doubt.metric) == nil }); len(cases) > 0 {
+		if cases := slices.DeleteFunc(slices.Clone(r.Cases), func(c report.CaseResult) bool { return c.Metrics.Get(doubt.metric) == nil }); len(cases) > 0 {
 			add("on %s %s", words.Count(len(cases), "case"), doubt.remark)
 		}
 	}
-	if s.tooManySlices {
+	if s.TooManySlices {
 		add("there are over 10,000 tags or named scores, so they are not summed up")
 	}
 	if s.IntervalRough {
@@ -69,7 +70,7 @@ func (r *Report) Remarks() []string {
 	if len(r.Run.Unmetered) > 0 {
 		add("calls to %s may have bypassed metering", words.Some(r.Run.Unmetered))
 	}
-	if stale := r.StalePrices(); stale != "" {
+	if stale := StalePrices(r); stale != "" {
 		add("%s", stale)
 	}
 	if s.Waited > 0 {
@@ -78,17 +79,17 @@ func (r *Report) Remarks() []string {
 	if r.Run.Retries > 0 {
 		add("retries of failed cases: %d", r.Run.Retries)
 	}
-	if stopped := len(slices.DeleteFunc(slices.Clone(r.Cases), func(c CaseResult) bool { return c.Limit == "" })); stopped > 0 {
+	if stopped := len(slices.DeleteFunc(slices.Clone(r.Cases), func(c report.CaseResult) bool { return c.Limit == "" })); stopped > 0 {
 		add("%s passed a limit, and had only the work until then judged", words.Count(stopped, "case"))
 	}
-	if spent := words.Cost(s.SpentUSD, s.SpentAtLeastUSD); s.ReplayedCalls > 0 && s.CostSource == Declared {
+	if spent := words.Cost(s.SpentUSD, s.SpentAtLeastUSD); s.ReplayedCalls > 0 && s.CostSource == report.Declared {
 		add("replayed: calls came from the cache, so this run's times are not real")
 	} else if s.ReplayedCalls > 0 {
 		add("replayed: %s came from the cache, so this run's times are not real; it paid %s", words.Count(s.ReplayedCalls+s.JudgeReplayedCalls, "call"), spent)
 	} else if s.JudgeReplayedCalls > 0 {
 		add("replayed: %s of the judge came from the cache; this run paid %s", words.Count(s.JudgeReplayedCalls, "call"), spent)
 	}
-	return append(remarks, r.outliers()...)
+	return append(remarks, outliers(r)...)
 }
 
 // verifiersDoubts are the metrics by which a verifier's score says what may be wrong with it.

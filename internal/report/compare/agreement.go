@@ -1,4 +1,4 @@
-package report
+package compare
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/stats"
 )
 
@@ -34,41 +36,29 @@ type Wavering struct {
 
 func (w Wavering) spread() float64 { return slices.Max(w.Scores) - slices.Min(w.Scores) }
 
-// HasAnswersOf reports whether two runs judged the same answers. An answer that was taken over from
-// another run keeps its duration to the microsecond, and one that was made again does not.
-func (r *Report) HasAnswersOf(other *Report) bool {
-	if first := cmp.Or(r.Run.Origin, r.Run.ID); first == "" || first != cmp.Or(other.Run.Origin, other.Run.ID) {
-		return false
-	}
-	durations := make(map[string]float64, len(r.Cases))
-	for _, c := range r.Cases {
-		durations[c.ID] = c.Duration
-	}
-	return !slices.ContainsFunc(other.Cases, func(c CaseResult) bool {
-		duration, shared := durations[c.ID]
-		return shared && duration != c.Duration
-	})
-}
-
-// SelfAgreement returns nil unless the group is several judgings of one run's answers.
-func (g Group) SelfAgreement() *SelfAgreement {
-	if len(g) < 2 || slices.ContainsFunc(g, func(r *Report) bool { return r.Run.Origin == "" || !r.HasAnswersOf(g[0]) }) {
+// WithItself returns nil unless the group is several judgings of one run's answers.
+func WithItself(g report.Group) *SelfAgreement {
+	if len(g) < 2 || slices.ContainsFunc(g, func(r *report.Report) bool { return r.Run.Origin == "" || !r.HasAnswersOf(g[0]) }) {
 		return nil
 	}
-	a, given := &SelfAgreement{Source: g[0].Run.Source, K: len(g), LeftOut: []string{}, Disagreements: []Wavering{}}, newAttempts()
+	a := &SelfAgreement{Source: g[0].Run.Source, K: len(g), LeftOut: []string{}, Disagreements: []Wavering{}}
+	given := map[string][]float64{}
 	for _, r := range g {
 		a.Scores = append(a.Scores, r.Summary.Score)
 		for _, c := range r.Cases {
 			if score, scored := c.Score(); scored && c.Fault == "" {
-				given.add(c.ID, score)
+				given[c.ID] = append(given[c.ID], score)
 			}
 		}
 	}
 	for _, id := range g[0].CaseIDs() {
-		w := Wavering{id, given.byCase[id]}
+		w := Wavering{id, given[id]}
 		if len(w.Scores) < 2 {
 			a.LeftOut = append(a.LeftOut, id)
-		} else if a.Cases++; w.spread() > 0 {
+			continue
+		}
+		a.Cases++
+		if w.spread() > 0 {
 			a.Disagreements = append(a.Disagreements, w)
 		}
 	}
@@ -107,15 +97,15 @@ type Disagreement struct {
 	Reason string  `json:"reason"`
 }
 
-// AgreementWith holds the judge's scores against labels, by the ids of cases.
-func (r *Report) AgreementWith(labels map[string]float64) (*Agreement, error) {
+// WithLabels holds the judge's scores against labels, by the ids of cases.
+func WithLabels(r *report.Report, labels map[string]float64) (*Agreement, error) {
 	a := &Agreement{Run: r.Run.ID, LeftOut: []string{}, Disagreements: []Disagreement{}}
 	var pairs []Disagreement
 	var judged, labelled, gaps []float64
 	for _, c := range r.Cases {
 		label, has := labels[c.ID]
 		if score, scored := c.Score(); has && scored && c.Fault == "" {
-			pairs = append(pairs, Disagreement{c.ID, score, label, c.Why()})
+			pairs = append(pairs, Disagreement{c.ID, score, label, describe.Why(c)})
 			judged, labelled, gaps = append(judged, score), append(labelled, label), append(gaps, math.Abs(score-label))
 		} else if has {
 			a.LeftOut = append(a.LeftOut, c.ID)
@@ -136,7 +126,7 @@ func (r *Report) AgreementWith(labels map[string]float64) (*Agreement, error) {
 		if a.Rounded {
 			judged[i] = math.Round(judged[i])
 		}
-		if agree(judged[i], labelled[i]) { // such as 0.67 for two thirds
+		if report.Agree(judged[i], labelled[i]) { // such as 0.67 for two thirds
 			agreed[i], labelled[i] = 1, judged[i]
 		} else {
 			a.Disagreements = append(a.Disagreements, pair)

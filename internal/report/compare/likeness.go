@@ -1,15 +1,16 @@
-package report
+package compare
 
 import (
 	"slices"
 
+	"trapstreet/internal/report"
 	"trapstreet/internal/stats"
 )
 
 // Likeness is how a solution compares with the leader. It is empty for one that differs for certain.
 type Likeness string
 
-// Compare gives no verdict for Alike and TooFewCases. It gives one for DiffersAlone.
+// Runs gives no verdict for Alike and TooFewCases. It gives one for DiffersAlone.
 const (
 	// Alike means that any difference is small.
 	Alike Likeness = "alike"
@@ -26,19 +27,20 @@ const largeDifference = 0.25
 func (l Likeness) IsUnclear() bool { return l == Alike || l == TooFewCases }
 
 // AgainstLeader compares each other solution with the leader.
-func AgainstLeader(leader Scores, others []Scores) []Likeness {
+func AgainstLeader(leader report.Scores, others []report.Scores) []Likeness {
 	p, likeness := make([]float64, len(others)), make([]Likeness, len(others))
 	for i, other := range others {
 		ids, differences, unitScores := pairScores(leader, other)
 		if len(ids) == 0 { // with nothing to compare, nothing is claimed
 			continue
 		}
-		scores, span := append(leader.values(ids), other.values(ids)...), 1.0
+		scores, span := append(leader.Values(ids), other.Values(ids)...), 1.0
 		if !unitScores {
 			span = slices.Max(scores) - slices.Min(scores)
 		}
 		interval, known := stats.DifferenceInterval(differences, unitScores)
-		switch p[i] = stats.SignFlip(differences); {
+		p[i] = stats.SignFlip(differences)
+		switch {
 		case p[i] < stats.Significance:
 			likeness[i] = DiffersAlone
 		case !known || len(ids) < stats.FewestDiffering || max(-interval.Low, interval.High) > largeDifference*span:

@@ -1,4 +1,4 @@
-package report
+package describe
 
 import (
 	"cmp"
@@ -6,9 +6,11 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
+	"trapstreet/internal/stats"
 )
 
-// A case stands out when it takes so many times the median, and also twice what nine cases in ten stay under.
+// A case stands out when it takes timesTheMedian times the median, and also twice what nine cases in ten stay under.
 const (
 	timesTheMedian = 4
 	leastMoreCalls = 4
@@ -16,7 +18,7 @@ const (
 )
 
 // outliers says which cases took far more calls or money than the rest.
-func (r *Report) outliers() (remarks []string) {
+func outliers(r *report.Report) (remarks []string) {
 	type use struct {
 		id         string
 		calls, usd float64
@@ -24,7 +26,7 @@ func (r *Report) outliers() (remarks []string) {
 	var uses []use
 	var calls, dollars []float64
 	for _, c := range r.Cases {
-		if c.Cost.wasMetered() {
+		if c.Cost.WasMetered() {
 			usd, _ := c.Cost.Known()
 			uses = append(uses, use{c.ID, float64(c.Cost.Made()), usd})
 			calls, dollars = append(calls, uses[len(uses)-1].calls), append(dollars, usd)
@@ -35,7 +37,7 @@ func (r *Report) outliers() (remarks []string) {
 	}
 	usual := func(values []float64) (median, bound float64) {
 		slices.Sort(values)
-		median = percentile(values, 0.5)
+		median = stats.Percentile(values, 0.5)
 		return median, max(timesTheMedian*median, 2*values[len(values)-1-max(len(values)/10, min(len(values)/3, 2))])
 	}
 	medianCalls, callsBound := usual(calls)

@@ -1,4 +1,4 @@
-package report
+package compare
 
 import (
 	"fmt"
@@ -6,17 +6,18 @@ import (
 	"testing"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/report"
 )
 
 // scoredRun has a case for each digit of scores, numbered from first. A task has casesTotal, or with 0 just those.
-func scoredRun(first int, scores string, casesTotal int) Group {
-	r := &Report{}
+func scoredRun(first int, scores string, casesTotal int) report.Group {
+	r := &report.Report{}
 	for i, score := range scores {
 		metrics := jsonval.Value(fmt.Sprintf(`{"score":%c}`, score))
-		r.Cases = append(r.Cases, CaseResult{ID: fmt.Sprint("c", first+i), Metrics: metrics, JudgeExitCode: new(0)})
+		r.Cases = append(r.Cases, report.CaseResult{ID: fmt.Sprint("c", first+i), Metrics: metrics, JudgeExitCode: new(0)})
 	}
 	r.Summarize(casesTotal)
-	return Group{r}
+	return report.Group{r}
 }
 
 func TestAGatePassesOnlyOnEvidence(t *testing.T) {
@@ -27,7 +28,7 @@ func TestAGatePassesOnlyOnEvidence(t *testing.T) {
 	strict, lenient := Gate{Baseline: baseline, MaxRegressions: new(0)}, Gate{Baseline: baseline}
 	for name, test := range map[string]struct {
 		gate         Gate
-		run          Group
+		run          report.Group
 		inconclusive bool
 	}{
 		"one case is shared":         {strict, scoredRun(20, "1"+zeros(19), 0), true},

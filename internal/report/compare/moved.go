@@ -1,10 +1,11 @@
-package report
+package compare
 
 import (
 	"cmp"
 	"maps"
 	"slices"
 
+	"trapstreet/internal/report"
 	"trapstreet/internal/stats"
 )
 
@@ -29,25 +30,26 @@ type Move struct {
 	P float64 `json:"p_value"`
 }
 
-// findMoves tests every slice, and keeps those that moved by more than chance would have one of so many do.
-func (c *Comparison) findMoves(base, next Group) {
+// findMoves tests every slice, and keeps those whose change is significant after Holm's correction.
+func (c *Comparison) findMoves(base, next report.Group) {
 	var moves []Move
 	var differences [][]float64
-	pair := func(kind string, before func(name string) Scores, after map[string]Scores) {
+	pair := func(kind string, before func(name string) report.Scores, after map[string]report.Scores) {
 		for _, name := range slices.Sorted(maps.Keys(after)) {
 			if ids, each, _ := pairScores(before(name), after[name]); len(ids) > 0 {
 				differences, moves = append(differences, each), append(moves, Move{
 					Kind: kind, Name: name, Cases: len(ids), Delta: stats.Mean(each),
-					Base: stats.Mean(before(name).values(ids)), New: stats.Mean(after[name].values(ids)),
+					Base: stats.Mean(before(name).Values(ids)), New: stats.Mean(after[name].Values(ids)),
 				})
 			}
 		}
 	}
 	// The new run's tags count for both, as the base may be from before a case had them.
-	pair(TagSlice, func(string) Scores { return Scores{ByCase: c.Before} }, next.sliced(CaseResult.taggedScores, true))
-	named := base.sliced(CaseResult.NamedScores, true)
-	pair(ScoreSlice, func(name string) Scores { return named[name] }, next.sliced(CaseResult.NamedScores, true))
-	if c.Moved = []Move{}; len(moves) > mostTested {
+	pair(TagSlice, func(string) report.Scores { return report.Scores{ByCase: c.Before} }, next.ByTag())
+	named := base.ByNamedScore()
+	pair(ScoreSlice, func(name string) report.Scores { return named[name] }, next.ByNamedScore())
+	c.Moved = []Move{}
+	if len(moves) > mostTested {
 		c.Warnings = append(c.Warnings, "there are over 1,000 tags and named scores, so none was tested by itself")
 		return
 	}
@@ -56,7 +58,8 @@ func (c *Comparison) findMoves(base, next Group) {
 		p[i] = stats.SignFlip(each)
 	}
 	for i, adjusted := range stats.Holm(p) {
-		if moves[i].P = adjusted; adjusted < stats.Significance {
+		moves[i].P = adjusted
+		if adjusted < stats.Significance {
 			c.Moved = append(c.Moved, moves[i])
 		}
 	}

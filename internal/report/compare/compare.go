@@ -1,4 +1,6 @@
-package report
+// Package compare says whether one run did better than another, and whether a judge agrees with itself or with a person.
+// The terminal, the gates, the viewer and the board all ask it.
+package compare
 
 import (
 	"cmp"
@@ -9,28 +11,23 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/stats"
-)
-
-// The verdicts of a comparison.
-const (
-	Better  = "better"
-	Worse   = "worse"
-	Unclear = "unclear"
 )
 
 // Comparison says whether one run did better than another, on the cases that both have scores for.
 type Comparison struct {
 	// The cost and time of Base and New are those of the compared cases.
-	Base GroupSummary `json:"base"`
-	New  GroupSummary `json:"new"`
+	Base report.GroupSummary `json:"base"`
+	New  report.GroupSummary `json:"new"`
 	// Delta is the mean of new less base, whichever way is better.
-	Delta     float64     `json:"delta"`
-	Interval  *[2]float64 `json:"interval"`
-	P         float64     `json:"p_value"`
-	Verdict   string      `json:"verdict"`
-	Direction Direction   `json:"direction"`
-	Cases     int         `json:"cases_compared"`
+	Delta     float64          `json:"delta"`
+	Interval  *[2]float64      `json:"interval"`
+	P         float64          `json:"p_value"`
+	Verdict   string           `json:"verdict"`
+	Direction report.Direction `json:"direction"`
+	Cases     int              `json:"cases_compared"`
 	// Improved and Regressed have the largest change first.
 	Improved  []string `json:"improved"`
 	Regressed []string `json:"regressed"`
@@ -43,14 +40,14 @@ type Comparison struct {
 	Moved        []Move `json:"slices_moved"`
 	SlicesTested int    `json:"slices_tested"`
 	// Decision is set when these two runs were stopped because it had been reached.
-	Decision *Decision `json:"decision,omitempty"`
+	Decision *report.Decision `json:"decision,omitempty"`
 	// Edits are for whoever has the solution's files to fill in.
 	Edits []Edit `json:"changed_files,omitempty"`
 
 	Before map[string]float64 `json:"-"`
 	After  map[string]float64 `json:"-"`
 
-	next Group
+	next report.Group
 }
 
 // Edit is a file of the solution that differs between two runs. Its two names differ where the variants chose different files.
@@ -61,16 +58,16 @@ type Edit struct {
 	Diff string `json:"diff"`
 }
 
-// Compare pairs two groups' cases by id.
-func Compare(base, next Group) (*Comparison, error) {
+// Runs pairs two groups' cases by id.
+func Runs(base, next report.Group) (*Comparison, error) {
 	if err := base[0].CheckSameTask(next[0].Run.Task, next[0].CaseHashes()); err != nil {
 		return nil, err
 	}
 	before, after := base.Scores(), next.Scores()
 	c := &Comparison{
-		Before: before.ByCase, After: after.ByCase, Verdict: Unclear,
-		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, HigherIsBetter), Warnings: []string{},
-		OnlyBase: before.notIn(after), OnlyNew: after.notIn(before), next: next,
+		Before: before.ByCase, After: after.ByCase, Verdict: report.Unclear,
+		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, report.HigherIsBetter), Warnings: []string{},
+		OnlyBase: before.NotIn(after), OnlyNew: after.NotIn(before), next: next,
 	}
 	c.leaveOut(base, next)
 	ids, differences, unitScores := pairScores(before, after)
@@ -86,7 +83,7 @@ func Compare(base, next Group) (*Comparison, error) {
 	case len(ids) == 0:
 		return nil, errors.New("the two runs have no case in common\ncompare runs of the same task")
 	}
-	c.Base, c.New = base.summaryOver(ids), next.summaryOver(ids)
+	c.Base, c.New = base.SummaryOver(ids), next.SummaryOver(ids)
 	c.Cases, c.Delta, c.P = len(ids), stats.Mean(differences), stats.SignFlip(differences)
 	if interval, ok := stats.DifferenceInterval(differences, unitScores); ok {
 		c.Interval = interval.Bounds()
@@ -94,15 +91,17 @@ func Compare(base, next Group) (*Comparison, error) {
 	switch {
 	case c.P >= stats.Significance:
 	case c.Direction.Better(c.Delta, 0):
-		c.Verdict = Better
+		c.Verdict = report.Better
 	default:
-		c.Verdict = Worse
+		c.Verdict = report.Worse
 	}
 	c.sortChanges(ids, differences)
-	if c.findMoves(base, next); next[0].Run.Narrowed != "" {
+	c.findMoves(base, next)
+	if next[0].Run.Narrowed != "" {
 		c.Warnings = append(c.Warnings, "only "+next[0].Run.Narrowed)
 	}
-	if c.Decision = decisionBetween(base[0], next[0]); c.Decision != nil {
+	c.Decision = decisionBetween(base[0], next[0])
+	if c.Decision != nil {
 		c.Warnings = append(c.Warnings, "the runs stopped at this decision, so the size of the difference tends to be overstated")
 	} else if base[0].Run.StoppedEarly || next[0].Run.StoppedEarly {
 		c.Warnings = append(c.Warnings, "a run was stopped once a comparison was decided, so the difference tends to be overstated, "+
@@ -111,18 +110,18 @@ func Compare(base, next Group) (*Comparison, error) {
 	if TasksDiffer(base[0], next[0]) {
 		c.Warnings = append(c.Warnings, "the runs are of different versions of the task, which may itself explain a change")
 	}
-	if slices.ContainsFunc(slices.Concat(base, next), func(r *Report) bool {
-		return slices.ContainsFunc(r.Cases, func(c CaseResult) bool { return c.JudgeFailed() && r.isEvidence(c) })
+	if slices.ContainsFunc(slices.Concat(base, next), func(r *report.Report) bool {
+		return slices.ContainsFunc(r.Cases, func(c report.CaseResult) bool { return c.JudgeFailed() && r.IsEvidence(c) })
 	}) {
 		c.Warnings = append(c.Warnings, "cases whose judge failed count as 0")
 	}
-	if counts := c.Base.Unanswered.Describe(); counts != "" {
+	if counts := describe.Unanswered(c.Base.Unanswered); counts != "" {
 		c.Warnings = append(c.Warnings, "unanswered in the base run: "+counts)
 	}
-	if counts := c.New.Unanswered.Describe(); counts != "" {
+	if counts := describe.Unanswered(c.New.Unanswered); counts != "" {
 		c.Warnings = append(c.Warnings, "unanswered in the new run: "+counts)
 	}
-	if c.New.Score != nil && c.New.Incomparable == "" && !agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
+	if c.New.Score != nil && c.New.Incomparable == "" && !report.Agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
 		c.Warnings = append(c.Warnings,
 			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")
 	}
@@ -130,9 +129,9 @@ func Compare(base, next Group) (*Comparison, error) {
 }
 
 // leaveOut says which attempts do not enter the comparison, and why.
-func (c *Comparison) leaveOut(base, next Group) {
+func (c *Comparison) leaveOut(base, next report.Group) {
 	gone := map[string]bool{}
-	for _, id := range slices.Concat(base.leftOut(), next.leftOut()) {
+	for _, id := range slices.Concat(base.LeftOut(), next.LeftOut()) {
 		if !gone[id] {
 			gone[id], c.LeftOut = true, append(c.LeftOut, id)
 		}
@@ -140,12 +139,12 @@ func (c *Comparison) leaveOut(base, next Group) {
 	isGone := func(id string) bool { return gone[id] }
 	c.OnlyBase, c.OnlyNew = slices.DeleteFunc(c.OnlyBase, isGone), slices.DeleteFunc(c.OnlyNew, isGone)
 	faults, unjudged := map[string]bool{}, map[string]bool{}
-	var faulty []CaseResult
+	var faulty []report.CaseResult
 	for _, r := range slices.Concat(base, next) {
 		for _, result := range r.Cases {
 			if result.Fault != "" {
 				faults[result.ID], faulty = true, append(faulty, result)
-			} else if !r.isEvidence(result) {
+			} else if !r.IsEvidence(result) {
 				unjudged[result.ID] = true
 			}
 		}
@@ -156,7 +155,7 @@ func (c *Comparison) leaveOut(base, next Group) {
 				who, words.Count(len(ids), "case"), words.Some(slices.Sorted(maps.Keys(ids)))))
 		}
 	}
-	warn(WhoFailed(faulty), faults)
+	warn(report.WhoFailed(faulty), faults)
 	warn("judge", unjudged)
 }
 
@@ -172,7 +171,7 @@ func (c *Comparison) SharedMeans() (before, after float64) {
 
 // TasksDiffer goes by content where it can. A task outside git has no commit to tell by,
 // and one that shares its solution's repository gets a new commit with every change to that.
-func TasksDiffer(a, b *Report) bool {
+func TasksDiffer(a, b *report.Report) bool {
 	x, y := a.Provenance.Task, b.Provenance.Task
 	moved := x.Repo != y.Repo || x.Commit != y.Commit || x.Subdirectory != y.Subdirectory
 	switch {

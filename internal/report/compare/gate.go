@@ -1,4 +1,4 @@
-package report
+package compare
 
 import (
 	"cmp"
@@ -8,27 +8,30 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 	"trapstreet/internal/stats"
 )
 
 // Gate is what a run must reach for CI to pass. What is nil is not asked for.
 type Gate struct {
 	MinScore       *float64
-	Baseline       Group
+	Baseline       report.Group
 	MaxRegressions *int
 	MaxCostRatio   *float64
 	// Decision, if set, is how running against the baseline until decided came out.
-	Decision *Decision
+	Decision *report.Decision
 }
 
 // IsDecided reports whether the Decision has a verdict, which then stands in for that of a comparison.
-func (gate Gate) IsDecided() bool { return gate.Decision != nil && gate.Decision.Verdict != Unclear }
+func (gate Gate) IsDecided() bool {
+	return gate.Decision != nil && gate.Decision.Verdict != report.Unclear
+}
 
 // GateResult is how a group of runs stands against a gate.
 type GateResult struct {
 	Gate      Gate
 	Score     *float64
-	Direction Direction
+	Direction report.Direction
 	// Comparison is with the baseline, if there is one.
 	Comparison *Comparison
 
@@ -39,12 +42,13 @@ type GateResult struct {
 }
 
 // Check holds a group against the gate.
-func (gate Gate) Check(g Group) (result GateResult, err error) {
+func (gate Gate) Check(g report.Group) (result GateResult, err error) {
 	result = GateResult{Gate: gate, Score: g.Summary().Score, Direction: g[0].Run.Direction}
 	if gate.MinScore == nil && gate.Baseline == nil {
 		return result, nil
 	}
-	if result.NoScore = result.Score == nil; result.NoScore {
+	result.NoScore = result.Score == nil
+	if result.NoScore {
 		return result, nil
 	}
 	if why := g.WhyIncomparable(); why != "" && !gate.IsDecided() {
@@ -55,15 +59,16 @@ func (gate Gate) Check(g Group) (result GateResult, err error) {
 		result.Inconclusive = words.Count(skipped, "case") + " could not run here"
 		return result, nil
 	}
-	result.MissesScore = gate.MinScore != nil && result.Direction.Better(*gate.MinScore, tidy(*result.Score))
+	result.MissesScore = gate.MinScore != nil && result.Direction.Better(*gate.MinScore, report.Tidy(*result.Score))
 	if gate.Baseline == nil {
 		return result, nil
 	}
-	if result.Comparison, err = Compare(gate.Baseline, g); err != nil {
+	if result.Comparison, err = Runs(gate.Baseline, g); err != nil {
 		return result, err
 	}
-	if result.Worse = result.Comparison.Verdict == Worse; gate.IsDecided() {
-		result.Worse = gate.Decision.Verdict == Worse
+	result.Worse = result.Comparison.Verdict == report.Worse
+	if gate.IsDecided() {
+		result.Worse = gate.Decision.Verdict == report.Worse
 	}
 	if gate.MaxCostRatio != nil {
 		result.checkCost(*gate.MaxCostRatio)
@@ -76,7 +81,7 @@ func (gate Gate) Check(g Group) (result GateResult, err error) {
 }
 
 // whyTooLittleIsShared says why the cases that were compared cannot vouch for the run, or returns "".
-func (gate Gate) whyTooLittleIsShared(g Group, c *Comparison) string {
+func (gate Gate) whyTooLittleIsShared(g report.Group, c *Comparison) string {
 	const remedy = "\nrecord the baseline again, on the task as it is now"
 	first := g[0]
 	if first.Run.CasesUnsupported > 0 && len(c.OnlyBase) > 0 {
@@ -114,7 +119,7 @@ func (c *Comparison) worstCase(hasPassMark bool) (unmatched []string, difference
 		switch {
 		case hasPassMark:
 			differences = append(differences, c.After[id]-1)
-		case c.Direction == LowerIsBetter:
+		case c.Direction == report.LowerIsBetter:
 			differences = append(differences, cmp.Or(largest, 1))
 		default:
 			differences = append(differences, -cmp.Or(largest, 1))
@@ -127,7 +132,7 @@ func (c *Comparison) worstCase(hasPassMark bool) (unmatched []string, difference
 func (result *GateResult) checkCost(ratio float64) {
 	base, next := result.Comparison.Base, result.Comparison.New
 	leastBase, leastNew := cmp.Or(base.CostUSD, base.CostAtLeastUSD), cmp.Or(next.CostUSD, next.CostAtLeastUSD)
-	over := leastBase != nil && leastNew != nil && tidy(*leastNew) > tidy(*leastBase*ratio)
+	over := leastBase != nil && leastNew != nil && report.Tidy(*leastNew) > report.Tidy(*leastBase*ratio)
 	result.TooCostly = over && base.CostUSD != nil
 	result.CostUnknown = !result.TooCostly && (over || leastBase == nil || next.CostUSD == nil)
 }
