@@ -86,7 +86,11 @@ var commands = map[string]command{
 	},
 	// field FILE PATH JSON, where * in the path maps over a list and # is its length.
 	"field": func(ts *testscript.TestScript, negated bool, args []string) {
-		if got := string(fieldOf(ts, args[0], args[1])); (got == args[2]) == negated {
+		got := string(fieldOf(ts, args[0], args[1]))
+		if got == "" { // or a missing key would pass for one with another value
+			ts.Fatalf("there is no %s", args[1])
+		}
+		if (got == args[2]) == negated {
 			ts.Fatalf("%s is %.500s; the script says %s", args[1], got, args[2])
 		}
 	},
