@@ -29,9 +29,14 @@ func TestOnlyCodexIsRefusedItsSocket(t *testing.T) {
 
 	for originator, want := range map[string]int{"codex": http.StatusUpgradeRequired, "": http.StatusSwitchingProtocols} {
 		url := env.Vars(session.Env).Get("OPENAI_BASE_URL") + "/responses"
-		reply := testkit.Send(http.MethodGet, url, "", "Connection", "Upgrade", "Upgrade", "websocket", "Originator", originator)
-		if reply.Status != want {
-			t.Errorf("for %q the status is %d", originator, reply.Status)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+		testkit.Must(t, err)
+		request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Originator": {originator}}
+		reply, err := http.DefaultClient.Do(request)
+		testkit.Must(t, err)
+		_ = reply.Body.Close()
+		if reply.StatusCode != want {
+			t.Errorf("for %q the status is %d", originator, reply.StatusCode)
 		}
 	}
 }
