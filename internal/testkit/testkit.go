@@ -52,6 +52,24 @@ func Env(home string) []string {
 	}
 }
 
+// Isolate gives this process a clean environment and a temporary folder to work in, for one test. It returns that folder.
+func Isolate(t *testing.T) string {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	Must(t, err)
+	clean := Env(t.TempDir())
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		t.Setenv(name, "") // which restores it afterwards
+		Must(t, os.Unsetenv(name))
+	}
+	for _, entry := range clean {
+		name, value, _ := strings.Cut(entry, "=")
+		t.Setenv(name, value)
+	}
+	t.Chdir(dir)
+	return dir
+}
+
 // Write makes files, by their paths below dir. Scripts are made executable.
 func Write(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
