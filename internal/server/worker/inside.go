@@ -59,7 +59,7 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 	case checkAction:
 		result, err = checkOnSite(ctx, t, vars)
 	default:
-		result, err = judgeAll(ctx, t, vars, json.NewDecoder(stdin))
+		result, err = judgeAll(ctx, t, vars, workspace.RunDir{Dir: workDir + "/run"}, json.NewDecoder(stdin))
 	}
 	if err == nil {
 		_, err = stdout.Write(jsonval.Of(result))
@@ -87,12 +87,12 @@ type judged struct {
 const stderrBytes, allStderrBytes = 4000, 4 << 20
 
 // judgeAll is tp run without the solution. The answers come in the order of the task's cases.
-func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, answers *json.Decoder) (result judged, err error) {
+func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, dir workspace.RunDir, answers *json.Decoder) (result judged, err error) {
 	scorer, problems := score.NewScorer(ctx, t, vars)
 	if len(problems) > 0 {
 		return result, problems
 	}
-	journal, err := workspace.RunDir{Dir: workDir + "/run"}.OpenJournal(ctx)
+	journal, err := dir.OpenJournal(ctx)
 	if err != nil {
 		return result, err
 	}
