@@ -22,7 +22,8 @@ func ask(proxy string, messages ...string) float64 {
 	reply, err := http.Post(proxy+"/json/chat/completions", "application/json", body)
 	check(err)
 	defer reply.Body.Close()
-	if must(io.Copy(io.Discard, reply.Body)); reply.StatusCode != http.StatusOK {
+	must(io.Copy(io.Discard, reply.Body))
+	if reply.StatusCode != http.StatusOK {
 		log.Panic(reply.Status)
 	}
 	return time.Since(started).Seconds() * 1000
@@ -62,7 +63,8 @@ func measureTranscripts(l *lab) {
 		run := l.hold(dir, server.URL, flag)
 		n = 0
 		took := medianOf(1001, func() float64 { n++; return large(run.proxy) })
-		if run.finish(); flag == "--cache=only" {
+		run.finish()
+		if flag == "--cache=only" {
 			l.atMost("A replayed call of 100 KB", took, 2, " ms")
 		}
 	}

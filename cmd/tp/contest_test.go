@@ -138,7 +138,8 @@ func TestAPrivateContestInABrowser(t *testing.T) {
 	tab.Fits("contest-waiting")
 	c.hide("1")
 	c.signIn(tab, "ops", "/admin")
-	if tab.Fits("admin-private"); strings.Contains(tab.Eval("document.body.innerText"), "Secret sums") {
+	tab.Fits("admin-private")
+	if strings.Contains(tab.Eval("document.body.innerText"), "Secret sums") {
 		t.Error("an administrator reads a private task's title")
 	}
 	tab.Click("Check and admit")

@@ -17,7 +17,8 @@ func collectSoonerWhenLarge() {
 	}
 	// The cleanup of an object that nothing refers to runs after the next collection.
 	runtime.AddCleanup(new(*byte), func(live []metrics.Sample) {
-		if metrics.Read(live); live[0].Value.Uint64() < largeHeap {
+		metrics.Read(live)
+		if live[0].Value.Uint64() < largeHeap {
 			collectSoonerWhenLarge()
 		} else {
 			debug.SetGCPercent(30)

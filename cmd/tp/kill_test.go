@@ -169,7 +169,8 @@ func (v *victim) runUntilStopped(random *rand.Rand, spare bool) (stopped bool) {
 			case <-ended:
 			}
 		}
-		if time.Sleep(delay); !spare {
+		time.Sleep(delay)
+		if !spare {
 			_ = cmd.Process.Signal(signal)
 		}
 	}()
@@ -299,7 +300,8 @@ func (v *victim) checkEnd() {
 		}
 	}
 	left, _ := filepath.Glob(v.temp + "/*")
-	if left = slices.DeleteFunc(left, isUnusedLease); len(left) > 0 {
+	left = slices.DeleteFunc(left, isUnusedLease)
+	if len(left) > 0 {
 		v.Errorf("these were left: %v", left)
 	}
 	if v.engine == "podman" {

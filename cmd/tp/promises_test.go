@@ -31,7 +31,8 @@ func surfaceOf(t *testing.T, cmd *cobra.Command) []string {
 		t.Errorf("the help of %s has no example", cmd.CommandPath())
 	}
 	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
-		if lines = append(lines, cmd.CommandPath()+" --"+f.Name); f.Shorthand != "" {
+		lines = append(lines, cmd.CommandPath()+" --"+f.Name)
+		if f.Shorthand != "" {
 			lines = append(lines, cmd.CommandPath()+" -"+f.Shorthand)
 		}
 	})
@@ -54,7 +55,8 @@ func TestSurface(t *testing.T) {
 			t.Fatalf("%q has disappeared, and programs rely on it", line)
 		}
 	}
-	if slices.Sort(now); *update {
+	slices.Sort(now)
+	if *update {
 		testkit.Must(t, os.WriteFile(golden, []byte(strings.Join(now, "\n")+"\n"), 0o666))
 	} else if len(now) != len(promised) {
 		t.Error("something is new; record it with: go test ./cmd/tp -run Surface -update")

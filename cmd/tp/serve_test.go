@@ -93,7 +93,8 @@ func TestAKilledServerLosesNoAcknowledgedRun(t *testing.T) {
 		h.serve()
 		count := 0
 		for id := range acknowledged.Range {
-			if count++; h.call(http.MethodGet, fmt.Sprint("/api/runs/", id), "").Status != http.StatusOK {
+			count++
+			if h.call(http.MethodGet, fmt.Sprint("/api/runs/", id), "").Status != http.StatusOK {
 				t.Errorf("run %s is lost", id)
 			}
 		}

@@ -111,7 +111,8 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*check.Che
 			}, dir, ui)
 		})
 	}
-	if err = cmp.Or(ctx.Err(), err); err != nil || o.solution == "" || checked.Tried == 0 {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil || o.solution == "" || checked.Tried == 0 {
 		return checked, err
 	}
 	result, err := runner.Trial(ctx, plan.Request{Solutions: []string{o.solution}, Settings: o.settings}, dir, ui)

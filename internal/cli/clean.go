@@ -55,7 +55,8 @@ func ageFlag(into *time.Duration) pflag.Value {
 		if days, err := strconv.ParseFloat(strings.TrimSuffix(text, "d"), 64); err == nil && strings.HasSuffix(text, "d") {
 			text = fmt.Sprintf("%fh", days*24)
 		}
-		if *into, err = time.ParseDuration(text); err != nil || *into <= 0 {
+		*into, err = time.ParseDuration(text)
+		if err != nil || *into <= 0 {
 			return errors.New("it must be a time with its unit, such as 30d or 12h")
 		}
 		return nil

@@ -65,7 +65,8 @@ func (a *app) taskEditCommand(server *string) *cobra.Command {
 		}
 		return a.editTask(ctx, c, args[0], change, yes)
 	}, func(one wire.OneTask) {
-		if a.out.Review(one.Review); change.DryRun {
+		a.out.Review(one.Review)
+		if change.DryRun {
 			a.log.Note("nothing was changed")
 		} else {
 			a.out.Task(one)

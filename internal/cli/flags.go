@@ -34,7 +34,8 @@ func (f *parsedFlag) Set(text string) error {
 
 func countFlag(into *int) pflag.Value {
 	return &parsedFlag{kind: "N", set: func(text string) (err error) {
-		if *into, err = strconv.Atoi(text); err != nil || *into < 1 {
+		*into, err = strconv.Atoi(text)
+		if err != nil || *into < 1 {
 			return errors.New("it must be a whole number, 1 or more")
 		}
 		return nil
@@ -43,7 +44,8 @@ func countFlag(into *int) pflag.Value {
 
 func zeroOrMoreFlag(into *int) pflag.Value {
 	return &parsedFlag{kind: "N", text: strconv.Itoa(*into), set: func(text string) (err error) {
-		if *into, err = strconv.Atoi(text); err != nil || *into < 0 {
+		*into, err = strconv.Atoi(text)
+		if err != nil || *into < 0 {
 			return errors.New("it must be a whole number, 0 or more")
 		}
 		return nil
@@ -93,7 +95,8 @@ func choiceFlag(cmd *cobra.Command, into *string, name, shorthand, usage string,
 	*into = choices[0]
 	list := strings.Join(choices, ", ")
 	cmd.Flags().VarP(&parsedFlag{kind: "WORD", text: *into, set: func(text string) error {
-		if *into = strings.ToLower(text); !slices.Contains(choices, *into) {
+		*into = strings.ToLower(text)
+		if !slices.Contains(choices, *into) {
 			return errors.New("it must be one of " + list)
 		}
 		return nil
@@ -178,7 +181,8 @@ func shardFlag(into *plan.Shard) pflag.Value {
 
 func budgetFlag(into *float64) pflag.Value {
 	return numberFlag(func(usd float64) error {
-		if *into = usd; usd <= 0 {
+		*into = usd
+		if usd <= 0 {
 			return errors.New("it must be more than zero")
 		}
 		return nil

@@ -23,7 +23,8 @@ func addGateFlags(flags *pflag.FlagSet, gate *workspace.GateSettings) {
 		return zeroOrMoreFlag(gate.MaxRegressions).Set(text)
 	})
 	flags.Var(numberFlag(func(ratio float64) error {
-		if gate.MaxCostRatio = &ratio; ratio <= 0 {
+		gate.MaxCostRatio = &ratio
+		if ratio <= 0 {
 			return errors.New("it must be more than zero")
 		}
 		return nil

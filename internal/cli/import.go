@@ -36,7 +36,8 @@ A COLUMN can be a field inside another, such as question.stem.`,
 			show, end := a.log.Downloading()
 			im.Source, im.Dir, im.Downloading = args[0], args[1], show
 			made, err := im.Run(cmd.Context())
-			if end(); err != nil {
+			end()
+			if err != nil {
 				return err
 			}
 			a.out.Imported(made, im.Dir)

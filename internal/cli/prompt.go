@@ -19,7 +19,8 @@ func (a *app) confirm(ctx context.Context, question string) error {
 	if err != nil {
 		return err
 	}
-	if answer = strings.ToLower(answer); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(answer)
+	if answer != "y" && answer != "yes" {
 		return exitError{exitDeclined, errors.New("declined; nothing was done")}
 	}
 	return nil
@@ -65,7 +66,8 @@ func (a *app) readSecret(ctx context.Context, label string) (string, error) {
 		}
 	}
 	secret, err := read()
-	if secret = strings.TrimPrefix(secret, "\uFEFF"); secret == "" && err == nil {
+	secret = strings.TrimPrefix(secret, "\uFEFF")
+	if secret == "" && err == nil {
 		err = errors.New("stdin held nothing\ntype or pipe it in, on one line")
 	}
 	return secret, err

@@ -112,7 +112,8 @@ func (a *app) reviewVersion(ctx context.Context, c *client.Client, wanted wire.N
 	version.DryRun = true
 	reviewed, err := c.AddVersion(ctx, wanted.ID, version)
 	a.warnOf(reviewed.Warnings)
-	if a.out.Review(reviewed.Review); err == nil {
+	a.out.Review(reviewed.Review)
+	if err == nil {
 		a.log.Note("nothing was changed")
 	}
 	return err
@@ -161,7 +162,8 @@ func (a *app) registerOrAddVersion(ctx context.Context, c *client.Client, wanted
 	if isAdded {
 		a.log.Note("this is now a version of " + wanted.ID)
 	}
-	if a.log.Review(made.Review); isAdded {
+	a.log.Review(made.Review)
+	if isAdded {
 		a.log.Note("to undo that: tp task delete " + wanted.ID + " --commit " + made.VersionID)
 	}
 	if wanted.Title+wanted.Metric != "" || wanted.Summary != nil || len(wanted.Tags) > 0 || !strings.EqualFold(cmp.Or(wanted.Owner, made.Task.Owner), made.Task.Owner) {

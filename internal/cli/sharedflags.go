@@ -22,7 +22,8 @@ func addScoringFlags(cmd *cobra.Command, request *runner.Request, c *consent) {
 	flags.StringVar(&request.CloneTo, "clone-to", "", "clone a remote solution into `DIR`")
 	flags.BoolVar(&request.SetupTask, "setup-task", false, "run the task's setup_cmd first")
 	flags.Func("note", "label the run with this `TEXT`", func(text string) error {
-		if request.Note = strings.TrimSpace(text); utf8.RuneCountInString(text) > longestNote {
+		request.Note = strings.TrimSpace(text)
+		if utf8.RuneCountInString(text) > longestNote {
 			return errors.New("it is longer than the limit of 500 characters")
 		}
 		return nil
@@ -35,7 +36,8 @@ func addScoringFlags(cmd *cobra.Command, request *runner.Request, c *consent) {
 func addEngineFlags(cmd *cobra.Command, settings *workspace.Settings) {
 	engines := strings.Join(container.Engines, ", ")
 	cmd.Flags().Func("engine", "start containers with this `ENGINE`: "+engines+" (default: the first that works)", func(text string) error {
-		if settings.Engine = strings.ToLower(text); !slices.Contains(container.Engines, settings.Engine) {
+		settings.Engine = strings.ToLower(text)
+		if !slices.Contains(container.Engines, settings.Engine) {
 			return errors.New("it must be one of " + engines)
 		}
 		return nil

@@ -102,7 +102,8 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 		if err != nil {
 			return errors.Join(err, errors.New("the run is still stored here"))
 		}
-		if a.out.Say(describeReceipt(receipt, upload.To)); upload.Transcripts == 0 {
+		a.out.Say(describeReceipt(receipt, upload.To))
+		if upload.Transcripts == 0 {
 			continue
 		}
 		sent, err := c.SendTranscripts(ctx, upload, run, receipt.Run.ID)

@@ -111,7 +111,8 @@ func (m *admin) userDeleteCommand() *cobra.Command {
 	cmd := m.command("delete NAME", "Delete an account and its runs; other people's runs stay", "user delete ana --yes", 1,
 		func(ctx context.Context, o hub.Operator, args []string) (string, error) {
 			review, err := o.DeleteUser(ctx, args[0], model.Consent{DryRun: true})
-			if m.log.Review(review); err == nil && !yes {
+			m.log.Review(review)
+			if err == nil && !yes {
 				err = m.permit(ctx, "delete "+args[0]+", as listed")
 			}
 			if err == nil {

@@ -60,7 +60,8 @@ func (c *Client) sendAnswers(ctx context.Context, u Upload, run workspace.Finish
 			return opened, err
 		}
 		size += answer.Size() + 200*int64(1+len(answer.Files))
-		if batch.Cases = append(batch.Cases, wire.EncodeAnswer(answer)); size < batchBytes && i < len(r.Cases)-1 {
+		batch.Cases = append(batch.Cases, wire.EncodeAnswer(answer))
+		if size < batchBytes && i < len(r.Cases)-1 {
 			continue
 		}
 		sent, err := persist[wire.AnswerResults](ctx, c,

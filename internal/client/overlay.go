@@ -37,7 +37,8 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 			slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
 			continue
 		}
-		if size += file.Size + int64(len(file.Name)); size > 40<<20 {
+		size += file.Size + int64(len(file.Name))
+		if size > 40<<20 {
 			return overlay, fmt.Errorf("%s is larger than the limit of 40 MiB\n"+
 				"keep what need not be secret in the public task", dir)
 		}

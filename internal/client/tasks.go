@@ -52,7 +52,8 @@ func (c *Client) Tasks(ctx context.Context) ([]wire.Task, error) {
 	tasks := []wire.Task{}
 	for offset := 0; ; {
 		page, err := call[wire.Tasks](ctx, c, "/api/tasks?limit=1000&offset="+strconv.Itoa(offset), nil)
-		if tasks = append(tasks, page.Tasks...); err != nil || page.Next == nil || *page.Next <= offset {
+		tasks = append(tasks, page.Tasks...)
+		if err != nil || page.Next == nil || *page.Next <= offset {
 			return tasks, err
 		}
 		offset = *page.Next

@@ -59,7 +59,8 @@ func (c *Client) SendTranscripts(ctx context.Context, u Upload, run workspace.Fi
 	}
 	for t, err := range transcriptsOf(run) {
 		// A batch of up to a quarter of the limit has room for any one more.
-		if batch.Transcripts, size = append(batch.Transcripts, t), size+len(t.Trajectory)+len(t.CaseID); err == nil && size > wire.MaxTranscriptBatchBytes/4 {
+		batch.Transcripts, size = append(batch.Transcripts, t), size+len(t.Trajectory)+len(t.CaseID)
+		if err == nil && size > wire.MaxTranscriptBatchBytes/4 {
 			err = send()
 		}
 		if err != nil {

@@ -56,7 +56,8 @@ func (d *document) command(parent *yaml.Node, fields map[string]*yaml.Node, defa
 	line := d.text(node, "cmd")
 	c.line = line
 	var err error
-	switch c.Args, err = shellquote.Split(line); {
+	c.Args, err = shellquote.Split(line)
+	switch {
 	case err != nil:
 		d.fail(node, "cmd has an open quote, or ends in a backslash\nclose the quote, or write \\' for the character itself")
 	case len(c.Args) == 0 || c.Args[0] == "":

@@ -133,7 +133,8 @@ func FuzzOverlongList(f *testing.F) {
 
 func TestCasesShareAliasedTags(t *testing.T) {
 	task, err := ParseTask([]byte("cases: [{id: a, tags: &t [1, 2, 3, 4, 5]}, {id: b, tags: *t}]"))
-	if testkit.Must(t, err); &task.Cases[0].Tags[0] != &task.Cases[1].Tags[0] {
+	testkit.Must(t, err)
+	if &task.Cases[0].Tags[0] != &task.Cases[1].Tags[0] {
 		t.Error("each case has a copy")
 	}
 }

@@ -72,7 +72,8 @@ type entry struct{ key, value *yaml.Node }
 
 // entries returns a mapping's pairs in order, with aliases followed and merge keys applied.
 func (d *document) entries(node *yaml.Node, what string) []entry {
-	if node = follow(node); isNull(node) {
+	node = follow(node)
+	if isNull(node) {
 		return nil
 	}
 	if node.Kind != yaml.MappingNode {

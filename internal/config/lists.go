@@ -24,7 +24,8 @@ func overlongList(text []byte, most int) (line int) {
 				block = append(block, list{line: number, indent: indent})
 			}
 			if isItem {
-				if block[len(block)-1].items++; block[len(block)-1].items > most {
+				block[len(block)-1].items++
+				if block[len(block)-1].items > most {
 					return block[len(block)-1].line
 				}
 			}
@@ -47,7 +48,8 @@ func overlongList(text []byte, most int) (line int) {
 			case last >= 0 && (c == ']' || c == '}'):
 				flow, starts = flow[:last], false
 			case last >= 0 && c == ',':
-				if starts = true; flow[last].items > most { // the last comma may have nothing after it
+				starts = true
+				if flow[last].items > most { // the last comma may have nothing after it
 					return flow[last].line
 				}
 				flow[last].items++

@@ -111,7 +111,8 @@ func (d *document) matrix(node *yaml.Node) (m Matrix) {
 			d.fail(e.key, "%s has no values, so there would be no run\nlist some, as in %[1]s: [a, b], or remove it", name)
 		}
 		for _, value := range values {
-			if value = follow(value); value.Kind != yaml.ScalarNode || value.Value == "" && isNull(value) {
+			value = follow(value)
+			if value.Kind != yaml.ScalarNode || value.Value == "" && isNull(value) {
 				d.fail(value, "a value of %s must be text or a number, not %s\nwrite it as one line, in quotes if need be", name, describe(value))
 				break
 			}

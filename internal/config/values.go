@@ -15,7 +15,8 @@ import (
 
 // text returns a scalar as it was typed, and "" for one that is absent.
 func (d *document) text(node *yaml.Node, key string) string {
-	if node = follow(node); isNull(node) {
+	node = follow(node)
+	if isNull(node) {
 		return ""
 	}
 	if node.Kind != yaml.ScalarNode {

@@ -120,7 +120,8 @@ func fillArgs(args []string, variant report.Variant) []string {
 	filled, flags := fillEach(args, variant), commandFlags(args)
 	for i, arg := range args {
 		flag, line, joined := strings.Cut(arg, "=")
-		if joined = joined && slices.Contains(flags, flag); !joined {
+		joined = joined && slices.Contains(flags, flag)
+		if !joined {
 			line = arg
 		}
 		switch {

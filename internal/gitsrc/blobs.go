@@ -40,7 +40,8 @@ func (s Snapshot) Past(ctx context.Context) (entries []Entry, err error) {
 // the later ones once it has so many in all.
 func (s Snapshot) Blobs(ctx context.Context, ids []string, mostEach, mostInAll int) (map[string]string, error) {
 	g, blobs := s.g, map[string]string{}
-	if g.stdin = strings.Join(ids, "\n") + "\n"; len(ids) == 0 {
+	g.stdin = strings.Join(ids, "\n") + "\n"
+	if len(ids) == 0 {
 		return blobs, nil
 	}
 	if s.isPartial { // if this fails, git still fetches them one by one
@@ -56,12 +57,14 @@ func (s Snapshot) Blobs(ctx context.Context, ids []string, mostEach, mostInAll i
 			wanted, sizes, mostInAll = append(wanted, id), append(sizes, size), mostInAll-size
 		}
 	}
-	if g.stdin = strings.Join(wanted, "\n") + "\n"; err != nil || len(wanted) == 0 {
+	g.stdin = strings.Join(wanted, "\n") + "\n"
+	if err != nil || len(wanted) == 0 {
 		return blobs, err
 	}
 	rest, err := g.run(ctx, "cat-file", "--batch")
 	for i, id := range wanted {
-		if _, rest, _ = strings.Cut(rest, "\n"); len(rest) < sizes[i] {
+		_, rest, _ = strings.Cut(rest, "\n")
+		if len(rest) < sizes[i] {
 			return nil, cmp.Or(err, io.ErrUnexpectedEOF)
 		}
 		blobs[id], rest = rest[:sizes[i]], strings.TrimPrefix(rest[sizes[i]:], "\n")

@@ -120,7 +120,8 @@ func (f Fetcher) cloneVisible(ctx context.Context, source Source, dest string) (
 		if err != nil {
 			return err
 		}
-		if source = rev.source; rev.moves {
+		source = rev.source
+		if rev.moves {
 			return g.steps(ctx, []string{"checkout", "--quiet", "-B", source.Rev, branchRefs + source.Rev})
 		}
 		return g.steps(ctx, []string{"checkout", "--quiet", "--detach", rev.commit})

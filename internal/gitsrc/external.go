@@ -43,7 +43,8 @@ func (g git) index(ctx context.Context) (tracked, submodules []string) {
 	entries, _ := g.paths(ctx, "ls-files", "-z", "--stage")
 	for _, entry := range entries {
 		about, name, _ := strings.Cut(entry, "\t")
-		if tracked = append(tracked, name); strings.HasPrefix(about, submoduleMode) {
+		tracked = append(tracked, name)
+		if strings.HasPrefix(about, submoduleMode) {
 			submodules = append(submodules, name)
 		}
 	}
@@ -153,7 +154,8 @@ func (s Snapshot) External(ctx context.Context, entries []Entry) (submodules, in
 		}
 	}
 	g := s.g
-	if g.stdin = attributes.String(); g.stdin != "" && g.steps(ctx, []string{"update-index", "--add", "-z", "--index-info"}) == nil {
+	g.stdin = attributes.String()
+	if g.stdin != "" && g.steps(ctx, []string{"update-index", "--add", "-z", "--index-info"}) == nil {
 		for _, name := range s.g.inLFS(ctx, files) {
 			inLFS = append(inLFS, strings.TrimPrefix(name, s.Source.Subdir+"/"))
 		}

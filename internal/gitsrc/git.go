@@ -97,7 +97,8 @@ type boundedText struct {
 }
 
 func (b *boundedText) Write(data []byte) (int, error) {
-	if b.full = b.most > 0 && b.text.Len()+len(data) > b.most; b.full {
+	b.full = b.most > 0 && b.text.Len()+len(data) > b.most
+	if b.full {
 		return 0, io.ErrShortWrite
 	}
 	return b.text.Write(data)

@@ -68,7 +68,8 @@ func Inspect(ctx context.Context, dir string, needed []string, unrelated func(pa
 	}
 
 	repo := g.origin(ctx)
-	if s.Remote = repo; repo == "" {
+	s.Remote = repo
+	if repo == "" {
 		return unanchored(NoOrigin, nil)
 	}
 	commit := g.commitOf(ctx, "HEAD")

@@ -192,7 +192,8 @@ func (s Snapshot) Export(ctx context.Context, dir string, mostBytes int64) error
 	}
 	for _, line := range lines {
 		size, _ := strconv.ParseInt(strings.Fields(line)[3], 10, 64)
-		if mostBytes -= size + 4096; mostBytes < 0 {
+		mostBytes -= size + 4096
+		if mostBytes < 0 {
 			return ErrTooLarge
 		}
 	}

@@ -78,11 +78,13 @@ func parse(text string) (Source, error) {
 	var s Source
 	if page := pagePath.FindStringSubmatch(a.path); page != nil && a.isGitHub() {
 		a.path, s.Rev, s.Subdir, s.fromPage = page[1], unescape(page[3]), unescape(page[4]), true
-		if s.Subdir = strings.Trim(s.Subdir, "/"); page[2] == "blob" {
+		s.Subdir = strings.Trim(s.Subdir, "/")
+		if page[2] == "blob" {
 			s.Subdir = path.Dir(s.Subdir)
 		}
 	} else if at := revisionMark(a.path); at >= 0 {
-		if a.path, s.Rev = a.path[:at], a.path[at+1:]; s.Rev == "" {
+		a.path, s.Rev = a.path[:at], a.path[at+1:]
+		if s.Rev == "" {
 			return Source{}, errors.New("nothing follows the @")
 		}
 	}

@@ -84,7 +84,8 @@ func SumCalls(earlier *Cost, calls []Call) *Cost {
 			cost.ReplayedCalls++
 		}
 		if call.Replayed && (counted[same] || carried > 0) {
-			if cost.ReusedCalls++; !counted[same] {
+			cost.ReusedCalls++
+			if !counted[same] {
 				carried--
 			}
 			counted[same] = true

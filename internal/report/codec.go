@@ -160,7 +160,8 @@ func (r *Report) Write(w io.Writer) error {
 	out, separator := bufio.NewWriter(w), "{"
 	for key, value := range members.Members() {
 		_, _ = fmt.Fprintf(out, "%s\n  %s: ", separator, jsonval.Of(key))
-		switch separator = ","; {
+		separator = ","
+		switch {
 		case key == "summary":
 			_, _ = out.Write(jsonval.Of(r.Summary).IndentedBy("  "))
 		case key == "cases_results" && r.source == nil:

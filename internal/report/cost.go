@@ -69,7 +69,8 @@ func (c *Cost) Known() (usd float64, whole bool) {
 
 // Paid is Known for the calls that were not replayed.
 func (c *Cost) Paid() (usd float64, whole bool) {
-	if usd, whole = c.Known(); c == nil || c.ReplayedCalls == 0 {
+	usd, whole = c.Known()
+	if c == nil || c.ReplayedCalls == 0 {
 		return usd, whole
 	}
 	if c.Declared || c.ReplayedCalls-c.ReusedCalls >= c.Made() {

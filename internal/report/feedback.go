@@ -34,7 +34,8 @@ func (c CaseResult) Feedback() Feedback {
 
 // expected finds the expected value under either of its keys.
 func (c CaseResult) expected() (key string, value jsonval.Value) {
-	if value = c.Metrics.Get("expected"); value != nil {
+	value = c.Metrics.Get("expected")
+	if value != nil {
 		return "expected", value
 	}
 	return "expected_answer", c.Metrics.Get("expected_answer")

@@ -81,7 +81,8 @@ func (g Group) Summary() GroupSummary {
 	}
 	s.Incomparable = g.WhyIncomparable()
 	s.Unanswered = g.Unanswered()
-	if s.ByTag, s.Scores = g[0].Summary.ByTag, g[0].Summary.Scores; len(g) > 1 {
+	s.ByTag, s.Scores = g[0].Summary.ByTag, g[0].Summary.Scores
+	if len(g) > 1 {
 		s.ByTag, s.Scores = summarizeSlices(g.sliced(CaseResult.taggedScores, false)), summarizeSlices(g.sliced(CaseResult.NamedScores, false))
 	}
 	s.MacroF1 = g.mean(func(each Summary) *float64 {

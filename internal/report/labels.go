@@ -96,7 +96,8 @@ func (r *Report) deriveLabels() {
 			continue
 		}
 		each, ok := c.labelled()
-		if know(each.expected); !ok || labelKey(each.expected) == "" || len(byKey) > mostLabels {
+		know(each.expected)
+		if !ok || labelKey(each.expected) == "" || len(byKey) > mostLabels {
 			return
 		}
 		cases, allChosen = append(cases, each), allChosen && each.chosen
@@ -117,12 +118,14 @@ func countLabels(cases []labelled, byKey map[string]*Label) *Labels {
 	confused, wrong, sentences := map[Confusion]int{}, 0, 0
 	for _, each := range cases {
 		expected, got := byKey[labelKey(each.expected)], byKey[labelKey(each.got)]
-		if expected.Expected++; each.right {
+		expected.Expected++
+		if each.right {
 			expected.Given, expected.Right = expected.Given+1, expected.Right+1
 			continue
 		}
 		confusion := Confusion{Expected: expected.Name}
-		if wrong++; got != nil && got != expected {
+		wrong++
+		if got != nil && got != expected {
 			got.Given, confusion.Got = got.Given+1, Text(got.Name)
 		} else if !each.chosen && strings.Count(each.got, " ") > 2 {
 			sentences++

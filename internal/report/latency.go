@@ -43,7 +43,8 @@ func (r *Report) deriveLatency() {
 		}
 	}
 	inSeconds := func(milliseconds []float64, share float64) *float64 {
-		if slices.Sort(milliseconds); len(milliseconds) == 0 {
+		slices.Sort(milliseconds)
+		if len(milliseconds) == 0 {
 			return nil
 		}
 		return new(Tidy(stats.Percentile(milliseconds, share) / 1000))

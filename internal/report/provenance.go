@@ -30,7 +30,8 @@ func (c Card) MarshalJSON() ([]byte, error) { return jsonval.Value(c).MarshalJSO
 // UnmarshalJSON implements json.Unmarshaler.
 func (c *Card) UnmarshalJSON(text []byte) error {
 	value, err := jsonval.Clean(text, jsonval.MaxDepth)
-	if *c = ""; value.IsObject() {
+	*c = ""
+	if value.IsObject() {
 		*c = Card(value)
 	}
 	return err

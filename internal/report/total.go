@@ -22,7 +22,8 @@ func (r *Report) deriveCost() {
 		total, source = usd, Declared
 	}
 
-	if r.Summary.CostSource = source; source != Unknown {
+	r.Summary.CostSource = source
+	if source != Unknown {
 		r.Summary.CostUSD, r.Summary.CostAtLeastUSD = exactOrAtLeast(total, whole && !r.Run.missesCalls(source))
 	}
 }
@@ -74,7 +75,8 @@ func (r *Report) deriveSpent() {
 }
 
 func exactOrAtLeast(usd float64, whole bool) (exact, atLeast *float64) {
-	switch usd = Tidy(usd); {
+	usd = Tidy(usd)
+	switch {
 	case whole:
 		return &usd, nil
 	case usd > 0:

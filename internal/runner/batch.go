@@ -55,7 +55,8 @@ func newBatch(ctx context.Context, req Request, ui plan.UI, fill func(*Batch, []
 	if err != nil {
 		return nil, err
 	}
-	if err = fill(b, solutions); err == nil && asked == (workspace.GateSettings{}) {
+	err = fill(b, solutions)
+	if err == nil && asked == (workspace.GateSettings{}) {
 		err = b.keepGate(w)
 	}
 	if err == nil && slices.ContainsFunc(b.Pending(), func(r *Run) bool { return !r.plan.Settings.IsUnmetered() }) {

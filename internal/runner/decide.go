@@ -70,7 +70,8 @@ func (b *Batch) decide(ctx context.Context, jobs int, runs []*Run, sets []score.
 		if err == nil && hasBefore && hasAfter {
 			decided, err = decider.Add(caseID, before, after)
 		}
-		if weighed = append(weighed, caseID); decided {
+		weighed = append(weighed, caseID)
+		if decided {
 			err = cmp.Or(runs[0].checkAnswered(weighed), next.checkAnswered(weighed))
 		}
 		if err != nil {
@@ -85,7 +86,8 @@ func (b *Batch) decide(ctx context.Context, jobs int, runs []*Run, sets []score.
 			scored.Run = runs[i].Header.Run
 			scored.Summarize(0)
 			runs[i].Header.Run.StoppedEarly = decider.Verdict != report.Unclear && len(scored.Cases) < len(sets[i].Cases)
-			if reports = append(reports, scored); runs[i] == next {
+			reports = append(reports, scored)
+			if runs[i] == next {
 				decider.CountSavings(len(sets[i].Cases), reports...)
 				scored.Decision, b.Gate.Decision = &decider.Decision, &decider.Decision
 			}
@@ -113,7 +115,8 @@ func decidingOrder(p *plan.Plan) (order []task.Case) {
 func (r *Run) checkAnswered(caseIDs []string) error {
 	var last report.CaseResult
 	for _, id := range caseIDs {
-		if last, _ = r.result(id); last.ExitCode == 0 {
+		last, _ = r.result(id)
+		if last.ExitCode == 0 {
 			return nil
 		}
 	}
@@ -127,7 +130,8 @@ func (r *Run) evidence(caseID string) (score float64, counts bool, err error) {
 	if !solved || !result.IsEvidence(r.Header.Run.Direction) {
 		return 0, false, nil
 	}
-	if score, counts = result.CountedScore(); !counts {
+	score, counts = result.CountedScore()
+	if !counts {
 		return 0, false, fmt.Errorf(`stopping early needs a "score" for every case, and the judge gave none for %s`, caseID)
 	}
 	return score, true, nil

@@ -34,7 +34,8 @@ func (r *Run) finish(result *report.Report, version string, keys *redact.Keys, w
 		result.Run.SolutionHash = filehash.Value(r.plan.SolutionCode)
 	}
 	result.Run.TaskCases, result.Run.CaseHashes = hashCases(result.Cases, progress)
-	if result.Run.CasesSelected = 0; len(result.Cases) < header.Selected+header.NeverRan {
+	result.Run.CasesSelected = 0
+	if len(result.Cases) < header.Selected+header.NeverRan {
 		result.Run.CasesSelected = header.Selected + header.NeverRan
 	}
 	r.addCrashes(result.Cases, keys)

@@ -162,7 +162,8 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 	}
 	header.Run.CasesUnsupported += p.Unsupported // a resumed or derived run selects only those that it had
 	header.Run.ID, header.Run.Format = dir.ID, report.Format
-	if header.ScoresOnly = p.Solver == nil; !header.ScoresOnly {
+	header.ScoresOnly = p.Solver == nil
+	if !header.ScoresOnly {
 		header.SolutionName = cmp.Or(p.Settings.Name, solution.Name)
 		header.Run.Jobs = cmp.Or(p.Settings.Jobs, solution.Jobs)
 	}

@@ -32,7 +32,8 @@ func readSourceRun(dir workspace.RunDir) (source sourceRun, err error) {
 	source.progress, _ = dir.Progress()
 	source.header, _ = dir.Header()
 	source.record, _ = dir.PlanRecord()
-	if source.stateless = source.progress == nil; source.stateless {
+	source.stateless = source.progress == nil
+	if source.stateless {
 		source.progress = workspace.NewProgress()
 	}
 	source.report, err = dir.Report()

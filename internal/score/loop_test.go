@@ -83,7 +83,8 @@ func TestTheSolutionsEnvironmentStaysOpenForTheJudge(t *testing.T) {
 	set.Solve = func(_ context.Context, c task.Case) (env.Environment, error) {
 		return closing{onClose: func() { atClose = log() }}, set.Journal.PutAnswer(report.Answer{CaseID: c.ID, Stdout: "1"})
 	}
-	if testkit.Must(t, Loop(t.Context(), 1, set)); atClose != "judge" || log() != "judge" {
+	testkit.Must(t, Loop(t.Context(), 1, set))
+	if atClose != "judge" || log() != "judge" {
 		t.Errorf("closed after %q, and ran %q", atClose, log())
 	}
 }

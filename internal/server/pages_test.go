@@ -67,7 +67,8 @@ func TestAFormSentTwiceActsOnce(t *testing.T) {
 	w.tokens["ci"] = regexp.MustCompile(`tp_live_\w{40}`).FindString(page)
 	w.want(w.get("ci", "/api/me"), 200)
 	again := w.want(w.form("owner", "/settings/tokens", "label=ci&form=1"), 409, "created already", w.tokens["ci"][:12]+"…")
-	if w.lacks(again, "never used", w.tokens["ci"]); strings.Count(again.Body, "Revoke") != 2 {
+	w.lacks(again, "never used", w.tokens["ci"])
+	if strings.Count(again.Body, "Revoke") != 2 {
 		t.Error("the reload made a token")
 	}
 }

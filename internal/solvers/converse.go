@@ -75,7 +75,8 @@ func startAgent(ctx context.Context, args []string, f *folder, vars env.Vars, c 
 	if err == nil {
 		err = agent.Start()
 	}
-	if _ = printed.Close(); err != nil {
+	_ = printed.Close()
+	if err != nil {
 		terminate()
 		return nil, nil, errors.Join(err, stdout.Close())
 	}
@@ -94,7 +95,8 @@ func startAgent(ctx context.Context, args []string, f *folder, vars env.Vars, c 
 		_ = stdin.Close()
 		defer time.AfterFunc(moment, terminate).Stop()
 		<-exited
-		if terminate(); f.isScratch || ctx.Err() != nil {
+		terminate()
+		if f.isScratch || ctx.Err() != nil {
 			agent.killGroup()
 		}
 		_ = stdout.Close()

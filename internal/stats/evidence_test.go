@@ -47,7 +47,8 @@ func decideMany(wins, losses float64) (stops []int) {
 func TestEvidenceSeldomTellsEqualSolutionsApart(t *testing.T) {
 	for _, share := range []float64{0.1, 0.5} {
 		decided := float64(len(decideMany(share, share))) / 4000
-		if t.Logf("%v against %[1]v: decided in %.3f", share, decided); decided >= Significance {
+		t.Logf("%v against %[1]v: decided in %.3f", share, decided)
+		if decided >= Significance {
 			t.Error("that is too often")
 		}
 	}
@@ -57,7 +58,8 @@ func TestEvidenceFindsADifferenceSoon(t *testing.T) {
 	for wins, want := range map[float64]float64{0.25: 53, 0.15: 142} {
 		stops := decideMany(wins, 0.05)
 		median := float64(stops[len(stops)/2])
-		if t.Logf("%v against 0.05: decided in %.3f, after a median of %v", wins, float64(len(stops))/4000, median); math.Abs(median/want-1) > 0.08 {
+		t.Logf("%v against 0.05: decided in %.3f, after a median of %v", wins, float64(len(stops))/4000, median)
+		if math.Abs(median/want-1) > 0.08 {
 			t.Errorf("want about %v", want)
 		}
 	}

@@ -12,7 +12,8 @@ func Kappa(a, b []float64) (float64, bool) {
 	}
 	var agreed, byChance float64
 	for i, score := range b {
-		if byChance += timesA[score]; score == a[i] {
+		byChance += timesA[score]
+		if score == a[i] {
 			agreed += n
 		}
 	}

@@ -85,7 +85,8 @@ func (a *agent) Prompt(ctx context.Context, r acp.PromptRequest) (acp.PromptResp
 		case "id":
 			id = new(acp.MessageId(rest))
 		case "run":
-			if send(acp.StartToolCall("t", rest)); a.permission(ctx, "allow_always", "allow_once") == "allow_once" {
+			send(acp.StartToolCall("t", rest))
+			if a.permission(ctx, "allow_always", "allow_once") == "allow_once" {
 				_ = exec.Command("sh", "-c", rest).Run()
 			}
 		case "offer":

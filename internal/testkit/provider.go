@@ -98,7 +98,8 @@ func breakOff(w http.ResponseWriter, r *http.Request, model string, stall bool) 
 	for range 100 {
 		_, _ = fmt.Fprintf(w, `data: {"type":"content_block_delta","delta":{"type":"text_delta","text":%q}}`+"\n\n", strings.Repeat("four", 40))
 	}
-	if w.(http.Flusher).Flush(); stall {
+	w.(http.Flusher).Flush()
+	if stall {
 		<-r.Context().Done()
 	}
 	panic(http.ErrAbortHandler)

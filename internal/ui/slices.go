@@ -68,7 +68,8 @@ func MoveTable(c *compare.Comparison, most int) Table {
 		if m.P < 0.001 {
 			row[5].Text = "<0.001"
 		}
-		if row[3].Style = Red; c.Direction.Better(m.Delta, 0) {
+		row[3].Style = Red
+		if c.Direction.Better(m.Delta, 0) {
 			row[3].Style = Green
 		}
 		t.Rows = append(t.Rows, row)

@@ -28,7 +28,8 @@ func (r FinishedRun) Answer(result report.CaseResult, mostBytes int64, mostFiles
 			return nil, fmt.Errorf("%s of case %q is a link or a special file, which cannot be uploaded\n"+
 				"have the solution write plain files", name, result.ID)
 		}
-		if left -= info.Size(); left < 0 || len(answer.Files) >= mostFiles {
+		left -= info.Size()
+		if left < 0 || len(answer.Files) >= mostFiles {
 			return nil, fmt.Errorf("case %q has more output than the limit of %d MiB and %s\n"+
 				"have the solution write less", result.ID, mostBytes>>20, words.Count(mostFiles, "file"))
 		}

@@ -129,7 +129,8 @@ func (j *Journal) Append(e Entry) error {
 		line = append([]byte{'\n'}, line...)
 	}
 	_, err := j.file.Write(line)
-	if j.midLine = err != nil; err == nil {
+	j.midLine = err != nil
+	if err == nil {
 		j.progress.Apply(e)
 	}
 	return err
@@ -147,7 +148,8 @@ func (j *Journal) Record(step Step, entry Entry) error {
 	failed := entry.ExitCode != 0 || entry.Fault != ""
 	err := step.checkRoom(failed)
 	if err == nil {
-		if err = save(); err != nil && !failed && !step.looksCutShort() {
+		err = save()
+		if err != nil && !failed && !step.looksCutShort() {
 			j.ReleaseReserve()
 			_ = save()
 		}

@@ -54,7 +54,8 @@ func (r RunDir) Texts() (questions, expected CaseTexts) {
 	}
 	for dir, up := header.InputsDir, 0; up < 3; dir, up = filepath.Dir(dir), up+1 {
 		if paths.Exists(filepath.Join(dir, config.TaskFile)) || up == 1 && filepath.Base(header.InputsDir) == "inputs" {
-			if questions.dir = header.InputsDir; paths.Within(dir, filepath.Clean(header.ExpectedDir)) {
+			questions.dir = header.InputsDir
+			if paths.Within(dir, filepath.Clean(header.ExpectedDir)) {
 				expected.dir = header.ExpectedDir
 			}
 			break
@@ -120,7 +121,8 @@ func (t CaseTexts) Of(caseID string, limit int) string {
 		} else if len(parts) > 0 {
 			text = entry.Name() + ":\n" + text
 		}
-		if parts, limit = append(parts, text), limit-len(content); limit <= 0 {
+		parts, limit = append(parts, text), limit-len(content)
+		if limit <= 0 {
 			break
 		}
 	}

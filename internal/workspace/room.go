@@ -46,7 +46,8 @@ func (s Step) looksCutShort() bool {
 		if file.Name == "meta.json" || file.Name == "stderr" || file.Name == "stdout" && file.Size == 0 {
 			continue
 		}
-		if written += file.Size; file.Size%block == 0 {
+		written += file.Size
+		if file.Size%block == 0 {
 			return true
 		}
 	}
@@ -78,7 +79,8 @@ func (s *shortage) suspects(entry Entry, failed bool, err error) (takeBack []Ent
 	if notRun := map[Event]Event{Solved: SolutionNotRun, Judged: JudgeNotRun}[entry.Event]; failed && notRun != "" {
 		s.failures = append(s.failures, failure{time.Now(), Entry{Event: notRun, Case: entry.Case}})
 	}
-	if s.seen = s.seen || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT); s.seen {
+	s.seen = s.seen || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+	if s.seen {
 		for _, f := range s.failures {
 			takeBack = append(takeBack, f.takeBack)
 		}

@@ -171,7 +171,8 @@ func (p *prober) checkExpected(all []task.Case) {
 func (p *prober) where(kind int, holds func(i int, a attempt) bool) (ids []string, first attempt) {
 	for i, a := range p.attempts[kind] {
 		if holds(i, a) {
-			if ids = append(ids, a.ID); len(ids) == 1 {
+			ids = append(ids, a.ID)
+			if len(ids) == 1 {
 				first = a
 			}
 		}

@@ -60,7 +60,8 @@ func Published(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([
 		}}, nil
 	}
 	past, errPast := s.Past(ctx)
-	if holders, err = known.holders(ctx, s, past); len(holders) > 0 {
+	holders, err = known.holders(ctx, s, past)
+	if len(holders) > 0 {
 		return []model.Finding{{
 			Severity: Warning, Code: "answers-in-history",
 			Message: "the public repository's history has the hidden answers, in " + words.Some(holders),

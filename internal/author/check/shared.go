@@ -65,7 +65,8 @@ func sharedFiles(cases []task.Case) map[string]string {
 				continue
 			}
 			key := [2]string{file.Name, filehash.Content(each.Inputs.Path(file.Name))}
-			if counts[key]++; 2*counts[key] > len(cases) {
+			counts[key]++
+			if 2*counts[key] > len(cases) {
 				shared[file.Name] = each.Inputs.Path(file.Name)
 			}
 		}

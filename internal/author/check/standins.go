@@ -123,7 +123,8 @@ func (p *prober) answering(text string, c task.Case, isRight bool) report.Answer
 		answer.Files[name] = []byte(answer.Stdout)
 	}
 	for _, file := range c.Expected.Files[:min(len(c.Expected.Files), 200)] {
-		if answer.Files[file.Name] = []byte(answer.Stdout); isRight {
+		answer.Files[file.Name] = []byte(answer.Stdout)
+		if isRight {
 			answer.Files[file.Name] = []byte(workspace.Head(c.Expected.Path(file.Name), 16*longestAnswer).Text)
 		}
 	}

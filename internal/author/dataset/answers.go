@@ -56,7 +56,8 @@ func pick(options []option, answer, form string) (places []int) {
 		}
 		return where(func(_ int, o option) bool { return strings.EqualFold(o.text, answer) })
 	case byEither:
-		if places = pick(options, answer, byLetter); places == nil {
+		places = pick(options, answer, byLetter)
+		if places == nil {
 			places = pick(options, answer, byText)
 		}
 		return places

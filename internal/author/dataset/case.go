@@ -70,7 +70,8 @@ func isEmpty(columns []*column) error {
 }
 
 func (l *layout) caseOf(r row, number int) (c Case, err error) {
-	if c.ID = author.CaseID(number); l.id != nil {
+	c.ID = author.CaseID(number)
+	if l.id != nil {
 		c.ID = r.get(l.id.name).trimmed()
 	}
 	if c.ID == "" || !config.ValidID(c.ID) || path.Clean(c.ID) != c.ID || strings.ContainsFunc(c.ID, func(r rune) bool { return r < ' ' }) {
@@ -86,13 +87,15 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 	if l.options != nil {
 		options = l.options.read(r, r.get(l.inputs[len(l.inputs)-1].name).trimmed())
 	}
-	if c.Question = l.question(r, options); l.rows.file.Instruction != "" && l.template == nil {
+	c.Question = l.question(r, options)
+	if l.rows.file.Instruction != "" && l.template == nil {
 		c.Question = strings.TrimSpace(l.rows.file.Instruction) + "\n\n" + c.Question
 	}
 	if l.code != nil {
 		return c, l.code.complete(&c, r, l.template == nil)
 	}
-	if c.Accepted, err = l.answers(r); err == nil && len(l.expected) > 0 && len(c.Accepted) == 0 {
+	c.Accepted, err = l.answers(r)
+	if err == nil && len(l.expected) > 0 && len(c.Accepted) == 0 {
 		err = isEmpty(l.expected)
 	}
 	if err == nil && l.options != nil {
@@ -104,7 +107,8 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 func (l *layout) question(r row, options []option) string {
 	var list string
 	if l.options != nil && !l.optionsArePlaced() {
-		if list = lettered(options); len(options) == 0 && !r.get(l.options.columns[0].name).isBlank() {
+		list = lettered(options)
+		if len(options) == 0 && !r.get(l.options.columns[0].name).isBlank() {
 			list = r.get(l.options.columns[0].name).trimmed()
 		}
 	}
@@ -220,7 +224,8 @@ func tagsIn(content cell) (tags []string) {
 		texts = strings.FieldsFunc(content.text, func(r rune) bool { return strings.ContainsRune(",;|\n", r) })
 	}
 	for _, tag := range texts {
-		if tag = strings.TrimSpace(tag); tag != "" {
+		tag = strings.TrimSpace(tag)
+		if tag != "" {
 			tags = append(tags, tag)
 		}
 	}

@@ -40,7 +40,8 @@ func (s *codeSource) columns() []*column {
 func (l *layout) takeCode() {
 	p := l.profile
 	s := &codeSource{reference: p.first("canonicalsolution code solution", atTop)}
-	if s.tests = p.first("testlist test tests", func(c *column) bool { return c.lists > 0 }); s.tests != nil {
+	s.tests = p.first("testlist test tests", func(c *column) bool { return c.lists > 0 })
+	if s.tests != nil {
 		s.name, s.prompt = "MBPP", p.first("prompt text question", atTop)
 		s.setup = p.named([]string{"testimports", "testsetupcode"}, atTop)
 		s.fuller = p.first("test", func(c *column) bool { return atTop(c) && c.structures == 0 })
@@ -50,7 +51,8 @@ func (l *layout) takeCode() {
 	if s.tests == nil || s.prompt == nil {
 		return
 	}
-	if l.code = s; l.inputs == nil {
+	l.code = s
+	if l.inputs == nil {
 		l.inputs = []*column{s.prompt}
 	}
 	if l.id == nil { // these ids are how papers name the problems, and they tell nothing

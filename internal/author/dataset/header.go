@@ -58,7 +58,8 @@ func findRows(file *table.File, s Settings, isHeader func([]string) bool) (rows,
 		if err != nil || len(top) == mostTitleRows { // an error is met again later
 			break
 		}
-		if top = append(top, r.Cells); filled(r.Cells) > filled(top[widest]) {
+		top = append(top, r.Cells)
+		if filled(r.Cells) > filled(top[widest]) {
 			widest = len(top) - 1
 		}
 	}
@@ -115,7 +116,8 @@ func (t rows) each(ctx context.Context, use func(row) error) error {
 		if r.Keys != nil {
 			next.header = r.Keys
 		}
-		switch cases++; {
+		cases++
+		switch {
 		case cases > table.MaxRows:
 			return table.ErrTooManyRows
 		case width(r.Cells) > len(next.header):

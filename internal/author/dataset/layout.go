@@ -157,7 +157,8 @@ func (l *layout) takeUsual(needsExpected bool) (err error) {
 			l.expected[0] = number
 		}
 	}
-	if l.options = p.findOptions(l.expected[0], mayBeOption); l.rows.numbered && len(l.inputs) == 1 {
+	l.options = p.findOptions(l.expected[0], mayBeOption)
+	if l.rows.numbered && len(l.inputs) == 1 {
 		l.options = p.optionsBetween(l.inputs[0], l.expected[0])
 	}
 	return nil
@@ -188,7 +189,8 @@ func (l *layout) settleAnswerForm(ctx context.Context, given string) (err error)
 		l.answerForm = given
 		return nil
 	}
-	if l.answerForm, err = l.findAnswerForm(ctx); l.answerForm != "" || err != nil {
+	l.answerForm, err = l.findAnswerForm(ctx)
+	if l.answerForm != "" || err != nil {
 		return err
 	}
 	if series := l.options.columns; l.options.guessed {

@@ -62,7 +62,8 @@ func TestOptionsThatMarkTheRightOneAreShuffled(t *testing.T) {
 		for i := range 12 {
 			question, rest, _ := strings.Cut(outcome(t, fmt.Sprintf(form, i)+"\n"+fmt.Sprintf(form, 99), Settings{}), " => ")
 			letter := cmp.Or(rest, "?")[:1]
-			if letters[letter] = true; !strings.Contains(question, letter+". right") {
+			letters[letter] = true
+			if !strings.Contains(question, letter+". right") {
 				t.Fatalf("%s gave %s => %s", form, question, rest)
 			}
 		}

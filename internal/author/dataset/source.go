@@ -136,7 +136,8 @@ type arriving struct {
 func (a *arriving) Read(buffer []byte) (int, error) {
 	n, err := a.Reader.Read(buffer)
 	a.stall.Reset(patience)
-	if a.done += int64(n); a.done > table.MaxBytes {
+	a.done += int64(n)
+	if a.done > table.MaxBytes {
 		return n, errLargeDownload
 	}
 	if errors.Is(err, io.EOF) {

@@ -39,7 +39,8 @@ type some struct {
 }
 
 func (s *some) add(place func() string) {
-	if s.count++; len(s.places) < 3 {
+	s.count++
+	if len(s.places) < 3 {
 		s.places = append(s.places, place())
 	}
 }
@@ -70,7 +71,8 @@ type survey struct {
 func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (*Imported, error) {
 	made, s := l.describe(), survey{labels: map[string]string{}}
 	err := l.eachCase(ctx, func(c Case, r row) error {
-		if s.rows++; s.rows == 1 {
+		s.rows++
+		if s.rows == 1 {
 			made.First = c
 		}
 		if len(c.Accepted) > 0 {
@@ -114,7 +116,8 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	case isNumber:
 		s.numbers++
 	case letter != "" && strings.Contains(answer, letter) || letter != "" && judges.OffersLetters(c.Question):
-		if s.letters, s.lastLetter = s.letters+1, max(s.lastLetter, letter); l.options == nil && !judges.OffersLetters(c.Question) {
+		s.letters, s.lastLetter = s.letters+1, max(s.lastLetter, letter)
+		if l.options == nil && !judges.OffersLetters(c.Question) {
 			s.withoutOptions.add(place)
 		}
 	case len(judges.Letters(answer)) > 1 && (l.options != nil || judges.OffersLetters(c.Question)):
@@ -133,7 +136,8 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 		s.odd.add(withAnswer)
 	}
 	if len(c.Accepted) > 1 {
-		if s.lists++; isNumber && len(l.expected) == 1 {
+		s.lists++
+		if isNumber && len(l.expected) == 1 {
 			s.numberLists++
 		}
 	}
@@ -142,7 +146,8 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	}
 	s.addLabel(answer)
 	isSum := isNumber && s.rows > 3 && value != 0 && math.Abs(value/s.sum-1) < 1e-9 && !strings.Contains(c.Question, "?")
-	if s.total, s.sum = "", s.sum+value; s.rows > 1 && (isSum || len(c.Question) < 40 && totals.MatchString(c.Question)) {
+	s.total, s.sum = "", s.sum+value
+	if s.rows > 1 && (isSum || len(c.Question) < 40 && totals.MatchString(c.Question)) {
 		s.total = fmt.Sprintf("%s (%s)", place(), words.Short(strings.TrimSpace(c.Question), 30))
 	}
 }

@@ -143,7 +143,8 @@ func (s *sheet) labelColumn() (string, error) {
 
 // parseScore reads a number, a percentage, or a word for right or wrong.
 func parseScore(text string) (float64, bool) {
-	switch text = strings.ToLower(text); {
+	text = strings.ToLower(text)
+	switch {
 	case slices.Contains(strings.Fields("true yes y pass passed correct right good ok ✓ ✔ ✅"), text):
 		return 1, true
 	case slices.Contains(strings.Fields("false no n fail failed incorrect wrong bad ✗ ✘ ❌"), text):

@@ -70,7 +70,8 @@ func nullNonFinite(text []byte, maxDepth int) ([]byte, error) {
 		case c == '"':
 			i = stringEnd(text, i)
 		case c == '{' || c == '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return nil, &SyntaxError{Line: lineAt(text, i), Cause: ErrTooDeep}
 			}
 			i++

@@ -68,10 +68,12 @@ func leadsOut(name string) error { return fmt.Errorf("%.200q leads out of its fo
 // out, and so is what would let a program run as another user.
 func (u *Unpacker) Add(header *tar.Header, content io.Reader) error {
 	name := strings.TrimLeft(header.Name, "/")
-	if name = path.Clean(name); !filepath.IsLocal(name) {
+	name = path.Clean(name)
+	if !filepath.IsLocal(name) {
 		return leadsOut(header.Name)
 	}
-	switch u.used.Files++; {
+	u.used.Files++
+	switch {
 	case header.Size > u.Bytes-u.used.Bytes:
 		return OverLimit(humanize.IBytes(uint64(u.Bytes)))
 	case u.used.Files > u.Files:

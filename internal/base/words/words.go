@@ -123,7 +123,8 @@ func Cost(usd, atLeast *float64) string {
 func Short(text string, most int) string {
 	count := 0
 	for i := range text {
-		if count++; count > most {
+		count++
+		if count > most {
 			return strings.TrimRight(text[:i], " ") + "…"
 		}
 	}

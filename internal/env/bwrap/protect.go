@@ -92,7 +92,8 @@ func (s shadow) commit() {
 		name := entry.Name()
 		now, _ := entry.Info()
 		before := s.linked[name]
-		if delete(s.linked, name); s.fixed[name] || os.SameFile(before, now) {
+		delete(s.linked, name)
+		if s.fixed[name] || os.SameFile(before, now) {
 			continue
 		}
 		from, to := filepath.Join(s.copy, name), filepath.Join(s.dir, name)

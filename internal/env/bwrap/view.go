@@ -62,7 +62,8 @@ func (v *view) show(places ...string) {
 		if !exists || end == "/" {
 			continue
 		}
-		if v.links = append(v.links, links...); !v.sees(end) {
+		v.links = append(v.links, links...)
+		if !v.sees(end) {
 			v.bind(end, end, false)
 		}
 	}
@@ -95,7 +96,8 @@ func (v *view) hide(places []string) {
 		if !v.sees(path) {
 			continue
 		}
-		if v.pin(filepath.Dir(path)); paths.IsDir(path) {
+		v.pin(filepath.Dir(path))
+		if paths.IsDir(path) {
 			v.scratch(path, 0)
 		} else {
 			v.bind(os.DevNull, path, false)

@@ -91,7 +91,8 @@ func (e *commandLine) inspect(ctx context.Context, reference string) (*image.Ima
 		Config               image.Config
 	}
 	out, err := output(ctx, e.program, "image", "inspect", "--", reference)
-	if err = cmp.Or(err, json.Unmarshal(out, &list)); err != nil || len(list) == 0 {
+	err = cmp.Or(err, json.Unmarshal(out, &list))
+	if err != nil || len(list) == 0 {
 		return nil, cmp.Or(err, errors.New("the engine does not have it"))
 	}
 	about := list[0]

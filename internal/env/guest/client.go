@@ -92,7 +92,8 @@ func (c *Client) Get(ctx context.Context, from string, exclude []string, to stri
 	unpacked := make(chan error)
 	go func() {
 		err := tarball.Unpack(archive, to, limits, func(header *tar.Header) bool {
-			if header.Mode |= 0o600; path.IsAbs(header.Linkname) && paths.Within(from, header.Linkname) {
+			header.Mode |= 0o600
+			if path.IsAbs(header.Linkname) && paths.Within(from, header.Linkname) {
 				header.Linkname, _ = filepath.Rel(path.Dir(path.Join(from, header.Name)), header.Linkname)
 			}
 			if !tarball.StaysInside(header) {
@@ -101,7 +102,8 @@ func (c *Client) Get(ctx context.Context, from string, exclude []string, to stri
 			}
 			return true
 		})
-		if _ = archive.Close(); err != nil {
+		_ = archive.Close()
+		if err != nil {
 			stop()
 		}
 		unpacked <- err
@@ -125,7 +127,8 @@ func (c *Client) await(ctx context.Context, stdout, stderr io.Writer) (int, erro
 		}
 	})
 	defer func() {
-		if close(done); !release() { // or its Stop could reach the next job
+		close(done)
+		if !release() { // or its Stop could reach the next job
 			<-watched
 		}
 	}()

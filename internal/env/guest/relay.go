@@ -67,7 +67,8 @@ func Forward(address string, command []string) int {
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM) // the command gets it too, and may still make a call
 		cmd := exec.Command(command[0], command[1:]...)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-		if err = cmd.Run(); cmd.ProcessState != nil {
+		err = cmd.Run()
+		if cmd.ProcessState != nil {
 			return proc.ShellExitCode(cmd.ProcessState)
 		}
 	}

@@ -125,7 +125,8 @@ func (c *children) start(args []string, attr *syscall.ProcAttr) (pid int, exited
 	if errors.Is(err, syscall.ENOENT) && paths.Exists(paths.From(attr.Dir, program)) && program != "" {
 		err = fmt.Errorf("the image lacks its interpreter: %w", err)
 	}
-	if exited = make(chan int, 1); err == nil {
+	exited = make(chan int, 1)
+	if err == nil {
 		c.awaited[pid] = exited
 	}
 	return pid, exited, err

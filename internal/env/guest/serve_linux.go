@@ -118,7 +118,8 @@ func put(archive io.Reader, dest string, keepModes bool) error {
 		if keepModes {
 			return true
 		}
-		if header.Mode |= 0o444; header.Mode&0o100 != 0 || filepath.Ext(header.Name) == ".sh" {
+		header.Mode |= 0o444
+		if header.Mode&0o100 != 0 || filepath.Ext(header.Name) == ".sh" {
 			header.Mode |= 0o111
 		}
 		return !merges || header.Name != "." || header.Typeflag != tar.TypeDir // a folder that is there keeps its mode

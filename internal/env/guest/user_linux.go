@@ -32,7 +32,8 @@ func lookUp(written string) (user, error) {
 	if errUser != nil || errGroup != nil {
 		return who, fmt.Errorf("the image has no user %q", written)
 	}
-	if credential.Uid, credential.Gid = uint32(uid), uint32(gid); uid == 0 && gid == 0 {
+	credential.Uid, credential.Gid = uint32(uid), uint32(gid)
+	if uid == 0 && gid == 0 {
 		return who, nil
 	}
 	for _, fields := range table("/etc/group") {

@@ -130,7 +130,8 @@ func (p *progress) begin(layer v1.Layer) {
 }
 
 func (p *progress) Write(data []byte) (int, error) {
-	if p.written += int64(len(data)); time.Since(p.told) > 3*time.Second {
+	p.written += int64(len(data))
+	if time.Since(p.told) > 3*time.Second {
 		p.tell()
 	}
 	return len(data), nil

@@ -40,7 +40,8 @@ type descriptor int
 
 func (d descriptor) Write(text []byte) (int, error) {
 	n, err := syscall.Write(int(d), text)
-	if n = max(n, 0); err == nil && n < len(text) {
+	n = max(n, 0)
+	if err == nil && n < len(text) {
 		err = io.ErrShortWrite
 	}
 	return n, err

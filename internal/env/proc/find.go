@@ -31,7 +31,8 @@ func Find(word, dir, searchPath string) (string, error) {
 		if info, err := os.Stat(path); err != nil || info.IsDir() {
 			continue
 		}
-		if unusable = checkExecutable(path, path, dir); unusable == nil {
+		unusable = checkExecutable(path, path, dir)
+		if unusable == nil {
 			return path, nil
 		}
 	}

@@ -52,7 +52,8 @@ func (s streams) cutToLimits(spec Spec) (stdoutBytes, cut int64) {
 		cut = spec.MaxStderr
 		_ = syscall.Ftruncate(s.err, cut)
 	}
-	if stdoutBytes = size(s.out); stdoutBytes > spec.MaxStdout {
+	stdoutBytes = size(s.out)
+	if stdoutBytes > spec.MaxStdout {
 		stdoutBytes, cut = spec.MaxStdout, spec.MaxStdout
 		_ = syscall.Ftruncate(s.out, cut)
 	}

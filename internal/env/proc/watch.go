@@ -99,7 +99,8 @@ func (w *watch) stop(reason stopReason) {
 }
 
 func (w *watch) passedLimit() bool {
-	if w.checks++; w.spec.Limits.isSet() && w.checks%2 == 0 {
+	w.checks++
+	if w.spec.Limits.isSet() && w.checks%2 == 0 {
 		w.overLimit = w.spec.Limits.check(w.tree, w.checks%40 == 0)
 	}
 	return w.overLimit != nil

@@ -93,7 +93,8 @@ func readHeader(path string) (h header) {
 
 func decode(request []byte) (value any) {
 	decoder := json.NewDecoder(bytes.NewReader(request))
-	if decoder.UseNumber(); decoder.Decode(&value) != nil {
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil {
 		return string(request)
 	}
 	if object, isObject := value.(map[string]any); isObject {

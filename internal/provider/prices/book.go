@@ -84,7 +84,8 @@ func publicLists(warn func(string)) []*list {
 		return []*list{table}
 	}
 	date := info.ModTime().UTC().Format(time.DateOnly)
-	if downloaded.name = "genai-prices " + date; date < builtInDate {
+	downloaded.name = "genai-prices " + date
+	if date < builtInDate {
 		return []*list{table, downloaded}
 	}
 	return []*list{downloaded, table}

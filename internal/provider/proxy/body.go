@@ -127,15 +127,18 @@ func (w *withoutUsageChunk) Read(buffer []byte) (int, error) {
 	for len(w.pending) == 0 && w.err == nil {
 		line, err := w.lines.ReadSlice('\n')
 		whole, endsEvent := !w.midLine, w.dropped && len(bytes.TrimSpace(line)) == 0
-		if w.midLine = err == bufio.ErrBufferFull; !w.midLine { //nolint:errorlint // bufio does not wrap it
+		w.midLine = err == bufio.ErrBufferFull
+		if !w.midLine { //nolint:errorlint // bufio does not wrap it
 			w.err = err
 		}
-		if w.dropped = whole && isUsageChunk(line); !w.dropped && !endsEvent {
+		w.dropped = whole && isUsageChunk(line)
+		if !w.dropped && !endsEvent {
 			w.pending = line
 		}
 	}
 	n := copy(buffer, w.pending)
-	if w.pending = w.pending[n:]; len(w.pending) > 0 {
+	w.pending = w.pending[n:]
+	if len(w.pending) > 0 {
 		return n, nil
 	}
 	return n, w.err

@@ -199,7 +199,8 @@ type boundedBuffer struct {
 func (b *boundedBuffer) Bytes() []byte { return b.buffer.Bytes() }
 
 func (b *boundedBuffer) Write(piece []byte) (int, error) {
-	if b.overflowed = b.overflowed || b.buffer.Len()+len(piece) > cache.MaxReplyBytes; b.overflowed {
+	b.overflowed = b.overflowed || b.buffer.Len()+len(piece) > cache.MaxReplyBytes
+	if b.overflowed {
 		return len(piece), nil
 	}
 	return b.buffer.Write(piece)

@@ -61,7 +61,8 @@ type exchange struct {
 
 // record tells the session of a call, which has ended or is still growing.
 func (e *exchange) record(call report.Call, ended bool) {
-	if e.session.observer.Record(call); ended {
+	e.session.observer.Record(call)
+	if ended {
 		e.settled = append(e.settled, call)
 	}
 	if err := e.session.used.count(call, ended); err != nil {
@@ -142,7 +143,8 @@ func (e *exchange) endWithSession(cancel func(), control *http.ResponseControlle
 		}
 	})
 	return func() {
-		if close(ended); !stop() && <-forced {
+		close(ended)
+		if !stop() && <-forced {
 			panic(http.ErrAbortHandler) // which closes the connection
 		}
 	}
@@ -182,7 +184,8 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	e.body = body
 	// Other servers of this API may refuse an option that they do not know.
 	if e.upstream.owner == "openai" && strings.HasSuffix(path, "/chat/completions") {
-		if body, e.addedUsage = askForUsage(body); e.addedUsage {
+		body, e.addedUsage = askForUsage(body)
+		if e.addedUsage {
 			out.Header.Set("Accept-Encoding", "identity") // so that the extra chunk can be taken out
 		}
 	}

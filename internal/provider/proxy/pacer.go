@@ -88,10 +88,12 @@ func (p *pacer) takeTurn() (now time.Time, wait time.Duration) {
 	defer p.mu.Unlock()
 	now = time.Now()
 	if !p.down {
-		if wait = p.resumeAt.Sub(now); wait > 0 {
+		wait = p.resumeAt.Sub(now)
+		if wait > 0 {
 			return now, wait
 		}
-		if p.measure(); p.ceiling > 0 {
+		p.measure()
+		if p.ceiling > 0 {
 			wait = p.lastTurn.Add(time.Duration(float64(time.Second) / p.rate(now))).Sub(now)
 		}
 	}
@@ -169,13 +171,15 @@ func (p *pacer) refused(sent time.Time, wait time.Duration, told bool) (again bo
 	}
 	now := time.Now()
 	if sent.After(p.pausedAt) { // not one that was already under way at the last pause
-		if p.rounds++; p.rounds == 1 {
+		p.rounds++
+		if p.rounds == 1 {
 			p.downSince = now
 		}
 		p.roundBegan, p.refusedRate, p.lasted = p.pausedAt, p.rate(sent), sent.Sub(p.resumeAt)
 		p.pausedAt, p.window, p.measured = now, max(wait, time.Second), false
 	}
-	if p.down = p.rounds > mostRounds && (told || now.Sub(p.downSince) > patience); p.down {
+	p.down = p.rounds > mostRounds && (told || now.Sub(p.downSince) > patience)
+	if p.down {
 		return false
 	}
 	wait = max(wait, min(50*time.Millisecond<<min(p.rounds, 10), 4*time.Second))

@@ -72,13 +72,15 @@ func (l *limited) RoundTrip(r *http.Request) (*http.Response, error) {
 		l.early++
 	}
 	if !accepted {
-		if l.refused++; l.tell != "" {
+		l.refused++
+		if l.tell != "" {
 			l.toldAt, l.quietUntil = time.Since(l.start), time.Since(l.start)+time.Duration(seconds)*time.Second
 		}
 		if l.tell == "header" {
 			reply.Header().Set("Retry-After", strconv.Itoa(seconds))
 		}
-		if reply.WriteHeader(http.StatusTooManyRequests); l.tell == "body" {
+		reply.WriteHeader(http.StatusTooManyRequests)
+		if l.tell == "body" {
 			_, _ = fmt.Fprintf(reply, `{"error": {"message": "You exceeded your current quota", "details": [{"retryDelay": "%ds"}]}}`, seconds)
 		}
 	}
@@ -151,7 +153,8 @@ func TestPacingSpeedsUpAgain(t *testing.T) {
 			accepted, wait := atFirst(now)
 			return accepted || now > 10*time.Second, wait
 		}}
-		if l.callAll(1000); time.Since(l.start) > 35*time.Second {
+		l.callAll(1000)
+		if time.Since(l.start) > 35*time.Second {
 			t.Errorf("took %v, where the limit would have allowed 200 s", time.Since(l.start))
 		}
 	})

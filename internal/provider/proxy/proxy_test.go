@@ -60,7 +60,8 @@ func (r *rig) base(provider string) string {
 
 func (r *rig) only(t *testing.T) report.Call {
 	t.Helper()
-	if r.Close(); len(r.calls) != 1 {
+	r.Close()
+	if len(r.calls) != 1 {
 		t.Fatalf("%d calls were recorded", len(r.calls))
 	}
 	return slices.Collect(maps.Values(r.calls))[0]

@@ -93,7 +93,8 @@ func (r *Reader) text(piece []byte, escaped bool) {
 
 func (r *Reader) found(path string, text []byte) {
 	value := gjson.ParseBytes(text)
-	switch path = string(unwrapped([]byte(path))); path {
+	path = string(unwrapped([]byte(path)))
+	switch path {
 	case "model", "modelVersion":
 		r.Model = cmp.Or(value.Str, r.Model)
 	case "service_tier":

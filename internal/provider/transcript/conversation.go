@@ -70,7 +70,8 @@ func (cs *conversations) open(r request) *conversation {
 
 // add stores one message. Supplied is set for one that came in a request.
 func (cs *conversations) add(c *conversation, m message, k key, at time.Time, supplied bool) {
-	if c.has[k] = true; m.role != atif.System {
+	c.has[k] = true
+	if m.role != atif.System {
 		c.keys = append(c.keys, k)
 	}
 	first, stored := cs.firstAt[k]
@@ -158,13 +159,16 @@ func (cs *conversations) end(c *conversation, reply *Reply, call Call) {
 	}
 	step := &c.Steps[len(c.Steps)-1]
 	step.Model, c.Agent.Model = call.Model, cmp.Or(c.Agent.Model, call.Model)
-	if step.Extra = (atif.Extra{Replayed: call.Replayed, Trouble: trouble}); !call.Replayed {
+	step.Extra = (atif.Extra{Replayed: call.Replayed, Trouble: trouble})
+	if !call.Replayed {
 		step.Extra.Duration = call.Duration
 	}
-	if c.replies++; reply.draft.id != "" {
+	c.replies++
+	if reply.draft.id != "" {
 		cs.byID[reply.draft.id] = c
 	}
-	if c.tokensUnknown = c.tokensUnknown || call.Tokens == nil || call.Error != ""; call.Tokens == nil {
+	c.tokensUnknown = c.tokensUnknown || call.Tokens == nil || call.Error != ""
+	if call.Tokens == nil {
 		return
 	}
 	used := call.Tokens
@@ -187,11 +191,13 @@ func (cs *conversations) trajectory(program, session string) *atif.Trajectory {
 		if c.tokensUnknown || c.busy {
 			totals = atif.Totals{CostUSD: totals.CostUSD}
 		}
-		if totals.Steps = len(t.Steps); c.costUnknown || c.busy {
+		totals.Steps = len(t.Steps)
+		if c.costUnknown || c.busy {
 			totals.CostUSD = nil
 		}
 		t.Totals, t.SessionID, t.Agent.Name, t.Agent.Version = &totals, session, program, "unknown"
-		if all = append(all, &t); c.replies > most {
+		all = append(all, &t)
+		if c.replies > most {
 			root, most = &t, c.replies
 		}
 	}

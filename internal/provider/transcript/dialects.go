@@ -24,7 +24,8 @@ type fields = map[string]gjson.Result
 
 // dialectAt returns nil for a path whose calls are no conversation.
 func dialectAt(path string) *dialect {
-	switch path = strings.ToLower(strings.TrimSuffix(path, "/")); {
+	path = strings.ToLower(strings.TrimSuffix(path, "/"))
+	switch {
 	case strings.HasSuffix(path, "/messages"):
 		return &dialect{anthropicHistory, anthropicEvent, "\n"}
 	case strings.HasSuffix(path, "/completions"):

@@ -134,7 +134,8 @@ func (d *draft) appendTo(history []message, role, joint string) []message {
 		}
 		return append(history, results...)
 	}
-	if history = append(history, results...); own.text != "" {
+	history = append(history, results...)
+	if own.text != "" {
 		history = append(history, own)
 	}
 	return history

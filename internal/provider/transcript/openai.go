@@ -114,7 +114,8 @@ func responsesEvent(d *draft, event gjson.Result) {
 	case kind == "response.output_item.added", kind == "response.output_item.done":
 		var whole draft
 		responsesItem(&whole, event.Get("item"))
-		if d.size += whole.size; d.open[name] == nil {
+		d.size += whole.size
+		if d.open[name] == nil {
 			d.parts = append(d.parts, d.keepOpen(name, whole.parts[0]))
 		} else if len(whole.parts[0].text) > 0 {
 			d.size -= len(d.open[name].text)
@@ -130,7 +131,8 @@ func responsesEvent(d *draft, event gjson.Result) {
 		if output := response.Get("output").Array(); len(output) > 0 {
 			*d = draft{items: map[string]string{}}
 			for _, item := range output {
-				if responsesItem(d, item); item.Get("type").Str != "reasoning" { // which no history is matched by
+				responsesItem(d, item)
+				if item.Get("type").Str != "reasoning" { // which no history is matched by
 					d.items[strings.Clone(item.Get("id").Str)] = strings.Clone(item.Raw)
 				}
 			}

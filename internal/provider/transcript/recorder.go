@@ -115,7 +115,8 @@ func (e *Exchange) advance() bool {
 		if all.awaits(asked) {
 			return false
 		}
-		if e.begun, e.body = true, nil; len(asked.history) > 0 {
+		e.begun, e.body = true, nil
+		if len(asked.history) > 0 {
 			e.conversation = all.begin(asked, e.at)
 		}
 	}
@@ -144,7 +145,8 @@ func readRequest(d *dialect, body []byte, items map[string]string) request {
 func (e *Exchange) End(call Call) {
 	r := e.recorder
 	r.work <- func() {
-		if e.ended = &call; e.begun {
+		e.ended = &call
+		if e.begun {
 			e.advance()
 			r.waiting = slices.DeleteFunc(r.waiting, (*Exchange).advance)
 		}
@@ -170,7 +172,8 @@ func (r *Recorder) run() {
 				}
 				return
 			}
-			if do(); due == nil {
+			do()
+			if due == nil {
 				due = time.After(wait)
 			}
 		case <-due:
@@ -188,14 +191,16 @@ func (r *Recorder) save() {
 		return
 	}
 	temp := filepath.Join(r.files.TempDir, "trajectory-"+filehash.Value(r.files.Trajectory))
-	if r.err = os.WriteFile(temp, append(r.keys.JSON(redact.Answer, jsonval.Of(trajectory)), '\n'), 0o666); r.err == nil {
+	r.err = os.WriteFile(temp, append(r.keys.JSON(redact.Answer, jsonval.Of(trajectory)), '\n'), 0o666)
+	if r.err == nil {
 		r.err = os.Rename(temp, r.files.Trajectory)
 	}
 }
 
 // Close writes what is left, once every exchange has ended.
 func (r *Recorder) Close() error {
-	if r.start.Do(func() {}); r.work == nil {
+	r.start.Do(func() {})
+	if r.work == nil {
 		return nil
 	}
 	close(r.work)

@@ -34,7 +34,8 @@ func (r *Reply) Write(piece []byte) (int, error) {
 		piece = bytes.TrimLeft(piece, " \t\r\n\xef\xbb\xbf")
 		r.sniffed, r.isJSON = len(piece) > 0, bytes.IndexAny(piece, "{[") == 0
 	}
-	if r.tooLong = r.tooLong || r.draft.size+r.held+len(r.data) > longestBody; r.tooLong || r.dialect == nil {
+	r.tooLong = r.tooLong || r.draft.size+r.held+len(r.data) > longestBody
+	if r.tooLong || r.dialect == nil {
 		r.pieces, r.data = nil, nil
 		return size, nil
 	}

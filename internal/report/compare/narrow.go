@@ -31,7 +31,8 @@ func Tagged(tags []string, reports []*report.Report) ([]*report.Report, error) {
 	}
 	narrowed := make([]*report.Report, len(reports))
 	for i, r := range reports {
-		if narrowed[i] = r.Only(wanted, "tagged "+strings.Join(tags, " or ")); r.Run.CasesSelected > 0 {
+		narrowed[i] = r.Only(wanted, "tagged "+strings.Join(tags, " or "))
+		if r.Run.CasesSelected > 0 {
 			narrowed[i].Run.CasesSelected -= len(r.Cases) - len(narrowed[i].Cases) // any that did not run may have the tag
 		}
 	}
@@ -46,7 +47,8 @@ func Shared(reports []*report.Report) ([]*report.Report, error) {
 			return nil, err
 		}
 		for _, c := range r.Cases {
-			if counts[c.ID]++; counts[c.ID] == len(reports) {
+			counts[c.ID]++
+			if counts[c.ID] == len(reports) {
 				wanted[c.ID] = true
 			}
 		}

@@ -19,7 +19,8 @@ func needsMetering(what string) error {
 
 // settleCalls works out how the run's calls are treated.
 func (p *Plan) settleCalls() error {
-	if p.Cache = cmp.Or(p.Settings.Cache, p.Sources.Solution.Cache); p.Cache == config.CacheOff {
+	p.Cache = cmp.Or(p.Settings.Cache, p.Sources.Solution.Cache)
+	if p.Cache == config.CacheOff {
 		p.Cache = ""
 	}
 	switch {

@@ -128,7 +128,8 @@ func (s *side) ownFiles() []string {
 	var files []string
 	seen := 0
 	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
-		switch seen++; {
+		seen++
+		switch {
 		case seen > maxCodeFiles:
 			return filepath.SkipAll
 		case err != nil || path == s.dir:

@@ -76,7 +76,8 @@ func TestCodeCountsAsAChangeAndLogsDoNot(t *testing.T) {
 	if got := p.SolutionChanges(p.Record()); !slices.Equal(got, []string{"prompt.txt"}) {
 		t.Errorf("got %v", got)
 	}
-	if p.Continuing(workspace.PlanRecord{}); p.SolutionCode.Config == "" {
+	p.Continuing(workspace.PlanRecord{})
+	if p.SolutionCode.Config == "" {
 		t.Error("the plan was changed")
 	}
 }

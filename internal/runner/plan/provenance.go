@@ -47,7 +47,8 @@ func unrelatedTo(t *task.Task) func(path string) bool {
 	}
 	return func(path string) bool {
 		for path != "/" {
-			if path = filepath.Dir(path); paths.Exists(filepath.Join(path, config.SolutionFile)) {
+			path = filepath.Dir(path)
+			if paths.Exists(filepath.Join(path, config.SolutionFile)) {
 				return true
 			}
 			if paths.Exists(filepath.Join(path, ".git")) {

@@ -107,7 +107,8 @@ func (p *Plan) secretsOfCopy(dir string) (secrets []string) {
 // linked work tree or a submodule, whose .git is a file, in the next one too.
 func gitDirsOf(dir, top string) (found []string) {
 	for ; paths.Within(top, dir) && dir != "/"; dir = filepath.Dir(dir) {
-		if found = append(found, dir+"/.git"); paths.Exists(dir + "/.git/HEAD") {
+		found = append(found, dir+"/.git")
+		if paths.Exists(dir + "/.git/HEAD") {
 			break
 		}
 	}

@@ -61,7 +61,8 @@ func (p *Plan) loadedCode() (places []string) {
 		}
 		for _, entry := range entries {
 			path := paths.From(p.Sources.Task.Dir, entry)
-			if places = append(places, path); name == "PATH" && paths.IsDir(filepath.Dir(path)+"/lib") &&
+			places = append(places, path)
+			if name == "PATH" && paths.IsDir(filepath.Dir(path)+"/lib") &&
 				filepath.Dir(path) != p.Sources.Solution.Dir {
 				places = append(places, filepath.Dir(path)) // a virtual environment's packages
 			}

@@ -51,7 +51,8 @@ func readCriteria(file, text string) (list criteria, err error) {
 			return nil, at(typo).Problem("%q is not read as the criterion's weight\nwrite weight", typo.Value)
 		case weight != nil:
 			digits, isPercentage := strings.CutSuffix(weight.Value, "%")
-			if c.weight, err = strconv.ParseFloat(digits, 64); err != nil || !(c.weight >= 0 && c.weight < 1e9) {
+			c.weight, err = strconv.ParseFloat(digits, 64)
+			if err != nil || !(c.weight >= 0 && c.weight < 1e9) {
 				return nil, at(weight).Problem("a weight must be a number, 0 or more, not %.40q", weight.Value)
 			}
 			if isPercentage {
@@ -84,7 +85,8 @@ func weightOf(node *yaml.Node) (weight, typo *yaml.Node) {
 	if _, err := strconv.ParseFloat(strings.TrimSuffix(node.Value, "%"), 64); err == nil {
 		return node, nil
 	}
-	if weight = member(node, "weight"); weight != nil {
+	weight = member(node, "weight")
+	if weight != nil {
 		return weight, nil
 	}
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {

@@ -37,7 +37,8 @@ func readScore(reply string) (score float64, reason string, err error) {
 			if why := grading.Get("reason"); !why.IsNull() {
 				reason = why.Text()
 			}
-			if rest = strings.Replace(rest, object, "", 1); !grading.Get("reason").IsNull() {
+			rest = strings.Replace(rest, object, "", 1)
+			if !grading.Get("reason").IsNull() {
 				whole = true
 			}
 		}

@@ -182,7 +182,8 @@ func TestAModelThatRefusesASchemaIsAskedWithout(t *testing.T) {
 	var asked []bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if asked = append(asked, strings.Contains(string(body), `"json_schema"`)); asked[len(asked)-1] {
+		asked = append(asked, strings.Contains(string(body), `"json_schema"`))
+		if asked[len(asked)-1] {
 			http.Error(w, `{"error": {"message": "response_format is not supported"}}`, http.StatusBadRequest)
 			return
 		}

@@ -53,7 +53,8 @@ func labelsIn(answer string, choices []string) (labels []string) {
 		if label == "no" {
 			answer = plainNo.ReplaceAllString(answer, "$1")
 		}
-		if answer = strings.ReplaceAll(answer, "not "+label, "_"); containsWhole(answer, label) {
+		answer = strings.ReplaceAll(answer, "not "+label, "_")
+		if containsWhole(answer, label) {
 			labels, answer = append(labels, label), strings.ReplaceAll(answer, label, "_")
 		}
 	}

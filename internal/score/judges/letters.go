@@ -45,7 +45,8 @@ func bare(text string) string {
 
 // Letter returns the capital letter that a text is, as in B, (B) or b., or else "".
 func Letter(text string) string {
-	if text = strings.ToUpper(strings.Trim(text, "()[]. ")); len(text) == 1 && text >= "A" && text <= "Z" {
+	text = strings.ToUpper(strings.Trim(text, "()[]. "))
+	if len(text) == 1 && text >= "A" && text <= "Z" {
 		return text
 	}
 	return ""
@@ -67,14 +68,16 @@ func Letters(text string) []string {
 // chosenLetters returns the letters that an answer chooses, in lower case.
 func chosenLetters(answer string, last byte) (letters []string) {
 	if corrected := afterRetraction(answer); corrected != "" {
-		if letters = chosenLetters(corrected, last); letters != nil {
+		letters = chosenLetters(corrected, last)
+		if letters != nil {
 			return letters
 		}
 	}
 	answer = ruledOut.ReplaceAllString(width.Fold.String(answer), "-")
 	from := 0
 	for _, s := range statementsIn(answer) {
-		if letters = statedLetters(s); letters != nil {
+		letters = statedLetters(s)
+		if letters != nil {
 			return letters
 		}
 		if s.form == labelled {

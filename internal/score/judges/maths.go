@@ -66,7 +66,8 @@ func sameFormula(got, want string) bool {
 // sameParts takes tuples, intervals, equations and matrices apart, and compares what they are made of by value.
 // Effort bounds the work that deep lists can cause.
 func sameParts(got, want string, effort *int) bool {
-	if *effort--; *effort < 0 {
+	*effort--
+	if *effort < 0 {
 		return false
 	}
 	got, want = strings.TrimSpace(got), strings.TrimSpace(want)

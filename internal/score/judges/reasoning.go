@@ -53,7 +53,8 @@ func withoutReasoning(text string) string {
 		kept.WriteString(before)
 		inFence = inFence != (strings.Count(before, "```")%2 == 1)
 		inASentence := strings.HasSuffix(before, " ") && mentioned.MatchString(rest[:min(len(rest), 20)])
-		if quoted = inFence || isQuoted(text, start[0]) || inASentence; quoted {
+		quoted = inFence || isQuoted(text, start[0]) || inASentence
+		if quoted {
 			kept.WriteString(mark)
 			text = rest
 		} else {
@@ -82,7 +83,8 @@ func afterBlock(mark, rest string) string {
 			return afterOther
 		}
 		closes := !isTag || strings.EqualFold(strings.Trim(rest[end[0]:end[1]], "</ >"), name)
-		if rest = rest[end[1]:]; closes {
+		rest = rest[end[1]:]
+		if closes {
 			return rest
 		}
 		if first && !reasoningStart.MatchString(rest) {

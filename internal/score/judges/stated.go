@@ -128,7 +128,8 @@ func restOfLine(text string, f form) string {
 	text, _, _ = strings.Cut(text, "</answer>")
 	below := false
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.Trim(line, `*_$\[(: `) == "" {
+		line = strings.TrimSpace(line)
+		if strings.Trim(line, `*_$\[(: `) == "" {
 			below = true
 		} else if (below || f == hashed) && heading.MatchString(line) {
 			break
@@ -141,7 +142,8 @@ func restOfLine(text string, f form) string {
 
 // boxContent returns what stands in the braces that a text starts with. TeX lets them be left out, as in \boxed 2.
 func boxContent(text string) string {
-	if text = strings.TrimLeft(text, " "); !strings.HasPrefix(text, "{") {
+	text = strings.TrimLeft(text, " ")
+	if !strings.HasPrefix(text, "{") {
 		return text[:max(strings.IndexAny(text, "$ \n"), 0)]
 	}
 	depth := 0
@@ -152,7 +154,8 @@ func boxContent(text string) string {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return strings.TrimSpace(text[1:i])
 			}
 		}

@@ -107,7 +107,8 @@ func (j *tests) Score(ctx context.Context, c Input) (Metrics, error) {
 	if edits.Incomplete != "" {
 		return Metrics{}, errors.New(cannotTest + "not all of the solution's changes were kept: " + words.Short(edits.Incomplete, 300))
 	}
-	if v.Reason, err = j.runTests(ctx, c, edits, code); err == nil && v.Reason == "" {
+	v.Reason, err = j.runTests(ctx, c, edits, code)
+	if err == nil && v.Reason == "" {
 		v.Score, v.Reason = 1, "the tests pass"
 	}
 	return v, err
@@ -200,7 +201,8 @@ func lay(scratch string, layer filehash.Listing) error {
 // clearWay makes room for a file, whatever has its name or that of one of its folders.
 func clearWay(scratch, name string) (path string, err error) {
 	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
-		if path = filepath.Join(scratch, dir); !paths.IsDir(path) {
+		path = filepath.Join(scratch, dir)
+		if !paths.IsDir(path) {
 			_ = os.Remove(path)
 		}
 	}

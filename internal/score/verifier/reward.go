@@ -46,7 +46,8 @@ func readReward(step workspace.Step) (v rewarded, err error) {
 	default:
 		err = fmt.Errorf("the verifier wrote no reward to %s; it ended with: %s", caseenv.VerifierLogs, cmp.Or(words.Short(said, 200), "nothing"))
 	}
-	if v.Reason = cmp.Or(v.Reason, words.Short(said, 300)); v.Score != nil && *v.Score == 0 {
+	v.Reason = cmp.Or(v.Reason, words.Short(said, 300))
+	if v.Score != nil && *v.Score == 0 {
 		v.Unreached = downloadFailure.FindString(workspace.Head(step.Stderr(), 1<<20).Text)
 	}
 	return v, err

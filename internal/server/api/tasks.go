@@ -151,7 +151,8 @@ func (a *api) oneTask(ctx context.Context, c caller, at hub.TaskAt, err error) (
 		for _, e := range failed {
 			written.Failed = append(written.Failed, wire.FailedRun{ID: e.ID, Account: e.Account, Failure: e.Failure})
 		}
-		if task.Versions = append(task.Versions, written); v.ID == task.Latest.ID {
+		task.Versions = append(task.Versions, written)
+		if v.ID == task.Latest.ID {
 			task.Latest = written
 		}
 	}

@@ -55,7 +55,8 @@ func (a *api) setMember(ctx context.Context, c caller, in *struct {
 func (c caller) oneTeam(t model.Team, err error) (wire.OneTeam, error) {
 	team := wire.Team{Name: t.Name, URL: c.base + "/teams/" + t.Name}
 	for _, m := range t.Members {
-		if team.Members = append(team.Members, wire.Member{Name: m.Name, Role: string(m.Role)}); m.Name == c.Name {
+		team.Members = append(team.Members, wire.Member{Name: m.Name, Role: string(m.Role)})
+		if m.Name == c.Name {
 			team.Role = string(m.Role)
 		}
 	}

@@ -91,7 +91,8 @@ var errSetUpAlready = Refuse(Forbidden, "this link has been used or has expired;
 func (h *Hub) CheckSetupLink(ctx context.Context, secret string) error {
 	done, errAdmin := h.store.HasAdmin(ctx)
 	live, err := h.store.IsLive(ctx, store.SetupLink, digest(secret))
-	if err = cmp.Or(errAdmin, err); err == nil && (done || !live) {
+	err = cmp.Or(errAdmin, err)
+	if err == nil && (done || !live) {
 		return errSetUpAlready
 	}
 	return err

@@ -48,7 +48,8 @@ func (h *Hub) Queue(ctx context.Context, actor model.Account) ([]model.PendingVe
 func (h *Hub) warnOfAdmitted(ctx context.Context) error {
 	pending, err := h.store.PendingVersions(ctx)
 	for _, each := range pending {
-		if check.MarkRefusing(each.Findings); each.Version.Admission == model.Admitted {
+		check.MarkRefusing(each.Findings)
+		if each.Version.Admission == model.Admitted {
 			WarnIfRefused(each.Version, each.Findings)
 		}
 	}

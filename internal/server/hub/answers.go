@@ -118,7 +118,8 @@ func accept(ctx context.Context, q store.Queries, e *model.Evaluation, answer ve
 		return wire.AnswerResult{CaseID: answer.caseID, Status: wire.Accepted}, err
 	}
 	stored, err := q.AnswerDigest(ctx, e.ID, answer.caseID)
-	if result.Reason = new("ALREADY_ANSWERED"); stored == answer.digest {
+	result.Reason = new("ALREADY_ANSWERED")
+	if stored == answer.digest {
 		result.Status, result.Reason = wire.Duplicate, nil
 	}
 	return result, err

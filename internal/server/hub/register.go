@@ -103,7 +103,8 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 }
 
 func parseRef(ref string) (gitsrc.Source, error) {
-	if ref = strings.TrimSpace(ref); !gitsrc.IsSource(ref) || len(ref) > longestRef {
+	ref = strings.TrimSpace(ref)
+	if !gitsrc.IsSource(ref) || len(ref) > longestRef {
 		return gitsrc.Source{}, Refuse(Invalid,
 			"that is not a git address; give one such as https://github.com/owner/repo/tree/main/task")
 	}
@@ -131,7 +132,8 @@ func describe(d model.Draft) (model.Task, error) {
 		Metric: metricSpellings[d.Metric], Created: time.Now(),
 	}
 	for _, tag := range d.Tags {
-		if tag = strings.ToLower(oneLine(tag)); tag != "" && len(task.Tags) <= mostTags && !slices.Contains(task.Tags, tag) {
+		tag = strings.ToLower(oneLine(tag))
+		if tag != "" && len(task.Tags) <= mostTags && !slices.Contains(task.Tags, tag) {
 			task.Tags = append(task.Tags, tag)
 		}
 	}

@@ -95,7 +95,8 @@ func (h *Hub) resolve(ctx context.Context, actor model.Account, task report.Orig
 				break
 			}
 			match := among[i]
-			if among = slices.DeleteFunc(among, func(c store.Candidate) bool { return c.Task.ID == match.Task.ID }); found.Task.ID == "" {
+			among = slices.DeleteFunc(among, func(c store.Candidate) bool { return c.Task.ID == match.Task.ID })
+			if found.Task.ID == "" {
 				found = match
 			} else if isTeams() && match.Task.OwnerID != found.Task.OwnerID { // anyone can put a user in a team, so that alone must not decide
 				return found, nil, Refuse(Conflict, "the run would count for %s, which is private to the team %s, and for %s; choose with tp submit --to ID",

@@ -64,7 +64,8 @@ func submissionOf(r *report.Report, target store.Candidate, gradedBy string) ran
 	if gradedBy == rank.GradedBySite && target.Version.HasHiddenAnswers() {
 		ranks := run.Unranked == ""
 		r = scoreOnly(r)
-		if run = rank.FromReport(r, target.Version.Direction); !ranks { // the reason would tell of single cases
+		run = rank.FromReport(r, target.Version.Direction)
+		if !ranks { // the reason would tell of single cases
 			run.Unranked = "it could not be scored in full"
 		}
 	}
@@ -125,7 +126,8 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 		if err := h.peek(ctx, old.ID, entry.Version, func(r *report.Report) { runs[i] = submissionOf(r, target, entry.GradedBy) }); err != nil {
 			return err
 		}
-		if runs[i].ID, runs[i].Submitted = old.ID, old.Submitted; old.Unranked == whyNotRegraded {
+		runs[i].ID, runs[i].Submitted = old.ID, old.Submitted
+		if old.Unranked == whyNotRegraded {
 			runs[i].Unranked = whyNotRegraded
 		}
 	}

@@ -86,7 +86,8 @@ func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (Ru
 		return RunView{}, missing("run", id)
 	}
 	view.Report, err = h.report(ctx, id, view.Entry.Version)
-	if view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version); view.ScoreOnly && err == nil {
+	view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version)
+	if view.ScoreOnly && err == nil {
 		view.Report = scoreOnly(view.Report)
 	}
 	return view, err
@@ -94,7 +95,8 @@ func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (Ru
 
 // History lists a user's runs, as far as the actor may see them. Those that are not graded are for the user alone.
 func (h *Hub) History(ctx context.Context, actor, user model.Account, w model.Window) (runs []model.ListedRun, ungraded []model.Evaluation, err error) {
-	if runs, err = h.store.RunsOfAccount(ctx, user.ID, actor.ID, w); err == nil && actor.ID == user.ID && w.Offset == 0 {
+	runs, err = h.store.RunsOfAccount(ctx, user.ID, actor.ID, w)
+	if err == nil && actor.ID == user.ID && w.Offset == 0 {
 		ungraded, err = h.store.Ungraded(ctx, user.ID)
 	}
 	return runs, ungraded, err

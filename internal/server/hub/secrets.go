@@ -25,7 +25,8 @@ const (
 // issue makes a secret and stores its hash. It is random enough that a quick hash will do.
 func (h *Hub) issue(ctx context.Context, prefix string, s store.Secret) (string, error) {
 	secret := prefix + strings.ToLower(rand.Text()+rand.Text()[:14])
-	if s.ID, s.Hash = cmp.Or(s.ID, newID()), digest(secret); s.Kind == store.APIToken {
+	s.ID, s.Hash = cmp.Or(s.ID, newID()), digest(secret)
+	if s.Kind == store.APIToken {
 		s.Prefix = secret[:shownPrefix]
 	}
 	return secret, h.store.Write(ctx, func(q store.Queries) error { return q.AddSecret(ctx, s) })

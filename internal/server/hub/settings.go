@@ -68,7 +68,8 @@ func (h *Hub) planEdit(ctx context.Context, actor model.Account, task TaskAt, ch
 	t.ID, t.Created, t.OwnerID, t.Owner, t.Archived = task.ID, task.Created, task.OwnerID, task.Owner, *cmp.Or(change.Archived, &task.Archived)
 	if change.Owner != nil {
 		owner, err := h.Named(ctx, strings.TrimSpace(*change.Owner))
-		if t.OwnerID, t.Owner = owner.ID, owner.Name; err == nil && owner.IsTeam && !actor.May(model.Manage, t) {
+		t.OwnerID, t.Owner = owner.ID, owner.Name
+		if err == nil && owner.IsTeam && !actor.May(model.Manage, t) {
 			err = Refuse(Forbidden, "only an admin of %s can give it a task", owner.Name)
 		}
 		if err != nil {
@@ -83,9 +84,11 @@ func (h *Hub) planEdit(ctx context.Context, actor model.Account, task TaskAt, ch
 		before: task, task: t, version: task.Version, isTeams: former.IsTeam,
 		promote: change.Default && task.Versions.Default().ID != task.Version.ID, open: change.HiddenAnswers != nil && task.Version.HasHiddenAnswers(),
 	}
-	if e.version.Direction = report.Direction(draft.Direction); e.open {
+	e.version.Direction = report.Direction(draft.Direction)
+	if e.open {
 		content, err := h.store.Content(ctx, e.version.ID)
-		if e.hasJudge = content.HasJudge; err != nil {
+		e.hasJudge = content.HasJudge
+		if err != nil {
 			return e, err
 		}
 	}
@@ -208,7 +211,8 @@ func (h *Hub) DeleteTask(ctx context.Context, actor model.Account, id string, co
 		return outcome, err
 	}
 	err = h.changeTask(ctx, task.Task, withConsent(consent, &outcome.Review, func(q store.Queries) (review model.Review, apply func() error, err error) {
-		if task.Archived, err = hasOthersRuns(ctx, q, actor, id, ""); task.Archived {
+		task.Archived, err = hasOthersRuns(ctx, q, actor, id, "")
+		if task.Archived {
 			review.Changes = []string{"it has other people's runs, so it is archived and not deleted", "it can then be read, but is not listed and takes no runs"}
 			return review, func() error { return q.SaveTask(ctx, task.Task) }, err
 		}

@@ -145,7 +145,8 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 		if errors.Is(err, store.ErrNotFound) {
 			return errJustChanged
 		}
-		if run.Submitted = time.Now().UTC(); err == nil {
+		run.Submitted = time.Now().UTC()
+		if err == nil {
 			before, err = settleRow(ctx, q, target, sequence, row, run)
 		}
 		if err != nil {

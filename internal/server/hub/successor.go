@@ -75,14 +75,16 @@ func (h *Hub) planVersion(ctx context.Context, task TaskAt, p Proposal, wanted m
 
 func (s *successor) compare(before model.Content, files map[string]gitsrc.Entry) {
 	s.added, s.removed = lacking(s.Content.CaseIDs(), before.CaseIDs()), lacking(before.CaseIDs(), s.Content.CaseIDs())
-	if s.isCompared = files != nil && s.read.Files != nil; !s.isCompared {
+	s.isCompared = files != nil && s.read.Files != nil
+	if !s.isCompared {
 		return
 	}
 	inputs, anyLink := path.Clean(s.Content.Inputs), false
 	isInput := func(name string) bool { return inputs == "." || paths.Within(inputs, name) }
 	for _, side := range []map[string]gitsrc.Entry{files, s.read.Files} {
 		for name, entry := range side {
-			if anyLink = anyLink || entry.IsLink && (isInput(name) || paths.Within(name, inputs)); files[name] != s.read.Files[name] {
+			anyLink = anyLink || entry.IsLink && (isInput(name) || paths.Within(name, inputs))
+			if files[name] != s.read.Files[name] {
 				s.files = append(s.files, name)
 			}
 		}

@@ -125,7 +125,8 @@ func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, e
 		}
 	}
 	task, err := h.Task(ctx, actor, task.ID, existing.ID)
-	if task.Review.Changes = changes; describes && err == nil {
+	task.Review.Changes = changes
+	if describes && err == nil {
 		h.fetchedQuestions(ctx, task.Version) // while the repository is known to be there
 	}
 	return task, err

@@ -48,7 +48,8 @@ func pastLimit(source []byte) string {
 		for line := range bytes.Lines(block.Lines().Value(source)) {
 			columns = max(columns, bytes.Count(line, []byte("|")))
 		}
-		if cells += columns * block.Lines().Len(); cells > mostCells {
+		cells += columns * block.Lines().Len()
+		if cells > mostCells {
 			return "its tables have over 20,000 cells"
 		}
 	}

@@ -43,7 +43,8 @@ func (used anchors) of(heading string) string {
 			return -1
 		}
 	}, heading)
-	if used[name]++; used[name] > 1 {
+	used[name]++
+	if used[name] > 1 {
 		return name + "-" + strconv.Itoa(used[name]-1)
 	}
 	return name

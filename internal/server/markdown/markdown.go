@@ -35,7 +35,8 @@ var (
 // parse returns no document, but the reason, for a README that is past a limit.
 func parse(readme string) (document ast.Node, source []byte, past string) {
 	source = []byte(strings.ToValidUTF8(readme, ""))
-	if past = pastLimit(source); past != "" {
+	past = pastLimit(source)
+	if past != "" {
 		return nil, source, past
 	}
 	document = converter().Parser().Parse(text.NewReader(source))

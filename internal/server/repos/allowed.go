@@ -18,7 +18,8 @@ var teamSuffix = lazyregexp.New(`^(.*)=([A-Za-z0-9._-]*)$`)
 func parsePrefix(text string) (p prefix, _ error) {
 	p.url = strings.TrimPrefix(text, "git+")
 	if match := teamSuffix.FindStringSubmatch(p.url); match != nil {
-		if p.url, p.team = match[1], match[2]; p.team == "" {
+		p.url, p.team = match[1], match[2]
+		if p.team == "" {
 			return p, fmt.Errorf("--allow-repo %s names no team after the =\nwrite PREFIX=TEAM, or leave out the =", gitsrc.Redact(text))
 		}
 	}

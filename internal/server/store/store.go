@@ -146,7 +146,8 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect) error {
 	if err != nil {
 		return err
 	}
-	if s.IsNew = current == 0; s.IsNew && s.location.MustExist {
+	s.IsNew = current == 0
+	if s.IsNew && s.location.MustExist {
 		return s.location.errAbsent()
 	}
 	if current > known {

@@ -123,7 +123,8 @@ func (w *Worker) grade(ctx context.Context, id string) error {
 
 	var result *report.Report
 	var judgeStderr map[string]string
-	if err = taskFault("its worker stopped each time that it was tried"); e.Attempts <= mostAttempts {
+	err = taskFault("its worker stopped each time that it was tried")
+	if e.Attempts <= mostAttempts {
 		result, judgeStderr, err = w.score(ctx, e)
 	}
 	if err == nil {

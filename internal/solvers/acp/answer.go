@@ -30,7 +30,8 @@ func (a *answer) add(id *sdk.MessageId, text string) (ended string) {
 
 // toolCall returns the message that a tool call ends, if any.
 func (a *answer) toolCall() (ended string) {
-	if a.interrupted = true; a.id == "" {
+	a.interrupted = true
+	if a.id == "" {
 		return a.begin("")
 	}
 	return ""

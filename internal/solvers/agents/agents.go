@@ -197,7 +197,8 @@ func (a Agent) Launch(s Options) (Launch, error) {
 		return Launch{}, fmt.Errorf("%s has options only for a model\nadd --model ID", a.ID)
 	}
 	var known bool
-	if s.provider, known = provider.Named(cmp.Or(a.Provider, providerOf(s.Model))); !known {
+	s.provider, known = provider.Named(cmp.Or(a.Provider, providerOf(s.Model)))
+	if !known {
 		return Launch{}, fmt.Errorf("%s cannot tell the provider of %q\nwrite it before the model, as in openai/%[2]s", a.ID, s.Model)
 	}
 	s.base, s.key = s.provider.Endpoint(s.Getenv)

@@ -68,7 +68,8 @@ func (s *Snapshot) list(most int, skipFolder func(name string) bool) (map[string
 			name := folder + child.Name()
 			path := filepath.Join(s.dir, name)
 			info, err := child.Info()
-			if self.hasEntries = true; len(entries) >= most {
+			self.hasEntries = true
+			if len(entries) >= most {
 				return self, fmt.Errorf("it holds more than %d files and folders", most)
 			}
 			switch {

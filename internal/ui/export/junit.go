@@ -130,7 +130,8 @@ func propertiesOf(s report.Summary) (list []junitProperty) {
 		}
 	}
 	add("tag.", s.ByTag)
-	if add("score.", s.Scores); s.Labels != nil {
+	add("score.", s.Scores)
+	if s.Labels != nil {
 		list = append(list, junitProperty{"macro_f1", fmt.Sprint(s.Labels.MacroF1)})
 	}
 	return list

@@ -143,7 +143,8 @@ func markdownEdits(out *strings.Builder, edits []compare.Edit) {
 	for _, edit := range edits[:min(len(edits), mostSlices)] {
 		out.WriteString("\n**" + markdownText(ui.EditTitle(edit)) + "**\n")
 		lines := ui.DiffLines(edit.Diff)
-		if room -= len(lines); len(lines) == 0 || room < 0 {
+		room -= len(lines)
+		if len(lines) == 0 || room < 0 {
 			continue
 		}
 		fence := "```"

@@ -45,7 +45,8 @@ func markdownBlock(out *strings.Builder, t ui.Table) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	if markdownTable(out, t.Columns, t.Rows); t.More > 0 {
+	markdownTable(out, t.Columns, t.Rows)
+	if t.More > 0 {
 		fmt.Fprintf(out, "\nand %d more\n", t.More)
 	}
 	out.WriteString("\n")

@@ -42,12 +42,14 @@ func newCostChart(v TaskView) *chart {
 	priced := 0
 	for _, row := range v.Board.Ranked {
 		if row.Shown.CostUSD != nil && row.Rank > 0 {
-			if priced++; len(rows) < mostPoints && !slices.Contains(v.Board.Frontier, row) {
+			priced++
+			if len(rows) < mostPoints && !slices.Contains(v.Board.Frontier, row) {
 				rows = append(rows, row)
 			}
 		}
 	}
-	if rows = append(rows, v.Board.Frontier...); len(rows) < 2 {
+	rows = append(rows, v.Board.Frontier...)
+	if len(rows) < 2 {
 		return nil
 	}
 	c := &chart{

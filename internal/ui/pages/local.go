@@ -46,7 +46,8 @@ func localScale(runs []LocalRun) scale {
 // newTimeChart plots the scores of runs, given newest first. It returns nil for fewer than two.
 func newTimeChart(runs []LocalRun) *chart {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run LocalRun) bool { return run.Score == nil })
-	if runs = runs[:min(len(runs), mostPoints)]; len(runs) < 2 {
+	runs = runs[:min(len(runs), mostPoints)]
+	if len(runs) < 2 {
 		return nil
 	}
 	c := &chart{title: "Score over time", caption: "Runs in the order they started. The line follows " +
@@ -65,7 +66,8 @@ func newTimeChart(runs []LocalRun) *chart {
 		if solution := run.Key + run.Variant.String(); !labelled[solution] { // each solution's newest
 			p.label, labelled[solution] = brief(run.Solution, 22), true
 		}
-		if c.points = append(c.points, p); p.strong {
+		c.points = append(c.points, p)
+		if p.strong {
 			c.line = append(c.line, p)
 		}
 		if i == 0 || i == len(runs)-1 {

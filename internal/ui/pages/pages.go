@@ -145,7 +145,8 @@ func (f Frame) with(namesAndValues ...string) string {
 	query := f.URL.Query()
 	query.Del("page")
 	for i := 0; i < len(namesAndValues); i += 2 {
-		if query.Set(namesAndValues[i], namesAndValues[i+1]); namesAndValues[i+1] == "" {
+		query.Set(namesAndValues[i], namesAndValues[i+1])
+		if namesAndValues[i+1] == "" {
 			query.Del(namesAndValues[i])
 		}
 	}

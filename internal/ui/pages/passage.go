@@ -42,7 +42,8 @@ func passagesOf(step *atif.Step, most int) (passages []passage) {
 		return nil
 	}
 	add := func(class, label, text string) {
-		if text = brief(strings.TrimSpace(text), most); text != "" || class == "called" || class == "gave" {
+		text = brief(strings.TrimSpace(text), most)
+		if text != "" || class == "called" || class == "gave" {
 			passages = append(passages, passage{class: class, label: label, text: text, fold: foldOf(text)})
 		}
 	}

@@ -100,7 +100,8 @@ func (f Frame) narrowed(namesAndValues ...string) string {
 func (f Frame) narrow(r *report.Report) (cases []report.CaseResult, which string) {
 	tag, expected, got := f.query("tag"), f.query("expected"), f.query("got")
 	isWanted := func(c report.CaseResult) bool { return slices.Contains(c.Tags, tag) }
-	switch which = "tagged " + tag; {
+	which = "tagged " + tag
+	switch {
 	case expected != "" && r.Summary.Labels != nil:
 		which = "in which " + expected + " was confused with " + cmp.Or(got, ui.NoLabel)
 		isWanted = func(c report.CaseResult) bool { return r.Summary.Labels.Confuses(c, expected, got) }

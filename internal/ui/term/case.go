@@ -74,7 +74,8 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 		p.section("judge", judge.ExplainFailure(report.ExitNotJSON))
 	}
 	p.tail("judge's stderr", judge.Stderr())
-	if talk.conversations("judge's ", judge); talk.folded {
+	talk.conversations("judge's ", judge)
+	if talk.folded {
 		p.line("\nto unfold: %s", ui.Safe(run.Command("report", "--case", c.ID, "--full")))
 	}
 

@@ -90,7 +90,8 @@ func (f *folding) text(mark string, style ui.Style, text string) {
 			line = words.Short(line, foldedLines*bytesPerLine)
 		}
 		for part := range strings.SplitSeq(ansi.Wrap(ui.Safe(line), max(f.width-len(textInset+gap), 10), ""), "\n") {
-			if shown++; !f.full && shown > foldedLines {
+			shown++
+			if !f.full && shown > foldedLines {
 				f.fold(textInset+gap, words.Count(len([]rune(text)), "character")+" in all")
 				return
 			}

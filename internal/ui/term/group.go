@@ -54,7 +54,8 @@ func (p *Printer) Standings(solutions [][]ui.StoredRun) {
 	first, s := solutions[0][0], ui.NewStandings(solutions)
 	p.line("%s\n", p.paint(ui.Bold, ui.Clip(first.Task(), p.width/2)+" · "+
 		words.Count(len(solutions), "solution")+" · "+words.Count(len(first.Report.Cases), "case")))
-	if p.table(s.Columns, s.Rows); len(s.Legend) > 0 {
+	p.table(s.Columns, s.Rows)
+	if len(s.Legend) > 0 {
 		p.line("")
 	}
 	for _, line := range s.Legend {
@@ -108,7 +109,8 @@ func (p *Printer) troubles(runs []ui.StoredRun) {
 			if c.HasTrouble() {
 				troubled++
 			}
-			if failed++; failed == 1 || troubled == 1 && c.HasTrouble() {
+			failed++
+			if failed == 1 || troubled == 1 && c.HasTrouble() {
 				shown, example = run, c
 			}
 		}

@@ -57,7 +57,8 @@ func describeRest(r *report.Report, count int, passMark bool) string {
 
 // Report shows a run with its cases, or those that match a search. Many passes would bury the failures, so unless full is set those are only counted.
 func (p *Printer) Report(run ui.StoredRun, search string, full bool) {
-	if p.headline(run); search == "" {
+	p.headline(run)
+	if search == "" {
 		p.slices(run.Report.Summary, run.Report.Run.Direction, manySlices)
 	}
 	questions, _ := run.Texts()
@@ -129,7 +130,8 @@ func (p *Printer) cases(run ui.StoredRun, cases []report.CaseResult, withTime bo
 			row[3] = ui.Cell{Text: describe.CaseTime(c), Style: ui.Faint}
 			row[4] = ui.Cell{Text: describe.CaseCost(c), Style: ui.Faint}
 		}
-		if rows = append(rows, row); !c.NeedsAttention(passMark) {
+		rows = append(rows, row)
+		if !c.NeedsAttention(passMark) {
 			continue
 		}
 		if question := questions.Of(c.ID, 500); question != "" {

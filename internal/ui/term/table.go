@@ -33,7 +33,8 @@ func (p *Printer) layOut(columns []ui.Column, rows [][]ui.Cell) []string {
 	}
 	heading := make([]ui.Cell, len(columns))
 	for i, c := range columns {
-		if heading[i] = (ui.Cell{Text: c.Title, Style: ui.Faint}); widths[i] > 0 {
+		heading[i] = (ui.Cell{Text: c.Title, Style: ui.Faint})
+		if widths[i] > 0 {
 			widths[i] = max(widths[i], len(c.Title))
 		}
 	}
@@ -86,7 +87,8 @@ func (p *Printer) block(t ui.Table) {
 	if len(t.Rows) == 0 {
 		return
 	}
-	if p.table(t.Columns, t.Rows); t.More > 0 {
+	p.table(t.Columns, t.Rows)
+	if t.More > 0 {
 		p.line("  %s", p.paint(ui.Faint, fmt.Sprintf("and %d more", t.More)))
 	}
 	p.line("")

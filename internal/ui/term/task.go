@@ -36,7 +36,8 @@ func (p *Printer) Task(one wire.OneTask) {
 	if t.Summary != "" {
 		p.wrapped("", ui.Plain, ui.Safe(t.Summary))
 	}
-	if p.line(""); v.ID != t.Latest.ID {
+	p.line("")
+	if v.ID != t.Latest.ID {
 		t.URL += "?commit=" + v.ID
 	}
 	p.Facts([][2]string{
@@ -113,7 +114,8 @@ func (p *Printer) Review(review model.Review) {
 	}
 	rows := make([][]ui.Cell, len(review.Rows))
 	for i, row := range review.Rows {
-		if rows[i] = ui.Cells(row.Solution, row.Account, strconv.Itoa(row.Runs), "shows"); row.Withheld != "" {
+		rows[i] = ui.Cells(row.Solution, row.Account, strconv.Itoa(row.Runs), "shows")
+		if row.Withheld != "" {
 			rows[i][3] = ui.Cell{Text: "stays private: " + row.Withheld, Style: ui.Yellow}
 		}
 	}

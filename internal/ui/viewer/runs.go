@@ -50,10 +50,12 @@ func (v *viewer) runs() []listed {
 	taken := make(map[string]bool, len(list))
 	clear(v.finished)
 	for i, run := range slices.Backward(list) {
-		if list[i].Address = run.ID; taken[run.ID] { // by a run of another task that started in the same second
+		list[i].Address = run.ID
+		if taken[run.ID] { // by a run of another task that started in the same second
 			list[i].Address += "~" + filehash.Bytes([]byte(run.Dir))[:6]
 		}
-		if taken[run.ID] = true; run.isFinished() {
+		taken[run.ID] = true
+		if run.isFinished() {
 			v.finished[run.Dir] = run
 		}
 	}

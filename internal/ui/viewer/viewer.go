@@ -91,7 +91,8 @@ func (v *viewer) grid(f pages.Frame, r *http.Request) (templ.Component, error) {
 	grid := pages.GridView{Task: r.FormValue("task"), Back: "/"}
 	var chosen []listed
 	for _, run := range v.runs() {
-		if grid.Task = cmp.Or(grid.Task, run.Task); run.Task != grid.Task || !run.isFinished() || run.State == workspace.Unreadable {
+		grid.Task = cmp.Or(grid.Task, run.Task)
+		if run.Task != grid.Task || !run.isFinished() || run.State == workspace.Unreadable {
 			continue
 		}
 		switch i := slices.IndexFunc(chosen, func(other listed) bool { return other.Key == run.Key && other.Solution == run.Solution }); {
@@ -128,7 +129,8 @@ func (v *viewer) run(f pages.Frame, r *http.Request) (templ.Component, error) {
 		f.Waiting = view.State == workspace.Running || base.State == workspace.Running
 		return pages.Comparison(f, base, view, c, err), nil
 	}
-	if f.Live = view.State == workspace.Running; f.Live {
+	f.Live = view.State == workspace.Running
+	if f.Live {
 		return live{pages.Run(f, view)}, nil
 	}
 	return pages.Run(f, view), nil

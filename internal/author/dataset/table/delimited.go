@@ -36,7 +36,8 @@ func guessSeparator(start []byte) rune {
 			if err != nil {
 				break
 			}
-			if byWidth[len(cells)]++; len(cells) > 1 && byWidth[len(cells)] > bestRows {
+			byWidth[len(cells)]++
+			if len(cells) > 1 && byWidth[len(cells)] > bestRows {
 				best, bestRows = separator, byWidth[len(cells)]
 			}
 		}
@@ -83,7 +84,8 @@ func readDelimited(text *bufio.Reader, start []byte, emit func(Row) bool) error 
 		case isBroken && broken.StartLine == broken.Line && (separator == '\t' || errors.Is(err, csv.ErrBareQuote)):
 			// A quote inside a cell, as in 5" nails, can only be meant as itself.
 			last = broken.Line
-			if cells = splitLoosely(recorded.text, separator); cells == nil {
+			cells = splitLoosely(recorded.text, separator)
+			if cells == nil {
 				return brokenQuote(last)
 			}
 		case isBroken:
@@ -91,7 +93,8 @@ func readDelimited(text *bufio.Reader, start []byte, emit func(Row) bool) error 
 		case err != nil:
 			return fmt.Errorf("line %d: %w", last+1, err)
 		default:
-			if last, _ = reader.FieldPos(0); separator == '\t' && slices.ContainsFunc(cells, holdsRows) {
+			last, _ = reader.FieldPos(0)
+			if separator == '\t' && slices.ContainsFunc(cells, holdsRows) {
 				return fmt.Errorf("line %d: a quote here is closed only in a later row\nput the whole cell in quotes, and write the one inside it twice", last)
 			}
 		}

@@ -30,7 +30,8 @@ func (f *File) encoding(name string) (encoding.Encoding, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--encoding %s is not known\nuse a name such as utf-8, windows-1252, utf-16le, shift_jis or gbk", name)
 	}
-	if name, _ = htmlindex.Name(e); name == "utf-8" {
+	name, _ = htmlindex.Name(e)
+	if name == "utf-8" {
 		e = encoding.Nop // which leaves damage to be seen
 	}
 	switch found, err := f.scan(e); {
@@ -70,7 +71,8 @@ func (f *File) scan(e encoding.Encoding) (found scanned, err error) {
 		case r == '\r', r == '\n' && last != '\r':
 			line++
 		case r == utf8.RuneError && (size == 1 || e != encoding.Nop):
-			if found.damaged++; found.line == 0 {
+			found.damaged++
+			if found.line == 0 {
 				found.line = line
 			}
 		case size > 1:

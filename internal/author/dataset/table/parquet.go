@@ -60,7 +60,8 @@ func (f *File) readParquet(emit func(Row) bool) error {
 			var row Row
 			// A dictionary lets a small file repeat a long text in every row.
 			size := sizeOf(values)
-			switch unpacked += size; {
+			unpacked += size
+			switch {
 			case err != nil:
 				return err
 			case unpacked > MaxBytes:
@@ -71,7 +72,8 @@ func (f *File) readParquet(emit func(Row) bool) error {
 			if err := guarded(func() (err error) { row, err = p.row(values); return err }); err != nil {
 				return err
 			}
-			if line++; !emit(Row{Line: line, Cells: row.Cells, Keys: row.Keys, Values: row.Values}) {
+			line++
+			if !emit(Row{Line: line, Cells: row.Cells, Keys: row.Keys, Values: row.Values}) {
 				return nil
 			}
 		}
@@ -117,7 +119,8 @@ func rowsOf(group parquet.RowGroup) func(yield func(parquet.Row, error) bool) {
 
 func sizeOf(values parquet.Row) (size int64) {
 	for _, value := range values {
-		if size++; value.Kind() == parquet.ByteArray {
+		size++
+		if value.Kind() == parquet.ByteArray {
 			size += int64(len(value.ByteArray()))
 		}
 	}
@@ -138,7 +141,8 @@ func (p parquetReader) row(values parquet.Row) (row Row, err error) {
 	for _, field := range p.schema.Fields() {
 		cell := asJSON(field, cells[field.Name()])
 		if names, number := p.classNames[field.Name()], reflect.ValueOf(cell); len(names) > 0 && number.CanInt() {
-			if cell = nil; number.Int() >= 0 && number.Int() < int64(len(names)) { // -1 is a label that is withheld
+			cell = nil
+			if number.Int() >= 0 && number.Int() < int64(len(names)) { // -1 is a label that is withheld
 				cell = names[number.Int()].String()
 			}
 		}

@@ -92,7 +92,8 @@ func Open(path, name string, options Options) (*File, error) {
 
 // Close closes the file.
 func (f *File) Close() {
-	if _ = f.file.Close(); f.book != nil {
+	_ = f.file.Close()
+	if f.book != nil {
 		_ = f.book.Close()
 	}
 }

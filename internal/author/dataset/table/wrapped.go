@@ -75,7 +75,8 @@ func (r *jsonReader) eachList(at string, visit func(at string) error) error {
 		err = visit(strings.TrimPrefix(at, "."))
 	case token == json.Delim('{'):
 		for err == nil && r.decoder.More() {
-			if token, err = r.decoder.Token(); err == nil && strings.Count(at, ".") < deepestList {
+			token, err = r.decoder.Token()
+			if err == nil && strings.Count(at, ".") < deepestList {
 				err = r.eachList(fmt.Sprint(at, ".", token), visit)
 			} else if err == nil {
 				err = r.decoder.Decode(new(json.RawMessage))
