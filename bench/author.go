@@ -29,7 +29,8 @@ func measureAuthor(l *lab) {
 			Question string `parquet:"question"`
 			Answer   int    `parquet:"answer"`
 		}
-		table, file := make([]row, rows), fmt.Sprint(rows, ".parquet")
+		table := make([]row, rows)
+		file := fmt.Sprint(rows, ".parquet")
 		for n := range table {
 			table[n] = row{fmt.Sprintf("After %d %s?", n, strings.Repeat("and so on ", 50)), n + 1}
 		}

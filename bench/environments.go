@@ -42,7 +42,8 @@ func measureEnvironments(l *lab) {
 		return l.run(dir, "env", args...).seconds
 	}
 	const cases = 40
-	quick, plain := l.suite(cases, image, "true"), l.task(cases, "sh -c true", "sh -c 'echo {}'")
+	quick := l.suite(cases, image, "true")
+	plain := l.task(cases, "sh -c true", "sh -c 'echo {}'")
 	oracle(quick, "bwrap", "--limit", "1") // which pulls the image
 	stored := filehash.DiskUse(filepath.Join(l.dir, ".cache"))
 	l.atMost("An environment under bwrap adds to a case, verifier included", medianOf(5, func() float64 {

@@ -39,7 +39,8 @@ func (c contest) enter() string {
 
 // drain submits so many runs, and returns the seconds until all are graded.
 func (c contest) drain(runs int) float64 {
-	started, ids := time.Now(), make([]string, runs)
+	started := time.Now()
+	ids := make([]string, runs)
 	for i := range ids {
 		ids[i] = c.enter()
 	}
@@ -56,7 +57,8 @@ func measureGrading(l *lab) {
 	task := l.task(cases, "true", echoJudge)
 	write(task+"/solution/trap.yaml", "cmd: 'true'\ntasks: {t: {source: ..}}")
 	l.atMost("Added to a process by the sandbox", medianOf(3, func() float64 {
-		boxed, bare := l.run(task, l.tp, "run", "solution", "--sandbox"), l.run(task, l.tp, "run", "solution")
+		boxed := l.run(task, l.tp, "run", "solution", "--sandbox")
+		bare := l.run(task, l.tp, "run", "solution")
 		return (boxed.seconds - bare.seconds) / cases * 1000
 	}), 15, " ms")
 

@@ -81,7 +81,8 @@ func measureLarge(l *lab) {
 
 func measureLargeReports(h *host) {
 	const cases = 1000
-	task, metrics := h.listedTask("large", cases), make([]string, cases)
+	task := h.listedTask("large", cases)
+	metrics := make([]string, cases)
 	for i := range metrics {
 		metrics[i] = `{"score": 1, "log": "` + noise(largeBytes/cases-200) + `"}`
 	}
@@ -107,7 +108,8 @@ func measureManyCases(h *host) {
 		cases = 100_000
 		spend = `"prompt_tokens": 412, "completion_tokens": 96, "cache_read_tokens": 0, "cache_write_tokens": 0, "cost_usd": 0.000892, "calls": 1`
 	)
-	task, metrics := h.listedTask("many", cases), make([]string, cases)
+	task := h.listedTask("many", cases)
+	metrics := make([]string, cases)
 	for i := range metrics {
 		metrics[i] = fmt.Sprintf(`{"score": %d, "agent_answer": %q, "expected": %[2]q, "reason": "%.120[2]s"}`, i%2, noise(300))
 	}

@@ -65,7 +65,8 @@ func measure(wanted []string) bool {
 	defer os.RemoveAll(dir)
 	l := labIn(dir)
 	build := exec.Command("go", "build", "-o", dir, "trapstreet/cmd/tp", "trapstreet/bench/floor")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Stderr = os.Stderr
 	check(build.Run())
 
 	fmt.Printf("%s/%s, %d cores, %s\n\n| Figure | Measured | Target |\n|---|---|---|\n", runtime.GOOS, runtime.GOARCH,
@@ -111,7 +112,8 @@ func (l *lab) command(dir, program string, args ...string) *exec.Cmd {
 
 func (l *lab) run(dir, program string, args ...string) cost {
 	syscall.Sync() // or one run pays for writing out the last one's files
-	cmd, started := l.command(dir, program, args...), time.Now()
+	cmd := l.command(dir, program, args...)
+	started := time.Now()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		log.Panicf("%s %v: %v\n%s", program, args, err, out)
 	}

@@ -14,7 +14,8 @@ import (
 // measurePacing runs against a provider that allows a number of calls a second, and as many at once.
 func measurePacing(l *lab) {
 	const cases, perSecond = 200, 5
-	allowance, answer := rate.NewLimiter(perSecond, perSecond), testkit.Provider()
+	allowance := rate.NewLimiter(perSecond, perSecond)
+	answer := testkit.Provider()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if allowance.Allow() {
 			answer.ServeHTTP(w, r)
@@ -25,7 +26,8 @@ func measurePacing(l *lab) {
 	}))
 	defer server.Close()
 	task := l.task(cases, l.tp+" shape direct --model gpt-5", l.tp+" judge number")
-	run, started := l.command(task, l.tp, "run", "-j", "50", "--min-score", "1"), time.Now()
+	run := l.command(task, l.tp, "run", "-j", "50", "--min-score", "1")
+	started := time.Now()
 	run.Env = append(run.Env, "OPENAI_BASE_URL="+server.URL, "OPENAI_API_KEY=key")
 	if out, err := run.CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, out)

@@ -33,7 +33,9 @@ func measurePromptfoo(l *lab) {
 		check(install.Run())
 	}
 	inside := exec.Command("bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", must(os.Executable()), dir+"/node_modules/.bin/promptfoo")
-	inside.Env, inside.Stdout, inside.Stderr = append(testkit.Env(l.dir), loopbackOnlyVar+"="+l.dir), os.Stdout, os.Stderr
+	inside.Env = append(testkit.Env(l.dir), loopbackOnlyVar+"="+l.dir)
+	inside.Stdout = os.Stdout
+	inside.Stderr = os.Stderr
 	l.missed = inside.Run() != nil || l.missed
 }
 
@@ -49,7 +51,8 @@ func compareWithPromptfoo(l *lab, promptfoo string) {
 	}))
 	defer provider.Close()
 
-	dir, rows := must(os.MkdirTemp(l.dir, "both-")), "question,answer\n"
+	dir := must(os.MkdirTemp(l.dir, "both-"))
+	rows := "question,answer\n"
 	for n := range cases {
 		rows += fmt.Sprintf("word%d,word%d\n", n, min(n, passes-1))
 	}
@@ -71,11 +74,15 @@ func compareWithPromptfoo(l *lab, promptfoo string) {
 	theirs := strings.Fields("eval --no-cache --no-share --no-table --no-progress-bar --max-concurrency 4 --output theirs.json")
 	var times, sizes, ourSeconds, theirSeconds, ourSizes, theirSizes []float64
 	for round := range 8 {
-		they, we := evaluate(append([]string{promptfoo}, theirs...)...), evaluate(l.tp, "run", "task", "--model", "gpt-5-mini", "-j", "4")
+		they := evaluate(append([]string{promptfoo}, theirs...)...)
+		we := evaluate(l.tp, "run", "task", "--model", "gpt-5-mini", "-j", "4")
 		if round > 0 { // the first makes promptfoo's database, and reads its files from the disk
-			times, sizes = append(times, they.seconds/we.seconds), append(sizes, they.megabytes/we.megabytes)
-			ourSeconds, theirSeconds = append(ourSeconds, we.seconds), append(theirSeconds, they.seconds)
-			ourSizes, theirSizes = append(ourSizes, we.megabytes), append(theirSizes, they.megabytes)
+			times = append(times, they.seconds/we.seconds)
+			sizes = append(sizes, they.megabytes/we.megabytes)
+			ourSeconds = append(ourSeconds, we.seconds)
+			theirSeconds = append(theirSeconds, they.seconds)
+			ourSizes = append(ourSizes, we.megabytes)
+			theirSizes = append(theirSizes, they.megabytes)
 		}
 	}
 	theyPassed := gjson.GetBytes(must(os.ReadFile(dir+"/theirs.json")), "results.stats.successes").Int()

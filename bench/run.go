@@ -34,7 +34,8 @@ func (l *lab) againstFloor(task string, jobs int) float64 {
 
 func measureRun(l *lab) {
 	l.atMost("`tp --version`", 1000*medianOf(31, func() float64 { return l.run(l.dir, l.tp, "--version").seconds }), 25, " ms")
-	small, large := l.task(1000, "true", echoJudge), l.task(10_000, "true", echoJudge)
+	small := l.task(1000, "true", echoJudge)
+	large := l.task(10_000, "true", echoJudge)
 	l.atMost("1,000 cases against the floor, `-j 1`", l.againstFloor(small, 1), 1.25, "×")
 	l.atMost("1,000 cases against the floor, `-j 2`", l.againstFloor(small, 2), 1.25, "×")
 	var peak float64

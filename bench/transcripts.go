@@ -47,10 +47,12 @@ func measureTranscripts(l *lab) {
 		_, _ = fmt.Fprintf(w, `{"model":"gpt-5","choices":[{"message":%s}],"usage":{"prompt_tokens":1}}`, modelSays)
 	})
 	defer server.Close()
-	system, n := message("system", strings.Repeat("Be brief. ", 10_000)), 0
+	system := message("system", strings.Repeat("Be brief. ", 10_000))
+	n := 0
 	large := func(proxy string) float64 { return ask(proxy, system, message("user", fmt.Sprint(n))) }
 
-	recorded, bare := l.hold(l.heldTask(), server.URL), l.hold(l.heldTask(), server.URL, "--no-transcripts")
+	recorded := l.hold(l.heldTask(), server.URL)
+	bare := l.hold(l.heldTask(), server.URL, "--no-transcripts")
 	l.atMost("Added by recording to a call of 100 KB", medianOf(1001, func() float64 {
 		n++
 		return large(recorded.proxy) - large(bare.proxy)

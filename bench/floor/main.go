@@ -16,7 +16,8 @@ import (
 )
 
 func main() {
-	cases, jobs := flag.Int64("cases", 1000, "number of cases"), flag.Int("j", 1, "cases at a time")
+	cases := flag.Int64("cases", 1000, "number of cases")
+	jobs := flag.Int("j", 1, "cases at a time")
 	flag.Parse()
 	solution, errSolution := exec.LookPath("true")
 	judge, errJudge := exec.LookPath("echo")
@@ -46,7 +47,8 @@ func step(dir, program string, args ...string) error {
 	if err := errors.Join(errOut, errErr); err != nil {
 		return err
 	}
-	cmd, started := exec.Command(program, args...), time.Now()
+	cmd := exec.Command(program, args...)
+	started := time.Now()
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	err := cmd.Run()
 	meta := fmt.Appendf(nil, `{"exit_code": 0, "duration": %f}`, time.Since(started).Seconds())

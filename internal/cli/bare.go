@@ -30,6 +30,7 @@ func asBare(request *runner.Request, options config.Matrix) error {
 			"write: tp run TASK --model ID")
 	}
 	here, err := os.Getwd()
-	request.Set, request.Bare = options, &workspace.Bare{Dir: paths.Resolved(here), Task: request.Solutions[0]}
+	request.Set = options
+	request.Bare = &workspace.Bare{Dir: paths.Resolved(here), Task: request.Solutions[0]}
 	return err
 }

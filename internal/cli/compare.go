@@ -77,13 +77,15 @@ func (a *app) compare(ctx context.Context, o *compareOptions, args []string) err
 			a.log.Warn(fmt.Sprintf("the newest run, %s, has not finished, so this is about an earlier one", runs[0].ID))
 		}
 	}
-	stored, outcome := o.storedSides(sides), gateOutcome{}
+	stored := o.storedSides(sides)
+	outcome := gateOutcome{}
 	if o.gate != (workspace.GateSettings{}) {
 		gate := o.gate.Against(workspace.Reports(sides[0]))
 		outcome = checkGate(gate, stored[1:]...)
 	}
 	if len(sides) == 2 {
-		outcome.warnings, err = nil, a.compareTwo(ctx, o.output, sides, stored)
+		outcome.warnings = nil
+		err = a.compareTwo(ctx, o.output, sides, stored)
 	} else if stored, err = ui.OnSharedCases(stored); err == nil {
 		err = a.printResults(ctx, o.output, gateOutcome{}, stored, nil)
 	}
@@ -124,7 +126,8 @@ func (t *target) sides(args []string) (sides workspace.Sides, err error) {
 	}
 	for _, reference := range args {
 		more, failure := w.Load(reference, t.task)
-		sides, err = append(sides, more...), errors.Join(err, failure)
+		sides = append(sides, more...)
+		err = errors.Join(err, failure)
 	}
 	return sides, err
 }

@@ -111,7 +111,8 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 	if err != nil {
 		return err
 	}
-	shown, gated := []workspace.FinishedRun{run.FinishedRun}, []workspace.FinishedRun{run.FinishedRun}
+	shown := []workspace.FinishedRun{run.FinishedRun}
+	gated := []workspace.FinishedRun{run.FinishedRun}
 	if about := run.Report.Run; about.Repeats > 1 && o.run == workspace.Latest {
 		a.log.Note(fmt.Sprintf("this is repeat %d of %d; gates go by all of them, and --run picks one",
 			about.Repeat, about.Repeats))

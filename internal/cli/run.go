@@ -130,9 +130,11 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 func (o *runOptions) toRequest(args []string) (runner.Request, error) {
 	// To a flag with an optional value, the id in "--resume RUN" is an argument.
 	if i := slices.IndexFunc(args, workspace.IsRunID); i >= 0 && o.request.Stored == workspace.Latest {
-		o.request.Stored, args = args[i], slices.Delete(slices.Clone(args), i, i+1)
+		o.request.Stored = args[i]
+		args = slices.Delete(slices.Clone(args), i, i+1)
 	}
-	request, problem := o.fill(o.request, args...), ""
+	request := o.fill(o.request, args...)
+	problem := ""
 	if err := asBare(&request, o.bare); err != nil {
 		return request, err
 	}

@@ -117,7 +117,9 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 
 func (a *app) preview(upload client.Upload, server string) {
 	runs := upload.Runs
-	run, r, s := runs[0], runs[0].Report, workspace.Reports(runs).Summary()
+	run := runs[0]
+	r := runs[0].Report
+	s := workspace.Reports(runs).Summary()
 	contents := "what the judge and grader printed, crashes, and this machine's specs"
 	if upload.OnSite {
 		contents = fmt.Sprintf("each case's stdout and %s (%s), to be graded there", words.Count(upload.Files, "output file"),

@@ -17,7 +17,8 @@ func (c *Client) AwaitBrowser(ctx context.Context, open func(address string)) (s
 	if err != nil {
 		return "", err
 	}
-	state, tokens := rand.Text(), make(chan string, 1)
+	state := rand.Text()
+	tokens := make(chan string, 1)
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Without the state, any page could log the user in to an account of its choosing.
 		if r.FormValue("state") != state || r.FormValue("api_key") == "" {

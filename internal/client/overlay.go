@@ -29,10 +29,12 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge\n"+
 			"--answers is the private form of the task's folder", dir, config.TaskFile)
 	}
-	overlay, size := model.Overlay{Files: map[string][]byte{}}, int64(0)
+	overlay := model.Overlay{Files: map[string][]byte{}}
+	size := int64(0)
 	listing := filehash.List(t.Dir)
 	for _, file := range listing.Files {
-		path, top := listing.Path(file.Name), strings.SplitN(file.Name, "/", 2)[0]
+		path := listing.Path(file.Name)
+		top := strings.SplitN(file.Name, "/", 2)[0]
 		if paths.Within(t.InputsDir(), path) || path == filepath.Join(t.ExpectedDir(), config.ImportedFile) ||
 			slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
 			continue

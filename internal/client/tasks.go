@@ -68,7 +68,8 @@ func (c *Client) Leaderboard(ctx context.Context, id, commit, gradedBy string) (
 			"task_id": {id}, "commit": {commit}, "graded_by": {gradedBy}, "limit": {"1000"}, "offset": {strconv.Itoa(offset)},
 		}
 		page, err := call[wire.Leaderboard](ctx, c, "/api/leaderboard?"+query.Encode(), nil)
-		entries, unranked = append(entries, page.Entries...), append(unranked, page.Unranked...)
+		entries = append(entries, page.Entries...)
+		unranked = append(unranked, page.Unranked...)
 		if err != nil || page.Next == nil || *page.Next <= offset {
 			page.Entries, page.Unranked = entries, unranked
 			return page, err

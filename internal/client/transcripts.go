@@ -31,7 +31,8 @@ func transcriptsOf(run workspace.FinishedRun) iter.Seq2[wire.Transcript, error] 
 // AddTranscripts has an upload include the runs' transcripts, once it has read them all and found no secret.
 func (c *Client) AddTranscripts(u *Upload) error {
 	for _, run := range u.Runs {
-		known, before := c.secretsOf(run), u.TranscriptBytes
+		known := c.secretsOf(run)
+		before := u.TranscriptBytes
 		for t, err := range transcriptsOf(run) {
 			if err == nil {
 				err = known.check(fmt.Sprintf("the transcript of case %q", t.CaseID), jsonval.Value(t.Trajectory).Unescaped())
@@ -39,7 +40,8 @@ func (c *Client) AddTranscripts(u *Upload) error {
 			if err != nil {
 				return err
 			}
-			u.Transcripts, u.TranscriptBytes = u.Transcripts+1, u.TranscriptBytes+int64(len(t.Trajectory))
+			u.Transcripts = u.Transcripts + 1
+			u.TranscriptBytes = u.TranscriptBytes + int64(len(t.Trajectory))
 		}
 		if u.TranscriptBytes-before > wire.MaxRunTranscriptBytes {
 			return fmt.Errorf("the transcripts of run %s are larger than the limit of 256 MiB\nleave out --transcripts", run.ID)
@@ -54,12 +56,15 @@ func (c *Client) SendTranscripts(ctx context.Context, u Upload, run workspace.Fi
 	size := 0
 	send := func() error {
 		_, err := persist[wire.TranscriptsReceipt](ctx, c, "/api/runs/"+url.PathEscape(id)+"/transcripts", jsonval.Of(batch))
-		sent, batch.Transcripts, size = sent+len(batch.Transcripts), nil, 0
+		sent = sent + len(batch.Transcripts)
+		batch.Transcripts = nil
+		size = 0
 		return err
 	}
 	for t, err := range transcriptsOf(run) {
 		// A batch of up to a quarter of the limit has room for any one more.
-		batch.Transcripts, size = append(batch.Transcripts, t), size+len(t.Trajectory)+len(t.CaseID)
+		batch.Transcripts = append(batch.Transcripts, t)
+		size = size + len(t.Trajectory) + len(t.CaseID)
 		if err == nil && size > wire.MaxTranscriptBatchBytes/4 {
 			err = send()
 		}

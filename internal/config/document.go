@@ -82,7 +82,8 @@ func (d *document) entries(node *yaml.Node, what string) []entry {
 	}
 	var merged, own []entry
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := follow(pair[0]), follow(pair[1])
+		key := follow(pair[0])
+		value := follow(pair[1])
 		if key.Value != "<<" || key.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
 			own = append(own, entry{key, value})
 			continue

@@ -16,7 +16,8 @@ func overlongList(text []byte, most int) (line int) {
 		number++
 		rest := bytes.TrimLeft(row, " ")
 		if len(flow) == 0 && len(bytes.TrimSpace(rest)) > 0 && rest[0] != '#' {
-			indent, isItem := len(row)-len(rest), rest[0] == '-' && (len(rest) == 1 || isSpace(rest[1]))
+			indent := len(row) - len(rest)
+			isItem := rest[0] == '-' && (len(rest) == 1 || isSpace(rest[1]))
 			for len(block) > 0 && (block[len(block)-1].indent > indent || block[len(block)-1].indent == indent && !isItem) {
 				block = block[:len(block)-1]
 			}

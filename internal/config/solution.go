@@ -225,7 +225,8 @@ func (d *document) taskRef(e entry) TaskRef {
 	}
 	if e.value.Kind != yaml.ScalarNode {
 		f := d.fields(e.value, "a task", "source", "clone_to")
-		ref.Source, ref.CloneTo = d.text(f["source"], "source"), d.text(f["clone_to"], "clone_to")
+		ref.Source = d.text(f["source"], "source")
+		ref.CloneTo = d.text(f["clone_to"], "clone_to")
 		if ref.Source != "" {
 			ref.Pos = d.pos(f["source"])
 		}

@@ -157,8 +157,10 @@ func (d *document) addCase(t *Task, node *yaml.Node) {
 	id, skip := node, false
 	if node.Kind == yaml.MappingNode {
 		f := d.fields(node, "a case", "id", "description", "tags", "skip")
-		c.Description, c.Tags = d.text(f["description"], "description"), d.texts(f["tags"], "a tag")
-		id, skip = f["id"], d.boolean(f["skip"], "skip")
+		c.Description = d.text(f["description"], "description")
+		c.Tags = d.texts(f["tags"], "a tag")
+		id = f["id"]
+		skip = d.boolean(f["skip"], "skip")
 	}
 	// Not d.text: an id is what was typed, even when that is "null".
 	if id == nil || id.Kind != yaml.ScalarNode || id.Value == "" {

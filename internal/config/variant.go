@@ -78,7 +78,9 @@ func (s Solution) WithVariant(variant report.Variant) (*Solution, error) {
 	if err != nil || len(problems) > 0 {
 		return nil, problems
 	}
-	s.Variant, s.Name, s.Command.Args = variant, fill(s.Name, variant), fillArgs(args, variant)
+	s.Variant = variant
+	s.Name = fill(s.Name, variant)
+	s.Command.Args = fillArgs(args, variant)
 	s.Profile = report.Profile{Model: fillEach(s.Profile.Model, variant), Framework: fillEach(s.Profile.Framework, variant)}
 	return &s, nil
 }
@@ -117,7 +119,8 @@ func commandFlags(args []string) []string {
 
 // fillArgs keeps a value from being read as syntax also where an argument is itself a command line.
 func fillArgs(args []string, variant report.Variant) []string {
-	filled, flags := fillEach(args, variant), commandFlags(args)
+	filled := fillEach(args, variant)
+	flags := commandFlags(args)
 	for i, arg := range args {
 		flag, line, joined := strings.Cut(arg, "=")
 		joined = joined && slices.Contains(flags, flag)

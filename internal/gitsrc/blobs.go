@@ -54,7 +54,9 @@ func (s Snapshot) Blobs(ctx context.Context, ids []string, mostEach, mostInAll i
 		var id string
 		var size int
 		if _, err := fmt.Sscanf(line, "%s blob %d", &id, &size); err == nil && size <= min(mostEach, mostInAll) {
-			wanted, sizes, mostInAll = append(wanted, id), append(sizes, size), mostInAll-size
+			wanted = append(wanted, id)
+			sizes = append(sizes, size)
+			mostInAll = mostInAll - size
 		}
 	}
 	g.stdin = strings.Join(wanted, "\n") + "\n"
@@ -67,7 +69,8 @@ func (s Snapshot) Blobs(ctx context.Context, ids []string, mostEach, mostInAll i
 		if len(rest) < sizes[i] {
 			return nil, cmp.Or(err, io.ErrUnexpectedEOF)
 		}
-		blobs[id], rest = rest[:sizes[i]], strings.TrimPrefix(rest[sizes[i]:], "\n")
+		blobs[id] = rest[:sizes[i]]
+		rest = strings.TrimPrefix(rest[sizes[i]:], "\n")
 	}
 	return blobs, err
 }

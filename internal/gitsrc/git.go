@@ -74,7 +74,8 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	if g.stdin != "" {
 		cmd.Stdin = strings.NewReader(g.stdin)
 	}
-	stdout, stderr := &boundedText{most: g.mostOutput}, &boundedText{most: 1 << 20}
+	stdout := &boundedText{most: g.mostOutput}
+	stderr := &boundedText{most: 1 << 20}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	switch err := cmd.Run(); {
 	case stdout.full:

@@ -44,7 +44,8 @@ func TakeSnapshot(ctx context.Context, source Source, access Access, dir string)
 	if access.Env != nil {
 		g.env = append(access.Env, "LC_ALL=C", "GIT_LITERAL_PATHSPECS=1")
 	}
-	g.env, g.ownGroup = append(g.env, "GIT_TERMINAL_PROMPT=0"), true
+	g.env = append(g.env, "GIT_TERMINAL_PROMPT=0")
+	g.ownGroup = true
 	g = g.with("core.hooksPath", "/dev/null").with("gc.auto", "0").with("maintenance.auto", "false")
 	for key, value := range access.Settings {
 		g = g.with(key, value)
@@ -184,7 +185,8 @@ var ErrTooLarge = errors.New("the task's files are larger than the limit")
 
 // Export writes the source's folder at its place below dir, unless that takes more than so many bytes.
 func (s Snapshot) Export(ctx context.Context, dir string, mostBytes int64) error {
-	g, folder := s.g, cmp.Or(s.Source.Subdir, ".")
+	g := s.g
+	folder := cmp.Or(s.Source.Subdir, ".")
 	g.mostOutput = mostListingBytes
 	lines, err := g.paths(ctx, "ls-tree", "-r", "-l", "-z", s.Commit, "--", folder)
 	if err != nil {

@@ -77,7 +77,10 @@ func parse(text string) (Source, error) {
 
 	var s Source
 	if page := pagePath.FindStringSubmatch(a.path); page != nil && a.isGitHub() {
-		a.path, s.Rev, s.Subdir, s.fromPage = page[1], unescape(page[3]), unescape(page[4]), true
+		a.path = page[1]
+		s.Rev = unescape(page[3])
+		s.Subdir = unescape(page[4])
+		s.fromPage = true
 		s.Subdir = strings.Trim(s.Subdir, "/")
 		if page[2] == "blob" {
 			s.Subdir = path.Dir(s.Subdir)

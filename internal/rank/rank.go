@@ -213,7 +213,8 @@ func compareScores(a, b float64, direction report.Direction) int {
 func Frontier(ranked []Placed) []Placed {
 	var frontier []Placed
 	for _, row := range ranked {
-		cost, last := row.Shown.CostUSD, len(frontier)-1
+		cost := row.Shown.CostUSD
+		last := len(frontier) - 1
 		switch {
 		case cost == nil || last >= 0 && *cost >= *frontier[last].Shown.CostUSD:
 		case last >= 0 && frontier[last].Rank == row.Rank:

@@ -52,7 +52,8 @@ type Submission struct {
 
 // Outdate takes a run out of the ranking until it has been graded again.
 func (s *Submission) Outdate() {
-	s.Outdated, s.Unranked = true, "its score is from before the task's answers changed, and it waits to be graded again"
+	s.Outdated = true
+	s.Unranked = "its score is from before the task's answers changed, and it waits to be graded again"
 }
 
 // DescribeTime writes the run's latency.
@@ -114,7 +115,8 @@ func meanMetrics(cases []report.CaseResult) (means [][2]string) {
 		for name, value := range c.Metrics.Members() {
 			number, isNumber := report.AsScore(value)
 			if isNumber && values[name] == nil && len(name) <= longestMetric && len(names) < MostMetrics {
-				names, values[name] = append(names, name), []float64{}
+				names = append(names, name)
+				values[name] = []float64{}
 			}
 			if isNumber && values[name] != nil {
 				values[name] = append(values[name], number)

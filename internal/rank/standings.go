@@ -17,7 +17,8 @@ type Standing struct {
 
 // Standings orders solutions, each with its repeats, as a board orders rows.
 func Standings(groups []report.Group) []Standing {
-	rows, indexOf := make([]*Row, len(groups)), map[*Row]int{}
+	rows := make([]*Row, len(groups))
+	indexOf := map[*Row]int{}
 	for i, group := range groups {
 		shown := Submission{Score: group.Summary().Score, Unranked: group.WhyIncomparable()}
 		rows[i] = &Row{ID: fmt.Sprintf("%06d", i), Shown: shown}

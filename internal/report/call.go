@@ -67,8 +67,11 @@ func SumCalls(earlier *Cost, calls []Call) *Cost {
 	cost := &Cost{ByModel: []ModelCost{}}
 	if earlier != nil {
 		cost.ByModel = append(cost.ByModel, earlier.ByModel...)
-		cost.UnmeteredCalls, cost.PartialCalls = earlier.UnmeteredCalls, earlier.PartialCalls
-		cost.ReplayedCalls, cost.ReusedCalls, cost.ReplayedUSD = earlier.ReplayedCalls, earlier.ReusedCalls, earlier.ReplayedUSD
+		cost.UnmeteredCalls = earlier.UnmeteredCalls
+		cost.PartialCalls = earlier.PartialCalls
+		cost.ReplayedCalls = earlier.ReplayedCalls
+		cost.ReusedCalls = earlier.ReusedCalls
+		cost.ReplayedUSD = earlier.ReplayedUSD
 	}
 	// A new attempt at a case replays the calls of the last one, and each is still one call. A replay
 	// has its original's time. Of another run's attempt only the number of calls is known.
@@ -77,7 +80,8 @@ func SumCalls(earlier *Cost, calls []Call) *Cost {
 		model string
 		Usage
 	}
-	counted, carried := map[identity]bool{}, earlier.Made()
+	counted := map[identity]bool{}
+	carried := earlier.Made()
 	for _, call := range calls {
 		same := identity{call.At.UnixNano(), call.Model, call.Usage}
 		if call.Replayed {

@@ -70,7 +70,8 @@ func (g Group) Summary() GroupSummary {
 	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}, Jobs: g[0].Run.Jobs}
 	s.Variant, s.Note = g[0].Run.Variant, g[0].Run.Note
 	for _, r := range g {
-		s.Runs, s.Replayed = append(s.Runs, r.Run.ID), s.Replayed || r.Summary.ReplayedCalls > 0
+		s.Runs = append(s.Runs, r.Run.ID)
+		s.Replayed = s.Replayed || r.Summary.ReplayedCalls > 0
 	}
 	s.Score = g.mean(func(each Summary) *float64 { return each.Score })
 	s.CostUSD = g.mean(func(each Summary) *float64 { return each.CostUSD })
@@ -83,7 +84,8 @@ func (g Group) Summary() GroupSummary {
 	s.Unanswered = g.Unanswered()
 	s.ByTag, s.Scores = g[0].Summary.ByTag, g[0].Summary.Scores
 	if len(g) > 1 {
-		s.ByTag, s.Scores = summarizeSlices(g.sliced(CaseResult.taggedScores, false)), summarizeSlices(g.sliced(CaseResult.NamedScores, false))
+		s.ByTag = summarizeSlices(g.sliced(CaseResult.taggedScores, false))
+		s.Scores = summarizeSlices(g.sliced(CaseResult.NamedScores, false))
 	}
 	s.MacroF1 = g.mean(func(each Summary) *float64 {
 		if each.Labels == nil {
@@ -111,7 +113,8 @@ func (g Group) Summary() GroupSummary {
 		}
 	}
 	if cases := float64(len(means)); !slices.ContainsFunc(g, func(r *Report) bool { return !r.HasPassMark() }) {
-		s.PassAtK, s.PassHatK = new(passedOnce/cases), new(passedAlways/cases)
+		s.PassAtK = new(passedOnce / cases)
+		s.PassHatK = new(passedAlways / cases)
 	}
 	if interval, ok := stats.MeanInterval(means); ok && s.Score != nil && Agree(*s.Score, stats.Mean(means)) {
 		s.Interval = interval.Bounds()
@@ -125,7 +128,8 @@ func (g Group) JudgeCost() (usd, atLeast *float64, called bool) {
 	for _, r := range g {
 		s := r.Summary
 		total += *cmp.Or(s.JudgeCostUSD, s.JudgeCostAtLeastUSD, new(0.0))
-		whole, called = whole && (s.JudgeCostUSD != nil || !s.JudgesCalled), called || s.JudgesCalled
+		whole = whole && (s.JudgeCostUSD != nil || !s.JudgesCalled)
+		called = called || s.JudgesCalled
 	}
 	usd, atLeast = exactOrAtLeast(total, whole)
 	return usd, atLeast, called
@@ -164,14 +168,17 @@ func (g Group) SummaryOver(ids []string) GroupSummary {
 		for _, c := range r.Cases {
 			if _, wanted := seconds[c.ID]; wanted && r.IsEvidence(c) {
 				usd, source, all := c.Dollars()
-				dollars[c.ID], seconds[c.ID] = append(dollars[c.ID], usd), append(seconds[c.ID], c.Duration)
-				known, whole = known || source != Unknown, whole && all && !r.Run.missesCalls(source)
+				dollars[c.ID] = append(dollars[c.ID], usd)
+				seconds[c.ID] = append(seconds[c.ID], c.Duration)
+				known = known || source != Unknown
+				whole = whole && all && !r.Run.missesCalls(source)
 			}
 		}
 	}
 	var usd, duration float64
 	for _, id := range ids {
-		usd, duration = usd+stats.Mean(dollars[id]), duration+stats.Mean(seconds[id])
+		usd = usd + stats.Mean(dollars[id])
+		duration = duration + stats.Mean(seconds[id])
 	}
 	s.CostUSD, s.CostAtLeastUSD = exactOrAtLeast(usd, known && whole)
 	s.Duration = Tidy(duration)

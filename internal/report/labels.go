@@ -62,7 +62,8 @@ type labelled struct {
 func (c CaseResult) labelled() (labelled, bool) {
 	score, scored := c.Score()
 	_, expected := c.expected()
-	answer, chosen := c.Metrics.Get("agent_answer"), c.Metrics.Get("chosen")
+	answer := c.Metrics.Get("agent_answer")
+	chosen := c.Metrics.Get("chosen")
 	l := labelled{expected: expected.TextOrEmpty(), got: answer.TextOrEmpty(), right: score == 1, chosen: chosen != nil}
 	if l.chosen {
 		l.got = chosen.TextOrEmpty()
@@ -100,7 +101,8 @@ func (r *Report) deriveLabels() {
 		if !ok || labelKey(each.expected) == "" || len(byKey) > mostLabels {
 			return
 		}
-		cases, allChosen = append(cases, each), allChosen && each.chosen
+		cases = append(cases, each)
+		allChosen = allChosen && each.chosen
 	}
 	if len(byKey) < 2 || !allChosen && 2*len(byKey) > len(cases) || r.Run.Direction == LowerIsBetter {
 		return
@@ -117,7 +119,8 @@ func (r *Report) deriveLabels() {
 func countLabels(cases []labelled, byKey map[string]*Label) *Labels {
 	confused, wrong, sentences := map[Confusion]int{}, 0, 0
 	for _, each := range cases {
-		expected, got := byKey[labelKey(each.expected)], byKey[labelKey(each.got)]
+		expected := byKey[labelKey(each.expected)]
+		got := byKey[labelKey(each.got)]
 		expected.Expected++
 		if each.right {
 			expected.Given, expected.Right = expected.Given+1, expected.Right+1
@@ -126,7 +129,8 @@ func countLabels(cases []labelled, byKey map[string]*Label) *Labels {
 		confusion := Confusion{Expected: expected.Name}
 		wrong++
 		if got != nil && got != expected {
-			got.Given, confusion.Got = got.Given+1, Text(got.Name)
+			got.Given = got.Given + 1
+			confusion.Got = Text(got.Name)
 		} else if !each.chosen && strings.Count(each.got, " ") > 2 {
 			sentences++
 		}
@@ -139,7 +143,8 @@ func countLabels(cases []labelled, byKey map[string]*Label) *Labels {
 	var f1 []float64
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		if label := *byKey[key]; label.Expected+label.Given > 0 {
-			l.Each, f1 = append(l.Each, label), append(f1, label.F1())
+			l.Each = append(l.Each, label)
+			f1 = append(f1, label.F1())
 		}
 	}
 	slices.SortStableFunc(l.Each, func(a, b Label) int { return cmp.Or(cmp.Compare(a.F1(), b.F1()), b.Expected-a.Expected) })
@@ -150,6 +155,8 @@ func countLabels(cases []labelled, byKey map[string]*Label) *Labels {
 	slices.SortFunc(l.AllConfusions, func(a, b Confusion) int {
 		return cmp.Or(b.Cases-a.Cases, cmp.Compare(a.Expected, b.Expected), cmp.Compare(a.Got, b.Got))
 	})
-	l.MacroF1, l.Count, l.Confusions = stats.Mean(f1), len(f1), l.AllConfusions[:min(len(l.AllConfusions), mostConfusions)]
+	l.MacroF1 = stats.Mean(f1)
+	l.Count = len(f1)
+	l.Confusions = l.AllConfusions[:min(len(l.AllConfusions), mostConfusions)]
 	return l
 }

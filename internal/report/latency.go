@@ -19,7 +19,8 @@ type Latency struct {
 
 // Add takes a call's times, in seconds.
 func (l *Latency) Add(firstByte, whole float64) {
-	l.FirstBytes, l.Calls = append(l.FirstBytes, math.Round(firstByte*1e4)/10), append(l.Calls, math.Round(whole*1e4)/10)
+	l.FirstBytes = append(l.FirstBytes, math.Round(firstByte*1e4)/10)
+	l.Calls = append(l.Calls, math.Round(whole*1e4)/10)
 }
 
 // LatencySummary is that of all a run's calls, in seconds. Its times are nil when no call was answered.
@@ -38,8 +39,11 @@ func (r *Report) deriveLatency() {
 	seen := false
 	for _, c := range r.Cases {
 		if l := c.Latency; l != nil {
-			all.Calls, all.FirstBytes = append(all.Calls, l.Calls...), append(all.FirstBytes, l.FirstBytes...)
-			all.RateLimited, all.Retries, seen = all.RateLimited+l.RateLimited, all.Retries+l.Retries, true
+			all.Calls = append(all.Calls, l.Calls...)
+			all.FirstBytes = append(all.FirstBytes, l.FirstBytes...)
+			all.RateLimited = all.RateLimited + l.RateLimited
+			all.Retries = all.Retries + l.Retries
+			seen = true
 		}
 	}
 	inSeconds := func(milliseconds []float64, share float64) *float64 {

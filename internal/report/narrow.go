@@ -9,12 +9,17 @@ import (
 // Only returns a report of some of the cases. It has no grader's result, as that was for them all.
 func (r *Report) Only(wanted map[string]bool, which string) *Report {
 	narrow, hashes := *r, r.CaseHashes()
-	narrow.source, narrow.Cases, narrow.Decision = nil, []CaseResult{}, nil
-	narrow.GraderMetrics, narrow.GraderExitCode, narrow.GraderCost = nil, nil, nil
+	narrow.source = nil
+	narrow.Cases = []CaseResult{}
+	narrow.Decision = nil
+	narrow.GraderMetrics = nil
+	narrow.GraderExitCode = nil
+	narrow.GraderCost = nil
 	var kept []string
 	for _, c := range r.Cases {
 		if wanted[c.ID] {
-			narrow.Cases, kept = append(narrow.Cases, c), append(kept, hashes[c.ID].String())
+			narrow.Cases = append(narrow.Cases, c)
+			kept = append(kept, hashes[c.ID].String())
 		}
 	}
 	narrow.Run.TaskCases, narrow.Run.CaseHashes = "", ""

@@ -108,6 +108,9 @@ func summarizeSlices(sliced map[string]Scores) (summed Slices) {
 }
 
 func (r *Report) deriveSlices() {
-	byTag, named := Group{r}.sliced(CaseResult.taggedScores, false), Group{r}.sliced(CaseResult.NamedScores, false)
-	r.Summary.ByTag, r.Summary.Scores, r.Summary.TooManySlices = summarizeSlices(byTag), summarizeSlices(named), byTag == nil || named == nil
+	byTag := Group{r}.sliced(CaseResult.taggedScores, false)
+	named := Group{r}.sliced(CaseResult.NamedScores, false)
+	r.Summary.ByTag = summarizeSlices(byTag)
+	r.Summary.Scores = summarizeSlices(named)
+	r.Summary.TooManySlices = byTag == nil || named == nil
 }

@@ -85,7 +85,8 @@ func (r *Report) Summarize(casesTotal int) {
 			s.CasesJudged++
 		}
 	}
-	s.Duration, s.Waited = Tidy(s.Duration), Tidy(s.Waited)
+	s.Duration = Tidy(s.Duration)
+	s.Waited = Tidy(s.Waited)
 	r.Summary = s
 	if !r.Broken() {
 		r.deriveScore()

@@ -38,7 +38,9 @@ func (r *Report) deriveJudgeCost() {
 	called := r.GraderCost != nil
 	for _, c := range r.Cases {
 		usd, all := c.JudgeCost.Known()
-		total, whole, called = total+usd, whole && all, called || c.JudgeCost != nil
+		total = total + usd
+		whole = whole && all
+		called = called || c.JudgeCost != nil
 	}
 	if called {
 		r.Summary.JudgeCostUSD, r.Summary.JudgeCostAtLeastUSD = exactOrAtLeast(total, whole && len(r.Run.JudgeUnmetered) == 0)

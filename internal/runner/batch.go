@@ -41,7 +41,8 @@ type Batch struct {
 
 // newBatch opens the request's solutions, and has fill make their runs.
 func newBatch(ctx context.Context, req Request, ui plan.UI, fill func(*Batch, []plan.Sources) error) (_ *Batch, err error) {
-	asked, w := req.Settings.Gate, workspace.Open(req.Workspace)
+	asked := req.Settings.Gate
+	w := workspace.Open(req.Workspace)
 	if paths.Exists(asked.Baseline) { // for a resume from another folder
 		req.Settings.Gate.Baseline, _ = filepath.Abs(asked.Baseline)
 	}
@@ -105,10 +106,12 @@ func (b *Batch) Close() {
 func (b *Batch) Progress() (done []report.CaseResult, total int) {
 	for _, r := range b.Runs {
 		if r.Report != nil {
-			done, total = append(done, r.Report.Cases...), total+len(r.Report.Cases)
+			done = append(done, r.Report.Cases...)
+			total = total + len(r.Report.Cases)
 		} else {
 			set := r.answers()
-			done, total = append(done, set.Results()...), total+len(set.Cases)
+			done = append(done, set.Results()...)
+			total = total + len(set.Cases)
 		}
 	}
 	return done, total

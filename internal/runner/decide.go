@@ -26,7 +26,9 @@ func stopsWhenDecided(p *plan.Plan) bool { return p.Solver != nil && p.Settings.
 
 // checkDeciding refuses plans that no evidence could decide between.
 func (b *Batch) checkDeciding(plans []*plan.Plan) error {
-	first, gate, sides := plans[0], b.Gate, len(plans)
+	first := plans[0]
+	gate := b.Gate
+	sides := len(plans)
 	if gate.Baseline != nil {
 		sides++
 	}
@@ -55,7 +57,8 @@ func (b *Batch) decide(ctx context.Context, jobs int, runs []*Run, sets []score.
 		return Undecidable{err}
 	}
 	next := runs[len(runs)-1]
-	baseName, baseline := "the baseline", b.Gate.Baseline.Scores().ByCase
+	baseName := "the baseline"
+	baseline := b.Gate.Baseline.Scores().ByCase
 	if len(runs) > 1 {
 		baseName = runs[0].Header.Run.Solution
 	}
@@ -89,7 +92,8 @@ func (b *Batch) decide(ctx context.Context, jobs int, runs []*Run, sets []score.
 			reports = append(reports, scored)
 			if runs[i] == next {
 				decider.CountSavings(len(sets[i].Cases), reports...)
-				scored.Decision, b.Gate.Decision = &decider.Decision, &decider.Decision
+				scored.Decision = &decider.Decision
+				b.Gate.Decision = &decider.Decision
 			}
 			if scored.Summary.ScoreSource == report.FromGrader && scored.Summary.Interval == nil {
 				b.planner.UI.Warn("the grader's score is not the mean over cases, and the verdict is that of the mean")

@@ -44,7 +44,9 @@ func derivedHeader(source sourceRun, place *grouping, note string) workspace.Hea
 	run.ChangedFiles = nil
 	if place != nil {
 		run.Batch, run.Variants = place.batch, place.variants
-		run.Group, run.Repeat, run.Repeats = place.group, place.repeat, place.repeats
+		run.Group = place.group
+		run.Repeat = place.repeat
+		run.Repeats = place.repeats
 	}
 	return header
 }

@@ -149,7 +149,8 @@ func (e *edits) confirm(mustLook bool, ended ...endedSteps) error {
 // look keeps what it has found even if that is undone, as the steps under way may have seen it.
 func (e *edits) look() {
 	began := time.Now()
-	ofSolution, ofTask := e.solution.Changed(), e.task.Changed()
+	ofSolution := e.solution.Changed()
+	ofTask := e.task.Changed()
 	e.nextLook = time.Now().Add(restPerLook * time.Since(began))
 	switch {
 	case len(ofSolution) > 0:

@@ -21,12 +21,17 @@ const maxChangedFiles = 100
 
 // finish makes the run's report from its scored cases, and saves it.
 func (r *Run) finish(result *report.Report, version string, keys *redact.Keys, warn func(string)) error {
-	header, progress := r.Header, r.journal.Progress()
+	header := r.Header
+	progress := r.journal.Progress()
 	if err := r.checkAsked(len(result.Cases), warn); err != nil {
 		return err
 	}
-	result.Provenance, result.Profile, result.Machine = header.Provenance, header.Profile, header.Machine
-	result.SolutionName, result.TrapVersion, result.Run = report.Text(header.SolutionName), version, header.Run
+	result.Provenance = header.Provenance
+	result.Profile = header.Profile
+	result.Machine = header.Machine
+	result.SolutionName = report.Text(header.SolutionName)
+	result.TrapVersion = version
+	result.Run = header.Run
 	result.StartedAt = report.Timestamp(cmp.Or(header.FirstStarted, header.Started))
 	result.Run.Retries += progress.Retries
 	result.Run.TaskCode = filehash.Value(r.plan.TaskCode)
@@ -110,10 +115,12 @@ func (r *Run) addCrashes(results []report.CaseResult, keys *redact.Keys) {
 
 // hashCases hashes the files that the cases were given, all together and each by itself.
 func hashCases(results []report.CaseResult, progress *workspace.Progress) (all, each string) {
-	given, hashes := make([]string, 0, 3*len(results)), make([]string, len(results))
+	given := make([]string, 0, 3*len(results))
+	hashes := make([]string, len(results))
 	for i, c := range results {
 		hash := report.CaseHash{Inputs: progress.Solved[c.ID].Given, Expected: progress.Judged[c.ID].Given}
-		given, hashes[i] = append(given, c.ID, hash.Inputs, hash.Expected), hash.String()
+		given = append(given, c.ID, hash.Inputs, hash.Expected)
+		hashes[i] = hash.String()
 	}
 	return filehash.Value(given), strings.Join(hashes, " ")
 }

@@ -75,9 +75,11 @@ func (s sourceRun) recoverHashes(warn func(string)) (known bool) {
 	if !s.stateless {
 		return true
 	}
-	hashes, outcome := s.report.CaseHashes(), "the hashes in its report stand in for it"
+	hashes := s.report.CaseHashes()
+	outcome := "the hashes in its report stand in for it"
 	for id, hash := range hashes {
-		s.progress.Solved[id], s.progress.Judged[id] = workspace.Entry{Given: hash.Inputs}, workspace.Entry{Given: hash.Expected}
+		s.progress.Solved[id] = workspace.Entry{Given: hash.Inputs}
+		s.progress.Judged[id] = workspace.Entry{Given: hash.Expected}
 	}
 	known = len(hashes) == len(s.report.Cases)
 	if !known {

@@ -28,7 +28,8 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 	if err := r.takeBackRefused(); err != nil {
 		return err
 	}
-	set, faulty := r.answers(), map[string]bool{}
+	set := r.answers()
+	faulty := map[string]bool{}
 	for _, result := range set.Results() {
 		faulty[result.ID] = result.Fault != ""
 	}
@@ -106,7 +107,8 @@ func (r *Run) judgeAgainIf(changes []string, note func(string)) error {
 }
 
 func (r *Run) reconcileCase(id string, retryFailed, hasFault bool, warn func(string)) error {
-	progress, step := r.journal.Progress(), r.Dir.Solution(id)
+	progress := r.journal.Progress()
+	step := r.Dir.Solution(id)
 	solved, ok := progress.Solved[id]
 	if !ok {
 		return nil

@@ -61,8 +61,12 @@ func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan) error {
 	history := plans[0].Sources.Series.History()
 	for _, p := range plans {
 		s := p.Sources
-		header.Provenance, header.Profile, header.Bare = p.Provenance, s.Solution.Profile, s.Bare
-		header.Run.Shard, header.Run.Sandbox, header.Run.Variant = p.Shard, p.Solver.Sandbox, s.Solution.Variant
+		header.Provenance = p.Provenance
+		header.Profile = s.Solution.Profile
+		header.Bare = s.Bare
+		header.Run.Shard = p.Shard
+		header.Run.Sandbox = p.Solver.Sandbox
+		header.Run.Variant = s.Solution.Variant
 		header.Changed = history.Changed(p.Record(), s.Solution.Variant)
 		describeTask(&header, p)
 		if err := b.beginRepeats(ctx, p, header, nil); err != nil {
@@ -78,7 +82,8 @@ func describeTask(header *workspace.Header, p *plan.Plan) {
 	t := p.Sources.Task
 	keepDirection(header, p)
 	header.Provenance.Task = p.Provenance.Task
-	header.Run.CasesTotal, header.Run.Direction = len(t.Cases), t.Direction
+	header.Run.CasesTotal = len(t.Cases)
+	header.Run.Direction = t.Direction
 	header.Run.Task = taskTitle(p)
 	header.TaskSource, header.TaskCommit = p.Sources.TaskCheckout()
 }
@@ -105,8 +110,10 @@ func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace
 		if err != nil {
 			return err
 		}
-		b.Runs, header.Changed = append(b.Runs, run), nil
-		header.Run.Group, header.Run.Batch = run.Header.Run.Group, run.Header.Run.Batch
+		b.Runs = append(b.Runs, run)
+		header.Changed = nil
+		header.Run.Group = run.Header.Run.Group
+		header.Run.Batch = run.Header.Run.Batch
 	}
 	return nil
 }
@@ -114,7 +121,8 @@ func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace
 // begin makes a new run. Fill puts in it what it takes over from another, if anything.
 func begin(ctx context.Context, p *plan.Plan, header workspace.Header, fill func(*Run) error) (*Run, error) {
 	series := p.Sources.Series
-	header.Started, header.Run.Resumes = time.Now(), 0
+	header.Started = time.Now()
+	header.Run.Resumes = 0
 	dir, err := series.NewRun(series.Key, series.Alias, header.Started)
 	if err != nil {
 		return nil, err
@@ -153,12 +161,17 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 		return nil, err
 	}
 	solution, t := p.Sources.Solution, p.Sources.Task
-	header.Settings, header.Selected, header.EnvFile = p.Settings, len(p.Cases), p.EnvFile
+	header.Settings = p.Settings
+	header.Selected = len(p.Cases)
+	header.EnvFile = p.EnvFile
 	if suite := p.Images; suite != nil {
-		header.SuiteDir, header.Settings.Engine = t.Dir, suite.Engine() // which a resumed run keeps
-		header.Run.Engine, header.Run.Images = cmp.Or(header.Run.Engine, suite.Engine()), withImages(header.Run.Images, suite.Digests)
+		header.SuiteDir = t.Dir
+		header.Settings.Engine = suite.Engine() // which a resumed run keeps
+		header.Run.Engine = cmp.Or(header.Run.Engine, suite.Engine())
+		header.Run.Images = withImages(header.Run.Images, suite.Digests)
 	} else {
-		header.InputsDir, header.ExpectedDir = t.InputsDir(), t.ExpectedDir()
+		header.InputsDir = t.InputsDir()
+		header.ExpectedDir = t.ExpectedDir()
 	}
 	header.Run.CasesUnsupported += p.Unsupported // a resumed or derived run selects only those that it had
 	header.Run.ID, header.Run.Format = dir.ID, report.Format

@@ -25,7 +25,9 @@ func byVariant(dirs []string) (groups [][]string) {
 		}
 		i := slices.IndexFunc(variants, func(other report.Variant) bool { return maps.Equal(other, variant) })
 		if i < 0 {
-			i, variants, groups = len(groups), append(variants, variant), append(groups, nil)
+			i = len(groups)
+			variants = append(variants, variant)
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], dir)
 	}

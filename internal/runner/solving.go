@@ -98,7 +98,8 @@ func (s *solving) solve(ctx context.Context, c task.Case) (env.Environment, erro
 
 // attempt opens an environment, and has the solver work in it behind the proxy. It returns the environment also with an error.
 func (s *solving) attempt(ctx context.Context, c task.Case, step workspace.Step) (_ env.Environment, entry workspace.Entry, ending solvers.Ending, err error) {
-	solver, tempDir := s.plan.Solver, s.journal.Dir.TempDir()
+	solver := s.plan.Solver
+	tempDir := s.journal.Dir.TempDir()
 	if !solver.InProcess {
 		var remove func()
 		if c, remove, err = c.OnDisk(tempDir); err != nil {

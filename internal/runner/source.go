@@ -78,10 +78,14 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 
 // steps returns a result's two entries. Its journal has what the report leaves out, such as trouble that full marks made harmless.
 func (s sourceRun) steps(result report.CaseResult) (solved, judged workspace.Entry) {
-	solved, judged = s.progress.Solved[result.ID], s.progress.Judged[result.ID]
+	solved = s.progress.Solved[result.ID]
+	judged = s.progress.Judged[result.ID]
 	solved.Event, solved.Case = workspace.Solved, result.ID
 	solved.Meta = workspace.Meta{ExitCode: result.ExitCode, Duration: result.Duration}
-	solved.Carried, solved.Waited, solved.Limit, solved.Latency = result.Cost, result.Waited, result.Limit, result.Latency
+	solved.Carried = result.Cost
+	solved.Waited = result.Waited
+	solved.Limit = result.Limit
+	solved.Latency = result.Latency
 	solved.Unanswered = cmp.Or(solved.Unanswered, result.Unanswered)
 	judged.Event, judged.Case = workspace.Judged, result.ID
 	judged.ExitCode = *cmp.Or(result.JudgeExitCode, new(0))
@@ -97,7 +101,8 @@ func (s sourceRun) steps(result report.CaseResult) (solved, judged workspace.Ent
 }
 
 func (r *Run) copyAnswer(source workspace.RunDir, solved workspace.Entry) error {
-	from, to := source.Solution(solved.Case), r.Dir.Solution(solved.Case)
+	from := source.Solution(solved.Case)
+	to := r.Dir.Solution(solved.Case)
 	if !paths.Exists(from.Stdout()) {
 		return fmt.Errorf("%s is missing, and with it the answer to case %s\n"+
 			"the run's whole folder is needed, not its report alone", paths.Short(from.Stdout()), solved.Case)

@@ -72,7 +72,8 @@ func (b builtIn) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) 
 // withPausableTimeout is context.WithTimeout, where the time that paused gives does not count.
 func withPausableTimeout(ctx context.Context, timeout time.Duration, paused func() time.Duration) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	deadline, timer := time.Now().Add(timeout), time.NewTimer(timeout)
+	deadline := time.Now().Add(timeout)
+	timer := time.NewTimer(timeout)
 	go func() {
 		defer timer.Stop()
 		for {

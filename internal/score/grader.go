@@ -24,7 +24,8 @@ func (s *Scorer) Grade(ctx context.Context, journal *workspace.Journal, results 
 }
 
 func (s *Scorer) runGrader(ctx context.Context, link meter.Link, dir workspace.RunDir, results []report.CaseResult) (workspace.Entry, error) {
-	step, path := dir.Grader(), dir.StatePath("cases_results.json")
+	step := dir.Grader()
+	path := dir.StatePath("cases_results.json")
 	for _, folder := range []string{string(step), filepath.Dir(path)} {
 		if err := os.MkdirAll(folder, 0o777); err != nil {
 			return workspace.Entry{}, err
@@ -39,7 +40,8 @@ func (s *Scorer) runGrader(ctx context.Context, link meter.Link, dir workspace.R
 	if err := errors.Join(err, file.Close()); err != nil {
 		return workspace.Entry{}, err
 	}
-	vars, name := env.Merge(s.grader.Vars, link.Vars).With(env.ManifestFileVar, path), s.grader.ManifestVar
+	vars := env.Merge(s.grader.Vars, link.Vars).With(env.ManifestFileVar, path)
+	name := s.grader.ManifestVar
 	if s.passesWhole(size) {
 		list := jsonval.Of(results)
 		return run(ctx, s.grader, link, vars.With(name, string(list)), step, maxGraderOutput)

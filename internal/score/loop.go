@@ -175,7 +175,8 @@ func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
 		}
 		// The file may hold a key in escaped form.
 		if masked := s.Keys.JSON(redact.Report, entry.Metrics); !bytes.Equal(masked, entry.Metrics) {
-			entry.Metrics, entry.StdoutBytes = masked, int64(len(masked))
+			entry.Metrics = masked
+			entry.StdoutBytes = int64(len(masked))
 			if err := os.WriteFile(step.Stdout(), masked, 0o666); err != nil {
 				return err
 			}
@@ -185,7 +186,8 @@ func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
 }
 
 func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) error {
-	given, wasEdited := c.Expected.Hash(), c.Expected.Edited()
+	given := c.Expected.Hash()
+	wasEdited := c.Expected.Edited()
 	spent := workspace.Entry{Event: workspace.Judging, Case: c.ID}
 	entry, err := s.Scorer.meter.During(ctx, s.Journal, spent, s.Journal.Dir.Judge(c.ID), func(ctx context.Context, link meter.Link) (workspace.Entry, error) {
 		return s.Scorer.runJudge(ctx, link, s.Journal, c, solved)
@@ -214,7 +216,8 @@ func (s *Set) finish(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		scored.GraderMetrics, scored.GraderExitCode = graded.Metrics, &graded.ExitCode
+		scored.GraderMetrics = graded.Metrics
+		scored.GraderExitCode = &graded.ExitCode
 		scored.GraderCost = s.Journal.Progress().Judging[""].Cost()
 	}
 	return s.Done(scored)

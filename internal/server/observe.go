@@ -31,10 +31,12 @@ func (s *Server) observed() http.Handler {
 	s.HandleFunc("GET /metrics", s.forAdmins(promhttp.HandlerFor(registry, promhttp.HandlerOpts{})))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		started, recorder := time.Now(), &statusRecorder{ResponseWriter: w}
+		started := time.Now()
+		recorder := &statusRecorder{ResponseWriter: w}
 		pages.Protect(w.Header())
 		s.ServeHTTP(recorder, r)
-		status, took := cmp.Or(recorder.status, http.StatusOK), time.Since(started)
+		status := cmp.Or(recorder.status, http.StatusOK)
+		took := time.Since(started)
 		durations.WithLabelValues(r.Pattern, strconv.Itoa(status)).Observe(took.Seconds())
 		// Never the query, which can hold a secret.
 		slog.Info("request", "method", r.Method, "path", r.URL.Path, "status", status,

@@ -69,7 +69,8 @@ func (a *Agent) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&a.Describe, "describe", false, "print the agent's options as JSON, and ask nothing")
 	flags.StringVar(&a.installed.Dir, "agent-dir", "", "the `DIR` of the pinned agent, which tp run fills in")
 	flags.StringVar(&a.installed.Node, "node", "", "the `PATH` of its Node, which tp run fills in")
-	_, _ = flags.MarkHidden("agent-dir"), flags.MarkHidden("node")
+	_ = flags.MarkHidden("agent-dir")
+	_ = flags.MarkHidden("node")
 }
 
 func (a *Agent) isPinned() bool { return a.command == "" }

@@ -23,7 +23,9 @@ type child struct{ *exec.Cmd }
 
 func newChild(ctx context.Context, args []string, dir string, vars env.Vars, c Case) child {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, vars.In(dir), c.Stderr
+	cmd.Dir = dir
+	cmd.Env = vars.In(dir)
+	cmd.Stderr = c.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel, cmd.WaitDelay = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }, stopGrace
 	return child{cmd}

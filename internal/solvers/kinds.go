@@ -84,7 +84,8 @@ func parseShape(args []string) (Shape, error) {
 	if i < 0 || name == "" {
 		return nil, fmt.Errorf("%q is not a shape\nwrite tp shape direct, tp shape cmd or tp shape acp", name)
 	}
-	shape, flags := kinds[i].create().(Shape), newFlagSet()
+	shape := kinds[i].create().(Shape)
+	flags := newFlagSet()
 	shape.AddFlags(flags)
 	err := flags.Parse(args)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {

@@ -47,7 +47,9 @@ func (p process) Solve(ctx context.Context, turn Turn) (Answer, error) {
 }
 
 func (s Setting) spec(turn Turn) proc.Spec {
-	program, link, at := s.Program, turn.Link, turn.Environment.Paths()
+	program := s.Program
+	link := turn.Link
+	at := turn.Environment.Paths()
 	timeout := s.timeoutOf(turn.Case)
 	manifest := env.Manifest{InputsDir: at.Inputs, OutputsDir: at.Outputs, WorkDir: at.Work, SolutionDir: at.Moved[program.Dir]}
 	own := env.Vars{program.ManifestVar + "=" + string(jsonval.Of(manifest)), env.TimeoutEntry(timeout)}

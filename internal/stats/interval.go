@@ -117,7 +117,8 @@ func studentT(values []float64) (Interval, bool) {
 	if len(values) < 2 {
 		return Interval{}, false
 	}
-	n, mean := float64(len(values)), Mean(values)
+	n := float64(len(values))
+	mean := Mean(values)
 	half := tQuantile(n-1) * math.Sqrt(sumOfSquares(values, mean)/(n-1)/n)
 	if math.IsInf(math.Abs(mean)+half, 0) || math.IsNaN(half) {
 		return Interval{}, false

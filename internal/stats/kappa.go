@@ -6,7 +6,8 @@ import "math"
 // would give, which is 0, to full agreement, which is 1. Each distinct score is a category. It returns false
 // when both gave one and the same score throughout, as chance then agrees as well.
 func Kappa(a, b []float64) (float64, bool) {
-	timesA, n := map[float64]float64{}, float64(len(a))
+	timesA := map[float64]float64{}
+	n := float64(len(a))
 	for _, score := range a {
 		timesA[score]++
 	}

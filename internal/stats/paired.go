@@ -37,11 +37,13 @@ func SignFlip(differences []float64) float64 {
 	}
 	for _, d := range differences {
 		if d != 0 {
-			sizes, sum = append(sizes, math.Abs(d)/largest), sum+d/largest
+			sizes = append(sizes, math.Abs(d)/largest)
+			sum = sum + d/largest
 		}
 	}
 	const slack = 1e-9 // or a sum that is equal but for rounding would not count
-	n, reach := float64(len(sizes)), math.Abs(sum)-slack
+	n := float64(len(sizes))
+	reach := math.Abs(sum) - slack
 	switch {
 	case reach <= 0:
 		return 1
@@ -70,7 +72,8 @@ func allSums(sizes []float64) []float64 {
 
 // drawnSums tosses eight signs at a time, by looking a random byte up among their sums.
 func drawnSums(sizes []float64) []float64 {
-	random, sums := rand.NewPCG(1, 1), make([]float64, draws)
+	random := rand.NewPCG(1, 1)
+	sums := make([]float64, draws)
 	for eight := range slices.Chunk(sizes, 8) {
 		table := [256]float64(allSums(append(eight, make([]float64, 8-len(eight))...)))
 		for i := 0; i < draws; i += 8 {
@@ -99,7 +102,8 @@ func Holm(p []float64) []float64 {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(p[a], p[b]) })
-	adjusted, floor := make([]float64, len(p)), 0.0
+	adjusted := make([]float64, len(p))
+	floor := 0.0
 	for place, i := range order {
 		floor = min(max(floor, p[i]*float64(len(p)-place)), 1)
 		adjusted[i] = floor

@@ -23,7 +23,8 @@ func MayBeText(name string) bool {
 func CommittedQuestions(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry, inputs string, caseIDs []string) (map[string]string, error) {
 	main := map[string]gitsrc.Entry{}
 	for _, entry := range entries {
-		dir, name := path.Dir(entry.Path), path.Base(entry.Path)
+		dir := path.Dir(entry.Path)
+		name := path.Base(entry.Path)
 		known, has := main[dir]
 		if !entry.IsDir && !entry.IsLink && !entry.IsSubmodule && name[0] != '.' && MayBeText(name) && (!has || config.MainFileFirst(name, path.Base(known.Path)) < 0) {
 			main[dir] = entry
@@ -38,7 +39,8 @@ func CommittedQuestions(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc
 			}
 		}
 		if has {
-			blobOf[id], ids = entry.ID, append(ids, entry.ID)
+			blobOf[id] = entry.ID
+			ids = append(ids, entry.ID)
 		}
 	}
 	blobs, err := s.Blobs(ctx, ids, 1<<20, 32<<20)

@@ -104,7 +104,9 @@ func (h *harbor) describe(top table) {
 }
 
 func (h *harbor) readPhases(top table, has func(string) bool) {
-	agent, verifier, environment := top.table("agent"), top.table("verifier"), top.table("environment")
+	agent := top.table("agent")
+	verifier := top.table("verifier")
+	environment := top.table("environment")
 	h.Agent = Phase{Timeout: agent.seconds("timeout_sec", 0), User: agent.text("user")}
 	h.Verifier.Phase = Phase{Timeout: verifier.seconds("timeout_sec", 600), User: verifier.text("user"), Env: verifier.variables("env")}
 	h.ReferenceVars = top.table("solution").variables("env")
@@ -129,7 +131,8 @@ func (h *harbor) readPhases(top table, has func(string) bool) {
 
 // separate takes the verifier's own image, else its Dockerfile, else the agent's image.
 func (h *harbor) separate(own table, has func(string) bool) *Container {
-	c, built := h.Container, h.container(own, "tests", has)
+	c := h.Container
+	built := h.container(own, "tests", has)
 	if own.values != nil {
 		c = built
 	}
@@ -137,7 +140,9 @@ func (h *harbor) separate(own table, has func(string) bool) *Container {
 	if c.HasTests {
 		c.Image, c.Context, c.Upload = built.Image, built.Context, ""
 	} else {
-		c.Image, c.Context, c.Upload = h.Container.Image, h.Container.Context, h.Container.Upload
+		c.Image = h.Container.Image
+		c.Context = h.Container.Context
+		c.Upload = h.Container.Upload
 	}
 	return &c
 }

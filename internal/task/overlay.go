@@ -19,7 +19,8 @@ func LayOver(top, folder string, overlay model.Overlay) error {
 	}
 	defer func() { _ = root.Close() }()
 	for name, content := range overlay.Files {
-		path, mode := filepath.Join(folder, name), os.FileMode(0o644)
+		path := filepath.Join(folder, name)
+		mode := os.FileMode(0o644)
 		if slices.Contains(overlay.Executable, name) {
 			mode = 0o755
 		}

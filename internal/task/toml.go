@@ -122,7 +122,8 @@ func (t table) megabytes(key string) int64 {
 }
 
 func (t table) variables(key string) map[string]string {
-	inner, variables := t.table(key), map[string]string{}
+	inner := t.table(key)
+	variables := map[string]string{}
 	for name := range inner.values {
 		variables[name] = inner.text(name)
 		if !config.IsVariableName(name) {

@@ -55,7 +55,8 @@ func StartPostgres() (*Postgres, error) {
 
 func (p *Postgres) run(program string, args ...string) error {
 	cmd := exec.Command(filepath.Join(p.bin, program), args...)
-	cmd.Dir, cmd.Env = p.dir, append(Env(p.dir), "PGDATA="+filepath.Join(p.dir, "data"))
+	cmd.Dir = p.dir
+	cmd.Env = append(Env(p.dir), "PGDATA="+filepath.Join(p.dir, "data"))
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
@@ -81,7 +82,8 @@ func (p *Postgres) Remove() {
 
 // NewDatabase returns the address of an empty database.
 func (p *Postgres) NewDatabase(ctx context.Context) (string, error) {
-	server, name := fmt.Sprintf("postgres://tp@127.0.0.1:%d/", p.port), "db_"+strings.ToLower(rand.Text())
+	server := fmt.Sprintf("postgres://tp@127.0.0.1:%d/", p.port)
+	name := "db_" + strings.ToLower(rand.Text())
 	db, err := sql.Open("pgx", server+"postgres")
 	if err != nil {
 		return "", err

@@ -34,7 +34,8 @@ func Provider() http.Handler {
 			http.Error(w, `{"error": {"message": "bad request"}}`, http.StatusBadRequest)
 			return
 		}
-		said, key := string(text[1]), cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+		said := string(text[1])
+		key := cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 		refuse := func(status int, message string) {
 			w.Header().Set("Retry-After", "0")
 			http.Error(w, `{"error": {"message": "`+message+`"}}`, status)

@@ -74,7 +74,8 @@ func Isolate(t *testing.T) string {
 func Write(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
 	for name, content := range files {
-		path, mode := filepath.Join(dir, name), os.FileMode(0o644)
+		path := filepath.Join(dir, name)
+		mode := os.FileMode(0o644)
 		if strings.HasPrefix(content, "#!") {
 			mode = 0o755
 		}

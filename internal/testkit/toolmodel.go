@@ -111,7 +111,8 @@ func ToolModel(w http.ResponseWriter, r *http.Request) {
 		turn := turns[min(strings.Count(string(body), "shipped"), 1)]
 		reply, kind := turn.Whole, "application/json"
 		if strings.Contains(string(body), `"stream":true`) || strings.Contains(r.URL.Path, "stream") {
-			reply, kind = Stream(turn.Events), "text/event-stream"
+			reply = Stream(turn.Events)
+			kind = "text/event-stream"
 		}
 		w.Header().Set("Content-Type", kind)
 		_, _ = io.WriteString(w, reply)

@@ -32,7 +32,8 @@ func DescribeSelfAgreement(a *compare.SelfAgreement, most int) (facts [][2]strin
 
 // DescribeAgreement says how far a judge agrees with labels, and lists so many of the cases where it does not.
 func DescribeAgreement(a *compare.Agreement, most int) (facts [][2]string, t Table) {
-	kappa, rounded := "not defined, as every score and label is the same", ""
+	kappa := "not defined, as every score and label is the same"
+	rounded := ""
 	if a.Kappa != nil {
 		kappa = words.Score(a.Kappa) + " (0 is chance, and 1 full agreement)"
 	}

@@ -49,7 +49,8 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 	for _, name := range metrics {
 		columns = append(columns, Column{Title: Clip(name, 32), Shrinks: true})
 	}
-	rows, namesakes := make([][]Cell, len(entries)), map[[2]string]int{}
+	rows := make([][]Cell, len(entries))
+	namesakes := map[[2]string]int{}
 	for _, e := range entries {
 		namesakes[[2]string{e.Account, e.SolutionName}]++
 	}

@@ -48,11 +48,14 @@ func Explain(run workspace.RunDir, c report.CaseResult) string {
 	switch {
 	case c.ExitCode != 0:
 		c.JudgeExitCode = nil
-		text, step = describe.Trouble(c), run.Solution(c.ID)
+		text = describe.Trouble(c)
+		step = run.Solution(c.ID)
 	case c.JudgeFailed():
-		text, step = describe.Trouble(c), run.Judge(c.ID)
+		text = describe.Trouble(c)
+		step = run.Judge(c.ID)
 	case c.Fault != "":
-		text, step = describe.Trouble(c), run.Solution(c.ID)
+		text = describe.Trouble(c)
+		step = run.Solution(c.ID)
 	case c.Unanswered != "":
 		return strings.TrimSuffix(describe.WhyUnanswered(c)+"; "+describe.Why(c), "; ")
 	default:

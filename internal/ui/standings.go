@@ -29,16 +29,20 @@ const DiffersAlone = "differs from the leader when the two are compared alone, w
 
 // NewStandings ranks solutions, each with its repeats.
 func NewStandings(solutions [][]StoredRun) (s Standings) {
-	groups, k := make([]report.Group, len(solutions)), 1
+	groups := make([]report.Group, len(solutions))
+	k := 1
 	for i, runs := range solutions {
-		groups[i], k = Reports(runs), max(k, len(runs))
+		groups[i] = Reports(runs)
+		k = max(k, len(runs))
 	}
 	var likenesses []compare.Likeness
 	anyF1 := false
 	for _, row := range rank.Standings(groups) {
 		summary := groups[row.Index].Summary()
-		s.Order, s.Rows = append(s.Order, row.Index), append(s.Rows, standingsRow(row, solutions[row.Index][0].Title(), summary, k))
-		likenesses, anyF1 = append(likenesses, row.AgainstLeader), anyF1 || summary.MacroF1 != nil
+		s.Order = append(s.Order, row.Index)
+		s.Rows = append(s.Rows, standingsRow(row, solutions[row.Index][0].Title(), summary, k))
+		likenesses = append(likenesses, row.AgainstLeader)
+		anyF1 = anyF1 || summary.MacroF1 != nil
 		if first := groups[row.Index][0]; summary.Incomparable != "" && len(solutions) > 1 && !first.Run.StoppedEarly {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+" is not ranked: "+summary.Incomparable)
 		}

@@ -58,7 +58,8 @@ func (body AnswerBody) Decode() (answer report.Answer, err error) {
 	}
 	for name, encoded := range body.Files {
 		content, errFile := base64.StdEncoding.DecodeString(encoded)
-		answer.Files[name], err = content, cmp.Or(err, errFile)
+		answer.Files[name] = content
+		err = cmp.Or(err, errFile)
 	}
 	for _, name := range body.Executable {
 		if _, isFile := answer.Files[name]; isFile && !slices.Contains(answer.Executable, name) {

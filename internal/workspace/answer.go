@@ -68,7 +68,8 @@ func (j *Journal) PutAnswer(answer report.Answer) error {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("the output %q lies outside the outputs", name)
 		}
-		path, mode := filepath.Join(step.Outputs(), name), os.FileMode(0o666)
+		path := filepath.Join(step.Outputs(), name)
+		mode := os.FileMode(0o666)
 		if slices.Contains(answer.Executable, name) {
 			mode = 0o777
 		}

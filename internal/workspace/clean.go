@@ -11,7 +11,8 @@ import (
 
 // Remove deletes a run for good. Its report goes first, so that a run which is half removed does not pass for finished.
 func (w Workspace) Remove(run RunDir) error {
-	_, _ = os.Remove(run.ReportPath()), os.Remove(run.StatePath(headerFile))
+	_ = os.Remove(run.ReportPath())
+	_ = os.Remove(run.StatePath(headerFile))
 	link := filepath.Join(w.Root, run.Alias, run.ID)
 	if target, err := filepath.EvalSymlinks(link); err == nil && target == run.Dir && link != run.Dir {
 		_ = os.Remove(link)

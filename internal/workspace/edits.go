@@ -25,7 +25,8 @@ func (p PlanRecord) ChangedSince(earlier PlanRecord, sameVariant bool) []string 
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		was, is := earlier.hashOf(name), p.hashOf(name)
+		was := earlier.hashOf(name)
+		is := p.hashOf(name)
 		return was == is || !sameVariant && (was == "" || is == "")
 	})
 }

@@ -32,7 +32,8 @@ func excerpt(path string, limit int64, fromEnd bool) Excerpt {
 		return Excerpt{}
 	}
 	defer file.Close()
-	text, start := make([]byte, min(limit, info.Size())), int64(0)
+	text := make([]byte, min(limit, info.Size()))
+	start := int64(0)
 	if fromEnd {
 		start = info.Size() - int64(len(text))
 	}

@@ -44,7 +44,8 @@ func (w Workspace) Locate(solution, alias string) (Series, error) {
 	if err != nil {
 		return series, err
 	}
-	series.Key, series.solutionDir = LocalKey(dir), dir
+	series.Key = LocalKey(dir)
+	series.solutionDir = dir
 	// Stored runs stay readable while trap.yaml is being edited.
 	if loaded, err := config.LoadSolution(dir); err == nil && len(w.RunDirs(series.Key, series.Alias)) == 0 {
 		if _, err := loaded.Task(alias); err != nil {

@@ -50,7 +50,8 @@ func (s Series) Batch(member RunDir) (groups [][]RunDir) {
 		if other, _ := run.Header(); other.Run.Batch == header.Run.Batch {
 			variant := string(jsonval.Of(other.Run.Variant))
 			if byRepeat[variant] == nil {
-				variants, byRepeat[variant] = append(variants, variant), map[int]RunDir{}
+				variants = append(variants, variant)
+				byRepeat[variant] = map[int]RunDir{}
 			}
 			byRepeat[variant][other.Run.Repeat] = run
 		}

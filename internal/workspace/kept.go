@@ -28,7 +28,8 @@ const keptFolder = ".files"
 
 // Keep stores a file's content, once however many runs have it, and returns its hash.
 func (w Workspace) Keep(content []byte) (string, error) {
-	hash, dir := filehash.Bytes(content), filepath.Join(w.runsDir(), keptFolder)
+	hash := filehash.Bytes(content)
+	dir := filepath.Join(w.runsDir(), keptFolder)
 	if filehash.Content(filepath.Join(dir, hash)) == hash || paths.Exists(filepath.Join(dir, hash+maskedSuffix)) {
 		return hash, nil
 	}
@@ -128,7 +129,8 @@ func (r RunDir) File(name string) (content []byte, masked bool, err error) {
 
 // ForgetUnused removes the copies that no run has any more.
 func (w Workspace) ForgetUnused() (err error) {
-	dir, used := filepath.Join(w.runsDir(), keptFolder), map[string]bool{}
+	dir := filepath.Join(w.runsDir(), keptFolder)
+	used := map[string]bool{}
 	entries, _ := os.ReadDir(dir)
 	for _, run := range w.RunDirs("", "") {
 		record, _ := run.PlanRecord()

@@ -89,7 +89,8 @@ func (r RunDir) glance() (g glance) {
 	if err != nil {
 		started, _ = time.ParseInLocation(idLayout, r.ID, time.Local)
 	}
-	g.started, g.selected = started, int(gjson.Get(header, "selected").Int())
+	g.started = started
+	g.selected = int(gjson.Get(header, "selected").Int())
 	gjson.Get(header, "run").ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "solution":
@@ -119,13 +120,16 @@ func (r RunDir) ending() *report.Report {
 		if at < 0 || !strings.HasSuffix(tail.Text, "\n}\n") {
 			return nil
 		}
-		members, ended := gjson.Parse("{"+tail.Text[at:]).Map(), &report.Report{}
+		members := gjson.Parse("{" + tail.Text[at:]).Map()
+		ended := &report.Report{}
 		summary := members["summary"]
 		if !summary.Get("spent_usd").Exists() || json.Unmarshal([]byte(summary.Raw), &ended.Summary) != nil {
 			return nil
 		}
-		ended.SolutionName, ended.GraderExitCode = report.Text(strings.Clone(members["solution_name"].Str)), new(int(members["grader_exit_code"].Int()))
-		ended.Run.StoppedEarly, ended.Run.CasesSelected = members["run"].Get("stopped_early").Bool(), int(members["run"].Get("cases_selected").Int())
+		ended.SolutionName = report.Text(strings.Clone(members["solution_name"].Str))
+		ended.GraderExitCode = new(int(members["grader_exit_code"].Int()))
+		ended.Run.StoppedEarly = members["run"].Get("stopped_early").Bool()
+		ended.Run.CasesSelected = int(members["run"].Get("cases_selected").Int())
 		ended.Run.Source = strings.Clone(members["run"].Get("source").Str)
 		return ended
 	}

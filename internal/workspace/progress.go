@@ -185,7 +185,8 @@ func (p *Progress) Result(caseID string, hasPassMark bool) (result report.CaseRe
 	}
 	judged, isJudged := p.Judged[caseID]
 	if isJudged {
-		result.Metrics, result.JudgeExitCode = judged.Metrics, &judged.ExitCode
+		result.Metrics = judged.Metrics
+		result.JudgeExitCode = &judged.ExitCode
 	}
 	if result.Outcome(hasPassMark) == report.Passed {
 		solved.CallError = nil

@@ -121,7 +121,8 @@ func (t CaseTexts) Of(caseID string, limit int) string {
 		} else if len(parts) > 0 {
 			text = entry.Name() + ":\n" + text
 		}
-		parts, limit = append(parts, text), limit-len(content)
+		parts = append(parts, text)
+		limit = limit - len(content)
 		if limit <= 0 {
 			break
 		}

@@ -49,7 +49,8 @@ func ReadSides(groups ...[]RunDir) (Sides, error) {
 				return nil, err
 			}
 			if r.Run.ID == "" { // the Python tool's
-				r.Run.ID, r.Run.Solution = run.ID, run.SolutionFolder()
+				r.Run.ID = run.ID
+				r.Run.Solution = run.SolutionFolder()
 			}
 			sides[i] = append(sides[i], FinishedRun{run, r})
 		}

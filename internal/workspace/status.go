@@ -114,6 +114,8 @@ func (s Status) DescribeState() (text string, isTrouble bool) {
 }
 
 func (s *Status) describeCost(summary report.Summary) {
-	s.CostUSD, s.CostAtLeastUSD, s.JudgeCostUSD = summary.CostUSD, summary.CostAtLeastUSD, summary.JudgeCostUSD
+	s.CostUSD = summary.CostUSD
+	s.CostAtLeastUSD = summary.CostAtLeastUSD
+	s.JudgeCostUSD = summary.JudgeCostUSD
 	s.Replayed = summary.ReplayedCalls > 0
 }

@@ -29,7 +29,8 @@ func (p *prober) probeGrader(ctx context.Context, all []task.Case) error {
 	grade := func(first, rest report.CaseResult) (result jsonval.Value, failure string, err error) {
 		list := append([]report.CaseResult{first}, slices.Repeat([]report.CaseResult{rest}, max(len(all)-1, 1))...)
 		for i := range list {
-			list[i].ID, list[i].Duration = all[i%len(all)].ID, 1
+			list[i].ID = all[i%len(all)].ID
+			list[i].Duration = 1
 		}
 		graded, err := p.scorer.Grade(ctx, journal, list)
 		if graded.ExitCode != 0 {

@@ -19,7 +19,8 @@ func (c *Checked) checkFiles(t *task.Task, cases []task.Case, areTests bool) {
 	}
 	c.checkSharedInputs(cases)
 	var repeated, contradictory, linked, copied, named []string
-	first, expectedRoot := map[string]task.Case{}, paths.Resolved(t.ExpectedDir())
+	first := map[string]task.Case{}
+	expectedRoot := paths.Resolved(t.ExpectedDir())
 	for _, each := range cases {
 		if len(each.Inputs.Files) > 0 {
 			hash := each.Inputs.Hash()

@@ -159,7 +159,8 @@ func (p *prober) checkExpected(all []task.Case) {
 		// A solution that failed is a 0 for every kind, unless the case itself is broken.
 		failed := judges.Input{Case: c, OutputsDir: p.dir + "/none", ExitCode: 1}
 		if _, err := p.judge.kind.Score(context.Background(), failed); err != nil {
-			broken, first = append(broken, c.ID), cmp.Or(first, err)
+			broken = append(broken, c.ID)
+			first = cmp.Or(first, err)
 		}
 	}
 	if first != nil {

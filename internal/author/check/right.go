@@ -93,7 +93,8 @@ func (p *prober) checkRightAnswers(ctx context.Context, all, tried []task.Case) 
 	if slices.ContainsFunc([]string{BadExpected, Unscorable, CannotRun, "no-score", "rewards-empty", "not-repeatable"}, p.found) || p.task.Direction == report.LowerIsBetter {
 		return nil
 	}
-	try, cases := p.scoreInLoop, spread(all, mostPaidFor)
+	try := p.scoreInLoop
+	cases := spread(all, mostPaidFor)
 	switch {
 	case p.judge.Model || slices.ContainsFunc(p.attempts[right], func(a attempt) bool { return a.JudgeCost != nil }):
 		cases = tried
@@ -109,7 +110,8 @@ func (p *prober) checkRightAnswers(ctx context.Context, all, tried []task.Case) 
 	if err != nil || len(unpaid) == 0 {
 		return err
 	}
-	severity, remedy := Warning, "correct the expected values or the judge"
+	severity := Warning
+	remedy := "correct the expected values or the judge"
 	switch {
 	case p.judge.OwnForm, p.judge.TaskCode && (p.readsOutputs || len(unpaid[0].Expected.Files) > 1):
 		remedy = "if the judge wants answers in a form of its own, show that it works with --solution"

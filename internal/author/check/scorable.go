@@ -15,7 +15,8 @@ func (p *prober) checkScorable(ctx context.Context, all, tried []task.Case, ever
 	if !p.judge.TaskCode || p.found(CannotRun) || p.found(NeedsNetwork) {
 		return nil
 	}
-	attempts, cases := p.attempts[right], spread(all, mostPaidFor)
+	attempts := p.attempts[right]
+	cases := spread(all, mostPaidFor)
 	if everyCase {
 		cases = all
 	}

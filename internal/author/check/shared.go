@@ -20,7 +20,8 @@ const (
 
 // checkSharedInputs finds a file that most cases are given, and that holds their answers.
 func (c *Checked) checkSharedInputs(all []task.Case) {
-	cases, answers := spread(all, mostLookedUp), []string{}
+	cases := spread(all, mostLookedUp)
+	answers := []string{}
 	for _, each := range cases {
 		answers = append(answers, spaced(likelyAnswer(each)))
 	}

@@ -106,7 +106,8 @@ func (l *layout) findAnswerForm(ctx context.Context) (string, error) {
 	}
 	var readings, flags []string
 	for _, form := range rivals {
-		readings, flags = append(readings, formNames[form]), append(flags, "--answer-as "+form)
+		readings = append(readings, formNames[form])
+		flags = append(flags, "--answer-as "+form)
 	}
 	return "", fmt.Errorf("cannot tell whether %s is %s\nsay which with %s",
 		l.expected[0].name, strings.Join(readings, " or "), strings.Join(flags, " or "))

@@ -120,7 +120,8 @@ func (l *layout) question(r row, options []option) string {
 		} else if l.template == nil && (isOptions || strings.TrimSpace(text) == "") {
 			continue
 		}
-		parts, names = append(parts, text), append(names, c.name)
+		parts = append(parts, text)
+		names = append(names, c.name)
 	}
 	if l.template != nil {
 		parts = []string{l.template.fill(parts)}

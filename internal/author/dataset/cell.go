@@ -131,7 +131,8 @@ func textsOf(cells []cell) []string {
 
 // isList reports whether a cell is a list of plain values. Spelled out, [1, 2] is more likely an interval.
 func (c cell) isList() bool {
-	items, spelled := c.items(), c.value == nil || c.value.IsString()
+	items := c.items()
+	spelled := c.value == nil || c.value.IsString()
 	return len(items) > 0 && !slices.ContainsFunc(items, func(item cell) bool {
 		return !item.value.IsString() && (spelled || item.structure() != nil)
 	})

@@ -42,11 +42,13 @@ func (l *layout) takeCode() {
 	s := &codeSource{reference: p.first("canonicalsolution code solution", atTop)}
 	s.tests = p.first("testlist test tests", func(c *column) bool { return c.lists > 0 })
 	if s.tests != nil {
-		s.name, s.prompt = "MBPP", p.first("prompt text question", atTop)
+		s.name = "MBPP"
+		s.prompt = p.first("prompt text question", atTop)
 		s.setup = p.named([]string{"testimports", "testsetupcode"}, atTop)
 		s.fuller = p.first("test", func(c *column) bool { return atTop(c) && c.structures == 0 })
 	} else if s.tests, s.entryPoint = p.first("test tests", atTop), p.first("entrypoint", atTop); s.entryPoint != nil || p.first("canonicalsolution taskid", atTop) != nil {
-		s.name, s.prompt = "HumanEval", p.first("prompt", atTop)
+		s.name = "HumanEval"
+		s.prompt = p.first("prompt", atTop)
 	}
 	if s.tests == nil || s.prompt == nil {
 		return
@@ -78,7 +80,8 @@ func (s *codeSource) complete(c *Case, r row, explain bool) error {
 		return isEmpty([]*column{s.tests})
 	}
 	if s.name == "HumanEval" {
-		start, tests = r.get(s.prompt.name).lines(), r.get(s.tests.name).lines()
+		start = r.get(s.prompt.name).lines()
+		tests = r.get(s.tests.name).lines()
 		switch checks := strings.Contains(tests, "def check("); {
 		case !pythonStart.MatchString(start), !checks && !strings.Contains(tests, "\nassert ") && !strings.HasPrefix(tests, "assert "):
 			return errNotPython // tests that only define things would pass whatever the answer is
@@ -100,7 +103,8 @@ func (s *codeSource) complete(c *Case, r row, explain bool) error {
 				tests += content.lines() + "\n"
 			}
 		}
-		tests, start = tests+strings.Join(assertions, "\n"), signature(reference, assertions[0])
+		tests = tests + strings.Join(assertions, "\n")
+		start = signature(reference, assertions[0])
 		if s.fuller != nil {
 			tests += "\n" + r.get(s.fuller.name).lines()
 		}

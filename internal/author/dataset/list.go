@@ -108,7 +108,8 @@ func splice(text []byte, root *yaml.Node, at int) ([]byte, error) {
 		return encode(root)
 	}
 	lines := slices.Collect(bytes.Lines(text))
-	from, to := root.Content[at].Line-1, len(lines)
+	from := root.Content[at].Line - 1
+	to := len(lines)
 	if at+2 < len(root.Content) {
 		to = root.Content[at+2].Line - 1
 	}

@@ -55,7 +55,8 @@ func (p *profile) findOptions(expected *column, isFree func(*column) bool) *opti
 	if expected == nil {
 		return nil
 	}
-	byLetter, byIndex := expected.letters == p.rows, expected.digits == p.rows
+	byLetter := expected.letters == p.rows
+	byIndex := expected.digits == p.rows
 	for _, anyName := range []bool{false, true} {
 		for _, c := range p.columns {
 			series := p.seriesFrom(c, isFree)
@@ -83,7 +84,8 @@ func (p *profile) seriesFrom(start *column, isFree func(*column) bool) (series [
 	if start.key == "" || !strings.Contains("a01", start.key[len(start.key)-1:]) {
 		return nil
 	}
-	stem, first := start.key[:len(start.key)-1], start.key[len(start.key)-1]
+	stem := start.key[:len(start.key)-1]
+	first := start.key[len(start.key)-1]
 	beside := func(c *column) bool { return c.parent == start.parent && isFree(c) }
 	if first == '1' && p.first(stem+"0", beside) != nil {
 		return nil
@@ -104,7 +106,8 @@ func (p *profile) seriesFrom(start *column, isFree func(*column) bool) (series [
 
 // optionsBetween takes the columns of a table without a header that lie between the question and its letter.
 func (p *profile) optionsBetween(question, expected *column) *optionSource {
-	from, to := slices.Index(p.columns, question)+1, slices.Index(p.columns, expected)
+	from := slices.Index(p.columns, question) + 1
+	to := slices.Index(p.columns, expected)
 	if 2*expected.letters <= p.rows || to-from < 2 {
 		return nil
 	}

@@ -66,7 +66,8 @@ func profileOf(ctx context.Context, t rows) (*profile, error) {
 
 func (p *profile) addColumn(name, key string, parent *column) *column {
 	c := &column{name: name, key: plainName(key), parent: parent}
-	p.columns, p.byName[name] = append(p.columns, c), c
+	p.columns = append(p.columns, c)
+	p.byName[name] = c
 	return c
 }
 
@@ -92,7 +93,8 @@ func (p *profile) count(c *column, content cell, depth int) {
 	if content.isBlank() {
 		return
 	}
-	c.filled, c.bytes = c.filled+1, c.bytes+len(content.text)
+	c.filled = c.filled + 1
+	c.bytes = c.bytes + len(content.text)
 	switch {
 	case content.isList():
 		c.lists++

@@ -69,7 +69,8 @@ type survey struct {
 
 // survey tries the layout on every row, and chooses a judge. A task's own judge needs no advice on built-in ones.
 func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (*Imported, error) {
-	made, s := l.describe(), survey{labels: map[string]string{}}
+	made := l.describe()
+	s := survey{labels: map[string]string{}}
 	err := l.eachCase(ctx, func(c Case, r row) error {
 		s.rows++
 		if s.rows == 1 {
@@ -116,7 +117,8 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	case isNumber:
 		s.numbers++
 	case letter != "" && strings.Contains(answer, letter) || letter != "" && judges.OffersLetters(c.Question):
-		s.letters, s.lastLetter = s.letters+1, max(s.lastLetter, letter)
+		s.letters = s.letters + 1
+		s.lastLetter = max(s.lastLetter, letter)
 		if l.options == nil && !judges.OffersLetters(c.Question) {
 			s.withoutOptions.add(place)
 		}

@@ -24,7 +24,8 @@ func parseTemplate(source string) (t template) {
 		case match[0] == '\\':
 			text += match[1:]
 		default:
-			t.texts, t.names = append(t.texts, text), append(t.names, strings.TrimPrefix(strings.Trim(match, "{} "), "."))
+			t.texts = append(t.texts, text)
+			t.names = append(t.names, strings.TrimPrefix(strings.Trim(match, "{} "), "."))
 			text = ""
 		}
 		end = at[1]

@@ -134,7 +134,8 @@ func (u *update) addRow(h *history, i int, withTags bool) {
 		u.entries = append(u.entries, listEntry{row.id, row.tagNames, withTags})
 		return
 	}
-	files, tags := h.mergeFiles(k, row.content), agreed
+	files := h.mergeFiles(k, row.content)
+	tags := agreed
 	if withTags {
 		tags = h.mergeTags(k, row.content)
 	}
@@ -163,7 +164,8 @@ func (l *layout) pendingRows(ctx context.Context) (rows []pending, err error) {
 			return repeatedID(c.ID)
 		}
 		// Copies, or each would keep its whole row in memory.
-		id, tags := strings.Clone(c.ID), slices.Clone(c.tags)
+		id := strings.Clone(c.ID)
+		tags := slices.Clone(c.tags)
 		for i := range tags {
 			tags[i] = unique.Make(tags[i]).Value()
 		}

@@ -56,7 +56,8 @@ func (s *sheet) labels(run *report.Report) (map[string]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids, labels := spellings(run.CaseIDs()), map[string]float64{}
+	ids := spellings(run.CaseIDs())
+	labels := map[string]float64{}
 	var strangers []string
 	for _, r := range s.rows {
 		written, id := r.cells[s.id], ids[r.cells[s.id]]

@@ -100,7 +100,8 @@ func NewSolution(dir string, starter Starter, alias, task string) (Files, error)
 		if err != nil {
 			return nil, err
 		}
-		task, alias = gitsrc.Redact(task), cmp.Or(alias, source.FolderName())
+		task = gitsrc.Redact(task)
+		alias = cmp.Or(alias, source.FolderName())
 	} else if alias = cmp.Or(alias, author.FolderName(task)); !filepath.IsAbs(task) {
 		from, errFrom := filepath.Abs(dir)
 		to, errTo := filepath.Abs(task)

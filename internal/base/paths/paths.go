@@ -113,7 +113,8 @@ func Trace(path string) (links []Link, end string, exists bool) {
 		case err != nil || len(links) == mostLinks:
 			return links, next, false
 		default:
-			links, rest = append(links, Link{next, target}), target+"/"+rest
+			links = append(links, Link{next, target})
+			rest = target + "/" + rest
 			if filepath.IsAbs(target) {
 				end = "/"
 			}

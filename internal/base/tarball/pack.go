@@ -86,7 +86,8 @@ func add(out *tar.Writer, name, file string, info fs.FileInfo) error {
 		return err
 	}
 	defer content.Close()
-	header.Typeflag, header.Size = tar.TypeReg, info.Size()
+	header.Typeflag = tar.TypeReg
+	header.Size = info.Size()
 	if err := out.WriteHeader(header); err != nil {
 		return err
 	}

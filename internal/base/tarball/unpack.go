@@ -93,7 +93,8 @@ type OverLimit string
 func (limit OverLimit) Error() string { return "it unpacks to more than the limit of " + string(limit) }
 
 func (u *Unpacker) write(name string, header *tar.Header, content io.Reader) error {
-	isDir, mode := header.Typeflag == tar.TypeDir, fs.FileMode(header.Mode).Perm()
+	isDir := header.Typeflag == tar.TypeDir
+	mode := fs.FileMode(header.Mode).Perm()
 	old, err := u.Root.Lstat(name)
 	if err != nil {
 		err = u.Root.MkdirAll(path.Dir(name), 0o755)

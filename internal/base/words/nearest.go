@@ -11,7 +11,8 @@ import (
 // Nearest returns the candidate that word was probably meant to be, or "".
 func Nearest(word string, candidates []string) string {
 	word = strings.ToLower(word)
-	best, bestDistance := "", min(1+(len(word)+1)/3, 3)
+	best := ""
+	bestDistance := min(1+(len(word)+1)/3, 3)
 	for _, candidate := range candidates {
 		if gap := len(candidate) - len(word); max(gap, -gap) >= bestDistance {
 			continue

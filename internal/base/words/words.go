@@ -31,7 +31,8 @@ func Score(score *float64) string {
 
 // Number writes a score with so many decimals, and more where rounding would make it 0 or 1.
 func Number(value float64, decimals int) string {
-	size, step := math.Abs(value), math.Pow10(-decimals)
+	size := math.Abs(value)
+	step := math.Pow10(-decimals)
 	switch {
 	case value == 0:
 		return strconv.FormatFloat(0, 'f', decimals, 64)

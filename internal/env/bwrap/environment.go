@@ -74,7 +74,8 @@ func (e *environment) prepare() error {
 	if e.files.Outputs == "" {
 		return nil
 	}
-	inputs, outputs := e.temp("inputs"), e.temp("outputs")
+	inputs := e.temp("inputs")
+	outputs := e.temp("outputs")
 	e.view.bind(inputs, inputsDir, false)
 	e.view.bind(outputs, outputsDir, true)
 	if err := os.Mkdir(outputs, 0o777); err != nil {
@@ -98,7 +99,8 @@ func copyInputs(files env.Files, to string) error {
 		return err
 	}
 	for _, file := range files.Case.Inputs.Files {
-		source, dest := paths.Resolved(files.Case.Inputs.Path(file.Name)), filepath.Join(to, file.Name)
+		source := paths.Resolved(files.Case.Inputs.Path(file.Name))
+		dest := filepath.Join(to, file.Name)
 		if files.Secret(source) || os.Link(source, dest) == nil {
 			continue
 		}
@@ -116,7 +118,8 @@ func (e *environment) Paths() env.Paths { return env.Paths{Inputs: inputsDir, Ou
 
 func (e *environment) Exec(ctx context.Context, spec proc.Spec) (proc.Result, error) {
 	inside := spec
-	inside.Stdout, inside.Stderr = e.temp("stdout"), e.temp("stderr")
+	inside.Stdout = e.temp("stdout")
+	inside.Stderr = e.temp("stderr")
 	if spec.Stdin != "" { // a copy, as /proc/self/fd/0 can be opened again for writing
 		inside.Stdin = e.temp("stdin")
 		if err := filecopy.File(spec.Stdin, inside.Stdin); err != nil {
@@ -136,8 +139,10 @@ func (e *environment) Exec(ctx context.Context, spec proc.Spec) (proc.Result, er
 		command = slices.Concat([]string{toolDir + "/tp", guest.ForwardFlag, spec.Proxy}, command)
 	}
 	inside.Dir = "/" // the step's own folder may exist only in the sandbox
-	inside.Path, inside.Args = e.backend.program, e.backend.args(e.view, spec.Dir, command)
-	inside.Env, inside.Limits = e.vars(spec.Env), e.backend.policy.Limits.Including(e.files.Outputs)
+	inside.Path = e.backend.program
+	inside.Args = e.backend.args(e.view, spec.Dir, command)
+	inside.Env = e.vars(spec.Env)
+	inside.Limits = e.backend.policy.Limits.Including(e.files.Outputs)
 	inside.OwnSession = true // so that it has no terminal to type into
 	inside.Wraps = true
 	result, err := proc.Run(ctx, inside)

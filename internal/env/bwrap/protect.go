@@ -96,7 +96,8 @@ func (s shadow) commit() {
 		if s.fixed[name] || os.SameFile(before, now) {
 			continue
 		}
-		from, to := filepath.Join(s.copy, name), filepath.Join(s.dir, name)
+		from := filepath.Join(s.copy, name)
+		to := filepath.Join(s.dir, name)
 		if errors.Is(os.Rename(from, to), syscall.EXDEV) && !paths.Exists(to) {
 			_ = filecopy.Tree(from, to)
 		}

@@ -130,7 +130,8 @@ func (v *view) args() (args []string) {
 	for _, link := range v.links {
 		// A link in a folder of the host is there already.
 		if !made[link.At] && v.holder(link.At).source == "" && v.holder(link.At).at != link.At {
-			args, made[link.At] = append(args, "--symlink", link.Target, link.At), true
+			args = append(args, "--symlink", link.Target, link.At)
+			made[link.At] = true
 		}
 	}
 	return args

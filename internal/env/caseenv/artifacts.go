@@ -53,7 +53,8 @@ func (e *Environment) Collect(ctx context.Context) error {
 	for _, hook := range e.c.Env.Collect {
 		if err := e.Shell(ctx, hook.Command, hook.User, hook.Timeout); err != nil {
 			err = fmt.Errorf("the task's collect command failed: %w", err)
-			losses, withheld = append(losses, err), append(withheld, err)
+			losses = append(losses, err)
+			withheld = append(withheld, err)
 		}
 	}
 	for _, a := range artifactsOf(e.c) {
@@ -91,7 +92,8 @@ func artifactsOf(c task.Case) []task.Artifact {
 // Restore puts the artifacts that were kept of an answer back where they came from. What the solution has deleted does not come back with its image.
 func (r *Running) Restore(ctx context.Context, c task.Case, answer workspace.Step) error {
 	for _, a := range artifactsOf(c) {
-		from, to := filepath.Join(keptArtifacts(answer.Outputs()), a.Destination), paths.From(r.workdir, a.Source)
+		from := filepath.Join(keptArtifacts(answer.Outputs()), a.Destination)
+		to := paths.From(r.workdir, a.Source)
 		var err error
 		if paths.IsDir(from) || !r.Spec.HasTests {
 			err = r.SetUp(ctx, guest.Setup{Remove: to, Spare: a.Exclude})

@@ -95,7 +95,8 @@ func sourceOf(c task.Case, spec *task.Container) container.Source {
 
 func (s *Images) prepareImages(ctx context.Context, c task.Case) error {
 	for _, each := range s.containers(c) {
-		source, name := sourceOf(c, each), cmp.Or(each.Image, c.ID+"/"+each.Context)
+		source := sourceOf(c, each)
+		name := cmp.Or(each.Image, c.ID+"/"+each.Context)
 		if s.images[source] != nil {
 			continue
 		}

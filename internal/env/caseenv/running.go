@@ -120,7 +120,8 @@ func (w *firstWords) Write(data []byte) (int, error) {
 // awaitHealth does not count the failures of the start period.
 func (r *Running) awaitHealth(ctx context.Context, check *task.Healthcheck) error {
 	for failures, started := 0, time.Now(); ; {
-		err, pause := r.Shell(ctx, check.Command, "", check.Timeout), check.StartInterval
+		err := r.Shell(ctx, check.Command, "", check.Timeout)
+		pause := check.StartInterval
 		if time.Since(started) >= check.StartPeriod {
 			failures, pause = failures+1, check.Interval
 		}

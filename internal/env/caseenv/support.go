@@ -21,7 +21,8 @@ func (s *Images) lacks(c task.Case) []string {
 	if s.setting.Reference && !paths.Exists(filepath.Join(c.Env.Dir, "solution/solve.sh")) {
 		lacking = append(lacking, "a solution/solve.sh, for the oracle")
 	}
-	templates, users := []map[string]string{c.Verifier.Env}, []string{c.Env.Agent.User, c.Verifier.User}
+	templates := []map[string]string{c.Verifier.Env}
+	users := []string{c.Env.Agent.User, c.Verifier.User}
 	if s.setting.Reference {
 		templates = append(templates, c.Env.ReferenceVars)
 	}

@@ -76,7 +76,8 @@ func (e *commandLine) build(ctx context.Context, source Source) (*image.Image, e
 
 // show runs a command whose progress the user is to see.
 func (e *commandLine) show(ctx context.Context, args ...string) error {
-	cmd, said := exec.CommandContext(ctx, e.program, args...), &lastWords{}
+	cmd := exec.CommandContext(ctx, e.program, args...)
+	said := &lastWords{}
 	both := io.MultiWriter(said, e.ui.Output)
 	cmd.Stdout, cmd.Stderr = both, both
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGINT) }, 5*time.Second

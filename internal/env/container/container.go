@@ -63,7 +63,9 @@ func start(ctx context.Context, program string, o Options, args func(id string, 
 	proc.WithholdInherited()
 	engine := exec.Command(program, line...)
 	// In a group of its own it is spared Ctrl-C, and so can still remove the container.
-	engine.Stderr, engine.SysProcAttr, engine.WaitDelay = said, &syscall.SysProcAttr{Setpgid: true}, time.Second
+	engine.Stderr = said
+	engine.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	engine.WaitDelay = time.Second
 	stdin, errIn := engine.StdinPipe()
 	stdout, errOut := engine.StdoutPipe()
 	if err = errors.Join(errIn, errOut, engine.Start()); err != nil {

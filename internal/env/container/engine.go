@@ -105,7 +105,8 @@ func probe(ctx context.Context, name string, ui UI) (Engine, error) {
 
 // output runs a program. Its error is the last line that the program printed to stderr.
 func output(ctx context.Context, program string, args ...string) ([]byte, error) {
-	cmd, stderr := proc.Probe(ctx, program, args...), &lastWords{}
+	cmd := proc.Probe(ctx, program, args...)
+	stderr := &lastWords{}
 	cmd.Stderr, cmd.WaitDelay = stderr, time.Second
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrWaitDelay) { // rootless podman leaves a process behind, with our pipes

@@ -25,7 +25,8 @@ var self = sync.OnceValues(func() (program, error) {
 		return program{}, err
 	}
 	const inside, libraries = guest.Dir + "/tp", guest.Dir + "/lib"
-	p, loader := program{[]Mount{{Source: path, At: inside}}, []string{inside}}, loaderOf(path)
+	p := program{[]Mount{{Source: path, At: inside}}, []string{inside}}
+	loader := loaderOf(path)
 	if loader == "" {
 		return p, nil
 	}

@@ -116,7 +116,8 @@ func (c *Client) Get(ctx context.Context, from string, exclude []string, to stri
 
 // await reads a job's replies up to its last.
 func (c *Client) await(ctx context.Context, stdout, stderr io.Writer) (int, error) {
-	done, watched := make(chan struct{}), make(chan struct{})
+	done := make(chan struct{})
+	watched := make(chan struct{})
 	release := context.AfterFunc(ctx, func() {
 		defer close(watched)
 		_ = c.requests.send(request{Stop: true})

@@ -84,7 +84,8 @@ type children struct {
 }
 
 func reapChildren() *children {
-	c, ended := &children{awaited: map[int]chan int{}}, make(chan os.Signal, 1)
+	c := &children{awaited: map[int]chan int{}}
+	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, syscall.SIGCHLD)
 	go func() {
 		for range ended {

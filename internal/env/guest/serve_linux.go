@@ -78,7 +78,8 @@ func (s *server) start(r request) (stop func(), feed *io.PipeWriter) {
 		_ = archive.Close()
 		last := reply{Done: true, Exit: exit}
 		if err != nil {
-			last.Error, last.NotFound = err.Error(), r.Get != "" && !paths.Exists(r.Get)
+			last.Error = err.Error()
+			last.NotFound = r.Get != "" && !paths.Exists(r.Get)
 		}
 		_ = s.replies.send(last)
 	}()

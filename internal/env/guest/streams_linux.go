@@ -26,7 +26,9 @@ func openStreams(stdin []byte, stdout, stderr io.Writer) (files []uintptr, finis
 		files = append(files, file.Fd())
 	}
 	return files, func() {
-		_, _, _ = in.Close(), out.Close(), log.Close()
+		_ = in.Close()
+		_ = out.Close()
+		_ = log.Close()
 		finishOut()
 		finishLog()
 	}, nil

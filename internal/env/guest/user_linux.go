@@ -22,7 +22,9 @@ func lookUp(written string) (user, error) {
 	who, credential := user{home: "/"}, &syscall.Credential{}
 	account, known := entry("/etc/passwd", name)
 	if known && len(account) > 5 {
-		name, who.home, group = account[0], account[5], cmp.Or(group, account[3])
+		name = account[0]
+		who.home = account[5]
+		group = cmp.Or(group, account[3])
 	} else if name == "root" || name == "0" {
 		who.home, account = "/root", []string{"", "", "0"}
 	}
@@ -32,7 +34,8 @@ func lookUp(written string) (user, error) {
 	if errUser != nil || errGroup != nil {
 		return who, fmt.Errorf("the image has no user %q", written)
 	}
-	credential.Uid, credential.Gid = uint32(uid), uint32(gid)
+	credential.Uid = uint32(uid)
+	credential.Gid = uint32(gid)
 	if uid == 0 && gid == 0 {
 		return who, nil
 	}

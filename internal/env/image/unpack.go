@@ -49,7 +49,8 @@ func unpack(layers []v1.Layer, dir string, p *progress) error {
 }
 
 func applyLayer(u *tarball.Unpacker, content io.Reader) error {
-	in, own := tar.NewReader(content), map[string]bool{}
+	in := tar.NewReader(content)
+	own := map[string]bool{}
 	for {
 		header, err := in.Next()
 		if errors.Is(err, io.EOF) {

@@ -93,7 +93,8 @@ func (w *watch) stop(reason stopReason) {
 	if reason == printedTooMuch || reason == overLimit {
 		wait = leftoverGrace // it would go on filling the disk, or the memory
 	}
-	w.reason, w.killAt = reason, time.Now().Add(wait)
+	w.reason = reason
+	w.killAt = time.Now().Add(wait)
 	w.signal(syscall.SIGTERM)
 	w.timer.Reset(wait)
 }

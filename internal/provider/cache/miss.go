@@ -135,7 +135,8 @@ func (d *difference) add(at string, stored, now any) {
 			d.add(fmt.Sprintf("%s[%d]", at, i), item(x, i), item(y, i))
 		}
 	case !reflect.DeepEqual(stored, now):
-		was, is := []rune(describe(stored)), []rune(describe(now))
+		was := []rune(describe(stored))
+		is := []rune(describe(now))
 		same := 0
 		for same < min(len(was), len(is)) && was[same] == is[same] {
 			same++

@@ -65,7 +65,8 @@ func (c call) attempt(ctx context.Context) (string, error) {
 }
 
 func (c call) read(ctx context.Context, body io.Reader, path string, silence watchdog) (string, error) {
-	reader, said := replies.NewReader(path), transcript.NewReply(path)
+	reader := replies.NewReader(path)
+	said := transcript.NewReply(path)
 	_, errBody := io.Copy(io.MultiWriter(reader, said, silence), body)
 	answer, err := said.Answer()
 	end := replies.Closed

@@ -133,12 +133,14 @@ func (b *Book) Price(call *report.Call) {
 		return
 	}
 	ratesFor := func(u report.Usage) Rates { return e.rates(call.At, u.Input+u.CacheRead+u.CacheWrite+u.CacheWrite1h) }
-	rates, times := ratesFor(call.Usage), [2]float64{1, 1}
+	rates := ratesFor(call.Usage)
+	times := [2]float64{1, 1}
 	usd, known := rates.cost(call.Usage)
 	switch {
 	case call.Tier != "" && usd > 0:
 		times = cmp.Or(tierRanges[call.Tier], [2]float64{0, 2.5})
-		call.Partial, call.Estimate = cmp.Or(call.Partial, fmt.Sprintf("no list has the rates for %q", call.Tier)), usd*times[1]
+		call.Partial = cmp.Or(call.Partial, fmt.Sprintf("no list has the rates for %q", call.Tier))
+		call.Estimate = usd * times[1]
 	case rates.lacksMediaRate(call.Seller, call.Usage):
 		call.Partial = cmp.Or(call.Partial, "the list has no rate for the model's audio or images")
 	}
@@ -147,7 +149,8 @@ func (b *Book) Price(call *report.Call) {
 		call.Estimate = delivered * times[1]
 	}
 	if known && !call.Unmetered {
-		call.USD, call.List = new(usd*times[0]), name
+		call.USD = new(usd * times[0])
+		call.List = name
 	}
 }
 

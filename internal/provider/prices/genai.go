@@ -124,7 +124,9 @@ func (p period) holds(when time.Time) bool {
 	if c.StartTime == "" {
 		return when.Format(time.DateOnly) >= c.StartDate
 	}
-	now, start, end := when.Format(time.TimeOnly), clockInUTC(c.StartTime), clockInUTC(c.EndTime)
+	now := when.Format(time.TimeOnly)
+	start := clockInUTC(c.StartTime)
+	end := clockInUTC(c.EndTime)
 	if start > end { // over midnight
 		return now >= start || now < end
 	}

@@ -126,7 +126,8 @@ type withoutUsageChunk struct {
 func (w *withoutUsageChunk) Read(buffer []byte) (int, error) {
 	for len(w.pending) == 0 && w.err == nil {
 		line, err := w.lines.ReadSlice('\n')
-		whole, endsEvent := !w.midLine, w.dropped && len(bytes.TrimSpace(line)) == 0
+		whole := !w.midLine
+		endsEvent := w.dropped && len(bytes.TrimSpace(line)) == 0
 		w.midLine = err == bufio.ErrBufferFull
 		if !w.midLine { //nolint:errorlint // bufio does not wrap it
 			w.err = err

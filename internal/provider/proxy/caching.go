@@ -149,7 +149,8 @@ func (e *exchange) keep(entry cache.Entry, request []byte) {
 
 // holdsKey also finds one that a stream has split, or that JSON has escaped.
 func (e *exchange) holdsKey(reply []byte) bool {
-	keys, said := e.session.routes.proxy.keys, transcript.NewReply(e.path)
+	keys := e.session.routes.proxy.keys
+	said := transcript.NewReply(e.path)
 	_, _ = said.Write(reply)
 	_, asSent := keys.Find(redact.Answer, reply)
 	_, asWritten := keys.Find(redact.Answer, []byte(said.Written()))
@@ -174,7 +175,8 @@ func (e *exchange) replay(r *http.Request, key cache.Key) *http.Response {
 	}
 	e.replayed = true
 	for _, call := range entry.Calls {
-		call.ID, call.Replayed = rand.Text()[:12], true
+		call.ID = rand.Text()[:12]
+		call.Replayed = true
 		caller.Book.Price(&call)
 		e.record(call, true)
 	}

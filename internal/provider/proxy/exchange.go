@@ -131,14 +131,16 @@ func (e *exchange) forward(w http.ResponseWriter, r *http.Request) {
 // Deadlines then free a call whose client has neither gone nor gone on. They spoil the connection, which
 // a judge inside tp would use for its next case, so a call that ends by itself is given a moment to.
 func (e *exchange) endWithSession(cancel func(), control *http.ResponseController) (done func()) {
-	ended, forced := make(chan struct{}), make(chan bool, 1)
+	ended := make(chan struct{})
+	forced := make(chan bool, 1)
 	stop := context.AfterFunc(e.session.open, func() {
 		cancel()
 		select {
 		case <-ended:
 			forced <- false
 		case <-time.After(200 * time.Millisecond):
-			_, _ = control.SetWriteDeadline(time.Now()), control.SetReadDeadline(time.Now())
+			_ = control.SetWriteDeadline(time.Now())
+			_ = control.SetReadDeadline(time.Now())
 			forced <- true
 		}
 	})
@@ -153,7 +155,8 @@ func (e *exchange) endWithSession(cancel func(), control *http.ResponseControlle
 func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	out, target := r.Out, e.upstream.url
 	path, _ := url.PathUnescape(e.path)
-	out.Host, out.URL = "", &url.URL{
+	out.Host = ""
+	out.URL = &url.URL{
 		Scheme: target.Scheme, Host: target.Host, Path: path, RawPath: e.path,
 		RawQuery: strings.Trim(target.RawQuery+"&"+r.In.URL.RawQuery, "&"),
 	}
@@ -191,7 +194,8 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	}
 	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	out.Body, _ = out.GetBody()
-	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
+	out.ContentLength = int64(len(body))
+	out.TransferEncoding = nil
 }
 
 // fail answers a request that got no reply from the provider.

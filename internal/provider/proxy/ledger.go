@@ -59,7 +59,8 @@ func (l *ledger) beginCall() {
 func (l *ledger) hear() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.heard, l.waitingSince = time.Now(), time.Time{}
+	l.heard = time.Now()
+	l.waitingSince = time.Time{}
 }
 
 func (l *ledger) addCall(a attempt) {
@@ -70,7 +71,8 @@ func (l *ledger) addCall(a attempt) {
 		l.troubles = append(l.troubles, trouble{a, time.Now(), time.Since(cmp.Or(l.waitingSince, l.heard))})
 		return
 	}
-	l.heard, l.waitingSince = time.Now(), time.Time{}
+	l.heard = time.Now()
+	l.waitingSince = time.Time{}
 	l.unanswered = a.Unanswered
 	l.succeeded = withLater(l.succeeded, a.model, a.sent)
 }

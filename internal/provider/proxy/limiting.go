@@ -107,8 +107,10 @@ func (t *tally) count(call report.Call, ended bool) error {
 	if t.latest == nil {
 		t.latest = map[string]share{}
 	}
-	now, before := share{max(call.Total(), call.Delivered.Total()), call.Budgeted()}, t.latest[call.ID]
-	t.latest[call.ID], t.sum = now, share{t.sum.tokens + now.tokens - before.tokens, t.sum.usd + now.usd - before.usd}
+	now := share{max(call.Total(), call.Delivered.Total()), call.Budgeted()}
+	before := t.latest[call.ID]
+	t.latest[call.ID] = now
+	t.sum = share{t.sum.tokens + now.tokens - before.tokens, t.sum.usd + now.usd - before.usd}
 	switch {
 	case t.passed != "":
 		return nil

@@ -209,7 +209,9 @@ func (c *call) finish(err error) {
 	case known.Unmetered:
 		known = c.estimated(known)
 	case c.Seller == "openrouter" && usd != nil:
-		known.USD, known.List, known.Partial = usd, "reported by OpenRouter", ""
+		known.USD = usd
+		known.List = "reported by OpenRouter"
+		known.Partial = ""
 	}
 	routes := c.session.routes
 	mayLackUsage := cut || c.outcome.Trouble != "" && !c.outcome.Deferred
@@ -218,7 +220,10 @@ func (c *call) finish(err error) {
 	}
 	c.settle(known)
 	for i, advisor := range c.reply.Advisors() {
-		advisor.ID, advisor.Provider, advisor.Seller, advisor.At = fmt.Sprint(c.ID, "-", i), c.Provider, c.Seller, c.At
+		advisor.ID = fmt.Sprint(c.ID, "-", i)
+		advisor.Provider = c.Provider
+		advisor.Seller = c.Seller
+		advisor.At = c.At
 		c.settle(advisor)
 	}
 }

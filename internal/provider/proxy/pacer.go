@@ -98,7 +98,8 @@ func (p *pacer) takeTurn() (now time.Time, wait time.Duration) {
 		}
 	}
 	if wait <= 0 {
-		p.sent, p.lastTurn = append(p.sent[p.indexOf(now.Add(-memory)):], now), now
+		p.sent = append(p.sent[p.indexOf(now.Add(-memory)):], now)
+		p.lastTurn = now
 	}
 	return now, wait
 }
@@ -176,7 +177,9 @@ func (p *pacer) refused(sent time.Time, wait time.Duration, told bool) (again bo
 			p.downSince = now
 		}
 		p.roundBegan, p.refusedRate, p.lasted = p.pausedAt, p.rate(sent), sent.Sub(p.resumeAt)
-		p.pausedAt, p.window, p.measured = now, max(wait, time.Second), false
+		p.pausedAt = now
+		p.window = max(wait, time.Second)
+		p.measured = false
 	}
 	p.down = p.rounds > mostRounds && (told || now.Sub(p.downSince) > patience)
 	if p.down {

@@ -133,23 +133,30 @@ func (r *reported) Usage() (u report.Usage, seen bool) {
 	case min(*input, r.CandidatesTokenCount, r.CompletionTokens, r.OutputTokens) < 0:
 		return u, false
 	case r.PromptTokenCount != nil:
-		u.CacheRead, u.Output = int64(r.CachedContentTokenCount), int64(r.CandidatesTokenCount+r.ThoughtsTokenCount)
+		u.CacheRead = int64(r.CachedContentTokenCount)
+		u.Output = int64(r.CandidatesTokenCount + r.ThoughtsTokenCount)
 		u.Input = int64(*input+r.ToolUsePromptTokenCount) - u.CacheRead
 		u.InputMedia = slices.Concat(r.PromptTokensDetails, r.ToolUsePromptTokensDetails).media()
-		u.OutputMedia, u.CacheReadMedia = r.CandidatesTokensDetails.media(), r.CacheTokensDetails.media()
+		u.OutputMedia = r.CandidatesTokensDetails.media()
+		u.CacheReadMedia = r.CacheTokensDetails.media()
 	case r.PromptTokens != nil || r.CacheHits+r.CacheMisses > 0:
 		u.CacheRead = int64(max(r.PromptDetails.Cached, r.CacheHits, r.CachedTokens, r.NumCachedTokens))
-		u.CacheWrite, u.Output = int64(r.PromptDetails.Written), int64(r.CompletionTokens)
+		u.CacheWrite = int64(r.PromptDetails.Written)
+		u.Output = int64(r.CompletionTokens)
 		u.Input = int64(*cmp.Or(r.PromptTokens, new(r.CacheHits+r.CacheMisses))) - u.CacheRead - u.CacheWrite
-		u.InputMedia, u.OutputMedia = r.PromptDetails.media(), r.CompletionDetails.media()
+		u.InputMedia = r.PromptDetails.media()
+		u.OutputMedia = r.CompletionDetails.media()
 		// Gemini's form of this API counts thinking in the total alone.
 		if r.PromptTokens != nil {
 			u.Output = max(u.Output, int64(r.TotalTokens-*r.PromptTokens-r.CacheRead-r.CacheCreation))
 		}
 	case r.InputTokens != nil:
-		u.CacheRead, u.CacheWrite = int64(r.InputDetails.Cached), int64(r.InputDetails.Written)
-		u.Input, u.WebSearches = -u.CacheRead-u.CacheWrite, int64(r.ServerToolUse.WebSearches)
-		u.InputMedia, u.OutputMedia = cmp.Or(r.InputDetails, r.AudioInputDetails).media(), r.OutputDetails.media()
+		u.CacheRead = int64(r.InputDetails.Cached)
+		u.CacheWrite = int64(r.InputDetails.Written)
+		u.Input = -u.CacheRead - u.CacheWrite
+		u.WebSearches = int64(r.ServerToolUse.WebSearches)
+		u.InputMedia = cmp.Or(r.InputDetails, r.AudioInputDetails).media()
+		u.OutputMedia = r.OutputDetails.media()
 		r.addTo(&u)
 		for _, iteration := range r.Iterations {
 			if iteration.Type == "compaction" {
@@ -163,7 +170,8 @@ func (r *reported) Usage() (u report.Usage, seen bool) {
 		*part = min(max(*part, 0), mostTokens)
 	}
 	u.CacheReadMedia = within(u.CacheRead, u.CacheReadMedia, report.Media{})
-	u.InputMedia, u.OutputMedia = within(u.Input, u.InputMedia, u.CacheReadMedia), within(u.Output, u.OutputMedia, report.Media{})
+	u.InputMedia = within(u.Input, u.InputMedia, u.CacheReadMedia)
+	u.OutputMedia = within(u.Output, u.OutputMedia, report.Media{})
 	return u, true
 }
 

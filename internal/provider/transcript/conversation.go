@@ -55,7 +55,9 @@ type conversations struct {
 
 func (cs *conversations) open(r request) *conversation {
 	c := &conversation{has: map[key]bool{}}
-	c.SchemaVersion, c.ID, c.Totals = atif.Version, fmt.Sprint("conversation-", len(cs.all)+1), &atif.Totals{CostUSD: new(0.0)}
+	c.SchemaVersion = atif.Version
+	c.ID = fmt.Sprint("conversation-", len(cs.all)+1)
+	c.Totals = &atif.Totals{CostUSD: new(0.0)}
 	c.Agent.Tools = r.tools()
 	if listed := (message{text: string(jsonval.Of(c.Agent.Tools))}); len(listed.text) >= worthReferring {
 		if first, stored := cs.firstAt[listed.key()]; stored {
@@ -77,9 +79,11 @@ func (cs *conversations) add(c *conversation, m message, k key, at time.Time, su
 	first, stored := cs.firstAt[k]
 	switch {
 	case stored && supplied:
-		m.text, m.reasoning = words.Short(m.text, 100)+" [the same as in "+first+"]", ""
+		m.text = words.Short(m.text, 100) + " [the same as in " + first + "]"
+		m.reasoning = ""
 	case cs.bytes > mostBytes:
-		m.text, m.reasoning = "[not recorded: the transcript has reached its limit of 64 MiB]", ""
+		m.text = "[not recorded: the transcript has reached its limit of 64 MiB]"
+		m.reasoning = ""
 	case len(m.text) >= worthReferring && !stored:
 		defer func() { cs.firstAt[k] = fmt.Sprintf("step %d of %s", len(c.Steps), c.ID) }()
 	}
@@ -93,7 +97,10 @@ func (cs *conversations) add(c *conversation, m message, k key, at time.Time, su
 	case tool:
 		step.Source = atif.User
 	case atif.Agent:
-		step.Reasoning, step.ToolCalls, step.Copied, c.answered = m.reasoning, withIDs(m.calls, step.ID), supplied, len(c.keys)
+		step.Reasoning = m.reasoning
+		step.ToolCalls = withIDs(m.calls, step.ID)
+		step.Copied = supplied
+		c.answered = len(c.keys)
 	}
 	c.Steps = append(c.Steps, step)
 }
@@ -136,7 +143,8 @@ func (c *conversation) attach(m message) bool {
 // end adds the reply to a call, or notes why there was none.
 func (cs *conversations) end(c *conversation, reply *Reply, call Call) {
 	c.busy = false
-	messages, trouble := reply.messages(), call.Error
+	messages := reply.messages()
+	trouble := call.Error
 	if reply.tooLong {
 		trouble = "the reply is longer than the limit of 8 MiB, and was not recorded whole"
 	}
@@ -158,7 +166,8 @@ func (cs *conversations) end(c *conversation, reply *Reply, call Call) {
 		cs.add(c, m, m.key(), call.Start.Add(time.Duration((call.Waiting+call.Duration)*float64(time.Second))), false)
 	}
 	step := &c.Steps[len(c.Steps)-1]
-	step.Model, c.Agent.Model = call.Model, cmp.Or(c.Agent.Model, call.Model)
+	step.Model = call.Model
+	c.Agent.Model = cmp.Or(c.Agent.Model, call.Model)
 	step.Extra = (atif.Extra{Replayed: call.Replayed, Trouble: trouble})
 	if !call.Replayed {
 		step.Extra.Duration = call.Duration
@@ -195,7 +204,10 @@ func (cs *conversations) trajectory(program, session string) *atif.Trajectory {
 		if c.costUnknown || c.busy {
 			totals.CostUSD = nil
 		}
-		t.Totals, t.SessionID, t.Agent.Name, t.Agent.Version = &totals, session, program, "unknown"
+		t.Totals = &totals
+		t.SessionID = session
+		t.Agent.Name = program
+		t.Agent.Version = "unknown"
 		all = append(all, &t)
 		if c.replies > most {
 			root, most = &t, c.replies

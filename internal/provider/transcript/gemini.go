@@ -16,7 +16,8 @@ func geminiHistory(request fields) []message {
 	for _, turn := range request["contents"].Array() {
 		var d draft
 		geminiParts(&d, turn)
-		role, joint := roleOf(turn.Get("role").Str), "\n"
+		role := roleOf(turn.Get("role").Str)
+		joint := "\n"
 		if role == atif.Agent { // a client keeps the pieces of a stream as they came
 			joint = ""
 		}

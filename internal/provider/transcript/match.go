@@ -47,7 +47,8 @@ func (cs *conversations) begin(r request, at time.Time) *conversation {
 	for i, m := range turns {
 		keys[i] = m.key()
 	}
-	c, known := cs.retried(system, keys, r.continues != ""), len(keys)
+	c := cs.retried(system, keys, r.continues != "")
+	known := len(keys)
 	if c == nil {
 		c, known = cs.byID[r.continues], 0
 	}
@@ -87,7 +88,9 @@ func (cs *conversations) retried(system []message, keys []key, continues bool) *
 			!slices.Equal(keys, c.keys[at.keys-len(keys):at.keys]) || !c.hasAll(system) {
 			continue
 		}
-		c.keys, c.answered, c.replies = c.keys[:at.keys], at.answered, c.replies-1
+		c.keys = c.keys[:at.keys]
+		c.answered = at.answered
+		c.replies = c.replies - 1
 		c.Steps[at.steps].Extra.Discarded = true
 		return c
 	}

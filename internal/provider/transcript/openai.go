@@ -50,7 +50,9 @@ func chatMessage(d *draft, piece gjson.Result) {
 	}
 	d.continued("text", textPart, members["refusal"].Str)
 	for i, call := range append(members["tool_calls"].Array(), members["function_call"].Array()...) {
-		function, id, name := either(call, "function", "custom", "@this"), call.Get("id").Str, fmt.Sprint("call ", i)
+		function := either(call, "function", "custom", "@this")
+		id := call.Get("id").Str
+		name := fmt.Sprint("call ", i)
 		if index := call.Get("index"); index.Exists() {
 			name = "call " + index.String()
 		}
@@ -59,7 +61,8 @@ func chatMessage(d *draft, piece gjson.Result) {
 			delete(d.open, name)
 		}
 		p := d.continued(name, callPart, either(function, "arguments", "input").String())
-		p.id, p.name = cmp.Or(p.id, strings.Clone(id)), cmp.Or(p.name, strings.Clone(function.Get("name").Str))
+		p.id = cmp.Or(p.id, strings.Clone(id))
+		p.name = cmp.Or(p.name, strings.Clone(function.Get("name").Str))
 	}
 }
 

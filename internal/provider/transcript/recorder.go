@@ -179,7 +179,8 @@ func (r *Recorder) run() {
 		case <-due:
 			started := time.Now()
 			r.save()
-			due, wait = nil, max(saveAfter, 30*time.Since(started))
+			due = nil
+			wait = max(saveAfter, 30*time.Since(started))
 		}
 	}
 }

@@ -32,7 +32,8 @@ func (r *Reply) Write(piece []byte) (int, error) {
 	size := len(piece)
 	if !r.sniffed {
 		piece = bytes.TrimLeft(piece, " \t\r\n\xef\xbb\xbf")
-		r.sniffed, r.isJSON = len(piece) > 0, bytes.IndexAny(piece, "{[") == 0
+		r.sniffed = len(piece) > 0
+		r.isJSON = bytes.IndexAny(piece, "{[") == 0
 	}
 	r.tooLong = r.tooLong || r.draft.size+r.held+len(r.data) > longestBody
 	if r.tooLong || r.dialect == nil {
@@ -51,7 +52,8 @@ func (r *Reply) Write(piece []byte) (int, error) {
 		r.afterCR, piece = piece[end] == '\r', piece[end+1:]
 	}
 	if len(piece) > 0 {
-		r.pieces, r.held = append(r.pieces, bytes.Clone(piece)), r.held+len(piece)
+		r.pieces = append(r.pieces, bytes.Clone(piece))
+		r.held = r.held + len(piece)
 	}
 	return size, nil
 }

@@ -106,7 +106,9 @@ func WithLabels(r *report.Report, labels map[string]float64) (*Agreement, error)
 		label, has := labels[c.ID]
 		if score, scored := c.Score(); has && scored && c.Fault == "" {
 			pairs = append(pairs, Disagreement{c.ID, score, label, describe.Why(c)})
-			judged, labelled, gaps = append(judged, score), append(labelled, label), append(gaps, math.Abs(score-label))
+			judged = append(judged, score)
+			labelled = append(labelled, label)
+			gaps = append(gaps, math.Abs(score-label))
 		} else if has {
 			a.LeftOut = append(a.LeftOut, c.ID)
 		}
@@ -119,7 +121,10 @@ func WithLabels(r *report.Report, labels map[string]float64) (*Agreement, error)
 		return nil, fmt.Errorf("the labels go from %s to %s, and the judge's scores from 0 to 1\nput the labels on the judge's scale",
 			words.Plain(slices.Min(labelled)), words.Plain(slices.Max(labelled)))
 	}
-	a.Cases, a.JudgeMean, a.LabelMean, a.MeanGap = len(pairs), stats.Mean(judged), stats.Mean(labelled), stats.Mean(gaps)
+	a.Cases = len(pairs)
+	a.JudgeMean = stats.Mean(judged)
+	a.LabelMean = stats.Mean(labelled)
+	a.MeanGap = stats.Mean(gaps)
 	a.Rounded = unitScores && stats.AreBinary(labelled) && !stats.AreBinary(judged)
 	agreed := make([]float64, len(pairs))
 	for i, pair := range pairs {
@@ -133,7 +138,8 @@ func WithLabels(r *report.Report, labels map[string]float64) (*Agreement, error)
 		}
 	}
 	interval, _ := stats.MeanInterval(agreed)
-	a.Agreement, a.Interval = stats.Mean(agreed), *interval.Bounds()
+	a.Agreement = stats.Mean(agreed)
+	a.Interval = *interval.Bounds()
 	if kappa, defined := stats.Kappa(judged, labelled); defined {
 		a.Kappa = &kappa
 	}

@@ -20,7 +20,8 @@ func NewBatchReport(groups []report.Group) (batch BatchReport) {
 		for _, r := range g {
 			batch.Reports = append(batch.Reports, r.JSON())
 		}
-		batch.Summaries, batch.Decision = append(batch.Summaries, g.Summary()), g[0].Decision
+		batch.Summaries = append(batch.Summaries, g.Summary())
+		batch.Decision = g[0].Decision
 		if agreement := WithItself(g); agreement != nil {
 			batch.SelfAgreement = append(batch.SelfAgreement, agreement)
 		}

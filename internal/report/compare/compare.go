@@ -63,7 +63,8 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	if err := base[0].CheckSameTask(next[0].Run.Task, next[0].CaseHashes()); err != nil {
 		return nil, err
 	}
-	before, after := base.Scores(), next.Scores()
+	before := base.Scores()
+	after := next.Scores()
 	c := &Comparison{
 		Before: before.ByCase, After: after.ByCase, Verdict: report.Unclear,
 		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, report.HigherIsBetter), Warnings: []string{},
@@ -83,8 +84,11 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	case len(ids) == 0:
 		return nil, errors.New("the two runs have no case in common\ncompare runs of the same task")
 	}
-	c.Base, c.New = base.SummaryOver(ids), next.SummaryOver(ids)
-	c.Cases, c.Delta, c.P = len(ids), stats.Mean(differences), stats.SignFlip(differences)
+	c.Base = base.SummaryOver(ids)
+	c.New = next.SummaryOver(ids)
+	c.Cases = len(ids)
+	c.Delta = stats.Mean(differences)
+	c.P = stats.SignFlip(differences)
 	if interval, ok := stats.DifferenceInterval(differences, unitScores); ok {
 		c.Interval = interval.Bounds()
 	}
@@ -133,17 +137,20 @@ func (c *Comparison) leaveOut(base, next report.Group) {
 	gone := map[string]bool{}
 	for _, id := range slices.Concat(base.LeftOut(), next.LeftOut()) {
 		if !gone[id] {
-			gone[id], c.LeftOut = true, append(c.LeftOut, id)
+			gone[id] = true
+			c.LeftOut = append(c.LeftOut, id)
 		}
 	}
 	isGone := func(id string) bool { return gone[id] }
-	c.OnlyBase, c.OnlyNew = slices.DeleteFunc(c.OnlyBase, isGone), slices.DeleteFunc(c.OnlyNew, isGone)
+	c.OnlyBase = slices.DeleteFunc(c.OnlyBase, isGone)
+	c.OnlyNew = slices.DeleteFunc(c.OnlyNew, isGone)
 	faults, unjudged := map[string]bool{}, map[string]bool{}
 	var faulty []report.CaseResult
 	for _, r := range slices.Concat(base, next) {
 		for _, result := range r.Cases {
 			if result.Fault != "" {
-				faults[result.ID], faulty = true, append(faulty, result)
+				faults[result.ID] = true
+				faulty = append(faulty, result)
 			} else if !r.IsEvidence(result) {
 				unjudged[result.ID] = true
 			}
@@ -163,7 +170,8 @@ func (c *Comparison) leaveOut(base, next report.Group) {
 func (c *Comparison) SharedMeans() (before, after float64) {
 	for id, score := range c.Before {
 		if other, shared := c.After[id]; shared {
-			before, after = before+score/float64(c.Cases), after+other/float64(c.Cases)
+			before = before + score/float64(c.Cases)
+			after = after + other/float64(c.Cases)
 		}
 	}
 	return before, after

@@ -67,7 +67,10 @@ func decisionBetween(base, next *report.Report) *report.Decision {
 	}
 	if d := base.Decision; d != nil && next.Decision == nil && d.Base == next.Title() {
 		swapped := *d
-		swapped.Base, swapped.New, swapped.Delta, swapped.Verdict = d.New, d.Base, -d.Delta, map[string]string{report.Better: report.Worse, report.Worse: report.Better}[d.Verdict]
+		swapped.Base = d.New
+		swapped.New = d.Base
+		swapped.Delta = -d.Delta
+		swapped.Verdict = map[string]string{report.Better: report.Worse, report.Worse: report.Better}[d.Verdict]
 		return &swapped
 	}
 	return nil

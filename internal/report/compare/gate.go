@@ -131,7 +131,8 @@ func (c *Comparison) worstCase(hasPassMark bool) (unmatched []string, difference
 // checkCost passes only what is known to be cheap enough. The known part of a cost may be enough to tell, either way.
 func (result *GateResult) checkCost(ratio float64) {
 	base, next := result.Comparison.Base, result.Comparison.New
-	leastBase, leastNew := cmp.Or(base.CostUSD, base.CostAtLeastUSD), cmp.Or(next.CostUSD, next.CostAtLeastUSD)
+	leastBase := cmp.Or(base.CostUSD, base.CostAtLeastUSD)
+	leastNew := cmp.Or(next.CostUSD, next.CostAtLeastUSD)
 	over := leastBase != nil && leastNew != nil && report.Tidy(*leastNew) > report.Tidy(*leastBase*ratio)
 	result.TooCostly = over && base.CostUSD != nil
 	result.CostUnknown = !result.TooCostly && (over || leastBase == nil || next.CostUSD == nil)

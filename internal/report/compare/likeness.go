@@ -28,13 +28,15 @@ func (l Likeness) IsUnclear() bool { return l == Alike || l == TooFewCases }
 
 // AgainstLeader compares each other solution with the leader.
 func AgainstLeader(leader report.Scores, others []report.Scores) []Likeness {
-	p, likeness := make([]float64, len(others)), make([]Likeness, len(others))
+	p := make([]float64, len(others))
+	likeness := make([]Likeness, len(others))
 	for i, other := range others {
 		ids, differences, unitScores := pairScores(leader, other)
 		if len(ids) == 0 { // with nothing to compare, nothing is claimed
 			continue
 		}
-		scores, span := append(leader.Values(ids), other.Values(ids)...), 1.0
+		scores := append(leader.Values(ids), other.Values(ids)...)
+		span := 1.0
 		if !unitScores {
 			span = slices.Max(scores) - slices.Min(scores)
 		}

@@ -17,7 +17,8 @@ func Tagged(tags []string, reports []*report.Report) ([]*report.Report, error) {
 	for _, r := range reports {
 		for _, c := range r.Cases {
 			for _, tag := range c.Tags {
-				known[tag], wanted[c.ID] = true, wanted[c.ID] || slices.Contains(tags, tag)
+				known[tag] = true
+				wanted[c.ID] = wanted[c.ID] || slices.Contains(tags, tag)
 			}
 		}
 	}

@@ -29,7 +29,8 @@ func outliers(r *report.Report) (remarks []string) {
 		if c.Cost.WasMetered() {
 			usd, _ := c.Cost.Known()
 			uses = append(uses, use{c.ID, float64(c.Cost.Made()), usd})
-			calls, dollars = append(calls, uses[len(uses)-1].calls), append(dollars, usd)
+			calls = append(calls, uses[len(uses)-1].calls)
+			dollars = append(dollars, usd)
 		}
 	}
 	if len(uses) < 3 {

@@ -29,14 +29,19 @@ func (pl Planner) openBare(bare workspace.Bare, argument string) (s Sources, err
 		if err != nil {
 			return s, err
 		}
-		s.Series.Key, s.ref.Alias, bare.Task = workspace.RemoteKey(source), source.FolderName(), gitsrc.Redact(bare.Task)
+		s.Series.Key = workspace.RemoteKey(source)
+		s.ref.Alias = source.FolderName()
+		bare.Task = gitsrc.Redact(bare.Task)
 	} else {
 		if bare.Task, err = taskFolder(bare.Task); err != nil {
 			return s, err
 		}
-		s.Series.Key, s.ref = workspace.LocalKey(bare.Task), config.TaskRef{Alias: filepath.Base(bare.Task), Source: bare.Task}
+		s.Series.Key = workspace.LocalKey(bare.Task)
+		s.ref = config.TaskRef{Alias: filepath.Base(bare.Task), Source: bare.Task}
 	}
-	s.Bare, s.Solution, s.Series.Alias = &bare, config.NewSolution(bare.Dir, nil, s.ref), s.ref.Alias
+	s.Bare = &bare
+	s.Solution = config.NewSolution(bare.Dir, nil, s.ref)
+	s.Series.Alias = s.ref.Alias
 	s.Series.Workspace, err = workspace.Create(pl.Request.Workspace)
 	return s, err
 }

@@ -52,7 +52,8 @@ func (p *Plan) caller() proxy.Caller {
 
 // ownSettings are the providers' variables that a side's code may set for itself.
 func (s *side) ownSettings(code workspace.Fingerprint) map[string]proxy.OwnSetting {
-	dirs, files := []string{s.dir}, []string{filepath.Join(s.dir, s.yaml)}
+	dirs := []string{s.dir}
+	files := []string{filepath.Join(s.dir, s.yaml)}
 	for _, path := range s.named() {
 		dirs = append(dirs, filepath.Dir(path))
 	}

@@ -30,7 +30,8 @@ var secretFile = lazyregexp.New(`(?i)^(\.env.*|.*\.env(\..*)?|.*\.(pem|key|p12|p
 func (p *Plan) keepFiles() (workspace.Kept, error) {
 	var keys redact.Keys
 	keys.AddVars(p.Vars)
-	kept, room := workspace.Kept{}, int64(maxKeptBytes)
+	kept := workspace.Kept{}
+	room := int64(maxKeptBytes)
 	for _, name := range p.worthKeeping() {
 		path := filepath.Join(p.solution.dir, name)
 		info, err := os.Stat(path)

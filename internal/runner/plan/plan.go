@@ -224,7 +224,9 @@ func (p *Plan) Record() workspace.PlanRecord {
 
 // Continuing returns the plan for answers that were begun by the solution in this record.
 func (p Plan) Continuing(record workspace.PlanRecord) *Plan {
-	p.SolutionCode, p.Kept, p.Dotenv = record.Solution, record.Kept, record.Dotenv
+	p.SolutionCode = record.Solution
+	p.Kept = record.Kept
+	p.Dotenv = record.Dotenv
 	return &p
 }
 

@@ -19,7 +19,8 @@ import (
 
 // inspect asks git how both sides stand.
 func (p Sources) inspect(ctx context.Context) (solution, task *side) {
-	solution, task = p.solutionSide(), taskSide(p.Task, p.Series.Root, p.Solution.Dir)
+	solution = p.solutionSide()
+	task = taskSide(p.Task, p.Series.Root, p.Solution.Dir)
 	if p.Bare != nil {
 		solution.standing.Origin.Issue = "flags describe it, and no commit holds it"
 		task.standing = gitsrc.Inspect(ctx, task.dir, task.needed(), unrelatedTo(p.Task))

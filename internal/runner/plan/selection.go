@@ -81,7 +81,8 @@ func Shuffled(ids []string, seed int) []string {
 
 // matchIDs refuses a pattern that matches nothing, as it is a mistake even beside one that does.
 func (s Selection) matchIDs(t *task.Task) (map[string]bool, error) {
-	wanted, all := map[string]bool{}, task.IDs(t.Cases)
+	wanted := map[string]bool{}
+	all := task.IDs(t.Cases)
 	var problems []error
 	for _, pattern := range s.Patterns {
 		matches := matching(pattern, all)

@@ -54,7 +54,8 @@ func (pl Planner) OpenSolutions(ctx context.Context) ([]Sources, error) {
 				return nil, fmt.Errorf("%s is named twice\nto run one solution several times, use --repeat", argument)
 			}
 			if filepath.Base(other.Solution.Dir) == filepath.Base(s.Solution.Dir) {
-				all[i].Title, s.Title = gitsrc.Redact(other.Argument), gitsrc.Redact(s.Argument)
+				all[i].Title = gitsrc.Redact(other.Argument)
+				s.Title = gitsrc.Redact(s.Argument)
 			}
 		}
 		all = append(all, s)
@@ -112,7 +113,8 @@ func (pl Planner) fetchSolution(ctx context.Context, argument string) (*gitsrc.C
 
 // WithTaskDir returns the sources with a task's folder in place of the one that trap.yaml names.
 func (s Sources) WithTaskDir(alias, taskDir string) Sources {
-	s.ref, s.Series.Alias = config.TaskRef{Alias: alias, Source: taskDir}, alias
+	s.ref = config.TaskRef{Alias: alias, Source: taskDir}
+	s.Series.Alias = alias
 	return s
 }
 

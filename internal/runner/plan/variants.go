@@ -77,10 +77,12 @@ func (pl Planner) ForVariant(ctx context.Context, first *Plan, s Sources) (*Plan
 // ForStoredRun returns the sources of a stored run's solution. They share the task of a plan for another of its variants, if one is given.
 func (s Sources) ForStoredRun(header workspace.Header, other *Plan) Sources {
 	if other != nil {
-		s.Task, s.taskCheckout = other.Sources.Task, other.Sources.taskCheckout
+		s.Task = other.Sources.Task
+		s.taskCheckout = other.Sources.taskCheckout
 	}
 	if s.Bare != nil && header.Bare != nil { // wherever tp is started now
-		s.Bare, s.Solution = header.Bare, config.NewSolution(header.Bare.Dir, nil, s.ref)
+		s.Bare = header.Bare
+		s.Solution = config.NewSolution(header.Bare.Dir, nil, s.ref)
 	}
 	return s
 }

@@ -57,13 +57,15 @@ func (j *choice) Score(_ context.Context, c Input) (Metrics, error) {
 
 // choose returns the expected choice and those that an answer makes, as they are compared.
 func (j *choice) choose(answer, expected string) (want string, chosen []string) {
-	want, chosen = bare(expected), []string{bare(answer)}
+	want = bare(expected)
+	chosen = []string{bare(answer)}
 	switch {
 	case want == "", chosen[0] == want:
 	case len(j.choices) > 0:
 		chosen = j.chosenLabels(answer)
 	case len(Letters(expected)) > 1:
-		want, chosen = strings.Join(Letters(expected), ""), []string{strings.Join(Letters(plain(finalAnswer(answer))), "")}
+		want = strings.Join(Letters(expected), "")
+		chosen = []string{strings.Join(Letters(plain(finalAnswer(answer))), "")}
 		chosen = slices.DeleteFunc(chosen, func(letters string) bool { return letters == "" })
 	case Letter(want) == "":
 		chosen = []string{bare(plain(finalAnswer(answer)))}

@@ -52,7 +52,8 @@ var (
 // inLongerNumber reports whether text[from:to] is only a piece of a number, as 5 is of 5.5, -5 and 5,000.
 func inLongerNumber(text string, from, to int) bool {
 	const reach = 32
-	before, after := text[max(from-reach, 0):from], text[to:min(to+reach, len(text))]
+	before := text[max(from-reach, 0):from]
+	after := text[to:min(to+reach, len(text))]
 	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
 	continuesOne := numberBefore.MatchString(before) || groupBefore.MatchString(before) && wholeGroup.MatchString(text[from:to])
 	return from < to && (isDigit(text[from]) && continuesOne || isDigit(text[to-1]) && numberAfter.MatchString(after))

@@ -39,7 +39,8 @@ func readCriteria(file, text string) (list criteria, err error) {
 		return nil, err
 	}
 	at := func(node *yaml.Node) config.Pos { return config.Pos{File: file, Line: node.Line, Column: node.Column} }
-	parts, percentages := member(root, "criteria"), 0
+	parts := member(root, "criteria")
+	percentages := 0
 	if parts != nil && parts.Kind != yaml.ScalarNode && len(parts.Content) == 0 {
 		return nil, at(parts).Problem("criteria is empty\nadd some, such as: tone: {weight: 2, description: Polite}")
 	}
@@ -170,10 +171,14 @@ func (list criteria) readScore(reply string, v *Metrics) error {
 			if err != nil || !stats.InUnitRange([]float64{score}) {
 				return fmt.Errorf("the model gave %s no score from 0 to 1; it said: %s", c.name, indented(reply))
 			}
-			given[c.name], sum, weights = score, sum+score*c.weight, weights+c.weight
+			given[c.name] = score
+			sum = sum + score*c.weight
+			weights = weights + c.weight
 		}
-		v.Score, v.Scores = math.Round(sum/weights*1e12)/1e12, list.scores(given)
-		v.Reason, gradings[string(v.Scores)] = cmp.Or(words.Short(grading.Get("reason").TextOrEmpty(), longestShown), noReason), true
+		v.Score = math.Round(sum/weights*1e12) / 1e12
+		v.Scores = list.scores(given)
+		v.Reason = cmp.Or(words.Short(grading.Get("reason").TextOrEmpty(), longestShown), noReason)
+		gradings[string(v.Scores)] = true
 	}
 	if len(gradings) != 1 {
 		return errors.New("the model did not give one set of scores; it said: " + indented(reply))

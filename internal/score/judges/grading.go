@@ -22,7 +22,9 @@ var (
 
 // readScore refuses a reply with two scores, as one of them may be quoted from the answer.
 func readScore(reply string) (score float64, reason string, err error) {
-	rest, scores, whole := withoutReasoning(reply), map[float64]bool{}, false
+	rest := withoutReasoning(reply)
+	scores := map[float64]bool{}
+	whole := false
 	add := func(text string) {
 		given, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 		if err != nil || strings.HasSuffix(text, ".") { // such as 0,5 or 7/10, or a number that was cut off

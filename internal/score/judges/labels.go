@@ -55,7 +55,8 @@ func labelsIn(answer string, choices []string) (labels []string) {
 		}
 		answer = strings.ReplaceAll(answer, "not "+label, "_")
 		if containsWhole(answer, label) {
-			labels, answer = append(labels, label), strings.ReplaceAll(answer, label, "_")
+			labels = append(labels, label)
+			answer = strings.ReplaceAll(answer, label, "_")
 		}
 	}
 	return labels

@@ -24,7 +24,8 @@ func OffersLetters(question string) bool {
 
 // asLetter turns an answer that is an option's own text into its letter. Of two options with that text, an accepted one is meant.
 func asLetter(answer, question string, accepted []string) string {
-	stated, letter := plain(finalAnswer(answer)), ""
+	stated := plain(finalAnswer(answer))
+	letter := ""
 	for _, option := range optionLine.FindAllStringSubmatch(question, -1) {
 		if Letter(option[1]) == Letter(stated) {
 			return answer

@@ -140,11 +140,14 @@ func (f ModelFailure) Unwrap() error { return f.Cause }
 
 // ask has a model apply the rubric. Whatever goes wrong with that is an error, never a score.
 func (j *modelJudge) ask(ctx context.Context, c Input, answer string, accepted []string, v *Metrics) error {
-	form, schema := replyForm, jsonval.Value(gradingSchema)
+	form := replyForm
+	schema := jsonval.Value(gradingSchema)
 	if j.criteria != nil {
-		form, schema = j.criteria.replyForm(), j.criteria.schema()
+		form = j.criteria.replyForm()
+		schema = j.criteria.schema()
 	}
-	system, material := fmt.Sprintf(instructions, form)+j.rubricText, map[string]any{"question": c.question(), "reference_answers": accepted, "answer": answer}
+	system := fmt.Sprintf(instructions, form) + j.rubricText
+	material := map[string]any{"question": c.question(), "reference_answers": accepted, "answer": answer}
 	if j.transcript {
 		conversation, err := c.conversation()
 		if err != nil {
@@ -153,7 +156,8 @@ func (j *modelJudge) ask(ctx context.Context, c Input, answer string, accepted [
 		if conversation == nil {
 			return errNoTranscript
 		}
-		system, material["conversation"] = aboutTheConversation+system, outline(conversation)
+		system = aboutTheConversation + system
+		material["conversation"] = outline(conversation)
 	}
 	if err := j.askModel(ctx, c, system, string(jsonval.Of(material)), schema, v); err != nil {
 		return ModelFailure{err}

@@ -70,8 +70,10 @@ func sameParts(got, want string, effort *int) bool {
 	if *effort < 0 {
 		return false
 	}
-	got, want = strings.TrimSpace(got), strings.TrimSpace(want)
-	a, b := strings.Join(strings.Fields(got), ""), strings.Join(strings.Fields(want), "")
+	got = strings.TrimSpace(got)
+	want = strings.TrimSpace(want)
+	a := strings.Join(strings.Fields(got), "")
+	b := strings.Join(strings.Fields(want), "")
 	if a == b || len(a) > 2 && isWords(want) && strings.EqualFold(a, b) || !isWords(want) && expression.Same(got, want) {
 		return true
 	}
@@ -128,7 +130,8 @@ func split(text, separator string) (parts []string) {
 		case strings.IndexByte(")]}", rest[0]) >= 0, strings.HasPrefix(rest, `\end`):
 			depth--
 		case depth == 0 && strings.HasPrefix(rest, separator):
-			parts, start = append(parts, text[start:i]), i+len(separator)
+			parts = append(parts, text[start:i])
+			start = i + len(separator)
 			i = start - 1
 		}
 	}

@@ -49,7 +49,9 @@ func withoutReasoning(text string) string {
 		if start == nil {
 			return answerMarks.Replace(kept.String() + text)
 		}
-		before, mark, rest := text[:start[0]], text[start[0]:start[1]], text[start[1]:]
+		before := text[:start[0]]
+		mark := text[start[0]:start[1]]
+		rest := text[start[1]:]
 		kept.WriteString(before)
 		inFence = inFence != (strings.Count(before, "```")%2 == 1)
 		inASentence := strings.HasSuffix(before, " ") && mentioned.MatchString(rest[:min(len(rest), 20)])

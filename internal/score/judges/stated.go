@@ -89,7 +89,8 @@ func statementsIn(answer string) (statements []statement) {
 		for mark[2+2*s.form] < 0 {
 			s.form++
 		}
-		before, rest := answer[max(mark[0]-24, 0):mark[0]], answer[s.end:min(s.end+longestStatement, len(answer))]
+		before := answer[max(mark[0]-24, 0):mark[0]]
+		rest := answer[s.end:min(s.end+longestStatement, len(answer))]
 		if s.form == boxed {
 			s.text = boxContent(rest)
 		} else {
@@ -106,7 +107,9 @@ func statementsIn(answer string) (statements []statement) {
 			}
 			lastStart = mark[0]
 		default:
-			statements, hasBox, lastStart = append(statements, s), hasBox || s.form == boxed, mark[0]
+			statements = append(statements, s)
+			hasBox = hasBox || s.form == boxed
+			lastStart = mark[0]
 		}
 	}
 	slices.Reverse(statements)

@@ -96,7 +96,8 @@ func (j *tests) Score(ctx context.Context, c Input) (Metrics, error) {
 	code := strings.Trim(codeIn(answer, c.question(), j.answerFile), "\n")
 	v := Metrics{Answer: words.Short(code, longestShown), Expected: j.run + " passes", Reason: fault}
 	if j.output == "" && edits.Wrote(cmp.Or(j.answerFile, defaultAnswerFile)) { // and what it printed is only about that
-		code, v.Reason = "", solutionFault(c.ExitCode)
+		code = ""
+		v.Reason = solutionFault(c.ExitCode)
 	}
 	if strings.TrimSpace(code) == "" && j.answerFile != "" && !paths.Exists(filepath.Join(c.OutputsDir, j.answerFile)) {
 		v.Reason = cmp.Or(fault, emptyAnswer)
@@ -121,7 +122,8 @@ func (j *tests) runTests(ctx context.Context, c Input, edits changes.Record, cod
 		return "", err
 	}
 	defer func() { _ = filecopy.RemoveTree(temp) }()
-	scratch, step := filepath.Join(temp, "scratch"), workspace.Step(temp)
+	scratch := filepath.Join(temp, "scratch")
+	step := workspace.Step(temp)
 	environment, err := j.backend.Open(ctx, env.Files{Outputs: scratch, TempDir: temp})
 	if err != nil {
 		return "", err

@@ -97,7 +97,8 @@ func (j *tools) wantedTools(c task.Case) (w wantedTools, err error) {
 	case err == nil:
 		err = decodeStrictly(text, &w)
 	}
-	w.Ordered, w.Forbidden = w.Ordered || j.ordered, slices.Concat(w.Forbidden, j.forbidden)
+	w.Ordered = w.Ordered || j.ordered
+	w.Forbidden = slices.Concat(w.Forbidden, j.forbidden)
 	switch {
 	case err != nil:
 	case len(w.Calls)+len(w.Forbidden) == 0:

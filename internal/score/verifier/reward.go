@@ -77,7 +77,8 @@ func parseRewards(text string) (rewarded, error) {
 		if !isNumber {
 			return rewarded{}, fmt.Errorf("in reward.json, %.60q must be a finite number, not %.60s", name, value)
 		}
-		v.Scores[name], values = reward, append(values, reward)
+		v.Scores[name] = reward
+		values = append(values, reward)
 	}
 	for _, wanted := range []string{"reward", "score"} {
 		for name := range rewards.Members() {
@@ -94,7 +95,9 @@ func parseRewards(text string) (rewarded, error) {
 	case len(values) == 1:
 		v.Score = &values[0]
 	case stats.InUnitRange(values):
-		v.Score, v.IsMean, v.Reason = new(stats.Mean(values)), true, `no reward is named "reward", so the score is their mean`
+		v.Score = new(stats.Mean(values))
+		v.IsMean = true
+		v.Reason = `no reward is named "reward", so the score is their mean`
 	default:
 		v.Reason = `no reward is named "reward", so there is no score`
 	}

@@ -43,7 +43,8 @@ func (v Verifier) Judge(ctx context.Context, turn score.Turn) (workspace.Entry, 
 	result, err := v.run(ctx, turn, spec)
 	entry := workspace.Entry{Meta: workspace.NewMeta(result.ExitCode, result.Duration)}
 	if _, isFailure := errors.AsType[env.Failure](err); isFailure {
-		entry.ExitCode, entry.Fault = score.ExitCannotJudge, report.EnvironmentFault
+		entry.ExitCode = score.ExitCannotJudge
+		entry.Fault = report.EnvironmentFault
 		return entry, step.Note(err)
 	}
 	// Its own exit code says nothing.
@@ -58,7 +59,8 @@ func (v Verifier) Judge(ctx context.Context, turn score.Turn) (workspace.Entry, 
 	if metrics.Score == nil || *metrics.Score < 1 {
 		metrics.Lost = workspace.Head(caseenv.LossesOf(turn.Answer), 1000).Text
 	}
-	entry.ExitCode, entry.Metrics = 0, jsonval.Of(metrics)
+	entry.ExitCode = 0
+	entry.Metrics = jsonval.Of(metrics)
 	entry.StdoutBytes = int64(len(entry.Metrics))
 	return entry, os.WriteFile(step.Stdout(), entry.Metrics, 0o666)
 }

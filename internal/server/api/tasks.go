@@ -31,7 +31,8 @@ func (a *api) listTasks(ctx context.Context, c caller, in *struct {
 	listed, err := a.Hub.Tasks(ctx, c.Account, in.Search, in.Tag, in.Owner, model.Window{Offset: in.Offset, Limit: in.Limit + 1})
 	page := wire.Tasks{Tasks: []wire.Task{}}
 	if len(listed) > in.Limit {
-		listed, page.Next = listed[:in.Limit], new(in.Offset+in.Limit)
+		listed = listed[:in.Limit]
+		page.Next = new(in.Offset + in.Limit)
 	}
 	for _, each := range listed {
 		task := c.task(each.Task, each.Default)

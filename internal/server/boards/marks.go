@@ -41,7 +41,8 @@ func (c *Cache) withMarks(ctx context.Context, board model.Board, version model.
 	if len(top) < 2 || version.HasHiddenAnswers() { // a mark would tell of the scores of single cases
 		return &board
 	}
-	key, ids := boardKey{version.ID, board.GradedBy, version.Epoch}, runIDs(top)
+	key := boardKey{version.ID, board.GradedBy, version.Epoch}
+	ids := runIDs(top)
 	known, _ := c.marks.Get(key)
 	if !slices.Equal(known.top, ids) {
 		patience := marksWithin

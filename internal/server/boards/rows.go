@@ -129,7 +129,8 @@ func order(rows []*rank.Row, by ordering) *model.Board {
 	}
 	board.Frontier = rank.Frontier(board.Ranked)
 	if by.metric == model.NoRanking {
-		board.Ranked, board.Unranked = append(board.Unranked, board.Ranked...), nil
+		board.Ranked = append(board.Unranked, board.Ranked...)
+		board.Unranked = nil
 	}
 	return board
 }

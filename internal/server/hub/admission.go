@@ -28,7 +28,8 @@ func (h *Hub) Queue(ctx context.Context, actor model.Account) ([]model.PendingVe
 		}
 		if !actor.May(model.See, each.Task) || keptFrom(actor, each.Task, each.Version) {
 			for j, finding := range each.Findings {
-				each.Findings[j].Message, each.Findings[j].Remedy = finding.Code, "its owner can read more on the task's page"
+				each.Findings[j].Message = finding.Code
+				each.Findings[j].Remedy = "its owner can read more on the task's page"
 			}
 		}
 	}

@@ -72,9 +72,11 @@ func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given 
 	if err != nil {
 		return nil, err
 	}
-	answers, results := make([]vetted, len(given)), make([]wire.AnswerResult, len(given))
+	answers := make([]vetted, len(given))
+	results := make([]wire.AnswerResult, len(given))
 	for i := range given {
-		answers[i], given[i] = vet(given[i], content.isCase), wire.AnswerBody{} // whose memory is then free
+		answers[i] = vet(given[i], content.isCase)
+		given[i] = wire.AnswerBody{} // whose memory is then free
 	}
 	return results, h.store.Write(ctx, func(q store.Queries) error {
 		if _, err := q.NextSequence(ctx, e.Version.ID); err != nil { // as a lock

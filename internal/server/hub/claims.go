@@ -77,7 +77,8 @@ func (h *Hub) checkAccess(ctx context.Context, actor model.Account, v model.Vers
 
 // overlap also holds for a folder inside the other, as one case of a suite is a task by itself, and for one that was moved.
 func overlap(a, b model.Version) bool {
-	one, other := path.Clean("/"+a.Path), path.Clean("/"+b.Path)
+	one := path.Clean("/" + a.Path)
+	other := path.Clean("/" + b.Path)
 	return repos.Loosely(a.Repo) == repos.Loosely(b.Repo) && (paths.Within(one, other) || paths.Within(other, one) || a.HasTree(b.Tree))
 }
 

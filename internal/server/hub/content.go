@@ -42,7 +42,8 @@ func (h *Hub) content(ctx context.Context, version model.Version) (*content, err
 }
 
 func newContent(version model.Version, stored model.Content) *content {
-	c, tagged := &content{cases: stored.Cases, isCase: make(map[string]bool, len(stored.Cases))}, map[string]int{}
+	c := &content{cases: stored.Cases, isCase: make(map[string]bool, len(stored.Cases))}
+	tagged := map[string]int{}
 	for _, each := range stored.Cases {
 		c.isCase[each.ID] = true
 		for _, tag := range each.Tags {
@@ -72,7 +73,8 @@ func (c *content) meansByTag(scores report.Scores) []*float64 {
 		isWhole := true
 		for _, each := range c.cases {
 			if score, has := scores.ByCase[each.ID]; slices.Contains(each.Tags, tag) {
-				values, isWhole = append(values, score), isWhole && has
+				values = append(values, score)
+				isWhole = isWhole && has
 			}
 		}
 		if isWhole {

@@ -17,7 +17,8 @@ func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Rep
 	r.Provenance = e.Header.Provenance
 	r.SolutionName = e.Header.SolutionName
 	r.Profile = e.Header.Profile
-	r.StartedAt, r.FinishedAt = report.Timestamp(e.Created), report.Timestamp(time.Now())
+	r.StartedAt = report.Timestamp(e.Created)
+	r.FinishedAt = report.Timestamp(time.Now())
 	r.Run = report.RunInfo{
 		ID: e.ID, Format: report.Format, CasesTotal: e.Version.CasesTotal, Sandbox: e.Header.Sandbox, Variant: e.Header.Variant,
 		SolutionHash: e.Header.SolutionHash, Note: e.Header.Note,

@@ -39,7 +39,8 @@ func (l *limits) allow(a action, who string) error {
 	if l.perMinute == 0 {
 		return nil
 	}
-	most, key := min(a.most, l.perMinute), a.name+" "+who
+	most := min(a.most, l.perMinute)
+	key := a.name + " " + who
 	l.buckets.ContainsOrAdd(key, rate.NewLimiter(rate.Limit(most)/60, most))
 	if bucket, ok := l.buckets.Get(key); !ok || bucket.Allow() {
 		return nil

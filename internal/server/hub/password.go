@@ -44,7 +44,9 @@ func hashPassword(password string) (string, error) {
 // passwordMatches takes as long when there is no hash, so that timing reveals no account.
 func passwordMatches(hash, password string) bool {
 	var salt []byte
-	kib, passes, lanes := uint32(argonKiB), uint32(argonPasses), uint8(argonLanes)
+	kib := uint32(argonKiB)
+	passes := uint32(argonPasses)
+	lanes := uint8(argonLanes)
 	if parts := strings.Split(hash, "$"); len(parts) == 6 {
 		_, _ = fmt.Sscanf(parts[3], "m=%d,t=%d,p=%d", &kib, &passes, &lanes)
 		salt, _ = base64.RawStdEncoding.DecodeString(parts[4])

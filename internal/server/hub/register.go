@@ -92,7 +92,9 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 	}
 	source.Subdir = p.Version.Path
 	heading, paragraph := markdown.Opening(read.Readme)
-	p.Ref, p.Version.ID, p.Version.Created = p.Version.Source(), newID(), time.Now()
+	p.Ref = p.Version.Source()
+	p.Version.ID = newID()
+	p.Version.Created = time.Now()
 	p.ID = cmp.Or(strings.TrimSpace(p.ID), slug(source.FolderName()))
 	p.Title = cmp.Or(oneLine(p.Title), words.Short(oneLine(cmp.Or(read.Config.Name, heading, p.ID)), longestTitle-1))
 	if !p.HasSummary {
@@ -182,7 +184,8 @@ func (h *Hub) CreateTask(ctx context.Context, actor model.Account, draft model.D
 		return TaskAt{}, err
 	}
 	task.OwnerID, p.Version.TaskID = owner.ID, task.ID
-	p.Version.Direction, p.Version.AwaitsAnswers = report.Direction(p.Direction), draft.HiddenAnswers
+	p.Version.Direction = report.Direction(p.Direction)
+	p.Version.AwaitsAnswers = draft.HiddenAnswers
 	err = h.store.Write(ctx, func(q store.Queries) error {
 		if err := q.AddTask(ctx, task); errors.Is(err, store.ErrExists) {
 			return idTaken(task.ID)

@@ -157,7 +157,9 @@ func (h *Hub) match(ctx context.Context, actor model.Account, among []store.Cand
 
 // fetchedTree fetches an anchored origin, unless that has worked before, and returns its folder's tree.
 func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (string, error) {
-	repo, commit, path := string(o.Repo), string(o.Commit), string(o.Subdirectory)
+	repo := string(o.Repo)
+	commit := string(o.Commit)
+	path := string(o.Subdirectory)
 	if tree, err := h.store.FetchedTree(ctx, repo, commit, path); !errors.Is(err, store.ErrNotFound) {
 		return tree, err
 	}

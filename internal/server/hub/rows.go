@@ -20,7 +20,8 @@ import (
 
 // newRow names the row that a report belongs in. The id follows from what makes a row.
 func newRow(accountID, versionID, gradedBy string, r *report.Report) rank.Row {
-	solution, name := r.Provenance.Solution, oneLine(string(r.SolutionName))
+	solution := r.Provenance.Solution
+	name := oneLine(string(r.SolutionName))
 	row := rank.Row{
 		AccountID: accountID, GradedBy: gradedBy,
 		Repo: string(solution.Repo), Commit: string(solution.Commit), Path: string(solution.Subdirectory),
@@ -36,7 +37,8 @@ func newRow(accountID, versionID, gradedBy string, r *report.Report) rank.Row {
 		identity = append(identity, r.Run.Variant)
 	}
 	if solution.CardDigest != "" {
-		identity, name = append(identity, solution.CardDigest), cardTitle(solution, cmp.Or(name, row.Name))
+		identity = append(identity, solution.CardDigest)
+		name = cardTitle(solution, cmp.Or(name, row.Name))
 	}
 	if !solution.Anchored() && row.Code+r.Run.SolutionHash != "" { // each edit is a solution of its own
 		identity = append(identity, "uncommitted", r.Run.SolutionHash)
@@ -71,9 +73,12 @@ func submissionOf(r *report.Report, target store.Candidate, gradedBy string) ran
 	}
 	switch {
 	case target.Task.Metric == model.NoRanking:
-		run.Unranked, run.Unjudged, run.Metrics = "this task has no ranking", 0, rank.ShortMetrics(r)
+		run.Unranked = "this task has no ranking"
+		run.Unjudged = 0
+		run.Metrics = rank.ShortMetrics(r)
 	case run.Uncommitted && !target.Task.Private:
-		run.Unranked, run.Unjudged = "the solution is not anchored to a commit", 0
+		run.Unranked = "the solution is not anchored to a commit"
+		run.Unjudged = 0
 	}
 	return run
 }
@@ -87,7 +92,8 @@ func settleRow(ctx context.Context, q store.Queries, target store.Candidate, seq
 	}
 	runs := slices.Clone(added)
 	for _, run := range stored {
-		runs, before = append(runs, run.Submission), run.Absence
+		runs = append(runs, run.Submission)
+		before = run.Absence
 	}
 	isPublished := func(run rank.Submission) bool { return run.Published }
 	row.Withheld = !target.Task.Private && !slices.ContainsFunc(runs, isPublished)
@@ -121,7 +127,8 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 	if err = cmp.Or(errEntry, err); err != nil {
 		return err
 	}
-	target, runs := store.Candidate{Task: entry.Task, Version: entry.Version}, make([]rank.Submission, len(before))
+	target := store.Candidate{Task: entry.Task, Version: entry.Version}
+	runs := make([]rank.Submission, len(before))
 	for i, old := range before {
 		if err := h.peek(ctx, old.ID, entry.Version, func(r *report.Report) { runs[i] = submissionOf(r, target, entry.GradedBy) }); err != nil {
 			return err

@@ -82,7 +82,8 @@ func (h *Hub) matchDescription(ctx context.Context, who string, among []store.Ca
 	var versions model.Versions
 	key := task.Source()
 	for _, c := range among {
-		versions, key = append(versions, c.Version), key+c.Version.ID
+		versions = append(versions, c.Version)
+		key = key + c.Version.ID
 	}
 	if i, known := h.described.Get(key); known {
 		return i, nil

@@ -25,7 +25,8 @@ const (
 // issue makes a secret and stores its hash. It is random enough that a quick hash will do.
 func (h *Hub) issue(ctx context.Context, prefix string, s store.Secret) (string, error) {
 	secret := prefix + strings.ToLower(rand.Text()+rand.Text()[:14])
-	s.ID, s.Hash = cmp.Or(s.ID, newID()), digest(secret)
+	s.ID = cmp.Or(s.ID, newID())
+	s.Hash = digest(secret)
 	if s.Kind == store.APIToken {
 		s.Prefix = secret[:shownPrefix]
 	}

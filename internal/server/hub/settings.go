@@ -65,7 +65,11 @@ func (h *Hub) planEdit(ctx context.Context, actor model.Account, task TaskAt, ch
 	case change.HiddenAnswers != nil && *change.HiddenAnswers:
 		return edit{}, Refuse(Invalid, "to give a version hidden answers, upload them: tp task register --answers")
 	}
-	t.ID, t.Created, t.OwnerID, t.Owner, t.Archived = task.ID, task.Created, task.OwnerID, task.Owner, *cmp.Or(change.Archived, &task.Archived)
+	t.ID = task.ID
+	t.Created = task.Created
+	t.OwnerID = task.OwnerID
+	t.Owner = task.Owner
+	t.Archived = *cmp.Or(change.Archived, &task.Archived)
 	if change.Owner != nil {
 		owner, err := h.Named(ctx, strings.TrimSpace(*change.Owner))
 		t.OwnerID, t.Owner = owner.ID, owner.Name

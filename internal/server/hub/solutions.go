@@ -67,7 +67,8 @@ func history(runs []model.ListedRun, version model.Version) []model.ListedRun {
 		isCurrent[run.ID] = true
 	}
 	for i, run := range runs {
-		runs[i].Version, runs[i].Replaced = version, !run.Withheld && !isCurrent[run.ID]
+		runs[i].Version = version
+		runs[i].Replaced = !run.Withheld && !isCurrent[run.ID]
 	}
 	slices.SortFunc(runs, func(a, b model.ListedRun) int { return b.Submitted.Compare(a.Submitted) })
 	return runs

@@ -128,7 +128,8 @@ func (h *Hub) checkCases(ctx context.Context, version model.Version, r *report.R
 
 func (h *Hub) record(ctx context.Context, actor model.Account, target store.Candidate, r *report.Report) (Receipt, error) {
 	run := submissionOf(r, target, rank.GradedBySelf)
-	run.ID, run.Published = newID(), !target.Task.Private
+	run.ID = newID()
+	run.Published = !target.Task.Private
 	row := newRow(actor.ID, target.Version.ID, rank.GradedBySelf, r)
 	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.CardDigest)
 	identity := digest(actor.ID, target.Version.ID, solution, run.Started, resultsDigest(r.Cases))
@@ -160,7 +161,9 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 	if receipt.Duplicate {
 		receipt.ListedRun, err = h.store.RunWithIdentity(ctx, identity)
 	}
-	receipt.Task, receipt.Version, receipt.GradedBy = target.Task, target.Version, row.GradedBy
+	receipt.Task = target.Task
+	receipt.Version = target.Version
+	receipt.GradedBy = row.GradedBy
 	return receipt, err
 }
 

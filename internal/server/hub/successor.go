@@ -79,7 +79,8 @@ func (s *successor) compare(before model.Content, files map[string]gitsrc.Entry)
 	if !s.isCompared {
 		return
 	}
-	inputs, anyLink := path.Clean(s.Content.Inputs), false
+	inputs := path.Clean(s.Content.Inputs)
+	anyLink := false
 	isInput := func(name string) bool { return inputs == "." || paths.Within(inputs, name) }
 	for _, side := range []map[string]gitsrc.Entry{files, s.read.Files} {
 		for name, entry := range side {
@@ -136,7 +137,8 @@ func (s *successor) describe(versions model.Versions) (lines []string) {
 			lines = append(lines, fmt.Sprintf(format, args...))
 		}
 	}
-	base, files := append(slices.Clone(versions), s.Version).Label(s.base), s.files
+	base := append(slices.Clone(versions), s.Version).Label(s.base)
+	files := s.files
 	if s.Version.Tree != "" && !s.Version.HasHiddenAnswers() {
 		files = slices.DeleteFunc(slices.Clone(files), config.LeadsUp)
 	}

@@ -37,14 +37,17 @@ func (h *Hub) AddVersion(ctx context.Context, actor model.Account, id string, wa
 		return task, err
 	}
 	if wanted.DryRun {
-		task.Version, task.Review.Changes, task.Warnings = next.Version, next.describe(task.Versions), append(p.Content.Unfetched(), next.warnings...)
+		task.Version = next.Version
+		task.Review.Changes = next.describe(task.Versions)
+		task.Warnings = append(p.Content.Unfetched(), next.warnings...)
 		return task, checkUnclaimed(ctx, h.store.Queries, task.Task, p.Version)
 	}
 	if err := h.changeTask(ctx, task.Task, func(q store.Queries) error { return next.add(ctx, q, task.Task) }); err != nil {
 		return task, err
 	}
 	added, err := h.registered(ctx, actor, next.Proposal)
-	added.Review.Changes, added.Warnings = next.describe(task.Versions), append(added.Warnings, next.warnings...)
+	added.Review.Changes = next.describe(task.Versions)
+	added.Warnings = append(added.Warnings, next.warnings...)
 	return added, err
 }
 
@@ -88,7 +91,8 @@ func (h *Hub) judgeLooksOutside(ctx context.Context, v model.Version) bool {
 
 // keepBoard has a version show the README of a new commit with the same task, and makes it the default again.
 func (h *Hub) keepBoard(ctx context.Context, actor model.Account, task TaskAt, existing model.Version, p Proposal, wanted model.NewVersion) (TaskAt, error) {
-	isNewCommit, label := !existing.IsAt(p.Version.Commit), task.Versions.Label(existing)
+	isNewCommit := !existing.IsAt(p.Version.Commit)
+	label := task.Versions.Label(existing)
 	hasSameFiles := existing.HasTree(p.Version.Tree)
 	describes := isNewCommit && (!hasSameFiles || existing.AboutCommit != "")
 	promotes := *cmp.Or(wanted.Default, &isNewCommit) && existing.ID != task.Version.ID

@@ -54,7 +54,8 @@ func pastLimit(source []byte) string {
 		}
 	}
 	for _, block := range textBlocks(source, util.Prioritized(extension.NewTableParagraphTransformer(), 200)) {
-		count, content := 0, block.Lines().Value(source)
+		count := 0
+		content := block.Lines().Value(source)
 		for _, mark := range []byte(marks) {
 			count += bytes.Count(content, []byte{mark})
 		}

@@ -67,7 +67,8 @@ func HTML(readme string, place Place) string {
 
 func asPlainText(source []byte, why string) string {
 	if len(source) > mostBytes {
-		source, why = bytes.ToValidUTF8(source[:mostBytes], nil), why+". This is its start"
+		source = bytes.ToValidUTF8(source[:mostBytes], nil)
+		why = why + ". This is its start"
 	}
 	return `<p class="notice">This README is shown as plain text, as ` + why + ".</p><pre>" + html.EscapeString(string(source)) + "</pre>"
 }

@@ -36,7 +36,8 @@ func (s *Store) dump(ctx context.Context, into *os.File) error {
 	}
 	env := os.Environ()
 	if password, set := address.User.Password(); set { // ps would show it in an argument
-		address.User, env = url.User(address.User.Username()), append(env, "PGPASSWORD="+password)
+		address.User = url.User(address.User.Username())
+		env = append(env, "PGPASSWORD="+password)
 	}
 	var complaint strings.Builder
 	cmd := exec.CommandContext(ctx, "pg_dump", "--format=custom", "--no-owner", "--dbname="+address.String())

@@ -65,7 +65,8 @@ type TaskFilter struct {
 
 // Tasks lists tasks, newest first. The best score is of those graded on site, where there are any.
 func (q Queries) Tasks(ctx context.Context, filter TaskFilter, w model.Window) ([]model.Listed, error) {
-	conditions, args := []string{visible, `(t.owner_id = $2 OR $2 = '' AND NOT t.archived)`}, []any{filter.ViewerID, filter.OwnerID, w.Limit, w.Offset}
+	conditions := []string{visible, `(t.owner_id = $2 OR $2 = '' AND NOT t.archived)`}
+	args := []any{filter.ViewerID, filter.OwnerID, w.Limit, w.Offset}
 	has := func(column, text string) {
 		args = append(args, "%"+strings.NewReplacer(`!`, `!!`, `%`, `!%`, `_`, `!_`).Replace(text)+"%")
 		conditions = append(conditions, fmt.Sprintf(`%s LIKE $%d ESCAPE '!'`, column, len(args)))

@@ -155,7 +155,9 @@ func (v *visit) withProvider(use func(context.Context, oauth2.Config, identify) 
 // leaveForProvider keeps the attempt in a cookie, so that any copy of the server can finish it.
 func (v *visit) leaveForProvider() error {
 	return v.withProvider(func(_ context.Context, config oauth2.Config, _ identify) error {
-		state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
+		state := rand.Text()
+		nonce := rand.Text()
+		verifier := oauth2.GenerateVerifier()
 		attempt := url.Values{
 			"provider": {v.id()}, "state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {v.form("next")},
 		}

@@ -38,7 +38,8 @@ func (v *visit) briefRunPage(run hub.RunView) pages.RunView {
 func (v *visit) runPage(run hub.RunView) (pages.RunView, error) {
 	asked, err := v.Hub.Asked(v.ctx, run)
 	view := v.briefRunPage(run)
-	view.Transcripts, view.WithheldTranscripts = asked.HasTranscript, asked.Withheld
+	view.Transcripts = asked.HasTranscript
+	view.WithheldTranscripts = asked.Withheld
 	view.Question = func(id string, _ int) string { return asked.Questions[id] }
 	return view, err
 }

@@ -104,7 +104,8 @@ func (w *Worker) run(ctx context.Context, policy env.Policy, action, folder, std
 		return nil, err
 	}
 	defer environment.Close()
-	vars, step := env.Vars{"PATH=" + strings.Join(w.tools, ":"), "HOME=" + workDir + "/home"}, workspace.Step(dir)
+	vars := env.Vars{"PATH=" + strings.Join(w.tools, ":"), "HOME=" + workDir + "/home"}
+	step := workspace.Step(dir)
 	if !policy.Network {
 		vars = append(vars, "UV_OFFLINE=1")
 	}

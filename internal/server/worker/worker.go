@@ -181,9 +181,11 @@ func (w *Worker) score(ctx context.Context, e model.Evaluation) (_ *report.Repor
 		return nil, nil, taskFault(fmt.Sprint("the sandbox gave no result: ", err))
 	}
 	for i, c := range judged.Cases {
-		result.Cases[i].Metrics, result.Cases[i].JudgeExitCode = c.Metrics, c.JudgeExitCode
+		result.Cases[i].Metrics = c.Metrics
+		result.Cases[i].JudgeExitCode = c.JudgeExitCode
 	}
-	result.GraderMetrics, result.GraderExitCode = judged.GraderMetrics, judged.GraderExitCode
+	result.GraderMetrics = judged.GraderMetrics
+	result.GraderExitCode = judged.GraderExitCode
 	err = json.Unmarshal(jsonval.Value(printed).Get("judge_stderr"), &judgeStderr)
 	return result, judgeStderr, err
 }

@@ -49,7 +49,8 @@ func (c *Client) Open(ctx context.Context, o Opening) error {
 	if err == nil && session.SessionId == "" {
 		err = errors.New("the agent opened a session without an id")
 	}
-	c.session, c.options = session.SessionId, optionsOf(session.ConfigOptions)
+	c.session = session.SessionId
+	c.options = optionsOf(session.ConfigOptions)
 	return err
 }
 

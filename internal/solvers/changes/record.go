@@ -134,7 +134,8 @@ func (r Record) Add(root *os.Root) {
 		case change.Kind == Added && strings.HasSuffix(change.Name, "/"):
 			_ = root.MkdirAll(dir, 0o777)
 		case paths.LinkStaysInside(change.Name, change.Link):
-			_, _ = root.MkdirAll(dir, 0o777), root.Symlink(change.Link, change.Name)
+			_ = root.MkdirAll(dir, 0o777)
+			_ = root.Symlink(change.Link, change.Name)
 		}
 	}
 }

@@ -77,7 +77,9 @@ func NewRegistry() Registry {
 
 // Push makes an image of some layers. It is for this machine unless the config says otherwise.
 func (r Registry) Push(repository string, config v1.ConfigFile, layers ...[]Entry) (reference string, err error) {
-	config.OS, config.Architecture, config.RootFS.Type = "linux", cmp.Or(config.Architecture, runtime.GOARCH), "layers"
+	config.OS = "linux"
+	config.Architecture = cmp.Or(config.Architecture, runtime.GOARCH)
+	config.RootFS.Type = "layers"
 	image, err := mutate.ConfigFile(empty.Image, &config)
 	for i := 0; i < len(layers) && err == nil; i++ {
 		var layer v1.Layer

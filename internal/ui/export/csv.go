@@ -91,7 +91,8 @@ func CSV(w io.Writer, runs []ui.StoredRun) error {
 	for _, run := range runs {
 		maps.Copy(named, run.Report.Summary.Scores)
 	}
-	names, rows := slices.Sorted(maps.Keys(named)), [][]any{heading(report.CaseColumns)}
+	names := slices.Sorted(maps.Keys(named))
+	rows := [][]any{heading(report.CaseColumns)}
 	for _, name := range names {
 		rows[0] = append(rows[0], "score."+name)
 	}
@@ -99,7 +100,8 @@ func CSV(w io.Writer, runs []ui.StoredRun) error {
 		given := run.Given()
 		for _, c := range run.Report.Cases {
 			question, expected := given(c.ID, longestCell)
-			row, scores := caseRow(run, c, question, expected), maps.Collect(c.NamedScores)
+			row := caseRow(run, c, question, expected)
+			scores := maps.Collect(c.NamedScores)
 			for _, name := range names {
 				if score, has := scores[name]; has {
 					row = append(row, score)

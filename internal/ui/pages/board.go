@@ -137,7 +137,8 @@ func (s scale) share(value float64) float64 {
 
 func (s *scale) include(values ...float64) {
 	for _, value := range values {
-		s.low, s.high = min(s.low, value), max(s.high, value)
+		s.low = min(s.low, value)
+		s.high = max(s.high, value)
 	}
 }
 

@@ -115,14 +115,16 @@ func pairSteps(a, b []atif.Step) (pairs []stepPair) {
 		pair.same = pair.base != nil && pair.next != nil && atif.Same(*pair.base, *pair.next)
 		pair.parts = !pair.same && !parted && !system
 		pair.marked = !pair.same && !parted
-		pairs, parted = append(pairs, pair), parted || pair.parts
+		pairs = append(pairs, pair)
+		parted = parted || pair.parts
 	}
 	return pairs
 }
 
 // pairConversations takes them in their order when both runs had as many, and otherwise only the longest of each.
 func pairConversations(base, next *atif.Trajectory) (pairs [][2]*atif.Trajectory) {
-	a, b := base.Conversations(), next.Conversations()
+	a := base.Conversations()
+	b := next.Conversations()
 	if len(a) != len(b) {
 		return [][2]*atif.Trajectory{{base, next}}
 	}

@@ -119,7 +119,8 @@ func (c *chart) scoreAxis(scores scale, direction report.Direction) func(float64
 			break
 		}
 	}
-	first, last := math.Floor(scores.low/step+1e-9), math.Ceil(scores.high/step-1e-9)
+	first := math.Floor(scores.low/step + 1e-9)
+	last := math.Ceil(scores.high/step - 1e-9)
 	if first == last {
 		first--
 	}

@@ -123,7 +123,8 @@ type gridRow struct {
 // rows returns the cases, hardest first, and the range of their scores.
 func (v GridView) rows() ([]gridRow, scale) {
 	var rows []gridRow
-	bounds, scores := emptyScale(), map[string][]float64{}
+	bounds := emptyScale()
+	scores := map[string][]float64{}
 	for _, column := range v.Columns {
 		for _, id := range column.IDs {
 			if scores[id] == nil {
@@ -134,7 +135,8 @@ func (v GridView) rows() ([]gridRow, scale) {
 		}
 	}
 	for i := range rows {
-		rows[i].mean, rows[i].disagree = stats.Mean(scores[rows[i].id]), v.disagree(rows[i].id)
+		rows[i].mean = stats.Mean(scores[rows[i].id])
+		rows[i].disagree = v.disagree(rows[i].id)
 	}
 	slices.SortStableFunc(rows, func(a, b gridRow) int {
 		return cmp.Compare(a.mean, b.mean) * choose(v.Direction == report.LowerIsBetter, -1, 1)

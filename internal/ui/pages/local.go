@@ -56,7 +56,8 @@ func newTimeChart(runs []LocalRun) *chart {
 	for _, run := range runs {
 		scores.include(*run.Score)
 	}
-	place, labelled := c.scoreAxis(scores, report.HigherIsBetter), map[string]bool{}
+	place := c.scoreAxis(scores, report.HigherIsBetter)
+	labelled := map[string]bool{}
 	for i, run := range runs {
 		p := point{
 			x: 1 - float64(i)/float64(len(runs)-1), y: place(*run.Score), link: "/runs/" + run.Address,
@@ -64,7 +65,8 @@ func newTimeChart(runs []LocalRun) *chart {
 			strong: run.Key == runs[0].Key && maps.Equal(run.Variant, runs[0].Variant), hollow: run.State != workspace.Complete,
 		}
 		if solution := run.Key + run.Variant.String(); !labelled[solution] { // each solution's newest
-			p.label, labelled[solution] = brief(run.Solution, 22), true
+			p.label = brief(run.Solution, 22)
+			labelled[solution] = true
 		}
 		c.points = append(c.points, p)
 		if p.strong {

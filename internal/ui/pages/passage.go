@@ -98,7 +98,8 @@ func difference(text, other string) (from, to int) {
 	if text == other {
 		return 0, 0
 	}
-	shorter, shared := min(len(text), len(other)), 0
+	shorter := min(len(text), len(other))
+	shared := 0
 	for from < shorter && text[from] == other[from] {
 		from++
 	}
@@ -116,6 +117,7 @@ func (p passage) differsInFold() bool { return p.from >= p.fold }
 
 // cut returns a part of the text, split around what is marked in it.
 func (p passage) cut(start, end int) (before, mark, after string) {
-	from, to := min(max(p.from, start), end), min(max(p.to, start), end)
+	from := min(max(p.from, start), end)
+	to := min(max(p.to, start), end)
 	return p.text[start:from], p.text[from:to], p.text[to:end]
 }

@@ -98,7 +98,9 @@ func (f Frame) narrowed(namesAndValues ...string) string {
 
 // narrow returns the cases that such an address asks for, and words for them.
 func (f Frame) narrow(r *report.Report) (cases []report.CaseResult, which string) {
-	tag, expected, got := f.query("tag"), f.query("expected"), f.query("got")
+	tag := f.query("tag")
+	expected := f.query("expected")
+	got := f.query("got")
 	isWanted := func(c report.CaseResult) bool { return slices.Contains(c.Tags, tag) }
 	which = "tagged " + tag
 	switch {

@@ -45,7 +45,8 @@ func (f TaskForm) Changed(name string) *string {
 
 // Outdated says which settings have changed since the page was loaded, and to what.
 func (f TaskForm) Outdated(t model.Task) (changes []string) {
-	form, stored := url.Values(f), storedFields(t)
+	form := url.Values(f)
+	stored := storedFields(t)
 	for _, name := range taskFieldNames {
 		isSaved := form.Get(name) == stored[name] && f.Changed(name) != nil // as after a double click
 		if form.Has(wasPrefix+name) && form.Get(wasPrefix+name) != stored[name] && !isSaved {

@@ -54,7 +54,8 @@ func tellApart(names []string, most int) []string {
 		}
 		short[i] = words.Short(name, most)
 		if len(partings) > 0 {
-			from, to := max(slices.Min(partings)-most/5, most/2), min(slices.Max(partings)+most/3, len(letters))
+			from := max(slices.Min(partings)-most/5, most/2)
+			to := min(slices.Max(partings)+most/3, len(letters))
 			short[i] = words.Short(name, most/2) + string(letters[from:to]) + choose(to < len(letters), "…", "")
 		}
 	}

@@ -37,7 +37,9 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	p.flow("", " · ", p.paint(outcome.Style, outcome.Text)+" "+p.paint(ui.Bold, ui.Clip(c.ID, p.width-2)),
 		"score "+describe.CaseScore(c), describe.CaseTime(c), describe.CaseCost(c), p.paint(ui.Yellow, describe.Trouble(c)), variant)
 
-	solution, judge, feedback := run.Solution(c.ID), run.Judge(c.ID), c.Feedback()
+	solution := run.Solution(c.ID)
+	judge := run.Judge(c.ID)
+	feedback := c.Feedback()
 	header, _ := run.Header()
 	if header.InputsDir != "" {
 		p.folder("input", filepath.Join(header.InputsDir, c.ID))
@@ -138,7 +140,8 @@ func (p *Printer) outputs(dir string, full bool) {
 	if more := len(record.Changes) - files; more > 0 {
 		p.line("\n  and %s, which --full shows", words.Count(more, "more change"))
 	}
-	listing, shown := filehash.List(dir), record.Shown()
+	listing := filehash.List(dir)
+	shown := record.Shown()
 	listing.Files = slices.DeleteFunc(listing.Files, func(file filehash.File) bool { return shown[file.Name] })
 	p.listing("output", listing)
 }

@@ -83,7 +83,8 @@ func (f *folding) step(s atif.Step) {
 // text is set further in than a heading, so that nothing which a model wrote can pass for one.
 func (f *folding) text(mark string, style ui.Style, text string) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
-	shown, gap := 0, strings.Repeat(" ", ansi.StringWidth(mark))
+	shown := 0
+	gap := strings.Repeat(" ", ansi.StringWidth(mark))
 	for rest := text; rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
 		if !f.full {

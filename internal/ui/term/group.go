@@ -12,7 +12,8 @@ import (
 
 // Repeats says how the repeats of one solution went.
 func (p *Printer) Repeats(runs []ui.StoredRun) {
-	s, first := ui.Reports(runs).Summary(), runs[0]
+	s := ui.Reports(runs).Summary()
+	first := runs[0]
 	p.line("%s\n", p.paint(ui.Bold, fmt.Sprintf("%s · %s · %s × %d", ui.Clip(first.Task(), p.width/3),
 		ui.Clip(first.Title(), p.width/3), words.Count(s.Cases, "case"), s.K)))
 	parts := []string{"mean score " + p.paint(ui.Bold, words.Score(s.Score))}
@@ -51,7 +52,8 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 
 // Standings ranks several solutions that ran on one task.
 func (p *Printer) Standings(solutions [][]ui.StoredRun) {
-	first, s := solutions[0][0], ui.NewStandings(solutions)
+	first := solutions[0][0]
+	s := ui.NewStandings(solutions)
 	p.line("%s\n", p.paint(ui.Bold, ui.Clip(first.Task(), p.width/2)+" · "+
 		words.Count(len(solutions), "solution")+" · "+words.Count(len(first.Report.Cases), "case")))
 	p.table(s.Columns, s.Rows)

@@ -37,7 +37,8 @@ type Printer struct {
 func NewPrinter(w io.Writer) *Printer {
 	p := &Printer{w: w, width: defaultWidth}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		p.terminal, p.colour = true, os.Getenv("NO_COLOR") == ""
+		p.terminal = true
+		p.colour = os.Getenv("NO_COLOR") == ""
 		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width >= 20 {
 			p.width = min(width, widestUseful)
 		}

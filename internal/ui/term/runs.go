@@ -23,7 +23,8 @@ func (p *Printer) Runs(runs []workspace.Status) {
 	var lines []string
 	var named bool
 	for _, shown := range [][2]bool{{severalSolutions, true}, {severalSolutions, severalTasks}, {false, true}} {
-		lines, named = p.layOutRuns(runs, shown[0], shown[1]), shown[0]
+		lines = p.layOutRuns(runs, shown[0], shown[1])
+		named = shown[0]
 		if !slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line) > p.width || strings.Contains(line, "…") }) {
 			break
 		}

@@ -95,7 +95,8 @@ func admissionOf(v wire.Version) string {
 func (p *Printer) versions(t wire.Task) {
 	rows := make([][]ui.Cell, len(t.Versions))
 	for i, v := range t.Versions {
-		name, state := gitsrc.Short(v.Commit), admissionOf(v)
+		name := gitsrc.Short(v.Commit)
+		state := admissionOf(v)
 		if slices.ContainsFunc(t.Versions, func(other wire.Version) bool { return other.Commit == v.Commit && other.ID != v.ID }) {
 			name = v.ID
 		}

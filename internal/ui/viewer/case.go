@@ -94,7 +94,8 @@ func (v *viewer) changes(step workspace.Step, trouble *string) changes.Record {
 // files returns the first of a case's files with their content, lists those after them, and counts the rest.
 // Outputs that the page shows as a diff are only listed.
 func (v *viewer) files(run workspace.RunDir, id string, diffed map[string]bool) (files []pages.File, unlisted []pages.Unlisted) {
-	solution, judge := run.Solution(id), run.Judge(id)
+	solution := run.Solution(id)
+	judge := run.Judge(id)
 	add := func(path string, limit int64, evenIfEmpty bool) {
 		if content := v.head(path, limit); content.Size > 0 || evenIfEmpty {
 			files = append(files, pages.File{Path: strings.TrimPrefix(path, run.Dir+"/"), Excerpt: content})

@@ -32,7 +32,8 @@ type viewer struct {
 
 // Serve answers requests until ctx ends.
 func Serve(ctx context.Context, listener net.Listener, w workspace.Workspace) error {
-	v, mux := &viewer{workspace: w, finished: map[string]listed{}}, http.NewServeMux()
+	v := &viewer{workspace: w, finished: map[string]listed{}}
+	mux := http.NewServeMux()
 	go v.runs() // while the browser starts
 	mux.HandleFunc(pages.AssetRoute, pages.ServeAsset)
 	mux.HandleFunc("GET /{$}", page(v.home))
@@ -81,7 +82,8 @@ func (v *viewer) home(f pages.Frame, _ *http.Request) (templ.Component, error) {
 	f.Waiting = len(runs) == 0
 	for i, run := range runs {
 		// A run that has only just begun is not yet locked.
-		list[i], f.Waiting = run.LocalRun, f.Waiting || run.State == workspace.Running || !run.isFinished() && run.Cases == 0
+		list[i] = run.LocalRun
+		f.Waiting = f.Waiting || run.State == workspace.Running || !run.isFinished() && run.Cases == 0
 	}
 	return pages.Workspace(f, list), nil
 }

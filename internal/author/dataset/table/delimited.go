@@ -18,7 +18,9 @@ var excelHint = lazyregexp.New(`(?i)^"?sep=(.)"?[\r\n]`)
 
 func newReader(text io.Reader, separator rune) *csv.Reader {
 	reader := csv.NewReader(text)
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }
 
@@ -29,7 +31,8 @@ func guessSeparator(start []byte) rune {
 	}
 	best, bestRows := ',', 0
 	for _, separator := range "\t,;|" {
-		reader, byWidth := newReader(bytes.NewReader(start), separator), map[int]int{}
+		reader := newReader(bytes.NewReader(start), separator)
+		byWidth := map[int]int{}
 		reader.LazyQuotes = true
 		for range 200 {
 			cells, err := reader.Read()
@@ -38,7 +41,8 @@ func guessSeparator(start []byte) rune {
 			}
 			byWidth[len(cells)]++
 			if len(cells) > 1 && byWidth[len(cells)] > bestRows {
-				best, bestRows = separator, byWidth[len(cells)]
+				best = separator
+				bestRows = byWidth[len(cells)]
 			}
 		}
 	}
@@ -73,7 +77,8 @@ func readDelimited(text *bufio.Reader, start []byte, emit func(Row) bool) error 
 	if recorded.oldMac {
 		start = bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
 	}
-	separator, source := guessSeparator(start), &bounded{Reader: recorded}
+	separator := guessSeparator(start)
+	source := &bounded{Reader: recorded}
 	reader := newReader(source, separator)
 	for last := 0; ; source.sinceRow, recorded.text = 0, recorded.text[:0] {
 		cells, err := reader.Read()

@@ -107,5 +107,7 @@ func (r *Row) add(key string, value jsonval.Value) {
 	if !value.IsNull() {
 		cell = value.Text()
 	}
-	r.Keys, r.Cells, r.Values = append(r.Keys, key), append(r.Cells, cell), append(r.Values, value)
+	r.Keys = append(r.Keys, key)
+	r.Cells = append(r.Cells, cell)
+	r.Values = append(r.Values, value)
 }

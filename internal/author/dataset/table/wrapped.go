@@ -46,7 +46,8 @@ func (f *File) openJSON(text func() *bufio.Reader, isList bool, key string) erro
 	case !slices.Contains(keys, key):
 		return fmt.Errorf("it has no list of rows under %q%s", key, words.DidYouMean(key, keys))
 	}
-	f.Notes, f.Instruction = append(f.Notes, fmt.Sprintf("rows under %q", key)), r.instruction
+	f.Notes = append(f.Notes, fmt.Sprintf("rows under %q", key))
+	f.Instruction = r.instruction
 	f.read = func(emit func(Row) bool) error {
 		r := newJSONReader(text())
 		err := r.eachList("", func(at string) error {

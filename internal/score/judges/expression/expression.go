@@ -42,13 +42,16 @@ func Find(text string, mode Mode) []Expression {
 		if !slices.ContainsFunc(group, func(t token) bool { return t.kind == number || t.kind == constant }) {
 			continue
 		}
-		from, to := group[0].from, group[len(group)-1].to
+		from := group[0].from
+		to := group[len(group)-1].to
 		e := Expression{Text: text[from:to], Before: text[end:from], After: text[to:]}
 		if len(found) > 0 {
 			found[len(found)-1].After = e.Before
 		}
 		if result, ok := parse(group, nil); ok {
-			e.Value, e.Literal, e.Undone = &result.Value, result.literal && !result.undone, result.undone
+			e.Value = &result.Value
+			e.Literal = result.literal && !result.undone
+			e.Undone = result.undone
 		}
 		found, end = append(found, e), to
 	}
@@ -58,7 +61,8 @@ func Find(text string, mode Mode) []Expression {
 // Same reports whether two texts are each one expression, and equal. With variables, they must be
 // equal for three different sets of values. That is no proof, but chance does not fool it.
 func Same(a, b string) bool {
-	ofA, ofB := lex(normal(a), Maths), lex(normal(b), Maths)
+	ofA := lex(normal(a), Maths)
+	ofB := lex(normal(b), Maths)
 	for _, seed := range []float64{0.7310585786, 2.2360679775, 11.313708499} {
 		x, okA := parse(ofA, sample(seed))
 		y, okB := parse(ofB, sample(seed))
@@ -119,7 +123,8 @@ func matchBrackets(tokens []token) map[int]closer {
 			open = append(open, i)
 		case t.kind == closing && len(open) > 0:
 			last := open[len(open)-1]
-			closers[last], open = closer{i, lastWord < last}, open[:len(open)-1]
+			closers[last] = closer{i, lastWord < last}
+			open = open[:len(open)-1]
 		case t.text == "\n":
 			for _, unclosed := range open {
 				closers[unclosed] = closer{at: i - 1}

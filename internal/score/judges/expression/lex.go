@@ -93,7 +93,9 @@ func isDigit(text string) bool { return text != "" && text[0] >= '0' && text[0] 
 
 func (l *lexer) add(t token, length int) {
 	t.from, t.to, t.spaced = l.at, l.at+length, l.spaced
-	l.tokens, l.at, l.spaced = append(l.tokens, t), t.to, false
+	l.tokens = append(l.tokens, t)
+	l.at = t.to
+	l.spaced = false
 }
 
 func (l *lexer) last() token {
@@ -197,12 +199,14 @@ func (l *lexer) sign(sign, rest string) {
 	_, isSymbol := symbol(nextWord)
 	switch {
 	case sign == "<" || sign == ">":
-		t, known = token{kind: unread}, l.mode == Maths || l.afterOperand()
+		t = token{kind: unread}
+		known = l.mode == Maths || l.afterOperand()
 		if strings.HasPrefix(rest, "=") {
 			sign += "="
 		}
 	case sign == "|" || sign == "_":
-		t, known = token{kind: unread}, l.mode == Maths || sign == "_" && l.touches(unread)
+		t = token{kind: unread}
+		known = l.mode == Maths || sign == "_" && l.touches(unread)
 	case sign == "!":
 		known = l.mode == Maths
 	case sign == "/" && rest == "-": // 500/-, as rupees are written

@@ -89,7 +89,8 @@ func (p *parser) product() operand {
 			divisor := p.signed()
 			total = arithmetic(total.over(divisor.Value), total, divisor)
 		case !divided && p.take("/"): // a second slash makes a date
-			total, divided = quotient(total, p.signed()), true
+			total = quotient(total, p.signed())
+			divided = true
 		case next.kind == constant, next.kind == variable, next.kind == function, next.kind == opening:
 			factor := p.power()
 			total = arithmetic(total.Times(factor.Value), total, factor)
