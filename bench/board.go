@@ -96,7 +96,7 @@ func (h *host) submit(task testkit.Origin, cases int) testkit.Reply {
 	return h.call(http.MethodPost, "/api/submit", testkit.Report(task, task, fmt.Sprint("solution-", n%solutions), n, metrics...))
 }
 
-// load has so many clients share a number of requests, and returns each one's milliseconds.
+// load has its clients share a number of requests, and returns each one's milliseconds.
 func load(clients, requests int, send func()) []float64 {
 	times := make([]float64, requests)
 	var next atomic.Int64

@@ -13,7 +13,7 @@ import (
 	"trapstreet/internal/testkit/images"
 )
 
-// suite writes so many cases in Harbor's format.
+// suite writes this number of cases in Harbor's format.
 func (l *lab) suite(cases int, image, solution string) string {
 	dir := must(os.MkdirTemp(l.dir, "suite-"))
 	for n := range cases {

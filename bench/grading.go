@@ -37,7 +37,7 @@ func (c contest) enter() string {
 	return id
 }
 
-// drain submits so many runs, and returns the seconds until all are graded.
+// drain submits this number of runs, and returns the seconds until all are graded.
 func (c contest) drain(runs int) float64 {
 	started := time.Now()
 	ids := make([]string, runs)

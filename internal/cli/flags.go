@@ -145,7 +145,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nsee: %s --help", err, cmd.CommandPath())
 }
 
-// arguments accepts so many arguments, and shows the command's usage otherwise.
+// arguments accepts from least to most arguments, and shows the command's usage otherwise.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {

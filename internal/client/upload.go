@@ -19,11 +19,11 @@ import (
 type Upload struct {
 	Runs []workspace.FinishedRun
 	// OnSite is set when the answers are sent for the server to grade, and not the reports.
-	// There are then so many output Files, and Bytes in all.
+	// Files then counts their output files, and Bytes is the size of it all.
 	OnSite bool
 	Files  int
 	Bytes  int64
-	// Transcripts counts those that go along, of so many TranscriptBytes.
+	// Transcripts counts those that go along, and TranscriptBytes is their size.
 	Transcripts     int
 	TranscriptBytes int64
 	// To is the board. It is empty when the server has not said.

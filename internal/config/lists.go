@@ -2,7 +2,7 @@ package config
 
 import "bytes"
 
-// overlongList finds a list with more than so many items, and returns its line, or 0. The YAML
+// overlongList finds a list with more than most items, and returns its line, or 0. The YAML
 // library takes a hundred times a list's size to read it and cannot be stopped part way, so this
 // goes by a list's dashes and commas alone.
 func overlongList(text []byte, most int) (line int) {

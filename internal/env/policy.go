@@ -50,7 +50,7 @@ type Mount struct {
 	Writable   bool
 }
 
-// Scratch is an empty folder that holds so many bytes, or any number for 0.
+// Scratch is an empty folder that holds up to Bytes, or any number for 0.
 type Scratch struct {
 	At    string
 	Bytes int64

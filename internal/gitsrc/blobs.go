@@ -36,8 +36,8 @@ func (s Snapshot) Past(ctx context.Context) (entries []Entry, err error) {
 	return entries, err
 }
 
-// Blobs returns files by their ids, all in one fetch. It leaves out those of more than so many bytes each, and
-// the later ones once it has so many in all.
+// Blobs returns files by their ids, all in one fetch. It leaves out those of more than mostEach bytes, and
+// the later ones once it has mostInAll.
 func (s Snapshot) Blobs(ctx context.Context, ids []string, mostEach, mostInAll int) (map[string]string, error) {
 	g, blobs := s.g, map[string]string{}
 	g.stdin = strings.Join(ids, "\n") + "\n"

@@ -183,7 +183,7 @@ func (s Snapshot) LinkTarget(ctx context.Context, link Entry) (string, error) {
 // ErrTooLarge is the refusal of Export.
 var ErrTooLarge = errors.New("the task's files are larger than the limit")
 
-// Export writes the source's folder at its place below dir, unless that takes more than so many bytes.
+// Export writes the source's folder at its place below dir, unless that takes more than mostBytes.
 func (s Snapshot) Export(ctx context.Context, dir string, mostBytes int64) error {
 	g := s.g
 	folder := cmp.Or(s.Source.Subdir, ".")

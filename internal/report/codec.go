@@ -23,7 +23,7 @@ const mostKeys = 1000
 // Parse reads a report of this tool or the Python one, and derives its summary.
 func Parse(text []byte) (*Report, error) { return ParseAtMost(text, math.MaxInt) }
 
-// ParseAtMost is Parse for a report that may hold only so many cases, and so is a stranger's. Both keep the text.
+// ParseAtMost is Parse for a report that may hold only mostCases cases, and so is a stranger's. Both keep the text.
 func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 	source, err := jsonval.Adopt(text, jsonval.MaxDepth+metricsDepth)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 )
 
 // WhyIncomparable says why a run's score cannot stand beside others', or returns "". It is the one
-// rule for a board, local standings and gates. So many cases were to run: on a board all of the
+// rule for a board, local standings and gates. Cases counts those that were to run: on a board all of the
 // task's, and elsewhere the selected ones.
 func (r *Report) WhyIncomparable(direction Direction, cases int) string {
 	switch s := r.Summary; {

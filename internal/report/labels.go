@@ -19,7 +19,7 @@ const (
 
 // Labels is how a run did as a classifier.
 type Labels struct {
-	// MacroF1 is the mean F1 of the Count labels that were expected or given, on so many Cases.
+	// MacroF1 is the mean F1 of the Count labels that were expected or given. Cases counts those that it rests on.
 	MacroF1 float64 `json:"macro_f1"`
 	Count   int     `json:"count"`
 	Cases   int     `json:"cases"`

@@ -41,12 +41,12 @@ type RunInfo struct {
 	// and JudgeUnmetered the same for the judge and grader.
 	Unmetered      []string `json:"unmetered_providers,omitempty"`
 	JudgeUnmetered []string `json:"judge_unmetered_providers,omitempty"`
-	// Group ties so many Repeats together; this one is number Repeat, from 1.
+	// Group ties repeats together. This one is number Repeat of Repeats, from 1.
 	Group   string `json:"group,omitempty"`
 	Repeat  int    `json:"repeat,omitempty"`
 	Repeats int    `json:"repeats,omitempty"`
 	Shard   *Shard `json:"shard,omitempty"`
-	// Variant is the run's combination of a matrix. Batch ties together so many Variants that one command ran.
+	// Variant is the run's combination of a matrix. Batch ties together those that one command ran, and Variants counts them.
 	Variant  Variant `json:"variant,omitempty"`
 	Batch    string  `json:"batch,omitempty"`
 	Variants int     `json:"variants,omitempty"`

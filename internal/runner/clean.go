@@ -50,7 +50,7 @@ func (h Holdings) Sizes() (runs, calls int64) {
 }
 
 // Unwanted narrows the holdings to the runs that began, and the calls that were last used, before a time.
-// It leaves out runs that are going on, and so many of the newest of each solution on each task. Each variant is a solution.
+// It leaves out runs that are going on, and the newest keep runs of each solution on each task. Each variant is a solution.
 func (h Holdings) Unwanted(before time.Time, keep int) Holdings {
 	seen := map[[3]string]int{}
 	h.Runs = slices.DeleteFunc(slices.Clone(h.Runs), func(run HeldRun) bool {

@@ -95,7 +95,7 @@ func (r *Run) checkAsked(ran int, warn func(string)) error {
 	return nil
 }
 
-// So much of a crash is kept, for so many cases.
+// The last crashLines of a crash are kept, up to crashBytes, for the first mostCrashes cases.
 const crashLines, crashBytes, mostCrashes = 10, 1000, 1000
 
 // addCrashes masks the files again, as a key may have been seen only after its case, or the case be another run's.

@@ -12,7 +12,7 @@ import (
 )
 
 // Rejudge prepares new runs that score a stored run's answers with the task as it is now, along with those of
-// its other repeats and variants. With Repeats, it scores the answers of one run of each variant so many times.
+// its other repeats and variants. With Repeats, it scores the answers of one run of each variant that number of times.
 func Rejudge(ctx context.Context, req Request, ui plan.UI) (*Batch, error) {
 	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
 		for _, s := range solutions {

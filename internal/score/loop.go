@@ -48,7 +48,7 @@ type Set struct {
 	Done func(*report.Report) error
 }
 
-// Loop scores the sets, so many cases at a time. After an error no case is begun, and
+// Loop scores the sets, jobs cases at a time. After an error no case is begun, and
 // calling it again on the same journals goes on where it stopped. A Halt stops only its own set.
 func Loop(ctx context.Context, jobs int, sets ...Set) error {
 	type turn struct {

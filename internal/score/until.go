@@ -43,7 +43,7 @@ type front struct {
 
 	mu    sync.Mutex
 	moved sync.Cond
-	// done counts the sets that have done each case. So many cases have been begun, and so many asked about.
+	// done counts the sets that have done each case. begun and asked count the cases that have been started, and asked about.
 	done            []int
 	begun, asked    int
 	stopped, failed bool

@@ -8,7 +8,7 @@ import (
 	"trapstreet/internal/report/compare"
 )
 
-// DescribeSelfAgreement says how far a judge agrees with itself, and lists so many of the cases where it does not.
+// DescribeSelfAgreement says how far a judge agrees with itself, and lists up to most of the cases where it does not.
 func DescribeSelfAgreement(a *compare.SelfAgreement, most int) (facts [][2]string, t Table) {
 	agreement := "no case was scored twice"
 	if a.Agreement != nil {
@@ -30,7 +30,7 @@ func DescribeSelfAgreement(a *compare.SelfAgreement, most int) (facts [][2]strin
 	return [][2]string{{"answers", "of run " + a.Source}, {"agreement", agreement}, {"scores", words.Some(scores)}, {"left out", leftOut(a.LeftOut)}}, t
 }
 
-// DescribeAgreement says how far a judge agrees with labels, and lists so many of the cases where it does not.
+// DescribeAgreement says how far a judge agrees with labels, and lists up to most of the cases where it does not.
 func DescribeAgreement(a *compare.Agreement, most int) (facts [][2]string, t Table) {
 	kappa := "not defined, as every score and label is the same"
 	rounded := ""

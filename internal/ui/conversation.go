@@ -54,7 +54,7 @@ func Dollars(usd *float64) string {
 	return words.Dollars(*usd)
 }
 
-// ConversationTitle names one of so many conversations, by its place from 0.
+// ConversationTitle names one of several conversations, by its place from 0.
 func ConversationTitle(i, of int) string {
 	if of == 1 {
 		return "conversation"

@@ -10,7 +10,7 @@ import (
 	"trapstreet/internal/report/compare"
 )
 
-// SliceTables lists the weakest tags and then the weakest named scores, up to so many of each.
+// SliceTables lists the weakest tags and then the weakest named scores, up to most of each.
 func SliceTables(byTag, scores report.Slices, direction report.Direction, most int) []Table {
 	return []Table{sliceTable("tag", byTag, direction, most), sliceTable("named score", scores, direction, most)}
 }

@@ -13,7 +13,7 @@ import (
 	"trapstreet/internal/report"
 )
 
-// Answer reads what the solution left for a case. It refuses more than so many bytes and files.
+// Answer reads what the solution left for a case. It refuses more than mostBytes or mostFiles.
 func (r FinishedRun) Answer(result report.CaseResult, mostBytes int64, mostFiles int) (report.Answer, error) {
 	step := r.Solution(result.ID)
 	answer := r.Report.AnswerOf(result)

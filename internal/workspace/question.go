@@ -64,7 +64,7 @@ func (r RunDir) Texts() (questions, expected CaseTexts) {
 	return questions, expected
 }
 
-// Given returns a function that gives up to so many bytes of a case's question and expected value. They are
+// Given returns a function that gives up to limit bytes of a case's question and expected value. They are
 // empty where the task's files are no longer those that the run had.
 func (r FinishedRun) Given() func(caseID string, limit int) (question, expected string) {
 	questions, answers := r.Texts()
@@ -80,7 +80,7 @@ func (r FinishedRun) Given() func(caseID string, limit int) (question, expected 
 	}
 }
 
-// AnswerText returns up to so many bytes of what the solution printed for a case. With Head that is its start, and with Tail its end.
+// AnswerText returns up to limit bytes of what the solution printed for a case. With Head that is its start, and with Tail its end.
 func (r RunDir) AnswerText(caseID string, limit int64, read func(path string, limit int64) Excerpt) (text string, partial bool) {
 	if r.Dir == "" || !config.ValidID(caseID) {
 		return "", false
@@ -94,7 +94,7 @@ func (r RunDir) AnswerText(caseID string, limit int64, read func(path string, li
 
 const mostCaseFiles = 5
 
-// Of returns up to so many bytes of a case's first few text files, its question or answer first. No link leads it out of the folder.
+// Of returns up to limit bytes of a case's first few text files, its question or answer first. No link leads it out of the folder.
 func (t CaseTexts) Of(caseID string, limit int) string {
 	root, err := os.OpenRoot(t.dir)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// So many cases get stand-in answers; fewer where each costs a call to a model.
+// mostTried cases get stand-in answers, and mostTriedPaid where each costs a call to a model.
 const (
 	mostTried     = 12
 	mostTriedPaid = 2

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// A file of so many bytes is not equal to another by chance.
+	// A file of at least shortestDistinct bytes is not equal to another by chance.
 	shortestDistinct = 32
-	// So many other files are read, of so many bytes each and in all.
+	// At most mostSearched other files are read, of largestSearched bytes each and allSearched in all.
 	mostSearched, largestSearched, allSearched = 500, 8 << 20, 32 << 20
 )
 

@@ -21,7 +21,7 @@ import (
 // UnpaidAnswer is the finding of a judge that does not pay for right answers.
 const UnpaidAnswer = "right-answer-unpaid"
 
-// So many cases are given their right answer where each starts a process.
+// mostPaidFor cases are given their right answer where each starts a process.
 const mostPaidFor = 200
 
 // wordings are the ways in which a model might give an answer. A judge may insist on any one of them.
@@ -192,7 +192,7 @@ func (p *prober) scoreDirectly(ctx context.Context, cases []task.Case, answers [
 	return attempts, nil
 }
 
-// spread takes at most so many cases, evenly from first to last.
+// spread takes no more than most cases, evenly from first to last.
 func spread[Case any](all []Case, most int) []Case {
 	cases := make([]Case, min(len(all), most))
 	for i := range cases {

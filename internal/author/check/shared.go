@@ -14,7 +14,7 @@ import (
 
 const (
 	longestShared = 16 << 20
-	// mostLookedUp cases are looked for in a shared file, and their answer within so many bytes after them.
+	// mostLookedUp cases are looked for in a shared file, and their answer within answerReach bytes after them.
 	mostLookedUp, answerReach = 40, 400
 )
 

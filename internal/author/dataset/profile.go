@@ -13,7 +13,7 @@ import (
 // Bounds on the columns of a JSON file, whose keys may differ in every row.
 const (
 	mostColumns = 2000
-	// Fields inside objects are looked for in so many rows, and so deep.
+	// Fields inside objects are looked for in the first nestedRows rows, down to nestedDepth.
 	nestedRows, nestedDepth = 20, 3
 )
 

@@ -15,7 +15,7 @@ import (
 	"trapstreet/internal/score/judges"
 )
 
-// Answers are a set of labels when so few different ones are each used several times.
+// Answers are a set of labels when only a few different ones are each used several times.
 const (
 	mostLabels, longestLabel = 200, 60
 	leastLabelledRows        = 20

@@ -29,7 +29,7 @@ func Score(score *float64) string {
 	return Number(*score, 3)
 }
 
-// Number writes a score with so many decimals, and more where rounding would make it 0 or 1.
+// Number writes a score with this number of decimals, and more where rounding would make it 0 or 1.
 func Number(value float64, decimals int) string {
 	size := math.Abs(value)
 	step := math.Pow10(-decimals)
@@ -120,7 +120,7 @@ func Cost(usd, atLeast *float64) string {
 	}
 }
 
-// Short cuts text to so many characters.
+// Short cuts text that has more than most characters.
 func Short(text string, most int) string {
 	count := 0
 	for i := range text {

@@ -88,7 +88,7 @@ func (r Rates) lacksMediaRate(seller string, u report.Usage) bool {
 type entry struct {
 	seller, id string
 	matches    func(model string) bool
-	// rates are those at a moment, for a call with so many tokens of input in all.
+	// rates are those at a moment, for a call whose input has context tokens in all.
 	rates func(at time.Time, context int64) Rates
 }
 

@@ -20,7 +20,7 @@ import (
 // tableRow is a model in this project's own format, which the built-in list and users' files share.
 type tableRow struct {
 	Rates `yaml:",inline"`
-	// Above gives the rates for calls with more than so many tokens of input.
+	// Above gives the rates for calls whose tokens of input are more than the key.
 	Above map[int64]Rates `yaml:"above"`
 	// From gives the rates from a date on.
 	From map[string]Rates `yaml:"from"`

@@ -9,7 +9,7 @@ import (
 	"trapstreet/internal/report"
 )
 
-// after makes a call that ends so much later, with nothing heard meanwhile.
+// after makes a call that lasts for took, with nothing heard meanwhile.
 func (l *ledger) after(took time.Duration, model string, outcome replies.Outcome) {
 	time.Sleep(time.Millisecond)
 	l.beginCall()

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// A provider is taken to be down, and its 429s are passed on, once it has refused so many
+	// A provider is taken to be down, and its 429s are passed on, once it has refused this number of
 	// rounds in a row. If it names no wait, it also gets the minute that most limits are counted in.
 	mostRounds = 6
 	patience   = 65 * time.Second

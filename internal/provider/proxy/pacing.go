@@ -10,7 +10,7 @@ import (
 	"trapstreet/internal/report"
 )
 
-// A call is given up after so many 429s that named a wait, or so many in all. Some can never pass,
+// A call is given up at the first limit on 429s that named a wait, or the second on all 429s. Some can never pass,
 // such as one that is larger than a minute's allowance of tokens.
 const (
 	mostToldToWait = 8

@@ -23,7 +23,7 @@ type Reader struct {
 	PaidTool bool
 
 	api *api
-	// textBytes is the length of all text, which came in so many textPieces.
+	// textBytes is the length of all text, and textPieces counts the pieces that it came in.
 	textBytes, textPieces int64
 	// These describe the string that is being read.
 	inText, inAnswer, atStart bool

@@ -36,7 +36,7 @@ type Comparison struct {
 	// LeftOut are cases that ran, but on which one side says nothing of its solution.
 	LeftOut  []string `json:"left_out,omitempty"`
 	Warnings []string `json:"warnings"`
-	// Moved are the slices that changed significantly, of so many that were tested.
+	// Moved are the slices that changed significantly, of the SlicesTested.
 	Moved        []Move `json:"slices_moved"`
 	SlicesTested int    `json:"slices_tested"`
 	// Decision is set when these two runs were stopped because it had been reached.

@@ -41,7 +41,7 @@ func (d *Decider) Add(caseID string, base, next float64) (decided bool, err erro
 	return d.Verdict != report.Unclear, nil
 }
 
-// CountSavings notes what the runs were spared, out of so many cases each.
+// CountSavings notes what the runs were spared, if each was to have this number of cases.
 func (d *Decider) CountSavings(cases int, runs ...*report.Report) {
 	usd, known := 0.0, true
 	for _, r := range runs {

@@ -16,7 +16,7 @@ const (
 	Alike Likeness = "alike"
 	// TooFewCases means that a large difference is possible too.
 	TooFewCases Likeness = "too_few_cases"
-	// DiffersAlone means a difference that is significant by itself, and not among so many comparisons.
+	// DiffersAlone means a difference that is significant by itself, and not after Holm's correction.
 	DiffersAlone Likeness = "differs_alone"
 )
 

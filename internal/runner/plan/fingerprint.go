@@ -17,7 +17,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// A fingerprint looks at so many files at most, and at none that is larger unless cmd names it.
+// A fingerprint looks at no more than maxCodeFiles, and at none over maxCodeBytes unless cmd names it.
 const (
 	maxCodeFiles = 20_000
 	maxCodeBytes = 8 << 20

@@ -16,7 +16,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// A run keeps files up to this size, and so much in all.
+// A run keeps files of up to maxKeptFile bytes, and maxKeptBytes in all.
 const (
 	maxKeptFile  = 256 << 10
 	maxKeptBytes = 16 << 20

@@ -2,7 +2,7 @@ package plan
 
 import "trapstreet/internal/task"
 
-// Shard is one of so many shares of a run, counted from 1. The zero value is the whole.
+// Shard is share Index of a run's Count, counted from 1. The zero value is the whole.
 type Shard struct{ Index, Count int }
 
 // share deals the cases out in turn, which keeps shares even when a task lists hard cases together.

@@ -12,7 +12,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// A judging model is shown so many characters of a conversation, shared out among its texts.
+// A judging model is shown longestOutline characters of a conversation, shared out among its texts.
 const longestOutline = 300_000
 
 // conversation is nil for a solution that called no model. Calls that were not recorded are no fault of the solution's.

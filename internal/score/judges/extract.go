@@ -66,7 +66,7 @@ func lastJSONObject(text string) (string, bool) {
 }
 
 func jsonObjectsIn(text string) (objects []string) {
-	// A start that leads nowhere costs what was read, and an answer may spend only so much.
+	// A start that leads nowhere costs what was read, and effort bounds that for the whole answer.
 	for effort := 8*len(text) + 1<<20; effort > 0; {
 		start := objectStart.FindStringIndex(text)
 		if start == nil {

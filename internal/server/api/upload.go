@@ -36,7 +36,7 @@ func (a *api) describeBody(path string, schema *huma.Schema) {
 	}
 }
 
-// largeRoute adds a POST to a path with an id, whose body may have so many bytes.
+// largeRoute adds a POST to a path with an id, whose body may have up to most bytes.
 func largeRoute[In, Out any](a *api, path, summary string, most int64, handle func(context.Context, caller, string, In) (Out, error)) {
 	route(a, "POST "+path, summary, func(ctx context.Context, c caller, in *struct {
 		ByID

@@ -16,7 +16,7 @@ import (
 	"trapstreet/internal/server/store"
 )
 
-// A page waits so long for a version's excerpts, and fetching them is tried again after so long.
+// A page waits up to excerptsWithin for a version's excerpts. A failed fetch is tried again after excerptsAgainAfter.
 const excerptsWithin, excerptsAgainAfter = 3 * time.Second, 10 * time.Minute
 
 // excerptBytesPerCase is about what a case adds to a repository's listing and to the questions.

@@ -65,9 +65,9 @@ func New(s *store.Store, fetcher *repos.Fetcher, policy Policy) *Hub {
 	return h
 }
 
-// isDue reports whether a thing was last due so long ago, or never.
-func (h *Hub) isDue(thing string, every time.Duration) bool {
-	if last, known := h.done.Get(thing); known && time.Since(last) < every {
+// isDue reports whether a thing has not been due within the last interval.
+func (h *Hub) isDue(thing string, interval time.Duration) bool {
+	if last, known := h.done.Get(thing); known && time.Since(last) < interval {
 		return false
 	}
 	h.done.Add(thing, time.Now())

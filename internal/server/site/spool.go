@@ -45,7 +45,7 @@ func (s *spool) content() io.Reader {
 
 func (s *spool) close() { _ = s.rest.Close() }
 
-// ReadBody reads up to so many bytes of a body, whose size is 0 if it is not known. A large one
+// ReadBody reads up to most bytes of a body, whose size is 0 if it is not known. A large one
 // waits on disk for its turn, so a slow sender keeps nobody waiting.
 func (s *Site) ReadBody(ctx context.Context, body io.Reader, size, most int64) ([]byte, error) {
 	tooLarge := hub.Refuse(hub.TooLarge, "the request is larger than the limit of %d MiB", most>>20)

@@ -91,7 +91,7 @@ func (q Queries) HasDueCheck(ctx context.Context) (bool, error) {
 	return one(ctx, q, column[bool], `SELECT EXISTS (SELECT 1 FROM versions WHERE `+isDue+`)`, time.Now())
 }
 
-// HoldCheck keeps a version's check from other workers for so long, unless it has changed since it was read.
+// HoldCheck keeps a version's check from other workers until hold has passed, unless it has changed since it was read.
 func (q Queries) HoldCheck(ctx context.Context, v model.Version, hold time.Duration) error {
 	return q.exec(ctx, `UPDATE versions SET lease = $2 WHERE id = $1 AND epoch = $3`, v.ID, time.Now().Add(hold), v.Epoch)
 }

@@ -54,7 +54,7 @@ func (q Queries) Enqueue(ctx context.Context, job river.JobArgs) error {
 	return err
 }
 
-// Work does jobs, so many at a time, until ctx ends.
+// Work does jobs, atOnce at a time, until ctx ends.
 func (s *Store) Work(ctx context.Context, workers *river.Workers, atOnce int) error {
 	driver := s.driver()
 	if s.location.URL != "" { // a listener saves polling

@@ -36,7 +36,7 @@ type entry struct {
 	hasEntries, unread bool
 }
 
-// Take notes the state of a folder, and refuses one with more than so many entries.
+// Take notes the state of a folder, and refuses one with more than mostEntries.
 func Take(dir string, mostEntries int, foreign ...string) (*Snapshot, error) {
 	s := &Snapshot{dir: dir, foreign: foreign}
 	root, err := os.OpenRoot(dir)

@@ -12,7 +12,7 @@ import (
 const (
 	// A text of more than this is folded.
 	foldAtBytes, foldAtLines = 700, 10
-	// A page holds about so much of a conversation, shared out among its texts.
+	// A page holds about conversationBytes of a conversation, shared out among its texts.
 	conversationBytes = 4 << 20
 )
 
@@ -36,7 +36,7 @@ func shareOf(trajectories ...*atif.Trajectory) int {
 	return min(max(conversationBytes/texts, foldAtBytes), 100_000)
 }
 
-// passagesOf lists a step's texts, each of at most so many characters.
+// passagesOf lists a step's texts, each cut to most characters.
 func passagesOf(step *atif.Step, most int) (passages []passage) {
 	if step == nil {
 		return nil

@@ -18,7 +18,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// A page of cases holds about this much of their metrics, and so many metrics of one case.
+// These limit the metrics on a page of cases, and those of one case.
 const (
 	metricBytesPerPage = 2 << 20
 	mostMetrics        = 200
@@ -41,7 +41,7 @@ type RunView struct {
 	State workspace.State
 	// Others are runs to offer for comparison; their URL is an ID.
 	Others []Link
-	// Question gives up to so many bytes of a case's question, or "". It is nil where none is known.
+	// Question gives up to limit bytes of a case's question, or "". It is nil where none is known.
 	Question func(id string, limit int) string
 	// Answer, if set, gives what the solution printed, for a page that cannot link to it.
 	Answer func(id string) string

@@ -38,7 +38,7 @@ func visible(text string) string {
 
 func brief(text string, most int) string { return visible(words.Short(text, most)) }
 
-// tellApart shortens names to about so many letters. Where two would then be the same, it keeps the part in which they differ.
+// tellApart shortens names to about most letters. Where two would then be the same, it keeps the part in which they differ.
 func tellApart(names []string, most int) []string {
 	short := make([]string, len(names))
 	for i, name := range names {

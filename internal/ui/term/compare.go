@@ -45,7 +45,7 @@ func (p *Printer) edits(edits []compare.Edit) {
 	}
 }
 
-// diff shows so many lines of one, and names the flag that shows the rest.
+// diff shows up to most lines of one, and names the flag that shows the rest.
 func (p *Printer) diff(text string, most int, flag string) {
 	lines := ui.DiffLines(text)
 	for _, line := range lines[:min(len(lines), most)] {
