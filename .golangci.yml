@@ -79,6 +79,17 @@ linters:
           files: ["!$test", "!**/internal/env/**"]
           deny:
             - pkg: trapstreet/internal/env/bwrap
+        # Only the plan, which chooses them, and the verifier know of the cases' own containers.
+        any-case:
+          files: ["!$test", "!**/internal/env/**", "!**/internal/runner/plan/**", "!**/internal/score/verifier/**"]
+          deny:
+            - pkg: trapstreet/internal/env/caseenv
+            - pkg: trapstreet/internal/score/verifier
+        # The format depends on nothing that is made from it.
+        format-alone:
+          files: ["!$test", "**/internal/report/*.go"]
+          deny:
+            - pkg: trapstreet/internal/report/
         # A plan knows nothing of the runs that are made from it.
         plan-before-runs:
           files: ["!$test", "**/internal/runner/plan/**"]
