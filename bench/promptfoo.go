@@ -52,11 +52,12 @@ func compareWithPromptfoo(l *lab, promptfoo string) {
 	defer provider.Close()
 
 	dir := must(os.MkdirTemp(l.dir, "both-"))
-	rows := "question,answer\n"
+	var rows strings.Builder
+	rows.WriteString("question,answer\n")
 	for n := range cases {
-		rows += fmt.Sprintf("word%d,word%d\n", n, min(n, passes-1))
+		fmt.Fprintf(&rows, "word%d,word%d\n", n, min(n, passes-1))
 	}
-	write(dir+"/cases.csv", rows)
+	write(dir+"/cases.csv", rows.String())
 	write(dir+"/promptfooconfig.yaml", "prompts: ['{{question}}']\nproviders: ['openai:chat:gpt-5-mini']\n"+
 		"defaultTest: {assert: [{type: equals, value: '{{answer}}'}]}\ntests: file://cases.csv")
 	l.run(dir, l.tp, "import", "cases.csv", "task", "--judge", "exact")

@@ -87,7 +87,7 @@ var commands = map[string]command{
 	// field FILE PATH JSON, where * in the path maps over a list and # is its length.
 	"field": func(ts *testscript.TestScript, negated bool, args []string) {
 		got := string(fieldOf(ts, args[0], args[1]))
-		if got == "" { // or a missing key would pass for one with another value
+		if got == "" && negated { // or a missing key would pass for one with another value
 			ts.Fatalf("there is no %s", args[1])
 		}
 		if (got == args[2]) == negated {

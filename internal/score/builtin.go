@@ -36,7 +36,7 @@ func (b builtIn) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) 
 	vars := slices.Concat(turn.Link.Vars, []string{env.TimeoutEntry(b.timeout)}, b.vars)
 	scored, failure := b.kind.Score(limited, judges.Input{
 		Case: turn.Case, OutputsDir: turn.Answer.Outputs(), Stdout: turn.Answer.Stdout(), ExitCode: turn.Solved.ExitCode,
-		Trajectory: trajectoryOf(turn.Answer), Called: turn.Solved.Cost != nil, Getenv: env.Vars(vars).Get,
+		Trajectory: trajectoryOf(turn.Answer), Called: turn.Solved.Cost != nil, Getenv: vars.Get,
 	})
 	if ctx.Err() != nil {
 		return workspace.Entry{}, ctx.Err()

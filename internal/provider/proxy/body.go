@@ -128,8 +128,8 @@ func (w *withoutUsageChunk) Read(buffer []byte) (int, error) {
 		line, err := w.lines.ReadSlice('\n')
 		whole := !w.midLine
 		endsEvent := w.dropped && len(bytes.TrimSpace(line)) == 0
-		w.midLine = err == bufio.ErrBufferFull
-		if !w.midLine { //nolint:errorlint // bufio does not wrap it
+		w.midLine = err == bufio.ErrBufferFull //nolint:errorlint // bufio does not wrap it
+		if !w.midLine {
 			w.err = err
 		}
 		w.dropped = whole && isUsageChunk(line)

@@ -12,7 +12,7 @@ func TestAKindTakesOnlyItsOwnFlags(t *testing.T) {
 		"--choices=a,b number":        "--choices is not an option of the number judge",
 		"files --output a":            "--output is not an option",
 		"tests --run x --model m":     "--model is not an option",
-		"exact --tolerence 1":         "unknown flag: --tolerence",
+		"exact --leeway 1":            "unknown flag: --leeway",
 		"--ignore-case exact":         "",
 		"--tolerance 0.1 math":        "",
 		"llm --model m --rubric json": "",
