@@ -11,26 +11,28 @@ import (
 // standIn is too short to be masked as a key.
 const standIn = "tp-stand-in"
 
-// standInForKeys has every session set the variables of the keys that the caller has. A provider that it
-// reaches by an address of its own keeps its key, as no call there would get the real one put in.
+// standInForKeys has every session set the variables of the keys that the caller has. That holds for a
+// provider that is not metered too, or a solution could get its key by naming an address of its own.
 func (r *Routes) standInForKeys() {
-	for _, u := range r.upstreams {
-		if slices.Contains(r.Unmetered, u.Name) {
-			continue
-		}
-		u.keys = map[string]string{}
-		for i, name := range u.KeyVars {
+	keysOf := map[string]map[string]string{}
+	for _, known := range provider.All {
+		keys := map[string]string{}
+		for i, name := range known.KeyVars {
 			key := provider.First(r.caller.Getenv, name)
 			if key == "" || slices.Contains(r.caller.RealKeys, name) {
 				continue
 			}
 			own := standIn + strings.Repeat("-", i)
-			u.keys[own] = key
+			keys[own] = key
 			if !slices.Contains(r.StandIns, name) {
 				r.StandIns = append(r.StandIns, name)
 				r.fixed = append(r.fixed, name+"="+own)
 			}
 		}
+		keysOf[known.Name] = keys
+	}
+	for _, u := range r.upstreams {
+		u.keys = keysOf[u.Name]
 	}
 	slices.Sort(r.StandIns)
 }
