@@ -98,7 +98,10 @@ func describeCalls(byCase map[string]*workspace.Spending, whose string, warn fun
 // warnOfStandIns explains a solution that called no model through the proxy. With the network it may have sent a stand-in straight to a provider.
 func (r *Run) warnOfStandIns(result *report.Report, standIns []string, warn func(string)) {
 	called := slices.ContainsFunc(result.Cases, func(c report.CaseResult) bool { return c.Cost != nil })
-	if r.Header.Run.Sandbox != config.SandboxOn || len(standIns) == 0 || called || len(result.Failures()) == 0 {
+	crashed := slices.ContainsFunc(result.Cases, func(c report.CaseResult) bool { return c.ExitCode != 0 })
+	// A solution may catch the provider's refusal, and then gets nothing right.
+	hopeless := len(result.Cases) > 1 && len(result.Failures()) == len(result.Cases)
+	if r.Header.Run.Sandbox != config.SandboxOn || len(standIns) == 0 || called || !crashed && !hopeless {
 		return
 	}
 	warn("no call to a model was seen, and in the sandbox " + words.Some(standIns) + " is a stand-in that works only through the proxy\n" +
