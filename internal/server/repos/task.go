@@ -157,7 +157,7 @@ func loadTask(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc.Entry) (*
 	t, err := task.LoadCommitted(ctx, s, entries)
 	switch {
 	case errors.Is(err, task.ErrNone):
-		return nil, fmt.Errorf("it has no task here: %w; %s", err, whereElse(s.Source.Subdir, entries))
+		return nil, fmt.Errorf("%w; %s", err, whereElse(s.Source.Subdir, entries))
 	case err != nil:
 		return nil, err
 	case len(t.Cases) == 0:
