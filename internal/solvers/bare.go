@@ -1,7 +1,6 @@
 package solvers
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -85,34 +84,42 @@ func FromFlags(options report.Variant, instruct func() (string, error)) (Bare, e
 	if !isChosen {
 		return Bare{}, errors.New("the run's flags name no solution\nadd --model ID")
 	}
-	bare := Bare{Spec: k.create(), Args: []string{k.value}}
-	shape, isShape := bare.Spec.(Shape)
+	spec := k.create()
+	shape, isShape := spec.(Shape)
 	if !isShape {
-		return bare, nil
+		return Bare{Spec: spec, Args: []string{k.value}}, nil
 	}
 	flags := newFlagSet()
 	shape.AddFlags(flags)
-	bare.Args = []string{"tp", "shape", k.shape}
-	var errs []error
-	set := func(name, value string) {
-		bare.Args = append(bare.Args, "--"+name+"="+value)
-		errs = append(errs, flags.Set(name, value))
-	}
-	for _, name := range options.Names() {
-		if name == k.flag {
-			set(k.own, options[name])
-		} else {
-			set(name, options[name])
-		}
-	}
+	args := k.argsOf(options)
 	if flags.Lookup("instruction") != nil {
 		instruction, err := instruct()
-		if instruction != "" {
-			set("instruction", instruction)
+		if err != nil {
+			return Bare{}, err
 		}
-		errs = append(errs, err)
+		if instruction != "" {
+			args = append(args, "--instruction="+instruction)
+		}
+	}
+	if err := flags.Parse(args); err != nil {
+		return Bare{}, err
 	}
 	profile, err := shape.profile()
-	bare.Profile = profile
-	return bare, cmp.Or(errors.Join(errs...), err, shape.validate())
+	if err != nil {
+		return Bare{}, err
+	}
+	bare := Bare{Spec: spec, Args: append([]string{"tp", "shape", k.shape}, args...), Profile: profile}
+	return bare, shape.validate()
+}
+
+// argsOf spells tp run's flags as the kind's shape does.
+func (k kind) argsOf(options report.Variant) (args []string) {
+	for _, name := range options.Names() {
+		flag := name
+		if name == k.flag {
+			flag = k.own
+		}
+		args = append(args, "--"+flag+"="+options[name])
+	}
+	return args
 }
