@@ -40,8 +40,8 @@ func (c *Client) AddTranscripts(u *Upload) error {
 			if err != nil {
 				return err
 			}
-			u.Transcripts = u.Transcripts + 1
-			u.TranscriptBytes = u.TranscriptBytes + int64(len(t.Trajectory))
+			u.Transcripts++
+			u.TranscriptBytes += int64(len(t.Trajectory))
 		}
 		if u.TranscriptBytes-before > wire.MaxRunTranscriptBytes {
 			return fmt.Errorf("the transcripts of run %s are larger than the limit of 256 MiB\nleave out --transcripts", run.ID)
@@ -56,7 +56,7 @@ func (c *Client) SendTranscripts(ctx context.Context, u Upload, run workspace.Fi
 	size := 0
 	send := func() error {
 		_, err := persist[wire.TranscriptsReceipt](ctx, c, "/api/runs/"+url.PathEscape(id)+"/transcripts", jsonval.Of(batch))
-		sent = sent + len(batch.Transcripts)
+		sent += len(batch.Transcripts)
 		batch.Transcripts = nil
 		size = 0
 		return err
@@ -64,7 +64,7 @@ func (c *Client) SendTranscripts(ctx context.Context, u Upload, run workspace.Fi
 	for t, err := range transcriptsOf(run) {
 		// A batch of up to a quarter of the limit has room for any one more.
 		batch.Transcripts = append(batch.Transcripts, t)
-		size = size + len(t.Trajectory) + len(t.CaseID)
+		size += len(t.Trajectory) + len(t.CaseID)
 		if err == nil && size > wire.MaxTranscriptBatchBytes/4 {
 			err = send()
 		}

@@ -83,8 +83,8 @@ func (u *Upload) addAnswers(run workspace.FinishedRun, known secrets) error {
 		if err := known.checkAnswer(answer); err != nil {
 			return err
 		}
-		u.Files = u.Files + len(answer.Files)
-		u.Bytes = u.Bytes + answer.Size()
+		u.Files += len(answer.Files)
+		u.Bytes += answer.Size()
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func (s Snapshot) Blobs(ctx context.Context, ids []string, mostEach, mostInAll i
 		if _, err := fmt.Sscanf(line, "%s blob %d", &id, &size); err == nil && size <= min(mostEach, mostInAll) {
 			wanted = append(wanted, id)
 			sizes = append(sizes, size)
-			mostInAll = mostInAll - size
+			mostInAll -= size
 		}
 	}
 	g.stdin = strings.Join(wanted, "\n") + "\n"

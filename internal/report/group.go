@@ -177,8 +177,8 @@ func (g Group) SummaryOver(ids []string) GroupSummary {
 	}
 	var usd, duration float64
 	for _, id := range ids {
-		usd = usd + stats.Mean(dollars[id])
-		duration = duration + stats.Mean(seconds[id])
+		usd += stats.Mean(dollars[id])
+		duration += stats.Mean(seconds[id])
 	}
 	s.CostUSD, s.CostAtLeastUSD = exactOrAtLeast(usd, known && whole)
 	s.Duration = Tidy(duration)

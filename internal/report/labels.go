@@ -129,7 +129,7 @@ func countLabels(cases []labelled, byKey map[string]*Label) *Labels {
 		confusion := Confusion{Expected: expected.Name}
 		wrong++
 		if got != nil && got != expected {
-			got.Given = got.Given + 1
+			got.Given++
 			confusion.Got = Text(got.Name)
 		} else if !each.chosen && strings.Count(each.got, " ") > 2 {
 			sentences++

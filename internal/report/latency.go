@@ -41,8 +41,8 @@ func (r *Report) deriveLatency() {
 		if l := c.Latency; l != nil {
 			all.Calls = append(all.Calls, l.Calls...)
 			all.FirstBytes = append(all.FirstBytes, l.FirstBytes...)
-			all.RateLimited = all.RateLimited + l.RateLimited
-			all.Retries = all.Retries + l.Retries
+			all.RateLimited += l.RateLimited
+			all.Retries += l.Retries
 			seen = true
 		}
 	}

@@ -38,7 +38,7 @@ func (r *Report) deriveJudgeCost() {
 	called := r.GraderCost != nil
 	for _, c := range r.Cases {
 		usd, all := c.JudgeCost.Known()
-		total = total + usd
+		total += usd
 		whole = whole && all
 		called = called || c.JudgeCost != nil
 	}

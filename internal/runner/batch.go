@@ -107,11 +107,11 @@ func (b *Batch) Progress() (done []report.CaseResult, total int) {
 	for _, r := range b.Runs {
 		if r.Report != nil {
 			done = append(done, r.Report.Cases...)
-			total = total + len(r.Report.Cases)
+			total += len(r.Report.Cases)
 		} else {
 			set := r.answers()
 			done = append(done, set.Results()...)
-			total = total + len(set.Cases)
+			total += len(set.Cases)
 		}
 	}
 	return done, total

@@ -129,7 +129,7 @@ func (b *Batch) fitJobs(runs []*Run) (jobs int) {
 	cases := 0
 	for _, r := range runs {
 		jobs = min(cmp.Or(jobs, r.Header.Run.Jobs), r.Header.Run.Jobs)
-		cases = cases + len(r.plan.Cases)
+		cases += len(r.plan.Cases)
 	}
 	limit := machine.OpenFileLimit()
 	if most := max((limit-32-len(runs))/8, 1); min(jobs, cases) > most {

@@ -38,7 +38,7 @@ func SignFlip(differences []float64) float64 {
 	for _, d := range differences {
 		if d != 0 {
 			sizes = append(sizes, math.Abs(d)/largest)
-			sum = sum + d/largest
+			sum += d / largest
 		}
 	}
 	const slack = 1e-9 // or a sum that is equal but for rounding would not count

@@ -122,7 +122,7 @@ func (t CaseTexts) Of(caseID string, limit int) string {
 			text = entry.Name() + ":\n" + text
 		}
 		parts = append(parts, text)
-		limit = limit - len(content)
+		limit -= len(content)
 		if limit <= 0 {
 			break
 		}

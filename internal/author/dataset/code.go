@@ -103,7 +103,7 @@ func (s *codeSource) complete(c *Case, r row, explain bool) error {
 				tests += content.lines() + "\n"
 			}
 		}
-		tests = tests + strings.Join(assertions, "\n")
+		tests += strings.Join(assertions, "\n")
 		start = signature(reference, assertions[0])
 		if s.fuller != nil {
 			tests += "\n" + r.get(s.fuller.name).lines()

@@ -93,8 +93,8 @@ func (p *profile) count(c *column, content cell, depth int) {
 	if content.isBlank() {
 		return
 	}
-	c.filled = c.filled + 1
-	c.bytes = c.bytes + len(content.text)
+	c.filled++
+	c.bytes += len(content.text)
 	switch {
 	case content.isList():
 		c.lists++

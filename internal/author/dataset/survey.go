@@ -117,7 +117,7 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	case isNumber:
 		s.numbers++
 	case letter != "" && strings.Contains(answer, letter) || letter != "" && judges.OffersLetters(c.Question):
-		s.letters = s.letters + 1
+		s.letters++
 		s.lastLetter = max(s.lastLetter, letter)
 		if l.options == nil && !judges.OffersLetters(c.Question) {
 			s.withoutOptions.add(place)

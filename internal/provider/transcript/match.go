@@ -90,7 +90,7 @@ func (cs *conversations) retried(system []message, keys []key, continues bool) *
 		}
 		c.keys = c.keys[:at.keys]
 		c.answered = at.answered
-		c.replies = c.replies - 1
+		c.replies--
 		c.Steps[at.steps].Extra.Discarded = true
 		return c
 	}

@@ -83,14 +83,14 @@ type draft struct {
 func (d *draft) add(kind partKind, id, name, text string) *part {
 	p := &part{kind: kind, id: strings.Clone(id), name: strings.Clone(name)}
 	d.parts = append(d.parts, p)
-	d.size = d.size + len(id) + len(name) + 64
+	d.size += len(id) + len(name) + 64
 	d.extend(p, text)
 	return p
 }
 
 func (d *draft) extend(p *part, text string) {
 	p.text = append(p.text, text...)
-	d.size = d.size + len(text)
+	d.size += len(text)
 }
 
 func (d *draft) keepOpen(name string, p *part) *part {

@@ -53,7 +53,7 @@ func (r *Reply) Write(piece []byte) (int, error) {
 	}
 	if len(piece) > 0 {
 		r.pieces = append(r.pieces, bytes.Clone(piece))
-		r.held = r.held + len(piece)
+		r.held += len(piece)
 	}
 	return size, nil
 }

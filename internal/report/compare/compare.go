@@ -170,8 +170,8 @@ func (c *Comparison) leaveOut(base, next report.Group) {
 func (c *Comparison) SharedMeans() (before, after float64) {
 	for id, score := range c.Before {
 		if other, shared := c.After[id]; shared {
-			before = before + score/float64(c.Cases)
-			after = after + other/float64(c.Cases)
+			before += score / float64(c.Cases)
+			after += other / float64(c.Cases)
 		}
 	}
 	return before, after

@@ -172,8 +172,8 @@ func (list criteria) readScore(reply string, v *Metrics) error {
 				return fmt.Errorf("the model gave %s no score from 0 to 1; it said: %s", c.name, indented(reply))
 			}
 			given[c.name] = score
-			sum = sum + score*c.weight
-			weights = weights + c.weight
+			sum += score * c.weight
+			weights += c.weight
 		}
 		v.Score = math.Round(sum/weights*1e12) / 1e12
 		v.Scores = list.scores(given)

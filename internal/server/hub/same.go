@@ -83,7 +83,7 @@ func (h *Hub) matchDescription(ctx context.Context, who string, among []store.Ca
 	key := task.Source()
 	for _, c := range among {
 		versions = append(versions, c.Version)
-		key = key + c.Version.ID
+		key += c.Version.ID
 	}
 	if i, known := h.described.Get(key); known {
 		return i, nil

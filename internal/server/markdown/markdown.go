@@ -68,7 +68,7 @@ func HTML(readme string, place Place) string {
 func asPlainText(source []byte, why string) string {
 	if len(source) > mostBytes {
 		source = bytes.ToValidUTF8(source[:mostBytes], nil)
-		why = why + ". This is its start"
+		why += ". This is its start"
 	}
 	return `<p class="notice">This README is shown as plain text, as ` + why + ".</p><pre>" + html.EscapeString(string(source)) + "</pre>"
 }

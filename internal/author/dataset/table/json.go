@@ -28,7 +28,7 @@ func (c *lineCounter) Read(buffer []byte) (int, error) {
 // lineAfter returns the line of the first value after an offset.
 func (c *lineCounter) lineAfter(offset int64) int {
 	passed := c.unpassed[:offset-c.offset]
-	c.line = c.line + bytes.Count(passed, []byte("\n"))
+	c.line += bytes.Count(passed, []byte("\n"))
 	c.offset = offset
 	c.unpassed = c.unpassed[len(passed):]
 	gap := len(c.unpassed) - len(bytes.TrimLeft(c.unpassed, " \t\r\n,"))
