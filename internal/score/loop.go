@@ -48,8 +48,8 @@ type Set struct {
 	Done func(*report.Report) error
 }
 
-// Loop scores the sets, jobs cases at a time. After an error no case is begun, and
-// calling it again on the same journals goes on where it stopped. A Halt stops only its own set.
+// Loop scores the sets, jobs cases at a time, not counting those whose tests are running. After an error no case
+// is begun, and calling it again on the same journals goes on where it stopped. A Halt stops only its own set.
 func Loop(ctx context.Context, jobs int, sets ...Set) error {
 	type turn struct {
 		*standing
@@ -67,7 +67,10 @@ func Loop(ctx context.Context, jobs int, sets ...Set) error {
 	if len(sets) > 1 {
 		slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Or(a.set.Round-b.set.Round, a.index-b.index) })
 	}
-	if err := parallel.Do(len(turns), jobs, func(i int) error { return turns[i].take(ctx, turns[i].index) }); err != nil {
+	err := parallel.Relay(len(turns), jobs, func(i int, makeRoom func()) error {
+		return turns[i].take(ctx, turns[i].index, makeRoom)
+	})
+	if err != nil {
 		return err
 	}
 	return haltsOf(standings)
@@ -107,18 +110,18 @@ func (s *Set) needsJudge(result report.CaseResult) bool {
 }
 
 // advance does the steps that a case still lacks.
-func (s *Set) advance(ctx context.Context, c task.Case) error {
+func (s *Set) advance(ctx context.Context, c task.Case, makeRoom func()) error {
 	result, solved := s.result(c)
 	if solved && !s.needsJudge(result) {
 		return nil
 	}
 	if s.Around == nil {
-		return s.doSteps(ctx, c)
+		return s.doSteps(ctx, c, makeRoom)
 	}
-	return s.Around(c, func() error { return s.doSteps(ctx, c) })
+	return s.Around(c, func() error { return s.doSteps(ctx, c, makeRoom) })
 }
 
-func (s *Set) doSteps(ctx context.Context, c task.Case) error {
+func (s *Set) doSteps(ctx context.Context, c task.Case, makeRoom func()) error {
 	result, solved := s.result(c)
 	var environment env.Environment
 	if !solved && s.Solve != nil {
@@ -136,7 +139,7 @@ func (s *Set) doSteps(ctx context.Context, c task.Case) error {
 		return nil
 	}
 	if s.needsJudge(result) {
-		if err := s.judge(ctx, c, environment); err != nil {
+		if err := s.judge(ctx, c, environment, makeRoom); err != nil {
 			return err
 		}
 		result, _ = s.result(c)
@@ -185,7 +188,17 @@ func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
 	return s.Journal.Record(step, *entry)
 }
 
-func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment) error {
+func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment, makeRoom func()) error {
+	if needs := s.Scorer.Needs(c); needs.Processor {
+		release, err := awaitProcessor(ctx)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if !needs.Environment { // jobs is also how many of those the machine has room for
+			makeRoom()
+		}
+	}
 	given := c.Expected.Hash()
 	wasEdited := c.Expected.Edited()
 	spent := workspace.Entry{Event: workspace.Judging, Case: c.ID}

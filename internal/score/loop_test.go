@@ -3,13 +3,19 @@ package score
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
+	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
 	"trapstreet/internal/testkit"
 	"trapstreet/internal/workspace"
@@ -86,5 +92,33 @@ func TestTheSolutionsEnvironmentStaysOpenForTheJudge(t *testing.T) {
 	testkit.Must(t, Loop(t.Context(), 1, set))
 	if atClose != "judge" || log() != "judge" {
 		t.Errorf("closed after %q, and ran %q", atClose, log())
+	}
+}
+
+// crowdJudge notes the most cases that it had at once.
+type crowdJudge struct{ now, most *atomic.Int32 }
+
+func (crowdJudge) Needs(task.Case) judges.Needs { return judges.Needs{Processor: true} }
+
+func (j crowdJudge) Judge(context.Context, Turn) (workspace.Entry, error) {
+	defer j.now.Add(-1)
+	if now := j.now.Add(1); int(now) > runtime.GOMAXPROCS(0) {
+		j.most.Store(now)
+	}
+	time.Sleep(2 * time.Millisecond)
+	return workspace.Entry{Metrics: []byte("1")}, nil
+}
+
+func TestNoMoreTestsRunThanThereAreCores(t *testing.T) {
+	set, _ := newSet(t)
+	judge := crowdJudge{new(atomic.Int32), new(atomic.Int32)}
+	set.Scorer.Judge, set.Cases = judge, nil
+	for i := range 8 * runtime.GOMAXPROCS(0) {
+		set.Cases = append(set.Cases, task.Case{CaseEntry: config.CaseEntry{ID: strconv.Itoa(i)}})
+		testkit.Must(t, set.Journal.PutAnswer(report.Answer{CaseID: strconv.Itoa(i)}))
+	}
+	testkit.Must(t, Loop(t.Context(), 256, set))
+	if judge.most.Load() != 0 || len(set.Results()) != len(set.Cases) {
+		t.Errorf("%d ran at once, and %d were judged", judge.most.Load(), len(set.Results()))
 	}
 }

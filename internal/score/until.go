@@ -26,7 +26,7 @@ func LoopUntil(ctx context.Context, jobs int, order []task.Case, enough func(cas
 		if !f.admit(place) {
 			return nil
 		}
-		return f.finished(place, sets[i%len(sets)].advance(ctx, order[place]))
+		return f.finished(place, sets[i%len(sets)].advance(ctx, order[place], func() {}))
 	})
 	for i := 0; i < len(sets) && err == nil; i++ {
 		err = sets[i].finish(ctx)
