@@ -32,6 +32,8 @@ type Spec struct {
 	Timeout        time.Duration
 	// Paused, if set, gives the time so far that is not the process's own, and does not count towards Timeout.
 	Paused func() time.Duration
+	// AsIfAlone also leaves out the time in which the process waited for a processor that others had.
+	AsIfAlone bool
 	// Halted, if set, names a limit once the process is to be stopped for passing it.
 	Halted               func() string
 	MaxStdout, MaxStderr int64

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/sys/unix"
@@ -141,4 +142,30 @@ func KillDescendants() {
 		}
 		time.Sleep(time.Millisecond)
 	}
+}
+
+// tick is the unit of the times in /proc.
+const tick = 10 * time.Millisecond
+
+// demand counts the time of children that have ended with their parents'.
+func (m mark) demand() (d demand) {
+	for _, p := range m.members() {
+		if stat, err := statOf(procfs.NewProc(int(p.Pid))); err == nil {
+			d.used += tick * time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime)
+		}
+		threads, _ := procfs.AllThreads(int(p.Pid))
+		for _, thread := range threads {
+			if stat, err := thread.Stat(); err == nil && stat.State == "R" {
+				d.ready++
+			}
+		}
+	}
+	return d
+}
+
+func statOf(p procfs.Proc, err error) (procfs.ProcStat, error) {
+	if err != nil {
+		return procfs.ProcStat{}, err
+	}
+	return p.Stat()
 }

@@ -44,10 +44,12 @@ type watch struct {
 	killAt    time.Time
 	checks    int
 	overLimit error
+	starved   starvation
 }
 
 func startWatch(ctx context.Context, signal func(syscall.Signal), tree mark, spec Spec, streams streams) *watch {
 	w := &watch{signal: signal, tree: tree, spec: spec, streams: streams, deadline: time.Now().Add(spec.Timeout)}
+	w.starved.lastAt = time.Now()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.timer = time.AfterFunc(min(checkEvery, spec.Timeout), w.check)
@@ -62,7 +64,11 @@ func startWatch(ctx context.Context, signal func(syscall.Signal), tree mark, spe
 func (w *watch) check() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	left := time.Until(w.deadline)
+	w.checks++
+	if w.spec.AsIfAlone && w.checks%2 == 0 && !w.finished {
+		w.starved.observe(time.Now(), w.tree.demand())
+	}
+	left := time.Until(w.deadline) + w.starved.lost
 	if w.spec.Paused != nil {
 		left += w.spec.Paused()
 	}
@@ -100,7 +106,6 @@ func (w *watch) stop(reason stopReason) {
 }
 
 func (w *watch) passedLimit() bool {
-	w.checks++
 	if w.spec.Limits.isSet() && w.checks%2 == 0 {
 		w.overLimit = w.spec.Limits.check(w.tree, w.checks%40 == 0)
 	}

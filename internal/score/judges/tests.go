@@ -142,7 +142,7 @@ func (j *tests) runTests(ctx context.Context, c Input, edits changes.Record, cod
 	dir := environment.Paths().Outputs
 	result, err := environment.Exec(ctx, proc.Spec{
 		Path: "/bin/sh", Args: []string{"/bin/sh", "-c", "exec 2>&1\n" + j.run}, Dir: dir, Env: j.vars.In(dir),
-		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: mostTestOutput, MaxStderr: mostTestOutput, Timeout: j.timeout,
+		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: mostTestOutput, MaxStderr: mostTestOutput, Timeout: j.timeout, AsIfAlone: true,
 	})
 	if overLimit, ok := errors.AsType[proc.OverLimit](err); ok {
 		return "the tests were stopped: " + string(overLimit), nil
