@@ -62,7 +62,9 @@ func (a *app) judge(ctx context.Context, kind judges.Kind) error {
 	if err := kind.Prepare(ctx, setting); err != nil {
 		return err
 	}
-	metrics, err := kind.Score(ctx, manifest.Input(os.Getenv))
+	input := manifest.Input(os.Getenv)
+	input.Log = a.stderr
+	metrics, err := kind.Score(ctx, input)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,9 +35,10 @@ func (b builtIn) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) 
 	defer cancel()
 	// Get takes the first of a name.
 	vars := slices.Concat(turn.Link.Vars, []string{env.TimeoutEntry(b.timeout)}, b.vars)
+	var log bytes.Buffer
 	scored, failure := b.kind.Score(limited, judges.Input{
 		Case: turn.Case, OutputsDir: turn.Answer.Outputs(), Stdout: turn.Answer.Stdout(), ExitCode: turn.Solved.ExitCode,
-		Trajectory: trajectoryOf(turn.Answer), Called: turn.Solved.Cost != nil, Getenv: vars.Get,
+		Trajectory: trajectoryOf(turn.Answer), Called: turn.Solved.Cost != nil, Getenv: vars.Get, Log: &log,
 	})
 	if ctx.Err() != nil {
 		return workspace.Entry{}, ctx.Err()
@@ -45,13 +47,13 @@ func (b builtIn) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) 
 		return workspace.Entry{}, fmt.Errorf("%w\n%s", failure, machine.FilesRemedy)
 	}
 	entry := workspace.Entry{Meta: workspace.NewMeta(0, time.Since(started))}
-	var stdout, stderr []byte
+	var stdout []byte
 	if failure == nil {
 		entry.Metrics = jsonval.Of(scored)
 		stdout = fmt.Appendf(nil, "%s\n", entry.Metrics)
 	} else {
 		entry.ExitCode = ExitCannotJudge
-		stderr = fmt.Appendln(nil, "error:", strings.ReplaceAll(failure.Error(), "\n", "\n  "))
+		fmt.Fprintln(&log, "error:", strings.ReplaceAll(failure.Error(), "\n", "\n  "))
 	}
 	if trouble, isTrouble := errors.AsType[llm.Trouble](failure); isTrouble { // which no proxy may have seen
 		entry.CallError = &trouble.CallError
@@ -66,7 +68,7 @@ func (b builtIn) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) 
 	if err := os.WriteFile(step.Stdout(), stdout, 0o666); err != nil {
 		return entry, err
 	}
-	return entry, os.WriteFile(step.Stderr(), stderr, 0o666)
+	return entry, os.WriteFile(step.Stderr(), log.Bytes(), 0o666)
 }
 
 // withPausableTimeout is context.WithTimeout, where the time that paused gives does not count.

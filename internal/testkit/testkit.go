@@ -52,6 +52,13 @@ func Env(home string) []string {
 	}
 }
 
+// Works skips a test unless a command succeeds here.
+func Works(t *testing.T, program string, args ...string) {
+	if exec.CommandContext(t.Context(), Need(t, program), args...).Run() != nil {
+		Lacking(t, "needs this to work: "+program+" "+strings.Join(args, " "))
+	}
+}
+
 // Isolate gives this process a clean environment and a temporary folder to work in, for one test. It returns that folder.
 func Isolate(t *testing.T) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())

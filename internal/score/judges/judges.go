@@ -5,6 +5,7 @@ package judges
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/pflag"
 
@@ -12,6 +13,7 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/describe"
+	"trapstreet/internal/score/judges/testrun"
 	"trapstreet/internal/task"
 )
 
@@ -30,6 +32,8 @@ type Kind interface {
 	Score(context.Context, Input) (Metrics, error)
 	// RightAnswer returns one that deserves full marks, or "" where the expected files do not tell.
 	RightAnswer(task.Case) string
+	// Tricks returns ways to get marks without the work, which must fail.
+	Tricks(task.Case) []testrun.Trick
 
 	addFlags(*pflag.FlagSet)
 	// validate finds what is wrong with its options alone.
@@ -100,6 +104,8 @@ type Input struct {
 	Trajectory string
 	Called     bool
 	Getenv     func(string) string
+	// Log, if set, takes what is too long for a reason.
+	Log io.Writer
 
 	// answer, if set, stands in for the file that would hold it.
 	answer *string
@@ -134,6 +140,7 @@ func (defaults) Needs() Needs                           { return Needs{} }
 func (defaults) Traits() Traits                         { return Traits{} }
 func (defaults) Reads(string) []string                  { return nil }
 func (defaults) Prepare(context.Context, Setting) error { return nil }
+func (defaults) Tricks(task.Case) []testrun.Trick       { return nil }
 func (defaults) RightAnswer(task.Case) string           { return "" }
 
 func solutionFault(exitCode int) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -40,8 +41,16 @@ func (j *tests) validate() (err error) {
 		return errors.New("the tests judge needs a command\nadd --run CMD, such as --run 'python3 -m pytest'")
 	case j.answerFile != "" && (!filepath.IsLocal(j.answerFile) || filepath.Clean(j.answerFile) == "."):
 		return errors.New("--answer-file must name a file inside the tests' folder, such as solution.py")
+	case j.junit != "" && !isPattern(j.junit):
+		return errors.New("--junit must name files inside the tests' folder, such as junit.xml or 'reports/*.xml'")
 	}
+	j.junit = strings.TrimPrefix(j.junit, "./")
 	return j.answerOptions.validate()
+}
+
+func isPattern(pattern string) bool {
+	_, err := filepath.Match(pattern, "")
+	return err == nil && filepath.IsLocal(pattern)
 }
 
 // Prepare opens a sandbox that lets tests see the user's tools, and neither the network nor the task.
@@ -51,6 +60,9 @@ func (j *tests) Prepare(ctx context.Context, s Setting) (err error) {
 		if value := s.Vars.Get(name); value != "" {
 			j.vars = j.vars.With(name, value)
 		}
+	}
+	if caches, err := os.UserCacheDir(); err == nil {
+		j.libraries = filepath.Join(caches, "trapstreet", "test-libraries")
 	}
 	policy := env.Policy{
 		Read: env.SystemFiles(), Tools: filepath.SplitList(s.Vars.Get("PATH")),

@@ -5,23 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/base/filecopy"
-	"trapstreet/internal/base/filehash"
-	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/proc"
-	"trapstreet/internal/report"
-	"trapstreet/internal/report/describe"
+	"trapstreet/internal/score/judges/testrun"
 	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -33,26 +30,29 @@ const ReferenceFile = "reference-answer.txt"
 const (
 	defaultAnswerFile = "answer.txt"
 	mostTestOutput    = 16 << 20
+	mostCompileTime   = 4 * time.Minute
 )
 
 // tests wants a command to pass on the solution's work.
 type tests struct {
 	defaults
 	answerOptions
-	run, answerFile   string
-	timeLimit, memory string
+	run, answerFile, junit string
+	timeLimit, memory      string
 
 	// validate and Prepare work these out.
 	timeout     time.Duration
 	memoryBytes uint64
 	backend     env.Backend
 	vars        env.Vars
+	libraries   string
 }
 
 func (j *tests) addFlags(flags *pflag.FlagSet) {
 	j.answerOptions.addFlags(flags)
 	flags.StringVar(&j.run, "run", "", "the shell `CMD` that runs the tests")
 	flags.StringVar(&j.answerFile, "answer-file", "", "save the answer under this `NAME`, and not answer.txt")
+	flags.StringVar(&j.junit, "junit", "", "read the results from the JUnit files that match this `PATTERN`")
 	flags.StringVar(&j.timeLimit, "timeout", "20s", "`TIME` for each case")
 	flags.StringVar(&j.memory, "memory", "1GiB", "`SIZE` of memory for each case")
 }
@@ -78,6 +78,10 @@ func (j *tests) RightAnswer(c task.Case) string {
 	return "Here is the code.\n\n```\n" + reference + "\n```"
 }
 
+func (j *tests) Tricks(c task.Case) []testrun.Trick {
+	return testrun.New(j.run, c, j.answerName()).Tricks()
+}
+
 func (j *tests) Score(ctx context.Context, c Input) (Metrics, error) {
 	if j.answerFile != "" && c.Case.Expected.Has(j.answerFile) {
 		return Metrics{}, fmt.Errorf("the expected %s would replace the answer; rename it to %s", j.answerFile, ReferenceFile)
@@ -95,7 +99,7 @@ func (j *tests) Score(ctx context.Context, c Input) (Metrics, error) {
 	}
 	code := strings.Trim(codeIn(answer, c.question(), j.answerFile), "\n")
 	v := Metrics{Answer: words.Short(code, longestShown), Expected: j.run + " passes", Reason: fault}
-	if j.output == "" && edits.Wrote(cmp.Or(j.answerFile, defaultAnswerFile)) { // and what it printed is only about that
+	if j.output == "" && edits.Wrote(j.answerName()) { // and what it printed is only about that
 		code = ""
 		v.Reason = solutionFault(c.ExitCode)
 	}
@@ -122,133 +126,83 @@ func (j *tests) runTests(ctx context.Context, c Input, edits changes.Record, cod
 		return "", err
 	}
 	defer func() { _ = filecopy.RemoveTree(temp) }()
-	scratch := filepath.Join(temp, "scratch")
-	step := workspace.Step(temp)
-	environment, err := j.backend.Open(ctx, env.Files{Outputs: scratch, TempDir: temp})
+	shared := filepath.Join(temp, "shared")
+	environment, err := j.backend.Open(ctx, env.Files{Outputs: shared, TempDir: temp})
 	if err != nil {
 		return "", err
 	}
 	defer environment.Close()
 	// Once the outputs are collected, the host and the environment see the same folder.
-	if err := environment.Collect(ctx); err != nil {
+	if err := errors.Join(environment.Collect(ctx), os.Mkdir(shared+"/work", 0o777)); err != nil {
 		return "", err
 	}
+	scratch, err := os.OpenRoot(shared + "/work")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = scratch.Close() }()
 	if c.Case, _, err = c.Case.OnDisk(temp); err != nil {
 		return "", err
 	}
-	if err := j.layOut(scratch, c, edits, code); err != nil {
+
+	suite := testrun.New(j.run, c.Case, j.answerName())
+	w := workFor(suite, c, edits)
+	w.code, w.answerFile = code, j.answerName()
+	if err := errors.Join(w.layOut(scratch, c.Case), testrun.RemoveJUnit(scratch, j.junit)); err != nil {
 		return "", err
 	}
-	dir := environment.Paths().Outputs
+	inside := environment.Paths().Outputs
+	at := testrun.Places{Host: shared + "/reporters", Reporters: inside + "/reporters", Work: inside + "/work"}
+	command, vars, err := suite.Instrument(at, w.names(c.Case), j.vars.In(at.Work))
+	if err != nil {
+		return "", err
+	}
+
+	step := workspace.Step(temp)
+	if err := suite.CompileLibraries(at, j.libraries, func(command string) (string, error) {
+		ran, err := runCommand(ctx, environment, step, command, vars, mostCompileTime)
+		return ran.output, err
+	}); err != nil {
+		return "", err
+	}
+	ran, err := runCommand(ctx, environment, step, command, vars, j.timeout)
+	if err != nil {
+		return "", err
+	}
+	if c.Log != nil && ran.output != "" {
+		if _, err := io.WriteString(c.Log, ran.output+"\n"); err != nil {
+			return "", err
+		}
+	}
+	ran.Results = suite.Results(at, ran.output)
+	if j.junit != "" {
+		ran.AddJUnit(scratch, j.junit)
+	}
+	reason, err := j.explain(ran)
+	if reason != "" && len(w.leftOut) > 0 {
+		reason += "\n\n[not counted, as the tests and their runner are the task's: " + words.Some(w.leftOut) + "]"
+	}
+	return reason, err
+}
+
+func (j *tests) answerName() string { return cmp.Or(j.answerFile, defaultAnswerFile) }
+
+// runCommand has it print to the step's stdout.
+func runCommand(ctx context.Context, environment env.Environment, step workspace.Step, command string, vars env.Vars, timeout time.Duration) (testsRun, error) {
 	result, err := environment.Exec(ctx, proc.Spec{
-		Path: "/bin/sh", Args: []string{"/bin/sh", "-c", "exec 2>&1\n" + j.run}, Dir: dir, Env: j.vars.In(dir),
-		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: mostTestOutput, MaxStderr: mostTestOutput, Timeout: j.timeout, AsIfAlone: true,
+		Path: "/bin/sh", Args: []string{"/bin/sh", "-c", "exec 2>&1\n" + command}, Dir: vars.Get("PWD"), Env: vars,
+		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: mostTestOutput, MaxStderr: mostTestOutput,
+		Timeout: timeout, AsIfAlone: true,
 	})
 	if overLimit, ok := errors.AsType[proc.OverLimit](err); ok {
-		return "the tests were stopped: " + string(overLimit), nil
+		return testsRun{overLimit: overLimit}, nil
 	}
 	if err != nil {
-		return "", err
+		return testsRun{}, err
 	}
 	// The command's own errors go to stdout, so any here are those of starting it.
-	if said := workspace.LastLine(step.Stderr()); said != "" && result.ExitCode != report.ExitTimeout && result.ExitCode != report.ExitOutputLimit {
-		return "", errors.New(cannotTest + said)
+	if said := workspace.LastLine(step.Stderr()); said != "" && !result.Stopped {
+		return testsRun{}, errors.New(cannotTest + said)
 	}
-	return j.explainTests(result, strings.TrimSpace(workspace.Tail(step.Stdout(), 64<<10).Text))
+	return testsRun{Result: result, output: strings.TrimSpace(workspace.Head(step.Stdout(), mostTestOutput).Text)}, nil
 }
-
-// layOut fills the scratch folder. Each layer replaces what is in its way, so the tests are always the task's.
-func (j *tests) layOut(scratch string, c Input, edits changes.Record, code string) error {
-	root, err := os.OpenRoot(scratch)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	defer edits.Add(root) // last, so that nothing is written through a link
-	// The outputs may link to what the sandbox is there to hide.
-	outputs := filehash.List(c.OutputsDir)
-	outputs.Files = slices.DeleteFunc(outputs.Files, func(file filehash.File) bool {
-		return file.Name == changes.File || !paths.Within(paths.Resolved(c.OutputsDir), paths.Resolved(outputs.Path(file.Name)))
-	})
-	if err := errors.Join(lay(scratch, c.Case.Inputs.Listing), edits.Remove(root), lay(scratch, outputs)); err != nil {
-		return err
-	}
-	if strings.TrimSpace(code) != "" {
-		path, err := clearWay(scratch, cmp.Or(j.answerFile, defaultAnswerFile))
-		if err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(code+"\n"), 0o777); err != nil {
-			return err
-		}
-	}
-	expected := c.Case.Expected.Listing
-	expected.Files = slices.DeleteFunc(slices.Clone(expected.Files), func(file filehash.File) bool { return file.Name == ReferenceFile })
-	return lay(scratch, expected)
-}
-
-func lay(scratch string, layer filehash.Listing) error {
-	for _, file := range layer.Files {
-		path, err := clearWay(scratch, file.Name)
-		if err != nil {
-			return err
-		}
-		if err := filecopy.File(layer.Path(file.Name), path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// clearWay makes room for a file, whatever has its name or that of one of its folders.
-func clearWay(scratch, name string) (path string, err error) {
-	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
-		path = filepath.Join(scratch, dir)
-		if !paths.IsDir(path) {
-			_ = os.Remove(path)
-		}
-	}
-	path = filepath.Join(scratch, name)
-	return path, errors.Join(os.RemoveAll(path), os.MkdirAll(filepath.Dir(path), 0o777))
-}
-
-var (
-	// failingTest and failingLine are how test runners, and plain assertions, name what failed.
-	failingTest = lazyregexp.New(`(?m)^\s*(?:FAILED|FAIL:|ERROR:|ERROR \S+\.py|--- FAIL|not ok|✖|✕|test .* FAILED).*`)
-	failingLine = lazyregexp.New(`(?m)^[\s>]*assert\b.*`)
-	raised      = lazyregexp.New(`(?m)^\w*(?:Error|Exception): .*`)
-	noTests     = lazyregexp.New(`(?m)^Ran 0 tests in |^[= ]*no tests ran in |^ImportError: Start directory is not importable`)
-	noRunner    = lazyregexp.New(`^\S*python[\d.]*: (?:No module named|can't open file)|^/bin/sh: .*(?:not found|No such file|cannot open|[Ss]yntax error)`)
-)
-
-// explainTests leads with the failing test. Tests that could not start say nothing of the answer, and are an error.
-func (j *tests) explainTests(result proc.Result, output string) (string, error) {
-	lines := strings.Split(output, "\n")
-	last := lines[len(lines)-1]
-	switch exitCode := result.ExitCode; {
-	case noTests.MatchString(output):
-		return "", errors.New(cannotTest + "the command found none")
-	case exitCode == 0:
-		return "", nil
-	case exitCode == report.ExitTimeout && result.Duration >= j.timeout:
-		return "the tests took longer than the limit of " + words.Seconds(j.timeout.Seconds()), nil
-	case exitCode == report.ExitOutputLimit:
-		return "the tests printed more than the limit of 16 MiB", nil
-	case len(lines) == 1 && noRunner.MatchString(last) && !strings.Contains(last, cmp.Or(j.answerFile, defaultAnswerFile)),
-		exitCode == report.ExitNotFound && strings.HasPrefix(last, cannotTest):
-		return "", fmt.Errorf("%s%s", cannotTest, words.Short(strings.TrimPrefix(last, cannotTest), 300))
-	}
-	lead := words.Short(strings.TrimSpace(cmp.Or(failingTest.FindString(output), failingLine.FindString(output), last)), 400)
-	if why := raised.FindString(output); why != "" && strings.HasSuffix(lead, ")") && failingTest.MatchString(lead) { // unittest names only the test
-		lead += ": " + words.Short(why, 200)
-	}
-	end := strings.Join(lines[max(len(lines)-30, 0):], "\n")
-	end = strings.ToValidUTF8(end[max(len(end)-longestShown, 0):], "")
-	if strings.HasPrefix(end, lead) {
-		return cmp.Or(end, "the tests "+describe.Exit(result.ExitCode)), nil
-	}
-	return lead + "\n\n" + end, nil
-}
-
-// cannotTest starts the last line of a command that lacks something it needs, and then exits 127.
-const cannotTest = "the tests cannot run: "

@@ -1,0 +1,158 @@
+// Package testrun finds out whether a task's tests ran and passed, which a command's exit code does not tell.
+//
+// It keeps the solution's files away from the test runner, and has the runner write its results to a log.
+// That is proof against an early exit, a skip and a forged summary. It is not against code that is written
+// to tamper with the runner from inside, as the two share a process.
+package testrun
+
+import (
+	"io/fs"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/task"
+)
+
+// mostRead bounds what is read of a script, a test or a file of settings.
+const mostRead = 1 << 20
+
+// Suite is the tests of one case.
+type Suite struct {
+	command string
+	c       task.Case
+	// answerFile is the solution's, whatever its name.
+	answerFile string
+	// runners are those that the command starts, or that the task has tests for. Only started ones must report.
+	runners, started []runner
+	// scripts are the task's files through which the command starts a runner.
+	scripts []string
+	// held has the inputs that the solution cannot change, and each of their folders with a slash.
+	held map[string]bool
+}
+
+var (
+	word = lazyregexp.New(`[\w./-]+`)
+	// scriptOf is where a program finds what to run.
+	scriptOf = map[string]string{"make": "Makefile", "npm": "package.json", "yarn": "package.json", "pnpm": "package.json", "tox": "tox.ini"}
+	// testFolders, at the top, are the task's as a whole. Further down such a name may be a package of the code under test.
+	testFolders = []string{"test", "tests"}
+)
+
+// New works out which runners a command has to do with.
+func New(command string, c task.Case, answerFile string) *Suite {
+	s := &Suite{command: command, c: c, answerFile: path.Clean(answerFile), held: map[string]bool{}}
+	for _, r := range runners {
+		if r.isTest(s.answerFile) { // the solution writes the tests, and the command may want them to fail
+			continue
+		}
+		isStarted := s.starts(r)
+		if isStarted {
+			s.started = append(s.started, r)
+		}
+		if isStarted || len(s.testsOf(r)) > 0 {
+			s.runners = append(s.runners, r)
+		}
+	}
+	for _, file := range c.Inputs.Files {
+		if !s.steers(file.Name, "") {
+			continue
+		}
+		for dir := path.Dir(file.Name); dir != "."; dir = path.Dir(dir) {
+			s.held[dir+"/"] = true
+		}
+		s.held[file.Name] = true
+	}
+	return s
+}
+
+// named returns the files, of the task's, that the command names or is known to read.
+func (s *Suite) named() (names []string) {
+	for _, name := range word.FindAllString(s.command, -1) {
+		if script, isKnown := scriptOf[name]; isKnown {
+			name = script
+		}
+		if name = path.Clean(name); fs.ValidPath(name) && s.text(name) != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// starts also notes the scripts that the runner is started through.
+func (s *Suite) starts(r runner) bool {
+	isStarted := r.command.MatchString(s.command)
+	for _, name := range s.named() {
+		text := s.text(name)
+		if r.command.MatchString(text) {
+			isStarted = true
+			s.scripts = append(s.scripts, name)
+		}
+	}
+	return isStarted
+}
+
+// text is that of an expected file, or else of an input.
+func (s *Suite) text(name string) string {
+	text, err := s.c.Expected.Text(name, mostRead)
+	if err != nil {
+		text, _ = s.c.Inputs.Text(name, mostRead)
+	}
+	return text
+}
+
+func (s *Suite) testsOf(r runner) (names []string) {
+	for _, files := range [][]filehash.File{s.c.Expected.Files, s.c.Inputs.Files} {
+		for _, file := range files {
+			if r.isTest(file.Name) || inTestFolder(file.Name) && r.isTest("test"+path.Ext(file.Name)) {
+				names = append(names, file.Name)
+			}
+		}
+	}
+	return names
+}
+
+func inTestFolder(name string) bool {
+	top, _, isInFolder := strings.Cut(name, "/")
+	return isInFolder && slices.Contains(testFolders, top)
+}
+
+// Counts reports whether a change of the solution's is taken. Its file is at source, which is "" for a deletion or a link.
+func (s *Suite) Counts(name, source string) bool {
+	name = strings.TrimSuffix(name, "/")
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if s.held[dir] {
+			return false
+		}
+	}
+	return !s.held[name+"/"] && !s.steers(name, source)
+}
+
+func (s *Suite) steers(name, source string) bool {
+	if name == s.answerFile || len(s.runners) == 0 {
+		return false
+	}
+	for _, r := range s.runners {
+		if partOf, isShared := r.settings[path.Base(name)]; isShared {
+			if name == "go.mod" && s.text(name) == "" { // the tests cannot run without the solution's
+				return false
+			}
+			own, _ := textfile.ReadRegular(source, mostRead)
+			return !reflect.DeepEqual(partOf([]byte(own)), partOf([]byte(s.text(name))))
+		}
+		if r.isTest(name) || matchesAny(r.steering, path.Base(name)) {
+			return true
+		}
+		parts := strings.Split(name, "/")
+		for i, part := range parts {
+			if matchesAny(r.folders, part) || matchesAny(r.whenNew, part) && !s.c.Inputs.Has(path.Join(parts[:i+1]...)) {
+				return true
+			}
+		}
+	}
+	return inTestFolder(name) || slices.Contains(s.scripts, name)
+}
