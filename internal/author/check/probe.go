@@ -102,6 +102,9 @@ func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer,
 	}
 	p.checkExpected(all)
 	p.addJudgeFindings()
+	if err := p.checkTricks(ctx, cases); err != nil {
+		return err
+	}
 	if err := p.checkScorable(ctx, all, cases, everyCase); err != nil {
 		return err
 	}
