@@ -25,6 +25,7 @@ var groups = []struct {
 	{"transcripts", measureTranscripts},
 	{"experiments", measureExperiments},
 	{"environments", measureEnvironments},
+	{"code", measureCode},
 	{"pacing", measurePacing},
 	{"memory", measureMemory},
 	{"results", measureResults},
