@@ -128,7 +128,7 @@ func (c *Client) update(text string) {
 	}
 }
 
-// handle grants each permission for one call. A grant for always could outlast the case.
+// handle grants a permission for one call where it can, as a grant for always could outlast the case.
 func (c *Client) handle(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
 	if method != sdk.ClientMethodSessionRequestPermission {
 		return nil, sdk.NewMethodNotFound(method)
@@ -138,7 +138,7 @@ func (c *Client) handle(_ context.Context, method string, params json.RawMessage
 		return nil, sdk.NewInvalidParams(err.Error())
 	}
 	title := words.Short(gjson.GetBytes(params, "toolCall.title").Str, longestNote)
-	for _, kind := range []sdk.PermissionOptionKind{sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindRejectOnce} {
+	for _, kind := range []sdk.PermissionOptionKind{sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways, sdk.PermissionOptionKindRejectOnce} {
 		if i := slices.IndexFunc(request.Options, func(o sdk.PermissionOption) bool { return o.Kind == kind }); i >= 0 {
 			c.note("permission, %s: %s", kind, title)
 			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(request.Options[i].OptionId)}, nil
