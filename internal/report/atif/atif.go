@@ -99,6 +99,12 @@ type Metrics struct {
 	CompletionTokens int64    `json:"completion_tokens"`
 	CachedTokens     int64    `json:"cached_tokens,omitempty"`
 	CostUSD          *float64 `json:"cost_usd,omitempty"`
+	Extra Counts `json:"extra,omitzero"`
+}
+
+// Counts are those for which ATIF has no field, under the names that Harbor gives them.
+type Counts struct {
+	CacheWrites int64 `json:"cache_creation_input_tokens"`
 }
 
 // Totals adds up the steps' metrics. It has no tokens, or no cost, unless every call's are known in full.
