@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,6 +23,13 @@ import (
 
 // DirVar names the folder that agents are installed in, in place of the user's cache.
 const DirVar = "TRAP_AGENTS_DIR"
+
+// locks pin each agent's dependencies, with their hashes. They name no registry, so the user's own is asked. To renew one, run this in its folder:
+//
+//	npm install --package-lock-only --save-exact --omit-lockfile-registry-resolved PACKAGE@VERSION
+//
+//go:embed locks
+var locks embed.FS
 
 // Installation is where an agent is on this machine. Node is empty for an agent that needs none.
 type Installation struct{ Dir, Node string }
@@ -143,8 +151,12 @@ func (in Installer) install(ctx context.Context, a Agent, dir string) error {
 
 // download runs none of the packages' scripts. The agents' native programs come as optional packages.
 func (in Installer) download(ctx context.Context, npm string, a Agent, dir string) error {
-	cmd := exec.CommandContext(ctx, npm, "install", "--prefix", dir, "--global=false", "--ignore-scripts", "--include=optional",
-		"--save-exact", "--no-audit", "--no-fund", "--loglevel=error", a.Package+"@"+a.Version)
+	lock, _ := fs.Sub(locks, "locks/"+a.ID)
+	if err := os.CopyFS(dir, lock); err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, npm, "ci", "--prefix", dir, "--global=false", "--ignore-scripts", "--include=optional",
+		"--no-audit", "--no-fund", "--loglevel=error")
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "PATH="+in.Path)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
