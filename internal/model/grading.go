@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"trapstreet/internal/base/words"
@@ -123,11 +124,15 @@ type Overlay struct {
 	Executable []string          `json:"executable,omitempty"`
 }
 
-// Unfetched finds the parts of a task that a server cannot fetch, and so cannot grade with.
+// Unfetched finds the parts of a task that a server cannot fetch, and so cannot grade with, and the cases that it leaves out.
 func (c Content) Unfetched() (found []Finding) {
 	const remedy = "tp run fetches them, but this server cannot grade the task; for that, commit them as ordinary files"
 	if len(c.Submodules) > 0 {
 		found = append(found, Finding{Severity: "warning", Code: "submodule", Message: "the task has submodules: " + words.Some(c.Submodules), Remedy: remedy})
+	}
+	for _, leftOut := range c.LeftOut {
+		message, remedy, _ := strings.Cut(leftOut, "\n")
+		found = append(found, Finding{Severity: "warning", Code: "odd-file", Message: message, Remedy: remedy})
 	}
 	if len(c.InLFS) > 0 {
 		found = append(found, Finding{Severity: "warning", Code: "git-lfs", Message: "the task keeps files in Git LFS, such as " + words.Some(c.InLFS), Remedy: remedy})

@@ -106,6 +106,8 @@ type Content struct {
 	// Submodules and InLFS are the first few parts of the task that the repository does not hold.
 	Submodules []string `json:"submodules,omitempty"`
 	InLFS      []string `json:"in_lfs,omitempty"`
+	// LeftOut tell of the first few folders that look like cases and are left out, each with its remedy on a second line.
+	LeftOut []string `json:"left_out,omitempty"`
 }
 
 // CaseIDs lists the ids of the version's cases.

@@ -17,8 +17,9 @@ import (
 
 // content is a version's content, ready for use. It changes only with the commit that describes it, so it is cached.
 type content struct {
-	cases  []model.CaseInfo
-	isCase map[string]bool
+	cases   []model.CaseInfo
+	leftOut []string
+	isCase  map[string]bool
 	// topTags are the commonest of the tags that set some cases apart.
 	topTags    []string
 	readmeHTML func() string
@@ -42,7 +43,7 @@ func (h *Hub) content(ctx context.Context, version model.Version) (*content, err
 }
 
 func newContent(version model.Version, stored model.Content) *content {
-	c := &content{cases: stored.Cases, isCase: make(map[string]bool, len(stored.Cases))}
+	c := &content{cases: stored.Cases, leftOut: stored.LeftOut, isCase: make(map[string]bool, len(stored.Cases))}
 	tagged := map[string]int{}
 	for _, each := range stored.Cases {
 		c.isCase[each.ID] = true
@@ -84,11 +85,19 @@ func (c *content) meansByTag(scores report.Scores) []*float64 {
 	return means
 }
 
-// About returns a version's README, as sanitised HTML, its cases, and whether tags set some of those apart.
-func (h *Hub) About(ctx context.Context, task TaskAt) (readmeHTML string, cases []model.CaseInfo, hasTags bool, err error) {
+// About is what a task's page says of its version. ReadmeHTML has been sanitised.
+type About struct {
+	ReadmeHTML string
+	Cases      []model.CaseInfo
+	LeftOut    []string
+	HasTags    bool
+}
+
+// About describes a task's version.
+func (h *Hub) About(ctx context.Context, task TaskAt) (About, error) {
 	c, err := h.content(ctx, task.Version)
 	if err != nil {
-		return "", nil, false, err
+		return About{}, err
 	}
-	return c.readmeHTML(), c.cases, len(c.topTags) > 0, nil
+	return About{ReadmeHTML: c.readmeHTML(), Cases: c.cases, LeftOut: c.leftOut, HasTags: len(c.topTags) > 0}, nil
 }

@@ -85,6 +85,11 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 		Readme: read.Readme, Inputs: read.Config.Inputs, HasJudge: read.Config.Judge != nil, ExpectedFiles: read.ExpectedFiles,
 		Submodules: read.Submodules[:min(len(read.Submodules), 3)], InLFS: read.InLFS[:min(len(read.InLFS), 3)],
 	}}
+	if read.Config.HasEnvironments() {
+		for _, warning := range read.Config.Warnings[:min(len(read.Config.Warnings), 20)] {
+			p.Content.LeftOut = append(p.Content.LeftOut, warning.Error())
+		}
+	}
 	for _, c := range read.Config.Cases {
 		p.Content.Cases = append(p.Content.Cases, model.CaseInfo{
 			ID: c.ID, Description: words.Short(c.Description, 500), Tags: c.Tags[:min(len(c.Tags), mostCaseTags)],

@@ -46,8 +46,12 @@ func (v *visit) task() error {
 		return err
 	}
 	view := pages.TaskView{Task: task.Task, Version: task.Version, Versions: task.Versions, Board: board, DailyQuota: v.Hub.DailyQuota}
-	var errs [5]error
-	view.ReadmeHTML, view.Cases, view.HasTags, errs[0] = v.Hub.About(v.ctx, task)
+	about, err := v.Hub.About(v.ctx, task)
+	view.ReadmeHTML = about.ReadmeHTML
+	view.Cases = about.Cases
+	view.LeftOut = about.LeftOut
+	view.HasTags = about.HasTags
+	errs := [5]error{err}
 	view.Findings, errs[1] = v.Hub.Findings(v.ctx, v.actor, task.Task, task.Version)
 	view.Failed, errs[4] = v.Hub.FailedRuns(v.ctx, v.actor, task.Task, task.Version)
 	view.OtherBoards, errs[2] = v.Hub.OtherBoards(v.ctx, task)

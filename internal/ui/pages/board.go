@@ -24,6 +24,8 @@ type TaskView struct {
 	// ReadmeHTML has been sanitised.
 	ReadmeHTML string
 	Cases      []model.CaseInfo
+	// LeftOut is as in model.Content.
+	LeftOut    []string
 	DailyQuota int
 	// Findings are those of the version's admission, for who manages the task.
 	Findings []model.Finding
