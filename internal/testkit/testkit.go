@@ -45,7 +45,7 @@ func Env(home string) []string {
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid",
 		// Nothing listens on port 1, so a test that forgets its own server reaches no real one.
-		"TRAPSTREET_URL=http://127.0.0.1:1",
+		"TRAPSTREET_URL=http://127.0.0.1:1", "TRAP_HARBOR_REGISTRY=http://127.0.0.1:1",
 		"ANTHROPIC_BASE_URL=http://127.0.0.1:1", "OPENAI_BASE_URL=http://127.0.0.1:1/v1",
 		"UV_OFFLINE=1", "PYTHONDONTWRITEBYTECODE=1",
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1",

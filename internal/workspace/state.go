@@ -61,6 +61,8 @@ type Bare struct {
 	// Dir is the folder that its paths start from, and Task a folder or a git source.
 	Dir  string `json:"dir"`
 	Task string `json:"task"`
+	// Cases, if set, are the only ones there that belong to the task.
+	Cases []string `json:"cases,omitempty"`
 }
 
 // Settings are the flags that a resumed run keeps unless it is given others.
@@ -87,6 +89,8 @@ type Settings struct {
 	Engine          string   `json:"engine,omitempty"`
 	PassEnv         []string `json:"pass_env,omitempty"`
 	SkipUnsupported bool     `json:"skip_unsupported,omitempty"`
+	Build           bool     `json:"build,omitempty"`
+	Reward          string   `json:"reward,omitempty"`
 }
 
 // StopsWhenDecided reports whether the run is to end once a comparison is certain.
@@ -111,7 +115,9 @@ func (s Settings) Overridden(flags Settings) Settings {
 		// Trying seeds until one gives a verdict would void its guarantee.
 		UntilDecided: cmp.Or(flags.UntilDecided, s.UntilDecided), Seed: s.Seed,
 		Engine: cmp.Or(flags.Engine, s.Engine), PassEnv: slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.PassEnv, flags.PassEnv)))),
-		SkipUnsupported: flags.SkipUnsupported || s.SkipUnsupported,
+		SkipUnsupported: flags.SkipUnsupported || s.SkipUnsupported, Build: flags.Build || s.Build,
+		// The cases of one run are scored alike.
+		Reward: cmp.Or(s.Reward, flags.Reward),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/solvers"
 	"trapstreet/internal/task"
+	"trapstreet/internal/task/registry"
 	"trapstreet/internal/workspace"
 )
 
@@ -64,6 +65,9 @@ func (pl Planner) OpenSolutions(ctx context.Context) ([]Sources, error) {
 }
 
 func (pl Planner) openSolution(ctx context.Context, argument string) (s Sources, err error) {
+	if registry.IsName(argument) {
+		return pl.openBenchmark(ctx, argument)
+	}
 	if bare := cmp.Or(pl.Request.Bare, pl.storedBare(argument)); bare != nil {
 		return pl.openBare(*bare, argument)
 	}
@@ -142,7 +146,7 @@ func (pl Planner) OpenTask(ctx context.Context, s Sources, unfinished *workspace
 		return s, err
 	}
 	pl.UI.warnOf(s.Task.Warnings)
-	return s, nil
+	return s, s.keepListed()
 }
 
 func (pl Planner) fetchTask(ctx context.Context, s Sources, unfinished *workspace.Header) (*gitsrc.Checkout, error) {
