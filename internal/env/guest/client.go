@@ -6,10 +6,12 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"trapstreet/internal/base/paths"
@@ -59,6 +61,18 @@ func (c *Client) SetUp(ctx context.Context, setup Setup) error {
 	}
 	_, err := c.await(ctx, io.Discard, io.Discard)
 	return err
+}
+
+// Watch returns ErrMeddled if a process that is still running opens or changes a file in these folders. It takes a moment, if there is any.
+func (c *Client) Watch(ctx context.Context, folders ...string) error {
+	if err := c.requests.send(request{Watch: folders}); err != nil {
+		return ErrGone
+	}
+	var touched strings.Builder
+	if _, err := c.await(ctx, &touched, io.Discard); err != nil || touched.Len() == 0 {
+		return err
+	}
+	return fmt.Errorf("%w: %s", ErrMeddled, touched.String())
 }
 
 // Put copies a file or folder of the host to a place inside, for all to read.

@@ -8,6 +8,7 @@ package guest
 
 import (
 	"encoding/gob"
+	"errors"
 	"io"
 	"sync"
 )
@@ -31,6 +32,8 @@ type Command struct {
 	Stdin     []byte
 	// Ready, if set, is a file whose coming is enough: the program is then left to run on.
 	Ready string
+	// Last ends every process of the container as soon as the program has ended.
+	Last bool
 }
 
 // Setup removes a file or folder, makes folders that are new, empty and open to all, and then writes files.
@@ -41,13 +44,27 @@ type Setup struct {
 	Folders []string
 	// Files are left out where their folder does not exist.
 	Files map[string][]byte
+	// Pause, before all else, stops every process until the next Watch.
+	Pause bool
+	// Save keeps a copy of a folder where no process can reach it. Restore puts that copy there, and goes in a later Setup than Seclude.
+	Save, Restore string
+	// Seclude, after the Folders are made, gives them a content that only later jobs can reach. It needs Secluding.
+	Seclude bool
 }
 
-// request is a message from the host. One of the first four starts a job, and there is one job at a time.
+// Secluding are the capabilities that a guest needs to seclude folders. No command gets the first. Those that start before the
+// seclusion do not get the second, and Linux then keeps them out of the later ones' memory and their files in /proc.
+var Secluding = []string{"SYS_ADMIN", "SETPCAP"}
+
+// ErrMeddled is the error for a process that touched what is not its own.
+var ErrMeddled = errors.New("a process that the solution left running went for the tests or the reward")
+
+// request is a message from the host. One of the first five starts a job, and there is one job at a time.
 type request struct {
 	Run       *Command
 	Setup     *Setup
 	Put, Get  string
+	Watch     []string
 	Exclude   []string
 	KeepModes bool
 

@@ -55,7 +55,11 @@ func (s *server) run(ctx context.Context, c Command, stdout, stderr io.Writer) (
 		}
 		return report.ExitNotExecutable, nil
 	}
+	if c.Last {
+		defer func() { _ = syscall.Kill(-1, syscall.SIGKILL) }()
+	}
 	if c.Ready != "" {
+		s.entered = pid
 		for giveUp := time.Now().Add(readyWithin); len(exited) == 0 && os.Remove(c.Ready) != nil && time.Now().Before(giveUp); {
 			time.Sleep(5 * time.Millisecond)
 		}

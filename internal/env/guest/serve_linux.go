@@ -2,12 +2,10 @@ package guest
 
 import (
 	"archive/tar"
-	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
 	"io"
-	"io/fs"
 	"math"
 	"net"
 	"os"
@@ -37,6 +35,11 @@ func Serve(self []string) error {
 	}
 	go Relay(listener, "unix", func() string { return Socket })
 	s := &server{replies: newSender(os.Stdout), self: self, children: reapChildren()}
+	s.jobs = startThread()
+	s.jobs.do(func() { err = withhold(unix.CAP_SYS_ADMIN, unix.CAP_SETPCAP) })
+	if err != nil {
+		return err
+	}
 	if err := s.replies.send(reply{Address: listener.Addr().String()}); err != nil {
 		return err
 	}
@@ -48,6 +51,12 @@ type server struct {
 	replies  *sender
 	self     []string
 	children *children
+	// jobs has the capabilities that commands inherit, and the mounts that they see.
+	jobs thread
+	// entered is the process that was left to run on, which only sleeps.
+	entered int
+	// saved is an archive without a name.
+	saved *os.File
 }
 
 func (s *server) serve(requests *gob.Decoder) {
@@ -61,7 +70,7 @@ func (s *server) serve(requests *gob.Decoder) {
 			stop()
 		case r.End:
 			_ = feed.Close()
-		case r.Run == nil && r.Setup == nil && r.Put == "" && r.Get == "":
+		case r.Run == nil && r.Setup == nil && r.Put == "" && r.Get == "" && r.Watch == nil:
 			_, _ = feed.Write(r.Data) // which fails once the job has
 		default:
 			stop, feed = s.start(r)
@@ -74,7 +83,9 @@ func (s *server) start(r request) (stop func(), feed *io.PipeWriter) {
 	archive, feed := io.Pipe()
 	go func() {
 		defer stop()
-		exit, err := s.do(ctx, r, archive)
+		var exit int
+		var err error
+		s.jobs.do(func() { exit, err = s.do(ctx, r, archive) })
 		_ = archive.Close()
 		last := reply{Done: true, Exit: exit}
 		if err != nil {
@@ -92,7 +103,9 @@ func (s *server) do(ctx context.Context, r request, archive io.Reader) (exit int
 	case r.Run != nil:
 		return s.run(ctx, *r.Run, stdout, writer{s.replies, func(data []byte) any { return reply{Stderr: data} }})
 	case r.Setup != nil:
-		return 0, r.Setup.apply()
+		return 0, s.setUp(*r.Setup)
+	case r.Watch != nil:
+		return 0, s.watch(ctx, r.Watch, stdout)
 	case r.Get != "":
 		return 0, tarball.Pack(untilDone{ctx, stdout}, r.Get, r.Exclude)
 	default:
@@ -125,25 +138,4 @@ func put(archive io.Reader, dest string, keepModes bool) error {
 		}
 		return !merges || header.Name != "." || header.Typeflag != tar.TypeDir // a folder that is there keeps its mode
 	})
-}
-
-func (s Setup) apply() error {
-	if s.Remove != "" {
-		tarball.Remove(s.Remove, s.Spare)
-	}
-	for _, dir := range s.Folders {
-		if parent := filepath.Dir(dir); !paths.IsDir(parent) { // a file or a broken link may have been put there
-			_ = os.Remove(parent)
-		}
-		if err := cmp.Or(os.RemoveAll(dir), os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o777)); err != nil {
-			return err
-		}
-	}
-	for file, content := range s.Files {
-		_ = os.Remove(file) // it may be a link to nowhere
-		if err := os.WriteFile(file, content, 0o644); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }
