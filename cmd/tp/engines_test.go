@@ -55,11 +55,18 @@ func serveImages(t *testing.T) (host string) {
 		top []images.Entry
 	}{
 		"box":      {ConfigFile: v1.ConfigFile{Config: inApp}},
-		"foreign":  {ConfigFile: v1.ConfigFile{Architecture: "s390x"}},
+		"foreign":  {v1.ConfigFile{Architecture: "s390x"}, []images.Entry{images.File("bin/sh", "\x7fELF")}},
 		"as-guest": {ConfigFile: v1.ConfigFile{Config: v1.Config{User: "guest", WorkingDir: "/app"}}},
 		"serving": {
 			v1.ConfigFile{Config: v1.Config{Entrypoint: []string{"/enter"}, WorkingDir: "/app"}},
 			[]images.Entry{images.File("enter", "#!/bin/sh\nsleep 0.3; httpd -p 8080 -h /app; exec \"$@\"\n")},
+		},
+		"fixtures": {v1.ConfigFile{Config: inApp}, []images.Entry{images.Dir("tests"), images.File("tests/fixture", "original\n")}},
+		"healthy": {
+			v1.ConfigFile{Config: v1.Config{
+				Entrypoint: []string{"/enter"}, WorkingDir: "/app", Healthcheck: &v1.HealthConfig{Test: []string{"CMD", "test", "-e", "/tmp/healthy"}},
+			}},
+			[]images.Entry{images.File("enter", "#!/bin/sh\n(sleep 1; touch /tmp/healthy) & exec \"$@\"\n")},
 		},
 		"verifier": {top: []images.Entry{images.Dir("tests"), images.File("tests/test.sh", "#!/bin/sh\ncp /app/answer /logs/verifier/reward.txt\n")}},
 	} {

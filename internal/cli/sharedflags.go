@@ -44,6 +44,8 @@ func addEngineFlags(cmd *cobra.Command, settings *workspace.Settings) {
 	})
 	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions(container.Engines, cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().BoolVar(&settings.SkipUnsupported, "skip-unsupported", false, "leave out the cases that need what the engine cannot give")
+	cmd.Flags().BoolVar(&settings.Build, "build", false, "build a case's Dockerfile, also where it names an image")
+	cmd.Flags().StringVar(&settings.Reward, "reward", "", "take the score from the verifier's reward with this `NAME`")
 	cmd.Flags().StringSliceVar(&settings.PassEnv, "pass-env", nil, "let the variable with this `NAME` into the containers, or its real key into the sandbox; repeatable")
 }
 

@@ -102,7 +102,8 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 		info.Limits = r.plan.Limits
 	}
 	set.Around = func(c task.Case, steps func() error) error {
-		return v.refusals.around(r, c, func() error { return v.edits.around(r, c, steps) })
+		err := v.refusals.around(r, c, func() error { return v.edits.around(r, c, steps) })
+		return cmp.Or(err, r.noteImages())
 	}
 	set.OnCase = func(result report.CaseResult) { onCase(r, result) }
 	set.Done = func(scored *report.Report) error {

@@ -21,7 +21,7 @@ const maxChangedFiles = 100
 
 // finish makes the run's report from its scored cases, and saves it.
 func (r *Run) finish(result *report.Report, version string, keys *redact.Keys, warn func(string)) error {
-	header := r.Header
+	header := r.headerWithImages()
 	progress := r.journal.Progress()
 	if err := r.checkAsked(len(result.Cases), warn); err != nil {
 		return err

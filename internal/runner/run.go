@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -28,6 +27,7 @@ type Run struct {
 	journal *workspace.Journal
 	// unasked has, by their ids, why a built-in solution could not put cases to its model.
 	unasked sync.Map
+	images  imageNotes
 }
 
 func (r *Run) close() {
@@ -140,19 +140,6 @@ func begin(ctx context.Context, p *plan.Plan, header workspace.Header, fill func
 	return run, err
 }
 
-// withImages keeps the digest that an image had for the run's earlier cases, beside any other that it has now.
-func withImages(earlier, now map[string]string) map[string]string {
-	images := map[string]string{}
-	maps.Copy(images, now)
-	for name, digest := range earlier {
-		if images[name] != "" && images[name] != digest {
-			name += " (earlier)"
-		}
-		images[name] = digest
-	}
-	return images
-}
-
 // open takes a run's folder for this process. The run's state is saved, which makes it one that
 // can be resumed, only once fill is done.
 func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header workspace.Header, fill func(*Run) error) (*Run, error) {
@@ -168,7 +155,6 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 		header.SuiteDir = t.Dir
 		header.Settings.Engine = suite.Engine() // which a resumed run keeps
 		header.Run.Engine = cmp.Or(header.Run.Engine, suite.Engine())
-		header.Run.Images = withImages(header.Run.Images, suite.Digests)
 	} else {
 		header.InputsDir = t.InputsDir()
 		header.ExpectedDir = t.ExpectedDir()

@@ -1,9 +1,11 @@
 package task
 
 import (
+	"os"
 	"path/filepath"
 	"time"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/config"
 )
 
@@ -25,8 +27,17 @@ type Environment struct {
 	Problem *config.Problem
 }
 
-// Question is the file that the solution is to be given as question.txt.
+// Question is the file that holds the Instruction.
 func (e *Environment) Question() string { return filepath.Join(e.Dir, instructionFile) }
+
+// canaries are the comments that mark a benchmark's files for those who filter training data.
+var canaries = lazyregexp.New(`(?i)\A\x{FEFF}?(?:[ \t]*(?:<!--.*canary.*-->|#.*canary.*)[ \t\r]*(?:\n|\z))*(?:[ \t\r]*\n)*`)
+
+// Instruction is the question as a solution gets it, which as in Harbor is without its leading canary lines.
+func (e *Environment) Instruction() ([]byte, error) {
+	text, err := os.ReadFile(e.Question())
+	return text[len(canaries.Compiled().Find(text)):], err
+}
 
 // TestsDir has the verifier's files.
 func (e *Environment) TestsDir() string { return filepath.Join(e.Dir, "tests") }
@@ -43,7 +54,7 @@ type Verifier struct {
 
 // Container says how to make an environment.
 type Container struct {
-	// Image is a reference. Without one, Context is the case's folder that has the Dockerfile.
+	// Image is a reference, and Context the case's folder that has a Dockerfile. There is at least one of the two.
 	Image, Context string
 	BuildTimeout   time.Duration
 	// Upload is the case's folder whose files go into the working folder, if there is one.

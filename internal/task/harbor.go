@@ -153,7 +153,7 @@ func (h *harbor) container(t table, folder string, has func(string) bool) Contai
 		MemoryMB: t.megabytes("memory"), StorageMB: t.megabytes("storage"), Workdir: t.text("workdir"), Env: t.variables("env"),
 		Network: h.network(t, t.boolean("allow_internet", true)),
 	}
-	if c.Image == "" && has(folder+"/Dockerfile") {
+	if has(folder + "/Dockerfile") {
 		c.Context = folder
 	}
 	if check := t.table("healthcheck"); check.values != nil {

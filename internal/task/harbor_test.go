@@ -28,7 +28,7 @@ func TestOlderAndLooserSpellingsMeanTheSame(t *testing.T) {
 func TestWhichImageASeparateVerifierHas(t *testing.T) {
 	const separate = "[verifier]\nenvironment_mode = 'separate'\n"
 	for want, h := range map[string]*harbor{
-		"own  true":          harborWith("[verifier.environment]\ndocker_image = 'own'", "tests/Dockerfile"),
+		"own tests true":     harborWith("[verifier.environment]\ndocker_image = 'own'", "tests/Dockerfile"),
 		" tests true":        harborWith(separate+"[environment]\ndocker_image = 'agents'", "tests/Dockerfile"),
 		" environment false": harborWith(separate),
 	} {

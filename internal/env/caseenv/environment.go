@@ -70,24 +70,30 @@ func outermost(all []string) (outer []string) {
 // Open implements env.Backend.
 func (b backend) Open(ctx context.Context, files env.Files) (env.Environment, error) {
 	c := files.Case
+	instruction, err := c.Env.Instruction()
+	if err != nil {
+		return nil, err
+	}
 	r, err := b.images.start(ctx, c, &c.Env.Container, b.mounts, inputsDir, outputsDir, tempDir)
 	if err != nil {
 		return nil, env.Failed(ctx, err)
 	}
-	if err := r.Put(ctx, c.Env.Question(), path.Join(inputsDir, task.QuestionFile)); err != nil {
+	setup := guest.Setup{Files: map[string][]byte{path.Join(inputsDir, task.QuestionFile): instruction}, Save: TestsDir}
+	if err := r.SetUp(ctx, setup); err != nil {
 		r.Close()
 		return nil, env.Failed(ctx, err)
 	}
-	return &Environment{Running: r, backend: b, c: c, outputs: files.Outputs}, nil
+	return &Environment{Running: r, backend: b, c: c, instruction: instruction, outputs: files.Outputs}, nil
 }
 
 // Environment is the container in which a solution works on a case.
 type Environment struct {
 	*Running
-	backend backend
-	c       task.Case
-	outputs string
-	closed  sync.Once
+	backend     backend
+	c           task.Case
+	instruction []byte
+	outputs     string
+	closed      sync.Once
 }
 
 // Paths implements env.Environment.
@@ -108,7 +114,9 @@ func (e *Environment) Exec(ctx context.Context, spec proc.Spec) (proc.Result, er
 	if spec.Args[0] == "tp" { // which must not count on the image's /tmp
 		command.Env = env.Merge(env.Vars{"TMPDIR=" + tempDir}, command.Env)
 	}
-	if spec.Stdin != "" {
+	if spec.Stdin == e.c.Env.Question() {
+		command.Stdin = e.instruction
+	} else if spec.Stdin != "" {
 		var err error
 		if command.Stdin, err = os.ReadFile(spec.Stdin); err != nil {
 			return proc.Result{}, err

@@ -1,20 +1,18 @@
 // Package caseenv is the backend for cases that bring their own environment, as those in Harbor's format do. Each gets
 // a container, in which the solution works.
 //
-// Prepare gets the images ready and says which cases cannot run as they are written. Images.Backend then opens the
+// Prepare finds an engine and says which cases cannot run as they are written. Images.Backend then opens the
 // solution's containers, and Images.Start any other that a verifier needs.
 package caseenv
 
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/container"
-	"trapstreet/internal/env/image"
 	"trapstreet/internal/task"
 )
 
@@ -25,6 +23,8 @@ type Options struct {
 	// Passed are the host's variables that may go inside. Provided are those that the proxy gives a step.
 	Passed   env.Vars
 	Provided []string
+	// Build prefers a Dockerfile to an image.
+	Build bool
 	// Offline takes the network from every environment.
 	Offline bool
 	// VerifiesOnly is set where stored answers are scored, and Reference where the reference solution is to run.
@@ -33,13 +33,14 @@ type Options struct {
 	UI                      container.UI
 }
 
-// Images are those of some cases, ready to be started. It does not change, and is safe for concurrent use.
+// Images are those of some cases. Each is made ready shortly before its first case. It is safe for concurrent use.
 type Images struct {
 	setting Options
 	engine  container.Engine
-	images  map[container.Source]*image.Image
-	// Digests has each image's, by its reference or by the folder that it was built from.
-	Digests map[string]string
+	// queue has the images in the order of their first cases.
+	queue    []*pending
+	bySource map[container.Source]*pending
+	slots    chan struct{}
 }
 
 // Engine names the one in use.
@@ -47,7 +48,7 @@ func (s *Images) Engine() string { return s.engine.Name() }
 
 // Prepare returns the images, and the cases that it can run. Any other is refused, unless it is to be skipped.
 func Prepare(ctx context.Context, setting Options, cases []task.Case) (_ *Images, _ []task.Case, err error) {
-	s := &Images{setting: setting, images: map[container.Source]*image.Image{}, Digests: map[string]string{}}
+	s := &Images{setting: setting, bySource: map[container.Source]*pending{}, slots: make(chan struct{}, atOnce)}
 	var problems config.Problems
 	for _, c := range cases {
 		if problem := cmp.Or(c.Env.Problem, s.checkFiles(c)); problem != nil {
@@ -64,15 +65,10 @@ func Prepare(ctx context.Context, setting Options, cases []task.Case) (_ *Images
 		return nil, nil, err
 	}
 	for _, c := range cases {
-		if err := s.prepareImages(ctx, c); err != nil {
-			return nil, nil, err
-		}
+		s.enqueue(ctx, c)
 	}
-	// An image's own user is known only now.
-	if cases, err = s.supported(cases); err == nil {
-		s.tellLimits(cases)
-	}
-	return s, cases, err
+	s.tellLimits(cases)
+	return s, cases, nil
 }
 
 // containers lists those that a case needs in this run.
@@ -84,29 +80,6 @@ func (s *Images) containers(c task.Case) (list []*task.Container) {
 		list = append(list, c.Verifier.Separate)
 	}
 	return list
-}
-
-func sourceOf(c task.Case, spec *task.Container) container.Source {
-	if spec.Image != "" {
-		return container.Source{Reference: spec.Image}
-	}
-	return container.Source{Context: filepath.Join(c.Env.Dir, spec.Context), BuildTimeout: spec.BuildTimeout}
-}
-
-func (s *Images) prepareImages(ctx context.Context, c task.Case) error {
-	for _, each := range s.containers(c) {
-		source := sourceOf(c, each)
-		name := cmp.Or(each.Image, c.ID+"/"+each.Context)
-		if s.images[source] != nil {
-			continue
-		}
-		ready, err := s.engine.Prepare(ctx, source)
-		if err != nil {
-			return cmp.Or(ctx.Err(), error(c.Pos.Problem("the image %s cannot be used: %v", name, err)))
-		}
-		s.images[source], s.Digests[name] = ready, ready.Digest
-	}
-	return nil
 }
 
 // tellLimits says which of those that the cases state are not enforced.

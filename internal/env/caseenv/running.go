@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 
 // Places that Harbor's format fixes.
 const (
+	TestsDir     = "/tests"
 	VerifierLogs = "/logs/verifier"
 	artifactsDir = "/logs/artifacts"
 )
@@ -43,7 +43,10 @@ func (s *Images) Start(ctx context.Context, c task.Case, spec *task.Container) (
 
 // start returns a container once it is healthy, with these folders new and empty.
 func (s *Images) start(ctx context.Context, c task.Case, spec *task.Container, mounts []container.Mount, folders ...string) (*Running, error) {
-	ready := s.images[sourceOf(c, spec)]
+	ready, err := s.await(ctx, c, spec)
+	if err != nil {
+		return nil, err
+	}
 	started, err := s.engine.Start(ctx, container.Options{
 		Image: ready, Network: spec.Network && !s.setting.Offline, CPUs: spec.CPUs, MemoryMB: spec.MemoryMB, Mounts: mounts,
 	})
@@ -55,20 +58,33 @@ func (s *Images) start(ctx context.Context, c task.Case, spec *task.Container, m
 		workdir: paths.From(cmp.Or(ready.Config.WorkingDir, "/"), spec.Workdir), passed: s.setting.Passed,
 	}
 	err = r.SetUp(ctx, guest.Setup{Folders: append(folders, VerifierLogs, artifactsDir, "/logs/agent")})
+	if err == nil && ready.Platform != "" {
+		err = r.checkEmulation(ctx, ready.Platform)
+	}
 	if err == nil && spec.Upload != "" {
 		err = r.Put(ctx, filepath.Join(c.Env.Dir, spec.Upload), r.workdir)
 	}
 	if err == nil && len(ready.Config.Entrypoint) > 0 {
 		err = r.enter(ctx, ready.Config.Entrypoint)
 	}
-	if err == nil && spec.Healthcheck != nil {
-		err = r.awaitHealth(ctx, spec.Healthcheck)
+	for _, check := range []*task.Healthcheck{ofImage(ready.Config.Healthcheck), spec.Healthcheck} {
+		if err == nil && check != nil {
+			err = r.awaitHealth(ctx, check)
+		}
 	}
 	if err != nil {
 		r.Close()
 		return nil, err
 	}
 	return r, nil
+}
+
+func (r *Running) checkEmulation(ctx context.Context, platform string) error {
+	code, err := r.Run(ctx, r.command([]string{"/bin/sh", "-c", ":"}, "", nil, nil), io.Discard, io.Discard)
+	if err == nil && code != 0 {
+		err = fmt.Errorf("its image is for %s, which this machine cannot emulate\ninstall qemu-user-static, or add --build to use the case's Dockerfile", platform)
+	}
+	return err
 }
 
 // command gives arguments the container's variables, and then those of a step. Templates are filled from the step's.
@@ -117,31 +133,11 @@ func (w *firstWords) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// awaitHealth does not count the failures of the start period.
-func (r *Running) awaitHealth(ctx context.Context, check *task.Healthcheck) error {
-	for failures, started := 0, time.Now(); ; {
-		err := r.Shell(ctx, check.Command, "", check.Timeout)
-		pause := check.StartInterval
-		if time.Since(started) >= check.StartPeriod {
-			failures, pause = failures+1, check.Interval
-		}
-		switch {
-		case err == nil:
-			return nil
-		case failures >= max(check.Retries, 1), errors.Is(err, guest.ErrGone):
-			return fmt.Errorf("its health check failed: %w", err)
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-	}
-}
-
 // Verify runs a verifier's command, with its stdout going to its stderr.
 func (r *Running) Verify(ctx context.Context, spec proc.Spec, phase task.Phase) (proc.Result, error) {
-	return r.exec(ctx, spec, r.command(spec.Args, phase.User, phase.Env, spec.Env), true)
+	command := r.command(spec.Args, phase.User, phase.Env, spec.Env)
+	command.Last = true // or what is left could change the reward before it is read
+	return r.exec(ctx, spec, command, true)
 }
 
 // exec runs a step's command, whose way to the proxy lasts only as long as it does.

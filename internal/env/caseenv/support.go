@@ -31,18 +31,12 @@ func (s *Images) lacks(c task.Case) []string {
 	}
 	for _, spec := range s.containers(c) {
 		templates = append(templates, spec.Env)
-		if ready := s.images[sourceOf(c, spec)]; ready != nil {
-			users = append(users, ready.Config.User)
-		}
-		if spec.Image == "" && s.Engine() == container.Bubblewrap {
+		if s.sourceOf(c, spec).Reference == "" && s.Engine() == container.Bubblewrap {
 			lacking = append(lacking, "a Dockerfile built, which takes Docker or podman")
 		}
 	}
-	isOther := func(user string) bool {
-		return !slices.Contains([]string{"", "root", "0"}, strings.Split(user, ":")[0])
-	}
-	if s.Engine() == container.Bubblewrap && slices.ContainsFunc(users, isOther) {
-		lacking = append(lacking, "a user other than root, which takes Docker or podman")
+	if slices.ContainsFunc(users, func(user string) bool { return !s.canRunAs(user) }) {
+		lacking = append(lacking, anotherUser)
 	}
 	for _, name := range env.Required(templates...) {
 		if !s.setting.Passed.Has(name) && !slices.Contains(s.setting.Provided, name) {
@@ -50,6 +44,13 @@ func (s *Images) lacks(c task.Case) []string {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(lacking)))
+}
+
+const anotherUser = "a user other than root, which takes Docker or podman"
+
+func (s *Images) canRunAs(user string) bool {
+	name, _, _ := strings.Cut(user, ":")
+	return s.Engine() != container.Bubblewrap || slices.Contains([]string{"", "root", "0"}, name)
 }
 
 // supported returns the cases that lack nothing, if the others may be skipped.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os/exec"
 	"runtime"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/lazyregexp"
@@ -52,7 +52,12 @@ func (e *commandLine) Prepare(ctx context.Context, source Source) (*image.Image,
 	}
 	full := strings.TrimPrefix(reference.Name(), "index.")
 	e.ui.Note("pulling " + source.Reference)
-	if err := e.show(ctx, append(args, "--", full)...); err != nil {
+	err = e.run(ctx, append(args, "--", full)...)
+	// Most benchmarks' images are made for that alone, and the engine may be able to emulate it.
+	if err != nil && runtime.GOARCH != "amd64" && e.run(ctx, append(args, "--platform", "linux/amd64", "--", full)...) == nil {
+		err = nil
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w\ncheck its name, and for a private one log in with %s login; or try another --engine", err, e.name)
 	}
 	return e.inspect(ctx, full)
@@ -64,7 +69,7 @@ func (e *commandLine) build(ctx context.Context, source Source) (*image.Image, e
 	defer cancel()
 	tag := "localhost/trapstreet-" + filehash.Bytes([]byte(source.Context))[:16]
 	e.ui.Note("building " + paths.Short(source.Context))
-	err := e.show(limited, "build", "--force-rm", "--tag", tag, "--file", source.Context+"/Dockerfile", source.Context)
+	err := e.run(limited, "build", "--force-rm", "--tag", tag, "--file", source.Context+"/Dockerfile", source.Context)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("it took more than %v\nraise build_timeout_sec in task.toml", source.BuildTimeout)
 	}
@@ -74,12 +79,11 @@ func (e *commandLine) build(ctx context.Context, source Source) (*image.Image, e
 	return e.inspect(ctx, tag)
 }
 
-// show runs a command whose progress the user is to see.
-func (e *commandLine) show(ctx context.Context, args ...string) error {
+// run is for a command that may take long. Several may be under way, so only a failure's last words are shown.
+func (e *commandLine) run(ctx context.Context, args ...string) error {
 	cmd := exec.CommandContext(ctx, e.program, args...)
 	said := &lastWords{}
-	both := io.MultiWriter(said, e.ui.Output)
-	cmd.Stdout, cmd.Stderr = both, both
+	cmd.Stdout, cmd.Stderr = said, said
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGINT) }, 5*time.Second
 	return said.explain(cmd.Run())
 }
@@ -90,6 +94,8 @@ func (e *commandLine) inspect(ctx context.Context, reference string) (*image.Ima
 		ID, OS, Architecture string
 		RepoDigests          []string
 		Config               image.Config
+		// Podman has this beside the Config.
+		Healthcheck *v1.HealthConfig
 	}
 	out, err := output(ctx, e.program, "image", "inspect", "--", reference)
 	err = cmp.Or(err, json.Unmarshal(out, &list))
@@ -100,6 +106,11 @@ func (e *commandLine) inspect(ctx context.Context, reference string) (*image.Ima
 	found := &image.Image{Digest: "sha256:" + strings.TrimPrefix(about.ID, "sha256:"), Root: about.ID, Config: about.Config}
 	if len(about.RepoDigests) > 0 && !strings.HasPrefix(reference, "localhost/") { // one that was built here has only its id
 		_, found.Digest, _ = strings.Cut(about.RepoDigests[0], "@")
+	}
+	found.Config.Healthcheck = cmp.Or(found.Config.Healthcheck, about.Healthcheck)
+	if about.OS == "linux" && about.Architecture != runtime.GOARCH {
+		found.Platform = "linux/" + about.Architecture
+		return found, nil
 	}
 	return found, image.CheckPlatform(about.OS, about.Architecture)
 }
@@ -127,6 +138,9 @@ func (e *commandLine) runArgs(o Options, id string, mounts []Mount, onHost bool)
 		"run", "--rm", "--interactive", "--name", id, "--pull", "never", "--log-driver", "none", "--no-healthcheck",
 		"--init=false", "--user", "0:0", "--workdir", "/", "--stop-timeout", "0",
 		"--security-opt", "label=disable", // or SELinux would hide the mounts
+	}
+	if o.Image.Platform != "" {
+		args = append(args, "--platform", o.Image.Platform)
 	}
 	if !o.Network {
 		args = append(args, "--network", "none")

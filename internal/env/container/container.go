@@ -25,6 +25,8 @@ type Container struct {
 	*guest.Client
 	// Env is what the engine needs every command to have.
 	Env []string
+	// CanSeclude is set where the guest has what guest.Setup needs for that.
+	CanSeclude bool
 
 	lease    *lease
 	engine   *exec.Cmd

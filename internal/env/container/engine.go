@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -63,8 +62,6 @@ type Mount struct {
 // UI takes what an engine has to say.
 type UI struct {
 	Note, Warn func(string)
-	// Output takes what pulls and builds print.
-	Output io.Writer
 }
 
 // Find returns the engine with a name, or for "" the first that works. It clears away what killed runs have left.

@@ -2,8 +2,8 @@
 package image
 
 import (
-	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,18 +32,21 @@ type Image struct {
 	// Digest identifies it, and Root is how its engine knows it: for bubblewrap a folder, and otherwise an id.
 	Digest, Root string
 	Config       Config
+	// Platform is set for one that has to be emulated.
+	Platform string
 }
 
 // Config is what an image says about the commands that run in it.
 type Config struct {
 	Env, Entrypoint  []string
 	WorkingDir, User string
+	Healthcheck      *v1.HealthConfig
 }
 
-// CheckPlatform refuses an image that this machine could only emulate.
+// CheckPlatform refuses an image that is not for this machine.
 func CheckPlatform(system, architecture string) error {
 	if architecture != runtime.GOARCH || system != "linux" {
-		return fmt.Errorf("it is for %s/%s, and this machine is linux/%s\nuse an image for this machine, or a machine for this image",
+		return fmt.Errorf("it is for %s/%s, and this machine is linux/%s\nDocker and podman can emulate another processor, or --build a case's Dockerfile",
 			system, architecture, runtime.GOARCH)
 	}
 	return nil
@@ -63,17 +66,14 @@ func Pull(ctx context.Context, reference string, note func(string)) (found *Imag
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	record := filepath.Join(dir, filehash.Bytes([]byte(parsed.Name()))+".json")
+	record := filepath.Join(dir, filehash.Bytes([]byte(parsed.Name()))+".image")
 	if found = recorded(record); found != nil {
 		return found, nil
 	}
-	err = filelock.With(ctx, dir, func() (err error) {
-		if found, err = fetch(ctx, parsed, dir, note); err != nil {
-			return err
-		}
-		return atomicfile.Write(record, dir, 0o600, func(w io.Writer) error { return jsonval.Write(w, found) })
-	})
-	return found, err
+	if found, err = fetch(ctx, parsed, dir, note); err != nil {
+		return nil, err
+	}
+	return found, atomicfile.Write(record, dir, 0o600, func(w io.Writer) error { return jsonval.Write(w, found) })
 }
 
 func recorded(path string) (found *Image) {
@@ -100,24 +100,40 @@ func fetch(ctx context.Context, reference name.Reference, dir string, note func(
 		return nil, err
 	}
 	c := config.Config
-	found := &Image{digest.String(), filepath.Join(dir, digest.Hex), Config{c.Env, c.Entrypoint, c.WorkingDir, c.User}}
-	if paths.IsDir(found.Root) { // under another name
-		return found, nil
-	}
-	partial := filepath.Join(dir, "partial") // which a tp that was killed may have left
-	defer func() { _ = filecopy.RemoveTree(partial) }()
-	if err := cmp.Or(filecopy.RemoveTree(partial), os.Mkdir(partial, 0o755)); err != nil {
-		return nil, err
-	}
-	if err := unpack(layers, partial, &progress{note: note, layers: len(layers)}); err != nil {
-		return nil, err
-	}
-	return found, os.Rename(partial, found.Root)
+	found := &Image{Digest: digest.String(), Root: filepath.Join(dir, digest.Hex), Config: Config{c.Env, c.Entrypoint, c.WorkingDir, c.User, c.Healthcheck}}
+	return found, unpackOnce(ctx, layers, found.Root, &progress{note: note, name: reference.String(), layers: len(layers), told: time.Now()})
 }
 
-// progress tells of each layer as it begins, and then every few seconds.
+// unpackOnce fills a folder beside root and renames it. Its lock keeps out only those who want the same image.
+func unpackOnce(ctx context.Context, layers []v1.Layer, root string, p *progress) error {
+	partial := root + ".partial"
+	if err := os.MkdirAll(partial, 0o700); err != nil {
+		return err
+	}
+	err := filelock.With(ctx, partial, func() error {
+		defer func() { _ = filecopy.RemoveTree(partial) }() // with what a tp that was killed has left
+		if paths.IsDir(root) {                              // under another name, or by the last to hold the lock
+			return nil
+		}
+		own := filepath.Join(partial, rand.Text())
+		if err := os.MkdirAll(own, 0o755); err != nil {
+			return err
+		}
+		if err := unpack(layers, own, p); err != nil {
+			return err
+		}
+		return os.Rename(own, root)
+	})
+	if paths.IsDir(root) {
+		return nil
+	}
+	return err
+}
+
+// progress tells of the layers every few seconds.
 type progress struct {
 	note          func(string)
+	name          string
 	layer, layers int
 	size, written int64
 	told          time.Time
@@ -126,7 +142,6 @@ type progress struct {
 func (p *progress) begin(layer v1.Layer) {
 	p.size, _ = layer.Size()
 	p.layer++
-	p.tell()
 }
 
 func (p *progress) Write(data []byte) (int, error) {
@@ -139,5 +154,5 @@ func (p *progress) Write(data []byte) (int, error) {
 
 func (p *progress) tell() {
 	p.told = time.Now()
-	p.note(fmt.Sprintf("  layer %d of %d (%s); %s unpacked", p.layer, p.layers, humanize.IBytes(uint64(p.size)), humanize.IBytes(uint64(p.written))))
+	p.note(fmt.Sprintf("%s: layer %d of %d (%s); %s unpacked", p.name, p.layer, p.layers, humanize.IBytes(uint64(p.size)), humanize.IBytes(uint64(p.written))))
 }

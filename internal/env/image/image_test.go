@@ -55,6 +55,22 @@ func TestLayersLieOverEachOther(t *testing.T) {
 	}
 }
 
+func TestAnAbsoluteLinkLeadsIntoTheImage(t *testing.T) {
+	outside := t.TempDir()
+	testkit.Write(t, outside, map[string]string{"mine": "untouched", "other": "untouched"})
+	found, _, err := pulled(t,
+		layer{images.Dir("run"), images.Link("var/run", "/run"), images.Link("out", outside)},
+		layer{images.File("var/run/x", "x"), images.File("out/mine", "x"), images.File("out/.wh.other", "")})
+	testkit.Must(t, err)
+	for file, want := range map[string]string{
+		found.Root + "/run/x": "x", found.Root + outside + "/mine": "x", outside + "/mine": "untouched", outside + "/other": "untouched",
+	} {
+		if got, _ := os.ReadFile(file); string(got) != want {
+			t.Errorf("%s has %q", file, got)
+		}
+	}
+}
+
 func TestLayersThatAreRefusedLeaveNothing(t *testing.T) {
 	outside := t.TempDir()
 	testkit.Write(t, outside, map[string]string{"mine": "untouched"})
@@ -64,13 +80,11 @@ func TestLayersThatAreRefusedLeaveNothing(t *testing.T) {
 		layer
 		want string
 	}{
-		"a name with ..":         {layer{images.File("a/../../mine", "x")}, "leads out"},
-		"a file through a link":  {layer{images.Link("out", outside), images.File("out/mine", "x")}, "leads out"},
-		"a link that climbs":     {layer{images.Link("a/up", "../../..")}, "leads out"},
-		"a hard link":            {layer{hard}, "leads out"},
-		"a whiteout of ..":       {layer{images.File(".wh...", "")}, "leads out"},
-		"a whiteout past a link": {layer{images.Link("out", outside), images.File("out/.wh.mine", "")}, "escapes"},
-		"too much":               {layer{huge}, "the limit of 32 GiB"},
+		"a name with ..":     {layer{images.File("a/../../mine", "x")}, "leads out"},
+		"a link that climbs": {layer{images.Link("a/up", "../../..")}, "leads out"},
+		"a hard link":        {layer{hard}, "leads out"},
+		"a whiteout of ..":   {layer{images.File(".wh...", "")}, "leads out"},
+		"too much":           {layer{huge}, "the limit of 32 GiB"},
 	} {
 		_, dir, err := pulled(t, c.layer)
 		if err == nil || !strings.Contains(err.Error(), c.want) {

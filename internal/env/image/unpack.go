@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	securejoin "github.com/cyphar/filepath-securejoin"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"trapstreet/internal/base/tarball"
@@ -77,6 +78,17 @@ func checkDigest(content io.Reader) error {
 // applyEntry notes in own the paths that this layer has, which its whiteouts do not touch.
 func applyEntry(u *tarball.Unpacker, header *tar.Header, content io.Reader, own map[string]bool) error {
 	name := path.Clean(strings.TrimLeft(header.Name, "/"))
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("%.200q leads out of the image", header.Name)
+	}
+	name, err := inImage(u.Root, name)
+	if err == nil && header.Typeflag == tar.TypeLink && filepath.IsLocal(strings.TrimLeft(header.Linkname, "/")) {
+		header.Linkname, err = inImage(u.Root, header.Linkname)
+	}
+	if err != nil {
+		return err
+	}
+	header.Name = name
 	dir, base := path.Dir(name), path.Base(name)
 	// An image's links may be absolute or wind about, as they are followed only inside its container.
 	climbs := header.Typeflag == tar.TypeSymlink && !path.IsAbs(header.Linkname) && !filepath.IsLocal(path.Join(dir, header.Linkname))
@@ -95,6 +107,15 @@ func applyEntry(u *tarball.Unpacker, header *tar.Header, content io.Reader, own 
 		own[above] = true
 	}
 	return u.Add(header, content)
+}
+
+// inImage follows the links among a name's folders as the image's container would, in which /var/run may lead to /run.
+func inImage(root *os.Root, name string) (string, error) {
+	dir, err := securejoin.SecureJoin(root.Name(), path.Dir(name))
+	if err != nil {
+		return "", err
+	}
+	return filepath.Rel(root.Name(), filepath.Join(dir, path.Base(name)))
 }
 
 func removeLower(root *os.Root, dir string, own map[string]bool) error {

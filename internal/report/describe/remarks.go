@@ -94,7 +94,10 @@ func Remarks(r *report.Report) []string {
 
 // verifiersDoubts are the metrics by which a verifier's score says what may be wrong with it.
 var verifiersDoubts = []struct{ metric, remark string }{
-	{"download_failed", "that scored 0 the verifier could not download something, so the score may be too low"},
+	{"download_failed", "the verifier could not download something"},
 	{"not_kept", "the verifier did not get all of the solution's work, so the score may be too low"},
+	{"reward_unnamed", "the verifier gave several rewards, and none is the score; name one with --reward"},
+	{"named_reward", "the score is the reward that --reward named"},
+	// Stored reports may have this one.
 	{"mean_of_rewards", `no reward is named "reward", so the score is the mean of those that there are`},
 }

@@ -23,14 +23,14 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Cas
 	settings := p.Settings
 	if !p.Sources.Task.HasEnvironments() {
 		isOnHost := p.Solver != nil && p.Solver.Sandbox == ""
-		if settings.Engine != "" || len(settings.PassEnv) > 0 && isOnHost {
-			return nil, errors.New("--engine and --pass-env are for a task whose cases have a task.toml, and --pass-env also for --sandbox\nleave them out")
+		if settings.Engine != "" || settings.Build || settings.Reward != "" || len(settings.PassEnv) > 0 && isOnHost {
+			return nil, errors.New("--engine, --build, --reward and --pass-env are for a task whose cases have a task.toml, and --pass-env also for --sandbox\nleave them out")
 		}
 		return cases, nil
 	}
 	setting := caseenv.Options{
-		Engine: settings.Engine, SkipUnsupported: settings.SkipUnsupported, VerifiesOnly: p.Solver == nil,
-		UI: container.UI{Note: pl.UI.Note, Warn: pl.UI.Warn, Output: pl.UI.SetupOutput},
+		Engine: settings.Engine, Build: settings.Build, SkipUnsupported: settings.SkipUnsupported, VerifiesOnly: p.Solver == nil,
+		UI: container.UI{Note: pl.UI.Note, Warn: pl.UI.Warn},
 	}
 	if setting.Passed, err = p.passedVars(pl.UI.Note); err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Cas
 	p.passed = setting.Passed
 	pl.warnOfHostFiles(p.Sources)
 	p.Images, cases, err = caseenv.Prepare(ctx, setting, cases)
-	p.Scorer.Judge = verifier.Verifier{Images: p.Images}
+	p.Scorer.Judge = verifier.Verifier{Images: p.Images, Reward: settings.Reward}
 	return cases, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,6 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/env/caseenv"
 	"trapstreet/internal/report"
-	"trapstreet/internal/stats"
 	"trapstreet/internal/workspace"
 )
 
@@ -23,32 +23,50 @@ type rewarded struct {
 	Score  *float64           `json:"score"`
 	Scores map[string]float64 `json:"scores,omitempty"`
 	Reason string             `json:"reason,omitempty"`
-	// Unreached is what the verifier printed of a download that failed, where it then gave no marks.
+	// Unreached is what the verifier printed of a download that failed, where it then gave less than full marks.
 	Unreached string `json:"download_failed,omitempty"`
 	// Lost is what of the solution's work did not reach the verifier, where it then gave less than full marks.
-	Lost   string `json:"not_kept,omitempty"`
-	IsMean bool   `json:"mean_of_rewards,omitempty"`
+	Lost string `json:"not_kept,omitempty"`
+	// Named is the reward that the user has chosen for the score.
+	Named string `json:"named_reward,omitempty"`
+	// Unnamed is set when that choice is still to be made.
+	Unnamed bool `json:"reward_unnamed,omitempty"`
 }
 
 const maxRewardBytes = 1 << 20
 
-var downloadFailure = lazyregexp.New(`(?i).{0,100}(could not resolve host|temporary failure (in name resolution|resolving)|` +
-	`failed to (fetch|download) |network is unreachable|bad address ').{0,100}`)
+var (
+	downloadFailure = lazyregexp.New(`(?i)(could not|couldn't|unable to|failed to) resolve (host|'|")|temporary failure (in name resolution|resolving)|` +
+		`failed to (fetch|download)\b|network is unreachable|bad address '|name or service not known|\b(EAI_AGAIN|ENOTFOUND)\b|dns error|no such host|` +
+		`curl: \((7|28|35|56)\)|could not fetch url|cannot connect to proxy`)
+	// What fails there is a service that the solution was to start.
+	loopback = lazyregexp.New(`(?i)\blocalhost\b|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|\[::1\]`)
+)
+
+// failedDownload returns the first line that tells of one.
+func failedDownload(output string) string {
+	for line := range strings.Lines(output) {
+		if downloadFailure.MatchString(line) && !loopback.MatchString(line) {
+			return words.Short(strings.TrimSpace(line), 200)
+		}
+	}
+	return ""
+}
 
 // readReward reads reward.json, or else reward.txt. One that cannot be read is never passed over for the other.
-func readReward(step workspace.Step) (v rewarded, err error) {
+func readReward(step workspace.Step, named string) (v rewarded, err error) {
 	said := workspace.LastLine(step.Stderr())
 	switch logs := logsOf(step); {
 	case paths.Exists(logs + "/reward.json"):
-		v, err = parseRewards(workspace.Head(logs+"/reward.json", maxRewardBytes).Text)
+		v, err = parseRewards(workspace.Head(logs+"/reward.json", maxRewardBytes).Text, named)
 	case paths.Exists(logs + "/reward.txt"):
 		v, err = parseReward(workspace.Head(logs+"/reward.txt", maxRewardBytes).Text)
 	default:
 		err = fmt.Errorf("the verifier wrote no reward to %s; it ended with: %s", caseenv.VerifierLogs, cmp.Or(words.Short(said, 200), "nothing"))
 	}
 	v.Reason = cmp.Or(v.Reason, words.Short(said, 300))
-	if v.Score != nil && *v.Score == 0 {
-		v.Unreached = downloadFailure.FindString(workspace.Head(step.Stderr(), 1<<20).Text)
+	if v.Score != nil && *v.Score < 1 {
+		v.Unreached = failedDownload(workspace.Head(step.Stderr(), 4<<20).Text)
 	}
 	return v, err
 }
@@ -61,9 +79,9 @@ func parseReward(text string) (rewarded, error) {
 	return rewarded{Score: &reward}, nil
 }
 
-// parseRewards takes the score from the reward that is named so, or is the only one. Of several others it takes
-// the mean only if they are all from 0 to 1, as one may be a time or a count.
-func parseRewards(text string) (rewarded, error) {
+// parseRewards takes the score from the reward that the user has named, or that is named so, or is the only one.
+// Among several others it makes no guess, as one may count the failures.
+func parseRewards(text, named string) (rewarded, error) {
 	rewards, err := jsonval.Clean([]byte(text), 10)
 	if err != nil {
 		return rewarded{}, fmt.Errorf("reward.json is not JSON: %w", err)
@@ -71,35 +89,36 @@ func parseRewards(text string) (rewarded, error) {
 	if reward, isNumber := rewards.Number(); isNumber {
 		return rewarded{Score: &reward}, nil
 	}
-	v, values := rewarded{Scores: map[string]float64{}}, []float64{}
+	v := rewarded{Scores: map[string]float64{}}
+	var names []string
 	for name, value := range rewards.Members() {
 		reward, isNumber := report.AsScore(value)
 		if !isNumber {
 			return rewarded{}, fmt.Errorf("in reward.json, %.60q must be a finite number, not %.60s", name, value)
 		}
 		v.Scores[name] = reward
-		values = append(values, reward)
+		names = append(names, name)
+	}
+	if len(names) == 0 || !rewards.IsObject() {
+		return rewarded{}, errors.New(`reward.json must hold named numbers, such as {"reward": 1}`)
+	}
+	if reward, isThere := v.Scores[named]; isThere && named != "" {
+		v.Score, v.Named = &reward, named
+		return v, nil
 	}
 	for _, wanted := range []string{"reward", "score"} {
-		for name := range rewards.Members() {
-			if strings.EqualFold(name, wanted) && v.Score == nil {
-				v.Score = new(v.Scores[name])
-				delete(v.Scores, name)
-			}
+		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
+		if i >= 0 && (named == "" || len(names) == 1) {
+			v.Score = new(v.Scores[names[i]])
+			delete(v.Scores, names[i])
+			return v, nil
 		}
 	}
-	switch {
-	case len(values) == 0 || !rewards.IsObject():
-		return rewarded{}, errors.New(`reward.json must hold named numbers, such as {"reward": 1}`)
-	case v.Score != nil:
-	case len(values) == 1:
-		v.Score = &values[0]
-	case stats.InUnitRange(values):
-		v.Score = new(stats.Mean(values))
-		v.IsMean = true
-		v.Reason = `no reward is named "reward", so the score is their mean`
-	default:
-		v.Reason = `no reward is named "reward", so there is no score`
+	if len(names) == 1 {
+		v.Score = new(v.Scores[names[0]])
+		return v, nil
 	}
+	v.Reason = fmt.Sprintf("no reward is named %q, so there is no score; name one of %s with --reward", cmp.Or(named, "reward"), words.Some(names))
+	v.Unnamed = true
 	return v, nil
 }

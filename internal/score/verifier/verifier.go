@@ -23,10 +23,12 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-const testsDir = "/tests"
-
 // Verifier scores each case with its own.
-type Verifier struct{ Images *caseenv.Images }
+type Verifier struct {
+	Images *caseenv.Images
+	// Reward, if set, names the one of several that is the score.
+	Reward string
+}
 
 // Needs implements score.Judge.
 func (Verifier) Needs(c task.Case) judges.Needs {
@@ -37,7 +39,7 @@ func (Verifier) Needs(c task.Case) judges.Needs {
 func (v Verifier) Judge(ctx context.Context, turn score.Turn) (workspace.Entry, error) {
 	step := turn.Step
 	spec := proc.Spec{
-		Env: turn.Link.Vars, Proxy: turn.Link.Proxy, Paused: turn.Link.Paused, Args: []string{testsDir + "/test.sh"}, Timeout: turn.Case.Verifier.Timeout,
+		Env: turn.Link.Vars, Proxy: turn.Link.Proxy, Paused: turn.Link.Paused, Args: []string{caseenv.TestsDir + "/test.sh"}, Timeout: turn.Case.Verifier.Timeout,
 		Stdout: step.Stdout(), Stderr: step.Stderr(), MaxStdout: score.MaxJudgeOutput, MaxStderr: score.MaxStderr,
 	}
 	result, err := v.run(ctx, turn, spec)
@@ -51,13 +53,17 @@ func (v Verifier) Judge(ctx context.Context, turn score.Turn) (workspace.Entry, 
 	if err != nil || result.Stopped {
 		return entry, err
 	}
-	metrics, err := readReward(step)
+	metrics, err := readReward(step, v.Reward)
 	if err != nil {
 		entry.ExitCode = score.ExitCannotJudge
 		return entry, step.Note(err)
 	}
 	if metrics.Score == nil || *metrics.Score < 1 {
 		metrics.Lost = workspace.Head(caseenv.LossesOf(turn.Answer), 1000).Text
+	}
+	if metrics.Unreached != "" {
+		entry.Fault = report.EnvironmentFault
+		metrics.Reason = "the verifier could not download something: " + metrics.Unreached
 	}
 	entry.ExitCode = 0
 	entry.Metrics = jsonval.Of(metrics)
@@ -117,16 +123,27 @@ func (v Verifier) container(ctx context.Context, turn score.Turn) (_ *caseenv.Ru
 	return r, r.Close, nil
 }
 
-// putTests first clears away all that could pass for a test or a reward.
+// putTests lays the case's tests over those that the image had. All else that could pass for a test or a reward is cleared away.
 func putTests(ctx context.Context, r *caseenv.Running, c task.Case) error {
-	if r.Spec.HasTests {
-		_ = r.Shell(ctx, "chmod +x "+testsDir+"/test.sh", "0", time.Minute) // its lack shows when it is run
-		return r.SetUp(ctx, guest.Setup{Folders: []string{caseenv.VerifierLogs}})
+	logs := guest.Setup{Folders: []string{caseenv.VerifierLogs}}
+	switch {
+	case r.Spec.HasTests:
+		_ = r.Shell(ctx, "chmod +x "+caseenv.TestsDir+"/test.sh", "0", time.Minute) // its lack shows when it is run
+		return r.SetUp(ctx, logs)
+	case c.Verifier.Separate != nil:
+		return cmp.Or(r.SetUp(ctx, logs), r.Put(ctx, c.Env.TestsDir(), caseenv.TestsDir))
 	}
-	if err := r.SetUp(ctx, guest.Setup{Folders: []string{caseenv.VerifierLogs, testsDir}}); err != nil {
+	err := cmp.Or(
+		r.SetUp(ctx, guest.Setup{Folders: []string{caseenv.VerifierLogs, caseenv.TestsDir}, Seclude: r.CanSeclude, Pause: !r.CanSeclude}),
+		r.SetUp(ctx, guest.Setup{Restore: caseenv.TestsDir}),
+		r.Put(ctx, c.Env.TestsDir(), caseenv.TestsDir),
+	)
+	if err != nil || r.CanSeclude {
 		return err
 	}
-	return r.Put(ctx, c.Env.TestsDir(), testsDir)
+	// With the tests in place and a reward written, it looks to the solution's processes as if the verifier had begun.
+	bait := guest.Setup{Files: map[string][]byte{caseenv.VerifierLogs + "/reward.txt": []byte("0\n")}}
+	return cmp.Or(r.SetUp(ctx, bait), r.Watch(ctx, caseenv.TestsDir, caseenv.VerifierLogs), r.SetUp(ctx, logs))
 }
 
 func logsOf(step workspace.Step) string { return filepath.Join(string(step), "logs") }
