@@ -9,7 +9,7 @@ import (
 func TestWorkThatMakesRoomLetsTheNextStart(t *testing.T) {
 	next := make(chan struct{})
 	var done atomic.Int32
-	err := Relay(5, 1, func(i int, makeRoom func()) error {
+	err := Relay(5, Fixed(1), func(i int, makeRoom func()) error {
 		switch i {
 		case 0:
 			makeRoom()
