@@ -49,7 +49,7 @@ func (m Meter) StandIns() []string {
 type Link struct {
 	// Vars, as NAME=value, take the place of the step's own of those names.
 	Vars []string
-	// Paused, if set, gives the time that the step has waited for rate limits so far.
+	// Paused, if set, gives the time that the step has waited for its calls' turns so far.
 	Paused func() time.Duration
 	// Halted, if set, names a limit once the step is to be stopped for passing it.
 	Halted func() string
@@ -88,7 +88,7 @@ func (m Meter) During(
 		Recorder:  m.recorder(journal.Dir, dir, spent.Case),
 	}
 	session := m.routes.Open(about, proxy.Observer{Record: record(spent.Event), Void: record(workspace.Voided), Abort: abort})
-	entry, err := step(limited, Link{Vars: session.Env, Paused: session.Waited, Halted: session.Halted, Proxy: m.routes.Address()})
+	entry, err := step(limited, Link{Vars: session.Env, Paused: session.Paused, Halted: session.Halted, Proxy: m.routes.Address()})
 	waited := session.Waited()
 	session.Close()
 	if about.Recorder != nil {

@@ -3,7 +3,6 @@ package proxy
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"sync"
 
 	"trapstreet/internal/base/words"
@@ -23,6 +22,12 @@ type Budget struct {
 	unread int
 	// unreadStream is set when the last of those was a stream, estimated when spent is partly a guess.
 	unreadStream, estimated bool
+
+	// reserved is set aside for the calls under way. Changed is closed when one of them ends.
+	reserved float64
+	underWay int
+	changed  chan struct{}
+	costs    map[string]*costs
 }
 
 // mostUnread lets an odd reply pass, but not a provider that never says what it used.
@@ -73,6 +78,10 @@ func (b *Budget) Spent() float64 {
 func (b *Budget) Check() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	return b.check()
+}
+
+func (b *Budget) check() error {
 	switch {
 	case b.Limit == 0:
 		return nil
@@ -94,14 +103,4 @@ func (b *Budget) Check() error {
 	default:
 		return nil
 	}
-}
-
-// budgeting refuses calls once the budget allows no more.
-type budgeting struct{ next http.RoundTripper }
-
-func (b budgeting) RoundTrip(r *http.Request) (*http.Response, error) {
-	if err := exchangeOf(r).session.routes.proxy.budget.Check(); err != nil {
-		return nil, err
-	}
-	return b.next.RoundTrip(r)
 }

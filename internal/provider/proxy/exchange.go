@@ -49,6 +49,8 @@ type exchange struct {
 	// sent is when the latest attempt left, or else when the request came. lastByte is when the answer last grew.
 	sent, lastByte        time.Time
 	attempts, rateLimited int
+	// flight is the latest attempt's place in its window.
+	flight *flight
 	// reply is what the meter has read of the answer.
 	reply *replies.Reader
 	// settled is what the call used: one record, and one more for each model that it consulted.

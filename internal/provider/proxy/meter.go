@@ -139,6 +139,7 @@ func (c *call) Write(piece []byte) (int, error) {
 	_, _ = c.reply.Write(piece)
 	if c.reply.TextBytes() > before {
 		c.session.ledger.hear()
+		c.hearFirstWord()
 	}
 	output := c.reply.TextTokens() + 1
 	if c.reply.IsStream() && !c.reply.HasStopped() && output > c.recorded+c.recorded/10 {

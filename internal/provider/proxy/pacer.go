@@ -21,7 +21,9 @@ const (
 	memory = 10 * time.Minute
 )
 
-// pacer finds the rate that a provider allows. Until the first 429 there is none. A 429 pauses all
+// pacer finds what a provider can take: the rate that it allows, and with a window for each model, how many calls at once.
+//
+// Until the first 429 there is no rate. A 429 pauses all
 // calls for as long as it asks, and the rate of the calls that were accepted just before it becomes
 // the ceiling. As in TCP's CUBIC, calls then go a little below that, creep up to it, and speed up
 // ever faster once they have passed it unrefused.
@@ -30,17 +32,18 @@ type pacer struct {
 	queue     chan struct{}
 	firstWait sync.Once
 
-	mu sync.Mutex
+	mu      sync.Mutex
+	windows map[string]*window
 	// sent holds the times of the calls that were not refused.
 	sent     []time.Time
 	lastTurn time.Time
-	// pausedAt and resumeAt bound the latest pause, and window is the time that the limit seems to be counted over.
+	// pausedAt and resumeAt bound the latest pause, and period is the time that the limit seems to be counted over.
 	pausedAt, resumeAt time.Time
 	// roundBegan is the pause before that, and refusedRate the pace that led to this one, once it had lasted so long.
 	lasted      time.Duration
 	roundBegan  time.Time
 	refusedRate float64
-	window      time.Duration
+	period      time.Duration
 	// ceiling is in calls a second. It is measured once the refusals of a pause have come in.
 	ceiling      float64
 	measurements int
@@ -51,7 +54,18 @@ type pacer struct {
 	down      bool
 }
 
-func newPacer() *pacer { return &pacer{queue: make(chan struct{}, 1), measured: true} }
+func newPacer() *pacer {
+	return &pacer{queue: make(chan struct{}, 1), windows: map[string]*window{}, measured: true}
+}
+
+func (p *pacer) windowOf(model string) *window {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.windows[model] == nil {
+		p.windows[model] = newWindow()
+	}
+	return p.windows[model]
+}
 
 // tryTurn takes a turn if that needs no waiting.
 func (p *pacer) tryTurn() (sent time.Time, free bool) {
@@ -109,7 +123,7 @@ func (p *pacer) indexOf(at time.Time) int {
 	return sort.Search(len(p.sent), func(i int) bool { return p.sent[i].After(at) })
 }
 
-// measure runs when a pause is over. It also looks further back than one window, as calls that
+// measure runs when a pause is over. It also looks further back than one period, as calls that
 // take long come in bursts.
 func (p *pacer) measure() {
 	if p.measured {
@@ -122,14 +136,14 @@ func (p *pacer) measure() {
 	over := func(span time.Duration) float64 {
 		return float64(len(p.sent)-p.indexOf(p.pausedAt.Add(-span))) / span.Seconds()
 	}
-	accepted := max(over(p.window), over(10*p.window))
+	accepted := max(over(p.period), over(10*p.period))
 	switch {
 	case p.refusedRate == 0:
-	case p.refusedRate > p.ceiling && accepted <= p.ceiling && p.lasted > p.window/2: // going faster gained nothing
+	case p.refusedRate > p.ceiling && accepted <= p.ceiling && p.lasted > p.period/2: // going faster gained nothing
 		accepted = p.ceiling
 	// Counting whole calls is coarse, so the pace that was just refused is the better guess when it is
-	// near, or when it did not last for a window.
-	case p.refusedRate < accepted+2.5/p.window.Seconds() || p.lasted < p.window:
+	// near, or when it did not last for a period.
+	case p.refusedRate < accepted+2.5/p.period.Seconds() || p.lasted < p.period:
 		accepted = p.refusedRate * 0.9
 	}
 	p.ceiling, p.measurements = accepted, p.measurements+1
@@ -137,17 +151,17 @@ func (p *pacer) measure() {
 }
 
 func (p *pacer) rate(now time.Time) float64 {
-	const creep = 10 // windows until the ceiling is reached again
-	windows := float64(now.Sub(p.resumeAt)) / float64(p.window)
+	const creep = 10 // periods until the ceiling is reached again
+	periods := float64(now.Sub(p.resumeAt)) / float64(p.period)
 	switch {
 	case p.ceiling == 0:
 		return 0
 	case p.measurements == 1: // the first burst may say more of the provider's buffer than of its rate
-		return p.ceiling * math.Exp2(min(windows, 30))
-	case windows < creep:
-		return p.ceiling * (0.95 + 0.05*windows/creep)
+		return p.ceiling * math.Exp2(min(periods, 30))
+	case periods < creep:
+		return p.ceiling * (0.95 + 0.05*periods/creep)
 	default:
-		return p.ceiling * (1 + 0.2*(windows-creep)*(windows-creep))
+		return p.ceiling * (1 + 0.2*(periods-creep)*(periods-creep))
 	}
 }
 
@@ -178,7 +192,7 @@ func (p *pacer) refused(sent time.Time, wait time.Duration, told bool) (again bo
 		}
 		p.roundBegan, p.refusedRate, p.lasted = p.pausedAt, p.rate(sent), sent.Sub(p.resumeAt)
 		p.pausedAt = now
-		p.window = max(wait, time.Second)
+		p.period = max(wait, time.Second)
 		p.measured = false
 	}
 	p.down = p.rounds > mostRounds && (told || now.Sub(p.downSince) > patience)

@@ -1,7 +1,9 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"time"
 
@@ -33,11 +35,16 @@ func (p pacing) RoundTrip(r *http.Request) (*http.Response, error) {
 		}
 		reply, err := p.next.RoundTrip(r)
 		if err != nil {
+			e.flight.land(0)
 			return nil, err
 		}
 		if reply.StatusCode != http.StatusTooManyRequests || e.outcome.Trouble != report.Outage {
 			e.upstream.pacer.accepted(sent)
+			e.landAfter(reply)
 			return reply, nil
+		}
+		if e.flight != nil {
+			e.flight.window.refused(e.flight)
 		}
 		wait, told := e.failure.RetryAfter()
 		if !e.upstream.pacer.refused(sent, wait, told) || r.GetBody == nil {
@@ -54,23 +61,98 @@ func (p pacing) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 // awaitTurn returns the time at which the call may go, once that has come.
-func (e *exchange) awaitTurn(ctx context.Context) (time.Time, error) {
-	pacer, proxy := e.upstream.pacer, e.session.routes.proxy
-	if sent, free := pacer.tryTurn(); free {
-		return sent, nil
+func (e *exchange) awaitTurn(ctx context.Context) (sent time.Time, err error) {
+	pacer := e.upstream.pacer
+	if err = e.enterWindow(ctx); err != nil {
+		return sent, err
 	}
-	pacer.firstWait.Do(func() { proxy.note(e.upstream.Name + " is rate limiting, so calls wait their turn") })
+	sent, isFree := pacer.tryTurn()
+	if !isFree {
+		pacer.firstWait.Do(func() { e.session.routes.proxy.note(e.upstream.Name + " is rate limiting, so calls wait their turn") })
+		e.hold(func() { sent, err = pacer.awaitTurn(ctx) })
+	}
+	if err != nil {
+		e.flight.land(0)
+		e.ended(replies.Outage("was still rate limiting when the call was given up"))
+	} else if e.flight.send(sent) {
+		e.inform(provider.StatusHeld) // for good, as the server does not say when its queue has moved
+	}
+	return sent, err
+}
+
+// enterWindow does nothing for a caller that has a number of jobs.
+func (e *exchange) enterWindow(ctx context.Context) (err error) {
+	routes := e.session.routes
+	if !routes.caller.AutoJobs || !e.paid {
+		return nil
+	}
+	w := e.upstream.pacer.windowOf(e.model)
+	routes.proxy.noteWindow(w, routes.caller.Judge)
+	if e.flight = w.tryEnter(); e.flight == nil {
+		e.hold(func() { e.flight, err = w.enter(ctx) })
+	}
+	if err == nil {
+		e.session.addFlight(e.flight)
+	}
+	return err
+}
+
+// hold keeps a wait out of the step's time.
+func (e *exchange) hold(wait func()) {
+	proxy := e.session.routes.proxy
 	proxy.waiting.Add(1)
 	e.session.count(0, 1)
 	e.inform(provider.StatusHeld)
-	sent, err := pacer.awaitTurn(ctx)
+	wait()
 	e.inform(provider.StatusSent)
 	e.session.count(0, -1)
 	proxy.waiting.Add(-1)
-	if err != nil {
-		e.ended(replies.Outage("was still rate limiting when the call was given up"))
+}
+
+// hearFirstWord takes any time in the server's own queue out of the call's and the step's.
+func (e *exchange) hearFirstWord() {
+	if queued := e.flight.hear(); queued > 0 {
+		e.sent = e.sent.Add(queued)
+		e.session.addWait(queued)
 	}
-	return sent, err
+}
+
+// landAfter gives up the call's place in its window once the reply has ended.
+func (e *exchange) landAfter(reply *http.Response) {
+	if e.flight == nil {
+		return
+	}
+	reply.Body = newTap(reply.Body, "", io.Discard, func(error) {
+		var tokens int64
+		if e.succeeded() {
+			usage, _ := e.reply.Usage()
+			tokens = max(usage.Output, e.reply.TextTokens(), 1)
+		}
+		e.flight.land(tokens)
+	})
+}
+
+func (p *Proxy) noteWindow(w *window, byJudge bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.windows[windowUse{w, byJudge}] = true
+}
+
+type windowUse struct {
+	*window
+	byJudge bool
+}
+
+// Width is how many calls at once the models can take that judges, or else solutions, have asked under -j auto.
+func (p *Proxy) Width(ofJudges bool) (width int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for use := range p.windows {
+		if use.byJudge == ofJudges {
+			width += use.size()
+		}
+	}
+	return min(cmp.Or(width, FirstWindow), MostWindow)
 }
 
 // pacerOf returns the one pacer of a provider's host.

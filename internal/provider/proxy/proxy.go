@@ -6,7 +6,7 @@
 //
 // A call goes through a chain of RoundTrippers, each in a file of its own. Limiting stops a case that has
 // had its share, recording keeps the transcript, timing sums the call up, and caching may answer it. Then
-// pacing holds it while its provider is rate limiting, the budget may refuse it, and the meter records what it used.
+// the budget may hold or refuse it, pacing holds it until its provider can take it, and the meter records what it used.
 package proxy
 
 import (
@@ -41,6 +41,7 @@ type Proxy struct {
 	mu         sync.Mutex
 	sessions   map[string]*Session
 	pacers     map[string]*pacer
+	windows    map[windowUse]bool
 	transports []*http.Transport
 }
 
@@ -54,7 +55,7 @@ func Start(budget *Budget, keys *redact.Keys, note func(string)) (*Proxy, error)
 	}
 	p := &Proxy{
 		budget: budget, keys: keys, note: note, address: "http://" + listener.Addr().String(),
-		sessions: map[string]*Session{}, pacers: map[string]*pacer{},
+		sessions: map[string]*Session{}, pacers: map[string]*pacer{}, windows: map[windowUse]bool{},
 	}
 	p.server = &http.Server{Handler: p, ReadHeaderTimeout: time.Minute, ErrorLog: quiet}
 	go func() { _ = p.server.Serve(listener) }()
@@ -69,7 +70,7 @@ func (p *Proxy) Close() {
 	}
 }
 
-// Waiting counts the calls that are being held for a rate limit.
+// Waiting counts the calls that are being held until their provider, or the budget, can take them.
 func (p *Proxy) Waiting() int { return int(p.waiting.Load()) }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {

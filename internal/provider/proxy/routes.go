@@ -25,6 +25,8 @@ type Caller struct {
 	Book *prices.Book
 	// Judge is set for a judge or grader, whose calls stop no budgeted run for lack of a price.
 	Judge bool
+	// AutoJobs has its calls wait for a place in their model's window.
+	AutoJobs bool
 	// Limits hold for each of its sessions.
 	Limits report.Limits
 	// Cache, if set, answers calls that were made before. With CacheOnly, no other call is made.
@@ -99,7 +101,7 @@ func (p *Proxy) Route(caller Caller, warn func(string)) *Routes {
 	if caller.StandIn {
 		r.standInForKeys()
 	}
-	r.chain = limiting{recording{timing{caching{pacing{budgeting{meter{r.newTransport()}}}}}}}
+	r.chain = limiting{recording{timing{caching{budgeting{pacing{meter{r.newTransport()}}}}}}}
 	return r
 }
 

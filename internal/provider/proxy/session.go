@@ -62,7 +62,9 @@ type Session struct {
 	active, held int
 	waitingSince time.Time
 	waited       time.Duration
-	latency      report.Latency
+	// flights are those of its calls that went by a window.
+	flights []*flight
+	latency report.Latency
 	// failed has the hashes of the requests whose last call failed.
 	failed map[uint64]bool
 	// asked counts the calls of each request, and givenBack has the numbers of those that failed.
@@ -94,8 +96,32 @@ func (s *Session) Close() {
 	s.calls.Wait()
 }
 
-// Waited is how long the step has done nothing but wait for rate limits, so far.
+// Waited is how long the step has done nothing but wait for its calls' turns, so far.
 func (s *Session) Waited() time.Duration { return s.count(0, 0) }
+
+// Paused is the time that does not count towards the step's limit. Besides Waited, it has what may have been a wait in the server's queue.
+func (s *Session) Paused() time.Duration {
+	paused := s.Waited()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range s.flights {
+		paused += f.excused()
+	}
+	return paused
+}
+
+func (s *Session) addFlight(f *flight) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.flights = append(s.flights, f)
+}
+
+// addWait shares a call's wait among those that are under way, as they may have waited at the same time.
+func (s *Session) addWait(wait time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.waited += wait / time.Duration(max(s.active, 1))
+}
 
 // count changes the number of calls that are under way, and of those that are held.
 func (s *Session) count(active, held int) (waited time.Duration) {
