@@ -61,7 +61,7 @@ must get full marks, and nop, which must not.`,
 	cmd.Flags().StringVar(&o.answers, "answers", "", "check the task with the hidden answers in `DIR` laid over it")
 	cmd.Flags().Var(pathFlag(&o.settings.EnvFile), "env-file", "a dotenv file with variables for every step")
 	cmd.Flags().BoolVar(&o.setUp, "setup-task", false, "run the task's setup_cmd first")
-	cmd.Flags().VarP(countFlag(&o.settings.Jobs), "jobs", "j", "cases at a time, where a solution runs")
+	cmd.Flags().VarP(jobsFlag(&o.settings.Jobs), "jobs", "j", "cases at a time, where a solution runs")
 	addEngineFlags(cmd, &o.settings)
 	return cmd
 }

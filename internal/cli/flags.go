@@ -42,6 +42,13 @@ func countFlag(into *int) pflag.Value {
 	}}
 }
 
+func jobsFlag(into *int) pflag.Value {
+	return &parsedFlag{kind: "N", set: func(text string) (err error) {
+		*into, err = config.ParseJobs(text)
+		return err
+	}}
+}
+
 func zeroOrMoreFlag(into *int) pflag.Value {
 	return &parsedFlag{kind: "N", text: strconv.Itoa(*into), set: func(text string) (err error) {
 		*into, err = strconv.Atoi(text)

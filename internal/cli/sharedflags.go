@@ -17,7 +17,7 @@ import (
 // addScoringFlags adds the flags that bear on a task's judge and grader.
 func addScoringFlags(cmd *cobra.Command, request *runner.Request, c *consent) {
 	flags := cmd.Flags()
-	flags.VarP(countFlag(&request.Settings.Jobs), "jobs", "j", "cases at a time (default: jobs in trap.yaml, or 1)")
+	flags.VarP(jobsFlag(&request.Settings.Jobs), "jobs", "j", "cases at a time, or auto for as many as the models take (default: auto with --model, else jobs in trap.yaml, or 1)")
 	flags.Var(pathFlag(&request.Settings.EnvFile), "env-file", "a dotenv file with variables for every step")
 	flags.StringVar(&request.CloneTo, "clone-to", "", "clone a remote solution into `DIR`")
 	flags.BoolVar(&request.SetupTask, "setup-task", false, "run the task's setup_cmd first")

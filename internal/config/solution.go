@@ -39,9 +39,10 @@ type Solution struct {
 	Profile report.Profile
 	Command Command
 	// Stdin names a file in each case's inputs.
-	Stdin   string
-	Setup   Setup
-	Tasks   []TaskRef
+	Stdin string
+	Setup Setup
+	Tasks []TaskRef
+	// Jobs is 0 where it is not given, and may be AutoJobs.
 	Jobs    int
 	EnvFile string
 	Sandbox string
@@ -84,7 +85,7 @@ func LoadSolution(dir string) (*Solution, error) {
 func NewSolution(dir string, args []string, task TaskRef) *Solution {
 	command := solutionDefaults
 	command.Args = args
-	return &Solution{Dir: dir, Command: command, Tasks: []TaskRef{task}, Jobs: 1}
+	return &Solution{Dir: dir, Command: command, Tasks: []TaskRef{task}}
 }
 
 // SolutionDir resolves a solution's folder, given as itself or as its trap.yaml.
@@ -141,7 +142,7 @@ func (d *document) solution(dir string) *Solution {
 		Command: d.command(d.root, f, solutionDefaults),
 		Stdin:   d.text(f["stdin"], "stdin"),
 		Setup:   d.setup(f["setup_cmd"]),
-		Jobs:    d.count(f["jobs"], "jobs", 1),
+		Jobs:    d.jobs(f["jobs"]),
 		EnvFile: d.text(f["env_file"], "env_file"),
 		Sandbox: d.sandbox(f["sandbox"]),
 		Cache:   d.cache(f["cache"]),

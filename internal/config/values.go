@@ -52,16 +52,13 @@ func (d *document) boolean(node *yaml.Node, key string) bool {
 	return false
 }
 
-func (d *document) count(node *yaml.Node, key string, fallback int) int {
-	text := d.text(node, key)
-	if text == "" {
-		return fallback
+func (d *document) jobs(node *yaml.Node) int {
+	text := d.text(node, "jobs")
+	jobs, err := ParseJobs(text)
+	if err != nil && text != "" {
+		d.fail(node, "jobs must be a whole number, 1 or more, or auto, not %s", describe(node))
 	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		d.fail(node, "%s must be a whole number, 1 or more, not %s", key, describe(node))
-	}
-	return n
+	return jobs
 }
 
 func (d *document) timeout(node *yaml.Node, fallback time.Duration) time.Duration {

@@ -12,7 +12,9 @@ const (
 	Metered  CostSource = "metered"
 	Declared CostSource = "declared"
 	Mixed    CostSource = "mixed"
-	Unknown  CostSource = "unknown"
+	// Local is for calls that all went to models on the machine itself, which no one charges for.
+	Local   CostSource = "local"
+	Unknown CostSource = "unknown"
 )
 
 // Cost is what one case spent on models.

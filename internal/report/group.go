@@ -60,14 +60,20 @@ type GroupSummary struct {
 	ByTag   Slices   `json:"by_tag,omitempty"`
 	Scores  Slices   `json:"scores,omitempty"`
 	MacroF1 *float64 `json:"macro_f1,omitempty"`
-	// Jobs is how many cases ran at a time, which bears on Duration.
+	// Jobs is how many cases ran at a time, which bears on Duration. It is 0 where that followed the models.
 	Jobs int `json:"-"`
+	// IsLocal is set when its models ran on the machine itself.
+	IsLocal bool `json:"-"`
 }
 
 // Summary sums the group up.
 func (g Group) Summary() GroupSummary {
 	attempts := g.attempts(false)
-	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}, Jobs: g[0].Run.Jobs}
+	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}}
+	if !g[0].Run.AutoJobs {
+		s.Jobs = g[0].Run.Jobs
+	}
+	s.IsLocal = g[0].Summary.CostSource == Local
 	s.Variant, s.Note = g[0].Run.Variant, g[0].Run.Note
 	for _, r := range g {
 		s.Runs = append(s.Runs, r.Run.ID)

@@ -9,7 +9,9 @@ import (
 type RunInfo struct {
 	ID     string `json:"id"`
 	Format int    `json:"format"`
-	Jobs   int    `json:"jobs"`
+	// Jobs is how many cases ran at a time. With AutoJobs it is the most that did.
+	Jobs     int  `json:"jobs"`
+	AutoJobs bool `json:"auto_jobs,omitempty"`
 	// CasesTotal counts the task's unskipped cases, selected or not.
 	CasesTotal int `json:"cases_total"`
 	// CasesSelected counts those that were to run, when the run stopped before some.

@@ -33,10 +33,11 @@ type Batch struct {
 	req     Request
 	planner plan.Planner
 	// keys are those that the steps have, and proxy is set once any of them is metered.
-	keys  redact.Keys
-	proxy *proxy.Proxy
-	cache cache.Store
-	began time.Time
+	keys      redact.Keys
+	proxy     *proxy.Proxy
+	cache     cache.Store
+	began     time.Time
+	suggested sync.Once
 }
 
 // newBatch opens the request's solutions, and has fill make their runs.

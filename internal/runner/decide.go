@@ -52,7 +52,7 @@ func (b *Batch) checkDeciding(plans []*plan.Plan) error {
 }
 
 // decide runs the sets until their runs are told apart, or the one from the baseline, and then finishes them.
-func (b *Batch) decide(ctx context.Context, jobs int, runs []*Run, sets []score.Set) error {
+func (b *Batch) decide(ctx context.Context, jobs score.Jobs, runs []*Run, sets []score.Set) error {
 	if err := b.checkDeciding(plansOf(runs)); err != nil {
 		return Undecidable{err}
 	}

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"trapstreet/internal/base/machine"
-	"trapstreet/internal/base/words"
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/provider/proxy"
@@ -110,38 +107,19 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 		if err := v.edits.beforeReport(r); err != nil {
 			return err
 		}
+		b.suggestAuto(r, scored)
 		r.warnOfStandIns(scored, m.solution.StandIns(), b.planner.UI.Warn)
 		return r.finish(scored, b.req.Version, &b.keys, b.planner.UI.Warn)
 	}
 	return set
 }
 
-// Waiting counts the calls that are being held for a rate limit.
+// Waiting counts the calls that are being held until it is their turn.
 func (b *Batch) Waiting() int {
 	if b.proxy == nil {
 		return 0
 	}
 	return b.proxy.Waiting()
-}
-
-// fitJobs returns how many cases to run at a time. Without -j, the solution that allows the fewest
-// decides. Each case takes three files and two connections, and more now and then.
-func (b *Batch) fitJobs(runs []*Run) (jobs int) {
-	cases := 0
-	for _, r := range runs {
-		jobs = min(cmp.Or(jobs, r.Header.Run.Jobs), r.Header.Run.Jobs)
-		cases += len(r.plan.Cases)
-	}
-	limit := machine.OpenFileLimit()
-	if most := max((limit-32-len(runs))/8, 1); min(jobs, cases) > most {
-		b.planner.UI.Warn(fmt.Sprintf("the limit of %d open files allows only %s at a time\nfor more, raise it with ulimit -n",
-			limit, words.Count(most, "case")))
-		for _, r := range runs {
-			r.Header.Run.Jobs = most
-		}
-		return most
-	}
-	return jobs
 }
 
 // meters are those of one plan's two sides.

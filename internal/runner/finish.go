@@ -32,6 +32,9 @@ func (r *Run) finish(result *report.Report, version string, keys *redact.Keys, w
 	result.SolutionName = report.Text(header.SolutionName)
 	result.TrapVersion = version
 	result.Run = header.Run
+	if header.Run.AutoJobs && !header.ScoresOnly {
+		result.Run.Jobs = min(int(r.width.widest.Load()), max(len(result.Cases), 1))
+	}
 	result.StartedAt = report.Timestamp(cmp.Or(header.FirstStarted, header.Started))
 	result.Run.Retries += progress.Retries
 	result.Run.TaskCode = filehash.Value(r.plan.TaskCode)

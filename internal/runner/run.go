@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/score"
@@ -28,6 +29,7 @@ type Run struct {
 	// unasked has, by their ids, why a built-in solution could not put cases to its model.
 	unasked sync.Map
 	images  imageNotes
+	width   *width
 }
 
 func (r *Run) close() {
@@ -164,9 +166,10 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 	header.ScoresOnly = p.Solver == nil
 	if !header.ScoresOnly {
 		header.SolutionName = cmp.Or(p.Settings.Name, solution.Name)
-		header.Run.Jobs = cmp.Or(p.Settings.Jobs, solution.Jobs)
+		header.Run.Jobs = max(p.Jobs(), 1)
+		header.Run.AutoJobs = p.Jobs() == config.AutoJobs
 	}
-	header.Run.Jobs = cmp.Or(p.Settings.Jobs, header.Run.Jobs, 1)
+	header.Run.Jobs = cmp.Or(max(p.Settings.Jobs, 0), header.Run.Jobs, 1)
 	header.Run.Solution = header.Run.Variant.Title(cmp.Or(header.SolutionName, p.Sources.Title))
 
 	run := &Run{Dir: dir, Header: header, Argument: p.Sources.Argument, plan: p, journal: journal}

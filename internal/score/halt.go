@@ -27,9 +27,9 @@ type standing struct {
 }
 
 // take does the set's case with this index, and finishes the set if that was its last.
-func (s *standing) take(ctx context.Context, index int, makeRoom func()) (err error) {
+func (s *standing) take(ctx context.Context, index int, l lane) (err error) {
 	if s.halt.Load() == nil && index < len(s.set.Cases) {
-		err = s.keepHalt(s.set.advance(ctx, s.set.Cases[index], makeRoom))
+		err = s.keepHalt(s.set.advance(ctx, s.set.Cases[index], l))
 	}
 	if err != nil || s.turnsLeft.Add(-1) > 0 || s.halt.Load() != nil {
 		return err

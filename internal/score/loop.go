@@ -48,9 +48,9 @@ type Set struct {
 	Done func(*report.Report) error
 }
 
-// Loop scores the sets, jobs cases at a time, not counting those whose tests are running. After an error no case
-// is begun, and calling it again on the same journals goes on where it stopped. A Halt stops only its own set.
-func Loop(ctx context.Context, jobs int, sets ...Set) error {
+// Loop scores the sets. After an error no case is begun, and
+// calling it again on the same journals goes on where it stopped. A Halt stops only its own set.
+func Loop(ctx context.Context, jobs Jobs, sets ...Set) error {
 	type turn struct {
 		*standing
 		index int
@@ -67,8 +67,9 @@ func Loop(ctx context.Context, jobs int, sets ...Set) error {
 	if len(sets) > 1 {
 		slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Or(a.set.Round-b.set.Round, a.index-b.index) })
 	}
-	err := parallel.Relay(len(turns), jobs, func(i int, makeRoom func()) error {
-		return turns[i].take(ctx, turns[i].index, makeRoom)
+	asking := jobs.askingPool()
+	err := parallel.Relay(len(turns), jobs.Cases, func(i int, makeRoom func()) error {
+		return turns[i].take(ctx, turns[i].index, lane{asking, makeRoom})
 	})
 	if err != nil {
 		return err
@@ -110,18 +111,18 @@ func (s *Set) needsJudge(result report.CaseResult) bool {
 }
 
 // advance does the steps that a case still lacks.
-func (s *Set) advance(ctx context.Context, c task.Case, makeRoom func()) error {
+func (s *Set) advance(ctx context.Context, c task.Case, l lane) error {
 	result, solved := s.result(c)
 	if solved && !s.needsJudge(result) {
 		return nil
 	}
 	if s.Around == nil {
-		return s.doSteps(ctx, c, makeRoom)
+		return s.doSteps(ctx, c, l)
 	}
-	return s.Around(c, func() error { return s.doSteps(ctx, c, makeRoom) })
+	return s.Around(c, func() error { return s.doSteps(ctx, c, l) })
 }
 
-func (s *Set) doSteps(ctx context.Context, c task.Case, makeRoom func()) error {
+func (s *Set) doSteps(ctx context.Context, c task.Case, l lane) error {
 	result, solved := s.result(c)
 	var environment env.Environment
 	if !solved && s.Solve != nil {
@@ -139,7 +140,7 @@ func (s *Set) doSteps(ctx context.Context, c task.Case, makeRoom func()) error {
 		return nil
 	}
 	if s.needsJudge(result) {
-		if err := s.judge(ctx, c, environment, makeRoom); err != nil {
+		if err := s.judge(ctx, c, environment, l); err != nil {
 			return err
 		}
 		result, _ = s.result(c)
@@ -188,16 +189,10 @@ func (s *Set) record(step workspace.Step, entry *workspace.Entry) error {
 	return s.Journal.Record(step, *entry)
 }
 
-func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment, makeRoom func()) error {
-	if needs := s.Scorer.Needs(c); needs.Processor {
-		release, err := awaitProcessor(ctx)
-		if err != nil {
-			return err
-		}
-		defer release()
-		if !needs.Environment { // jobs is also how many of those the machine has room for
-			makeRoom()
-		}
+func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment, l lane) error {
+	defer l.toJudge(s.Scorer.Needs(c))()
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	given := c.Expected.Hash()
 	wasEdited := c.Expected.Edited()

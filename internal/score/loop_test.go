@@ -46,7 +46,7 @@ func TestOnlyAnsweredCasesAreJudged(t *testing.T) {
 	testkit.Must(t, set.Journal.PutAnswer(report.Answer{CaseID: "a", Stdout: `{"score": 0.5}`}))
 	var scored *report.Report
 	set.Done = func(r *report.Report) error { scored = r; return nil }
-	testkit.Must(t, Loop(t.Context(), 2, set))
+	testkit.Must(t, Loop(t.Context(), FixedJobs(2), set))
 	if score, _ := scored.Cases[0].Score(); !slices.Equal(scored.CaseIDs(), []string{"a", "c"}) || score != 0.5 ||
 		*scored.Cases[1].JudgeExitCode != report.ExitNotJSON || string(scored.GraderMetrics) != `{"score":7}` {
 		t.Errorf("got %s", scored.JSON())
@@ -63,12 +63,12 @@ func TestALoopThatStoppedRepeatsNoStep(t *testing.T) {
 		}
 		return nil, set.Journal.PutAnswer(report.Answer{CaseID: c.ID, Stdout: "1"})
 	}
-	if err := Loop(t.Context(), 1, set); !errors.Is(err, stop) || log() != "judge" {
+	if err := Loop(t.Context(), FixedJobs(1), set); !errors.Is(err, stop) || log() != "judge" {
 		t.Fatalf("got %v after %q", err, log())
 	}
 	failure = nil
 	for range 2 {
-		testkit.Must(t, Loop(t.Context(), 1, set))
+		testkit.Must(t, Loop(t.Context(), FixedJobs(1), set))
 	}
 	if log() != "judge judge judge grader" {
 		t.Errorf("ran %q", log())
@@ -89,7 +89,7 @@ func TestTheSolutionsEnvironmentStaysOpenForTheJudge(t *testing.T) {
 	set.Solve = func(_ context.Context, c task.Case) (env.Environment, error) {
 		return closing{onClose: func() { atClose = log() }}, set.Journal.PutAnswer(report.Answer{CaseID: c.ID, Stdout: "1"})
 	}
-	testkit.Must(t, Loop(t.Context(), 1, set))
+	testkit.Must(t, Loop(t.Context(), FixedJobs(1), set))
 	if atClose != "judge" || log() != "judge" {
 		t.Errorf("closed after %q, and ran %q", atClose, log())
 	}
@@ -117,7 +117,7 @@ func TestNoMoreTestsRunThanThereAreCores(t *testing.T) {
 		set.Cases = append(set.Cases, task.Case{CaseEntry: config.CaseEntry{ID: strconv.Itoa(i)}})
 		testkit.Must(t, set.Journal.PutAnswer(report.Answer{CaseID: strconv.Itoa(i)}))
 	}
-	testkit.Must(t, Loop(t.Context(), 256, set))
+	testkit.Must(t, Loop(t.Context(), FixedJobs(256), set))
 	if judge.most.Load() != 0 || len(set.Results()) != len(set.Cases) {
 		t.Errorf("%d ran at once, and %d were judged", judge.most.Load(), len(set.Results()))
 	}

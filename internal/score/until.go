@@ -11,8 +11,8 @@ import (
 // LoopUntil is Loop for sets that have the same cases, and may not need them all. It takes the cases in
 // the given order, and asks enough about each in that order, once all sets have done it, however they
 // finish. After a yes no case is begun; one that any set has begun is done by all.
-func LoopUntil(ctx context.Context, jobs int, order []task.Case, enough func(caseID string) (bool, error), sets ...Set) error {
-	f := &front{order: order, enough: enough, sets: len(sets), done: make([]int, len(order)), lead: max(4*jobs, 8)}
+func LoopUntil(ctx context.Context, jobs Jobs, order []task.Case, enough func(caseID string) (bool, error), sets ...Set) error {
+	f := &front{order: order, enough: enough, sets: len(sets), done: make([]int, len(order))}
 	f.moved.L = &f.mu
 	for place, c := range order { // before the runs were stopped and resumed
 		for _, s := range sets {
@@ -21,12 +21,13 @@ func LoopUntil(ctx context.Context, jobs int, order []task.Case, enough func(cas
 			}
 		}
 	}
-	err := parallel.Do(len(order)*len(sets), jobs, func(i int) error {
+	asking := jobs.askingPool()
+	err := parallel.Relay(len(order)*len(sets), jobs.Cases, func(i int, makeRoom func()) error {
 		place := i / len(sets)
 		if !f.admit(place) {
 			return nil
 		}
-		return f.finished(place, sets[i%len(sets)].advance(ctx, order[place], func() {}))
+		return f.finished(place, sets[i%len(sets)].advance(ctx, order[place], lane{asking, makeRoom}))
 	})
 	for i := 0; i < len(sets) && err == nil; i++ {
 		err = sets[i].finish(ctx)
@@ -38,8 +39,7 @@ func LoopUntil(ctx context.Context, jobs int, order []task.Case, enough func(cas
 type front struct {
 	order  []task.Case
 	enough func(caseID string) (bool, error)
-	// lead is how many cases may be begun beyond a slow one, which could turn out to be the last that is needed.
-	sets, lead int
+	sets   int
 
 	mu    sync.Mutex
 	moved sync.Cond
@@ -49,10 +49,14 @@ type front struct {
 	stopped, failed bool
 }
 
+// lead is how many cases may be begun beyond those that have been asked about. The next of them could be the
+// last that is needed, so this is what may be paid for in vain.
+func (f *front) lead() int { return 8 + f.asked*3/10 }
+
 func (f *front) admit(place int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for place >= f.asked+f.lead && !f.stopped && !f.failed {
+	for place >= f.asked+f.lead() && !f.stopped && !f.failed {
 		f.moved.Wait()
 	}
 	if !f.stopped && !f.failed {

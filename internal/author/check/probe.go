@@ -130,7 +130,7 @@ func (p *prober) try(ctx context.Context, cases []task.Case, jobs int, answerTo 
 			return nil, err
 		}
 	}
-	err = score.Loop(ctx, jobs, score.Set{
+	err = score.Loop(ctx, score.FixedJobs(jobs), score.Set{
 		Scorer: p.scorer, Journal: journal, Cases: cases, Ungraded: true,
 		Done: func(scored *report.Report) error {
 			for _, result := range scored.Cases {

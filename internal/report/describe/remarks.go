@@ -74,7 +74,7 @@ func Remarks(r *report.Report) []string {
 		add("%s", stale)
 	}
 	if s.Waited > 0 {
-		add("the cases waited %s in all for rate limits, which their times leave out", words.Seconds(s.Waited))
+		add("the cases waited %s in all for their turn at a provider, which their times leave out", words.Seconds(s.Waited))
 	}
 	if r.Run.Retries > 0 {
 		add("retries of failed cases: %d", r.Run.Retries)

@@ -18,6 +18,7 @@ import (
 func (p *Plan) SolutionCaller() proxy.Caller {
 	caller := p.caller()
 	caller.Limits = p.Limits
+	caller.AutoJobs = p.Jobs() == config.AutoJobs
 	caller.StandIn = p.Solver.policy.StandInKeys
 	if p.Images == nil { // a task's image is never given one
 		caller.RealKeys = p.Settings.PassEnv
@@ -32,6 +33,7 @@ func (p *Plan) SolutionCaller() proxy.Caller {
 func (p *Plan) JudgeCaller() proxy.Caller {
 	caller := p.caller()
 	caller.Judge = true
+	caller.AutoJobs = p.JudgesGoApart() || p.Settings.Jobs == config.AutoJobs
 	caller.StandIn = p.Images != nil // verifiers run in the cases' containers
 	if p.Scorer.NeedsOfAny().TaskCode {
 		caller.Own = p.task.ownSettings(p.TaskCode)

@@ -115,7 +115,7 @@ func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, dir workspace.Ru
 	defer proc.Supervise()()
 	result.Stderr = map[string]string{}
 	var mu sync.Mutex
-	err = score.Loop(ctx, jobs, score.Set{
+	err = score.Loop(ctx, score.FixedJobs(jobs), score.Set{
 		Scorer: scorer, Journal: journal, Cases: t.List(t.Cases),
 		OnCase: func(c report.CaseResult) {
 			said := workspace.Tail(journal.Dir.Judge(c.ID).Stderr(), int64(min(stderrBytes, allStderrBytes/len(t.Cases))))
