@@ -161,7 +161,7 @@ func (v Value) With(key string, value Value) Value {
 		v = Of(members)
 	}
 	text, _ := value.MarshalJSON()
-	changed, _ := sjson.SetRawBytes(v, key, text) // it fails only on a key that is no plain name
+	changed, _ := sjson.SetRawBytes(v, ":"+gjson.Escape(key), text) // the colon has it take a number for a key too
 	return changed
 }
 
