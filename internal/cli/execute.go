@@ -31,7 +31,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 		Total: total, Done: done, Spent: batch.Budget.Spent, Waiting: batch.Waiting,
 		SeveralSolutions: len(batch.BySolution()) > 1, ScoresOnly: batch.Pending()[0].Header.ScoresOnly,
 	})
-	err := batch.Execute(ctx, func(run *runner.Run, c report.CaseResult) { progress.Add(run.Header.Run.Solution, c) })
+	err := batch.Execute(ctx, func(_ *runner.Run, c report.CaseResult) { progress.Add(c) })
 	progress.Stop()
 	if err == nil {
 		return nil

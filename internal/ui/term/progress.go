@@ -10,16 +10,15 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
-	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 )
 
 const (
 	redrawEvery = 100 * time.Millisecond
 	barWidth    = 16
-	// A log gets a line for each case of a small run, and at most one a second of a large one.
-	smallRun = 50
-	logEvery = time.Second
+	logEvery    = 3 * time.Second
+	// longestSilence is for a log when no case ends.
+	longestSilence = time.Minute
 )
 
 // Work is what a Progress is about.
@@ -28,7 +27,7 @@ type Work struct {
 	Done  []report.CaseResult
 	// Spent includes the cases that are still running.
 	Spent func() float64
-	// Waiting counts the calls that a rate limit holds.
+	// Waiting counts the calls that wait for their turn.
 	Waiting func() int
 	// SeveralSolutions have no score in common. With ScoresOnly, the answers were paid for by another run.
 	SeveralSolutions, ScoresOnly bool
@@ -46,46 +45,47 @@ type Progress struct {
 	done, doneBefore, failed int
 	scored                   int
 	scoreSum, usd            float64
-	logged                   time.Time
 }
 
 // StartProgress begins to show it.
 func (p *Printer) StartProgress(work Work) *Progress {
 	g := &Progress{p: p, work: work, doneBefore: len(work.Done), started: time.Now(), stop: make(chan struct{})}
-	g.logged = g.started
 	for _, c := range work.Done {
 		g.count(c)
 	}
 	g.work.Done = nil // which may be large
 	if p.terminal {
 		g.drawing.Go(g.draw)
+	} else {
+		g.drawing.Go(g.log)
 	}
 	return g
 }
 
 // Add counts a case that has just finished.
-func (g *Progress) Add(solution string, c report.CaseResult) {
+func (g *Progress) Add(c report.CaseResult) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.count(c)
-	if g.p.terminal || g.work.Total > smallRun && time.Since(g.logged) < logEvery {
-		return
+}
+
+// log writes a line every few seconds, as long as cases end.
+func (g *Progress) log() {
+	ticker := time.NewTicker(logEvery)
+	defer ticker.Stop()
+	for told, at := g.doneBefore, g.started; ; {
+		select {
+		case <-g.stop:
+			return
+		case <-ticker.C:
+		}
+		g.mu.Lock()
+		if g.done > told || time.Since(at) >= longestSilence {
+			told, at = g.done, time.Now()
+			g.p.line("[%d/%d] %s", g.done, g.work.Total, strings.Join(g.figures(), ", "))
+		}
+		g.mu.Unlock()
 	}
-	g.logged = time.Now()
-	parts := []string{ui.Clip(c.ID, 40), describe.CaseScore(c), describe.CaseTime(c)}
-	if g.work.SeveralSolutions {
-		parts = append(parts, ui.Clip(solution, 40))
-	}
-	if c.Waited > 0 {
-		parts = append(parts, "waited "+words.Seconds(c.Waited))
-	}
-	if trouble := describe.Trouble(c); trouble != "" {
-		parts = append(parts, trouble)
-	}
-	if g.work.Total > smallRun || g.usd > 0 {
-		parts = append(parts, "("+strings.Join(g.figures(), ", ")+")")
-	}
-	g.p.line("[%d/%d] %s", g.done, g.work.Total, strings.Join(parts, "  "))
 }
 
 func (g *Progress) count(c report.CaseResult) {
