@@ -5,6 +5,7 @@ package provider
 
 import (
 	"cmp"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,10 +14,10 @@ import (
 	"trapstreet/internal/base/lazyregexp"
 )
 
-// Provider is a seller of models, and how programs are told to reach it.
+// Provider is a place that serves models, and how programs are told to reach it.
 type Provider struct {
 	Name string
-	// BaseVars hold its address, and KeyVars its key. Of each, tp's own client takes the first that is set.
+	// BaseVars hold its address for programs, and KeyVars its key. Of each, tp's own client takes the first that is set.
 	BaseVars, KeyVars []string
 	Default           string
 	// Version starts the paths of its API, where clients disagree on whether the address holds it.
@@ -25,57 +26,85 @@ type Provider struct {
 	Always bool
 	// OwnLibrary is set where the provider's library reads the first of BaseVars, and no other.
 	OwnLibrary bool
+
+	Own
+	Programs
+	Dialect
+
+	// Sells matches the ids that point to it. Where SellsAlone is set, those that it does not match may also be open weights.
+	Sells, SellsAlone string
+	// ListedAs is its name in genai-prices, and AgentsName in opencode, where that is not Name. PricedAs are those whose prices it also charges.
+	ListedAs, AgentsName string
+	PricedAs             []string
+	// MediaRates are the kinds of media that it always charges more for than for text.
+	MediaRates []string
 }
 
-// All are the providers that are metered. The variables after the first are LiteLLM's and LangChain's.
-var All = []Provider{
-	{
-		Name: "anthropic", Default: "https://api.anthropic.com", Version: "/v1", Always: true, OwnLibrary: true,
-		BaseVars: []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"}, KeyVars: []string{"ANTHROPIC_API_KEY"},
-	},
-	{
-		Name: "openai", Default: "https://api.openai.com/v1", Always: true, OwnLibrary: true,
-		BaseVars: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, KeyVars: []string{"OPENAI_API_KEY"},
-	},
-	{
-		Name: "gemini", Default: "https://generativelanguage.googleapis.com", Version: "/v1beta", OwnLibrary: true,
-		BaseVars: []string{"GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"}, KeyVars: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
-	},
-	{
-		Name: "openrouter", Default: "https://openrouter.ai/api/v1",
-		BaseVars: []string{"OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"}, KeyVars: []string{"OPENROUTER_API_KEY"},
-	},
-	{
-		Name: "deepseek", Default: "https://api.deepseek.com",
-		BaseVars: []string{"DEEPSEEK_BASE_URL", "DEEPSEEK_API_BASE"}, KeyVars: []string{"DEEPSEEK_API_KEY"},
-	},
-	{
-		Name: "moonshot", Default: "https://api.moonshot.ai/v1",
-		BaseVars: []string{"MOONSHOT_BASE_URL", "MOONSHOT_API_BASE"}, KeyVars: []string{"MOONSHOT_API_KEY"},
-	},
-	{
-		Name: "mistral", Default: "https://api.mistral.ai", Version: "/v1",
-		BaseVars: []string{"MISTRAL_BASE_URL", "MISTRAL_API_BASE"}, KeyVars: []string{"MISTRAL_API_KEY"},
-	},
+// Own is how tp's own client reaches a provider, where that is not by the programs' variables.
+type Own struct {
+	// AddressVars are read, and never set.
+	AddressVars []string
+	// KeyCommand prints the key, if no variable has one. KeyHeader takes it, if that is not the API's usual one.
+	KeyCommand, KeyHeader string
+	// Keyless is set for a server that needs none.
+	Keyless bool
+	// Scope goes between the Version and a model's path.
+	Scope string
+	// settle fills in what depends on the model, or on the user's region and project.
+	settle func(p *Provider, model string, getenv func(string) string)
 }
+
+// Programs says how to tell that a program uses a provider.
+type Programs struct {
+	// SignVars are set for such a program, and its code matches Signs.
+	SignVars []string
+	Signs    string
+	// Strays is set where some of those programs read no variable that the proxy could set.
+	Strays bool
+	// Displaces is another provider's variable, which must stay unset for them.
+	Displaces string
+	// HostFor gives the host that a call's path belongs on, where the Default's is only one of them.
+	HostFor func(path string) string
+}
+
+// Dialect is the API that a provider speaks, and how it departs from that.
+type Dialect struct {
+	API API
+	// StreamsUsageIfAsked is set where the proxy may add that option to a program's request. RefusesStreamOptions is for one that reports it anyway.
+	StreamsUsageIfAsked, RefusesStreamOptions bool
+	// TakesNoSchema is set for one that only promises JSON, and StatesCost for one whose replies say what they cost.
+	TakesNoSchema, StatesCost bool
+	// NestsEffort puts that in an object. PDFAsDocument and KeyInQuery are ways of its own.
+	NestsEffort, PDFAsDocument, KeyInQuery bool
+	// PublishesModels is set where a model is named in the path, under its maker.
+	PublishesModels bool
+}
+
+// API is a family of requests.
+type API string
+
+// The APIs. A provider that names none speaks Chat.
+const (
+	Chat      API = "chat"
+	Responses API = "responses"
+	Messages  API = "messages"
+	Gemini    API = "gemini"
+)
 
 // DefaultFor is where the programs that read a variable go when it is not set.
-func (p Provider) DefaultFor(variable string) string {
-	if variable == "DEEPSEEK_API_BASE" { // LiteLLM needs this path to continue a given prefix
-		return p.Default + "/beta"
-	}
-	return p.Default
-}
+func (p Provider) DefaultFor(variable string) string { return p.Default + defaultPaths[variable] }
 
 var (
 	versionAtEnd = lazyregexp.New(`/v1(beta)?$`)
-	unversioned  = lazyregexp.New(`^/(messages|models|chat/completions|embeddings|fim|agents|cachedContents)(/|$)`)
+	unversioned  = lazyregexp.New(`^/(messages|models|chat/completions|responses|embeddings|fim|agents|cachedContents|projects)(/|$)`)
 )
 
 // Path joins an address's path and the one that a client added to it. It drops a version that
 // both have, and restores one that an address without a path leaves to the client.
 func (p Provider) Path(base, added string) string {
 	switch version := versionAtEnd.FindString(base); {
+	case p.Version != "" && strings.HasSuffix(base, p.Version) && strings.HasPrefix(added, p.Version+"/"):
+		return base + strings.TrimPrefix(added, p.Version)
 	case version != "" && strings.HasPrefix(added, version+"/"):
 		return base + strings.TrimPrefix(added, version)
 	case base == "" && unversioned.MatchString(added):
@@ -83,6 +112,11 @@ func (p Provider) Path(base, added string) string {
 	default:
 		return base + added
 	}
+}
+
+// Route is Path for tp's own client. LiteLLM lets an address be that of the route itself, and so does this.
+func (p Provider) Route(base, added string) string {
+	return p.Path(strings.TrimSuffix(base, added), added)
 }
 
 // DefaultsVar lists the providers whose address, behind the proxy, is the default one.
@@ -101,11 +135,17 @@ func First(getenv func(string) string, names ...string) string {
 // At names the provider whose own host an address is on, or returns "".
 func At(address *url.URL) string {
 	for _, p := range All {
-		if home, _ := url.Parse(p.Default); strings.EqualFold(home.Hostname(), address.Hostname()) {
+		if home, _ := url.Parse(p.Default); p.Default != "" && !p.Keyless && strings.EqualFold(home.Hostname(), address.Hostname()) {
 			return p.Name
 		}
 	}
 	return ""
+}
+
+// IsLoopback reports whether an address is on this machine.
+func IsLoopback(address *url.URL) bool {
+	ip := net.ParseIP(address.Hostname())
+	return strings.EqualFold(address.Hostname(), "localhost") || ip.IsLoopback() || ip.IsUnspecified()
 }
 
 // Named finds a provider.
@@ -128,7 +168,25 @@ func Names() []string {
 
 // Endpoint returns the address and the key that a program with these variables would use.
 func (p Provider) Endpoint(getenv func(string) string) (base, key string) {
-	return strings.TrimSuffix(cmp.Or(First(getenv, p.BaseVars...), p.Default), "/"), First(getenv, p.KeyVars...)
+	base = cmp.Or(First(getenv, p.AddressVars...), First(getenv, p.BaseVars...), p.Default)
+	if base != "" && len(p.AddressVars) > 0 && !strings.Contains(base, "://") { // as Ollama has it
+		base = withPortOf(p.Default, base)
+	}
+	return strings.TrimSuffix(base, "/"), First(getenv, p.KeyVars...)
+}
+
+func withPortOf(address, host string) string {
+	usual, _ := url.Parse(address)
+	if _, _, err := net.SplitHostPort(host); err != nil && usual.Port() != "" {
+		host = net.JoinHostPort(host, usual.Port())
+	}
+	return "http://" + host
+}
+
+// IsMoved reports whether a step's variables lead to another address than the provider's own, also from behind the proxy.
+func (p Provider) IsMoved(getenv func(string) string) bool {
+	base, _ := p.Endpoint(getenv)
+	return base != p.Default && !slices.Contains(strings.Split(getenv(DefaultsVar), ","), p.Name)
 }
 
 // UserAgent marks the calls of tp's own client.

@@ -55,6 +55,8 @@ type Call struct {
 	// USD is nil when the price is unknown. Otherwise List says where it came from.
 	USD  *float64 `json:"usd,omitempty"`
 	List string   `json:"list,omitempty"`
+	// Local is set for a model on the machine itself, whose USD is 0.
+	Local bool `json:"local,omitempty"`
 	// Replayed is set when the reply came from the cache. The call was paid for At another time.
 	Replayed bool `json:"replayed,omitempty"`
 }
@@ -65,6 +67,7 @@ func SumCalls(earlier *Cost, calls []Call) *Cost {
 		return earlier
 	}
 	cost := &Cost{ByModel: []ModelCost{}}
+	cost.Local = (earlier == nil || earlier.Local) && !slices.ContainsFunc(calls, func(call Call) bool { return !call.Local })
 	if earlier != nil {
 		cost.ByModel = append(cost.ByModel, earlier.ByModel...)
 		cost.UnmeteredCalls = earlier.UnmeteredCalls

@@ -30,6 +30,8 @@ type Cost struct {
 	ReplayedUSD   float64 `json:"replayed_usd,omitempty"`
 	// ReusedCalls are the replayed ones that an earlier attempt at the case had made. They count only once.
 	ReusedCalls int `json:"reused_calls,omitempty"`
+	// Local is set when all the calls went to models on the machine itself.
+	Local bool `json:"local,omitempty"`
 	// Declared marks a cost that a submitter stated with an answer.
 	Declared bool `json:"declared,omitempty"`
 }
@@ -55,7 +57,7 @@ type Spend struct {
 
 // Known returns the dollars that have a price, and whether those are all of them. No cost is 0.
 func (c *Cost) Known() (usd float64, whole bool) {
-	if c == nil {
+	if c == nil || c.Local {
 		return 0, true
 	}
 	if c.USD != nil && *c.USD >= 0 && c.UnmeteredCalls+c.PartialCalls == 0 {
@@ -102,6 +104,9 @@ func (c CaseResult) Dollars() (usd float64, source CostSource, whole bool) {
 	}
 	if c.Cost.WasMetered() {
 		usd, whole = c.Cost.Known()
+		if c.Cost.Local {
+			return 0, Local, true
+		}
 		return usd, Metered, whole
 	}
 	if usd, ok := declaredIn(c.Metrics, "usd_cost"); ok {

@@ -12,8 +12,9 @@ func (r *Report) deriveCost() {
 		total, whole = total+usd, whole && all
 		switch {
 		case from == Unknown || from == source:
-		case source == Unknown:
+		case source == Unknown, source == Local && from == Metered:
 			source = from
+		case source == Metered && from == Local:
 		default:
 			source = Mixed
 		}

@@ -20,7 +20,8 @@ const mostProcesses = 64
 
 // width is how many cases a batch runs at a time.
 type width struct {
-	proxy *proxy.Proxy
+	proxy  *proxy.Proxy
+	budget *proxy.Budget
 	// most is that number, unless it follows the models.
 	most, mostFiles int
 	isAuto          bool
@@ -30,7 +31,7 @@ type width struct {
 // fitJobs lets the solution that allows the fewest decide. Each case takes three files and two connections, and more now and then.
 func (b *Batch) fitJobs(runs []*Run) score.Jobs {
 	limit := machine.OpenFileLimit()
-	w := &width{proxy: b.proxy, most: math.MaxInt, mostFiles: max((limit-32-len(runs))/8, 1), isAuto: true}
+	w := &width{proxy: b.proxy, budget: &b.Budget, most: math.MaxInt, mostFiles: max((limit-32-len(runs))/8, 1), isAuto: true}
 	cases, judgesApart := 0, true
 	for _, r := range runs {
 		r.width = w
@@ -69,14 +70,17 @@ func (w *width) allow(r *Run) {
 func (w *width) ofCases() int {
 	jobs := min(w.most, w.mostFiles)
 	if w.isAuto {
-		jobs = min(jobs, w.ofModels(false))
+		jobs = min(jobs, max(w.ofModels(false), 1))
 	}
 	w.widest.Store(max(w.widest.Load(), int64(jobs)))
 	return jobs
 }
 
-// ofModels cannot follow them without the proxy.
+// ofModels is 0 while the budget is tight. It cannot follow the models without the proxy.
 func (w *width) ofModels(ofJudges bool) int {
+	if w.budget.IsTight() {
+		return 0
+	}
 	if w.proxy == nil {
 		return min(proxy.FirstWindow, w.mostFiles)
 	}

@@ -73,6 +73,8 @@ func describeCalls(byCase map[string]*workspace.Spending, whose string, warn fun
 	for _, spending := range byCase {
 		for _, call := range spending.Calls {
 			switch {
+			case call.Local:
+				continue
 			case call.Partial != "":
 				partial[call.Partial]++
 			case call.Unmetered:

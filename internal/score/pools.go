@@ -11,7 +11,7 @@ import (
 // Jobs is how many cases a loop has under way. Both numbers may change as it goes.
 type Jobs struct {
 	Cases func() int
-	// Asking, if set, is how many more may be with a judge that asks a model.
+	// Asking, if set, is how many more may be with a judge that asks a model. While it is 0, such a case keeps its place.
 	Asking func() int
 }
 
@@ -37,7 +37,7 @@ func newPool(size func() int) *pool {
 func (p *pool) enter() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for p.used >= p.size() {
+	for p.used >= max(p.size(), 1) {
 		p.freed.Wait()
 	}
 	p.used++
@@ -74,7 +74,7 @@ func (l lane) toJudge(needs judges.Needs) (leave func()) {
 	switch {
 	case needs.Processor:
 		into = processors
-	case needs.Model && l.asking != nil:
+	case needs.Model && l.asking != nil && l.asking.size() > 0:
 		into = l.asking
 	default:
 		return func() {}

@@ -14,13 +14,14 @@ import (
 )
 
 // notBare are the flags of a shape that tp run fills in itself, or has its own way of saying.
-var notBare = strings.Fields("instruction deadline scrub manifest-envvar solution-dir")
+var notBare = strings.Fields("deadline scrub manifest-envvar solution-dir")
 
 // AddBareFlags gives tp run the flags of tp shape direct, --agent and --cmd. Each value that one is given makes another variant.
 func AddBareFlags(flags *pflag.FlagSet, into *config.Matrix) {
 	direct := &pflag.FlagSet{}
 	new(Direct).AddFlags(direct)
-	direct.Lookup("model").Usage = "ask the model with this `ID` each of TASK's questions; repeatable"
+	direct.Lookup("model").Usage = "ask the model with this `ID`, or ID@ENDPOINT, each of TASK's questions; repeatable"
+	direct.Lookup("instruction").Usage = "end the system prompt with this `TEXT`, in place of the judge's own on how to answer; '' for none"
 	direct.String("cmd", "", "run this `TEMPLATE` on each case; {prompt} is the question, {prompt_file} its file, and {repo} this folder")
 	direct.String("agent", "", "have the agent with this `ID` work on each case, with --model: "+strings.Join(agents.IDs(), ", ")+"; or oracle or nop, with none")
 	direct.VisitAll(func(flag *pflag.Flag) {
@@ -28,12 +29,28 @@ func AddBareFlags(flags *pflag.FlagSet, into *config.Matrix) {
 			return
 		}
 		flags.Func(flag.Name, flag.Usage, func(value string) error {
-			if strings.TrimSpace(value) == "" {
+			if strings.TrimSpace(value) == "" && flag.Name != "instruction" {
 				return errors.New("it is empty")
 			}
-			return errors.Join(flag.Value.Set(value), into.Add(flag.Name, value))
+			if err := flag.Value.Set(value); err != nil {
+				return err
+			}
+			return into.Add(axisOf(flag.Name, value), value)
 		})
 	})
+}
+
+// axisOf gives each key of --param an axis of its own, so that two keys make one variant, and two values of a key make two.
+func axisOf(flag, value string) string {
+	if key, _, _ := strings.Cut(value, "="); flag == "param" {
+		return "param_" + strings.ReplaceAll(key, ".", "-")
+	}
+	return flag
+}
+
+func flagOf(axis string) string {
+	flag, _, _ := strings.Cut(axis, "_")
+	return flag
 }
 
 // kindOf returns the one that a variant of those flags chooses.
@@ -60,11 +77,11 @@ func CheckBareFlags(options config.Matrix) error {
 		k, isChosen := kindOf(variant)
 		for _, name := range names {
 			if k.only != nil && name != k.flag && !slices.Contains(k.only, name) {
-				return fmt.Errorf("--%s and --%s do not go together\n%s", k.flag, name, k.otherwise)
+				return fmt.Errorf("--%s and --%s do not go together\n%s", k.flag, flagOf(name), k.otherwise)
 			}
 		}
 		if !isChosen || TakesModel(variant) && variant["model"] == "" {
-			return fmt.Errorf("--%s goes with --model\nadd --model ID; with a trap.yaml, put it in cmd", names[0])
+			return fmt.Errorf("--%s goes with --model\nadd --model ID; with a trap.yaml, put it in cmd", flagOf(names[0]))
 		}
 	}
 	return err
@@ -92,7 +109,7 @@ func FromFlags(options report.Variant, instruct func() (string, error)) (Bare, e
 	flags := newFlagSet()
 	shape.AddFlags(flags)
 	args := k.argsOf(options)
-	if flags.Lookup("instruction") != nil {
+	if _, isGiven := options["instruction"]; !isGiven && flags.Lookup("instruction") != nil {
 		instruction, err := instruct()
 		if err != nil {
 			return Bare{}, err
@@ -115,7 +132,7 @@ func FromFlags(options report.Variant, instruct func() (string, error)) (Bare, e
 // argsOf spells tp run's flags as the kind's shape does.
 func (k kind) argsOf(options report.Variant) (args []string) {
 	for _, name := range options.Names() {
-		flag := name
+		flag := flagOf(name)
 		if name == k.flag {
 			flag = k.own
 		}

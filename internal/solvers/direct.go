@@ -15,6 +15,7 @@ import (
 
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/provider/llm"
@@ -100,10 +101,13 @@ func (d *Direct) Files(dir string) (files []string) {
 }
 
 // Traits implements Spec.
-func (d *Direct) Traits() Traits { return Traits{AsksModel: true, OnlyAnswers: true} }
+func (d *Direct) Traits() Traits {
+	return Traits{AsksModel: true, OnlyAnswers: true, Model: d.Model.Name(), MaxTokens: d.Model.MaxTokens}
+}
 
 func (d *Direct) profile() (report.Profile, error) {
-	return report.Profile{Model: report.Names{d.Model.ID}}, nil
+	id, _ := provider.Split(d.Model.ID)
+	return report.Profile{Model: report.Names{id}}, nil
 }
 
 // Prepare implements Spec.
@@ -124,16 +128,17 @@ func (d *Direct) Prepare(_ context.Context, s Setting) (Prepared, error) {
 	return Prepared{Solver: inProcess{Setting: s, shape: d}, InProcess: true, HasReadItsFiles: s.IsBare}, nil
 }
 
+// placeholder is a word in braces, but for one that LaTeX would have, as in \boxed{answer}.
+var placeholder = lazyregexp.New(`(?:^|[^\w}^])(\{[A-Za-z_]\w*\})`)
+
 func (d *Direct) validate() error {
-	switch _, known := provider.Named(strings.ToLower(d.Model.Provider)); {
-	case d.Model.ID == "":
-		return errors.New("no model is named\nadd --model ID")
-	case d.Model.Provider != "" && !known:
-		return fmt.Errorf("%q is not a provider\nuse one of %s", d.Model.Provider, strings.Join(provider.Names(), ", "))
-	case d.template != "" && !strings.Contains(d.template, "{prompt}"):
+	if d.template != "" && !strings.Contains(d.template, "{prompt}") {
 		return errors.New("--template has no place for the question\nadd {prompt} to it")
 	}
-	return nil
+	if match := placeholder.FindStringSubmatch(strings.ReplaceAll(d.template, "{prompt}", " ")); match != nil {
+		return fmt.Errorf("nothing fills %s in --template, so it would be sent as it is\nwrite its value there; only {prompt} is filled, and in a trap.yaml ${{ NAME }}", match[1])
+	}
+	return d.Model.Validate()
 }
 
 func (d *Direct) check(c Case) error {

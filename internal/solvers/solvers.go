@@ -32,6 +32,9 @@ type Traits struct {
 	ReadsFolder bool
 	// AsksModel is set when it can do nothing without one.
 	AsksModel bool
+	// Model names the one that it asks, once for each case, if it is known to. MaxTokens is any limit on the answer.
+	Model     string
+	MaxTokens int
 	// OnlyAnswers is set when it can change nothing in an environment.
 	OnlyAnswers bool
 	// NeedsEnvironment is set when it is only for cases that bring their own, and NeedsReference when it runs their reference solutions.

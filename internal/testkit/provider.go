@@ -19,7 +19,7 @@ var (
 
 // Provider stands in for Anthropic, Gemini and the OpenAI family. It repeats the last message, and
 // reports 1,000 tokens in and 200 out. A message of "refuse", "ramble", "overflow", "hush", "fail" or "busy" does that,
-// and a model named "silent" reports no usage. The key "wrong" is refused, and so is any model whose
+// and a model named "silent" or "gpt-silent" reports no usage. The key "wrong" is refused, and so is any model whose
 // name ends in "-gone". The key "flaky" meets a 503 on even numbers, and "limited" allows 20 calls a second.
 // The key "daily" has used up its quota, "policy" has every prompt refused, and a model whose name ends in "-fixed" takes no temperature.
 // The key "cut" gets 4,000 tokens of a stream that then breaks, and "stall" one that then stalls.
@@ -85,7 +85,7 @@ func Provider() http.Handler {
 			format = `{"modelVersion": %q, "candidates": [{"content": {"parts": [{"text": %s}]}, "finishReason": %q}],
 				"usageMetadata": {"promptTokenCount": 1000, "candidatesTokenCount": 200}}`
 		}
-		if model[1] == "silent" {
+		if model[1] == "silent" || model[1] == "gpt-silent" {
 			format = strings.Replace(format, "usage", "other", 1)
 		}
 		w.Header().Set("Content-Type", "application/json")

@@ -164,7 +164,7 @@ func MetricNames(entries []wire.Entry) []string {
 }
 
 func entryCost(e wire.Entry) string {
-	text := words.ShortCost(e.CostUSD, e.CostAtLeastUSD)
+	text := describe.ShortCost(e.CostUSD, e.CostAtLeastUSD, report.CostSource(e.CostSource))
 	if source := report.CostSource(e.CostSource); source == report.Declared || source == report.Mixed {
 		text += " " + e.CostSource
 	}

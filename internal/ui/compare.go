@@ -66,7 +66,7 @@ func Changes(c *compare.Comparison) [][2]string {
 		was, is := c.SharedMeans()
 		score += fmt.Sprintf("; on the %s, %s → %s", words.Count(c.Cases, "shared case"), words.Score(&was), words.Score(&is))
 	}
-	cost := words.Cost(c.Base.CostUSD, c.Base.CostAtLeastUSD) + " → " + words.Cost(c.New.CostUSD, c.New.CostAtLeastUSD)
+	cost := describe.GroupCost(c.Base) + " → " + describe.GroupCost(c.New)
 	var macroF1 string
 	if c.Base.MacroF1 != nil && c.New.MacroF1 != nil && c.Cases == max(c.Base.Cases, c.New.Cases) {
 		macroF1 = words.Score(c.Base.MacroF1) + " → " + words.Score(c.New.MacroF1)

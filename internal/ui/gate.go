@@ -7,6 +7,7 @@ import (
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/compare"
+	"trapstreet/internal/report/describe"
 )
 
 // DescribeGate says why runs fail a gate, if they do, and what else the user should know.
@@ -35,7 +36,7 @@ func DescribeGate(result compare.GateResult) (failures, warnings []string) {
 	default:
 		warnings = slices.Clone(c.Warnings)
 	}
-	costs := words.Cost(c.New.CostUSD, c.New.CostAtLeastUSD) + " against the baseline's " + words.Cost(c.Base.CostUSD, c.Base.CostAtLeastUSD)
+	costs := describe.GroupCost(c.New) + " against the baseline's " + describe.GroupCost(c.Base)
 	if result.TooCostly {
 		failures = append(failures, fmt.Sprintf("it costs %s, and --max-cost-ratio is %g", costs, *gate.MaxCostRatio))
 	} else if result.CostUnknown {

@@ -27,6 +27,9 @@ func (r StoredRun) Task() string { return cmp.Or(r.Report.Run.Task, r.Alias) }
 
 // DescribeCost says what a run cost, and how that is known.
 func DescribeCost(s report.Summary) string {
+	if s.CostSource == report.Local && s.CostUSD != nil {
+		return "cost local"
+	}
 	text := "cost " + words.Cost(s.CostUSD, s.CostAtLeastUSD)
 	if s.CostUSD != nil || s.CostAtLeastUSD != nil {
 		text += " (" + string(s.CostSource) + ")"

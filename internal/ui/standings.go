@@ -71,7 +71,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 }
 
 func standingsRow(row rank.Standing, title string, s report.GroupSummary, k int) []Cell {
-	line := Cells(words.None, title, words.Score(s.Score), "", "", words.Score(s.MacroF1), words.Cost(s.CostUSD, s.CostAtLeastUSD), describe.GroupTime(s))
+	line := Cells(words.None, title, words.Score(s.Score), "", "", words.Score(s.MacroF1), describe.GroupCost(s), describe.GroupTime(s))
 	if row.Rank > 0 {
 		line[0].Text = strconv.Itoa(row.Rank)
 	}

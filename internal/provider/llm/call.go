@@ -27,7 +27,7 @@ const maxFailureBytes = 64 << 10
 type call struct {
 	client        *http.Client
 	provider, url string
-	headers       map[string]string
+	header        http.Header
 	body          []byte
 	// patience is how long the provider may send nothing at all.
 	patience time.Duration
@@ -46,11 +46,7 @@ func (c call) attempt(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w: the provider's address is not a URL", ErrSetup)
 	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", provider.UserAgent)
-	for name, value := range c.headers {
-		request.Header.Set(name, value)
-	}
+	request.Header = c.header.Clone()
 	reply, err := c.client.Do(request)
 	if err != nil {
 		return "", c.noReply(ctx, errors.Unwrap(err))

@@ -3,123 +3,168 @@ package llm
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/provider"
 )
 
 type object = map[string]any
 
-// dialect writes a request for one family of APIs.
-type dialect func(m Model, key string, q question) (path string, headers map[string]string, body object)
+// dialects write a request for each family of APIs.
+var dialects = map[provider.API]func(target, question) (path string, body object){
+	provider.Chat: chatRequest, provider.Responses: responsesRequest, provider.Messages: messagesRequest, provider.Gemini: geminiRequest,
+}
 
-func dialectOf(name string) dialect {
-	switch name {
-	case "anthropic":
-		return messagesRequest
-	case "gemini":
-		return geminiRequest
-	default:
-		return chatRequest
+func (t target) write(q question) (path string, body jsonval.Value) {
+	api := cmp.Or(t.API, provider.Chat)
+	// The chat API also lacks the highest effort.
+	if api == provider.Chat && (t.facts.needsResponses || t.model.Effort == "max" && provider.MakerOf(t.id) == provider.Fallback) {
+		api = provider.Responses
+	}
+	path, fields := dialects[api](t, q)
+	body = jsonval.Of(fields)
+	for _, param := range t.model.Params {
+		body = param.in(api).setIn(body)
+	}
+	return path, body
+}
+
+// setIf leaves out a field that has no value.
+func setIf[T comparable](body object, key string, value T) {
+	var zero T
+	if value != zero {
+		body[key] = value
 	}
 }
 
-// anthropicMaxTokens is a default for an API that requires one.
-const anthropicMaxTokens = 16000
-
-func messagesRequest(m Model, key string, q question) (string, map[string]string, object) {
+func messagesRequest(t target, q question) (string, object) {
+	m := t.model
 	body := object{
-		"model": m.ID, "max_tokens": cmp.Or(m.MaxTokens, anthropicMaxTokens),
-		"messages": []object{{"role": "user", "content": q.content(Attachment.anthropicBlock)}},
+		"max_tokens": cmp.Or(m.MaxTokens, MostOutput(t.id)),
+		"messages":   []object{{"role": "user", "content": q.content(Attachment.anthropicBlock)}},
 	}
-	if q.system != "" {
-		body["system"] = q.system
-	}
-	if m.Temperature != nil {
-		body["temperature"] = *m.Temperature
-	}
+	setIf(body, "system", q.system)
+	setIf(body, "temperature", m.Temperature)
+	setIf(body, "stream", q.streamed)
 	output := object{}
 	if m.Schema != nil {
-		output["format"] = object{"type": "json_schema", "schema": m.Schema}
+		output["format"] = object{"type": "json_schema", "schema": rewrite(m.Schema, unbounded)}
 	}
-	if m.Effort != "" {
+	switch {
+	case m.Effort == "":
+	case m.Effort == "none":
+		body["thinking"] = object{"type": "disabled"}
+	case t.facts.thinksByBudget:
+		body["thinking"] = object{"type": "enabled", "budget_tokens": thinkingBudgets[m.Effort]}
+	default:
+		body["thinking"] = object{"type": "adaptive"}
 		output["effort"] = m.Effort
 	}
 	if len(output) > 0 {
 		body["output_config"] = output
 	}
-	if q.streamed {
-		body["stream"] = true
+	if !t.PublishesModels {
+		body["model"] = t.id
+		return "/v1/messages", body
 	}
-	return "/v1/messages", map[string]string{"X-Api-Key": key, "Anthropic-Version": "2023-06-01"}, body
+	body["anthropic_version"] = "vertex-2023-10-16"
+	if q.streamed {
+		return t.published("anthropic") + ":streamRawPredict", body
+	}
+	return t.published("anthropic") + ":rawPredict", body
 }
 
-func geminiRequest(m Model, key string, q question) (string, map[string]string, object) {
+func (t target) published(maker string) string {
+	return t.Version + t.Scope + "/publishers/" + maker + "/models/" + url.PathEscape(t.id)
+}
+
+func geminiRequest(t target, q question) (string, object) {
+	m := t.model
 	parts := append(q.attached(Attachment.geminiPart), object{"text": q.prompt})
 	body := object{"contents": []object{{"role": "user", "parts": parts}}}
 	if q.system != "" {
 		body["systemInstruction"] = object{"parts": []object{{"text": q.system}}}
 	}
 	generation := object{}
-	if m.Temperature != nil {
-		generation["temperature"] = *m.Temperature
-	}
-	if m.Effort != "" {
+	setIf(generation, "temperature", m.Temperature)
+	setIf(generation, "maxOutputTokens", m.MaxTokens)
+	switch {
+	case m.Effort == "":
+	case t.facts.thinksByBudget:
+		generation["thinkingConfig"] = object{"thinkingBudget": thinkingBudgets[m.Effort]}
+	default:
 		generation["thinkingConfig"] = object{"thinkingLevel": strings.ToUpper(m.Effort)}
 	}
-	if m.MaxTokens > 0 {
-		generation["maxOutputTokens"] = m.MaxTokens
-	}
 	if m.Schema != nil {
-		generation["responseMimeType"], generation["responseJsonSchema"] = "application/json", m.Schema
+		generation["responseMimeType"] = "application/json"
+		generation["responseJsonSchema"] = m.Schema
 	}
 	if len(generation) > 0 {
 		body["generationConfig"] = generation
 	}
-	method := ":generateContent"
-	if q.streamed {
-		method = ":streamGenerateContent?alt=sse"
+	path := "/v1beta/models/" + url.PathEscape(t.id)
+	if t.PublishesModels {
+		path = t.published("google")
 	}
-	return "/v1beta/models/" + url.PathEscape(m.ID) + method, map[string]string{"X-Goog-Api-Key": key}, body
+	if q.streamed {
+		return path + ":streamGenerateContent?alt=sse", body
+	}
+	return path + ":generateContent", body
 }
 
-func chatRequest(m Model, key string, q question) (string, map[string]string, object) {
-	messages := []object{{"role": "system", "content": q.system}, {"role": "user", "content": q.content(Attachment.chatPart)}}
-	if q.system == "" {
-		messages = messages[1:]
+func chatRequest(t target, q question) (string, object) {
+	m := t.model
+	body := object{"model": t.id}
+	setIf(body, "temperature", m.Temperature)
+	setIf(body, "stream", q.streamed)
+	if q.streamed && !t.RefusesStreamOptions {
+		body["stream_options"] = object{"include_usage": true}
 	}
-	headers := map[string]string{}
-	body := object{"model": m.ID, "messages": messages}
-	if key != "" {
-		headers["Authorization"] = "Bearer " + key
-	}
-	if m.Temperature != nil {
-		body["temperature"] = *m.Temperature
-	}
-	switch {
-	case m.Effort == "":
-	case m.Provider == "openrouter":
+	if t.NestsEffort && m.Effort != "" {
 		body["reasoning"] = object{"effort": m.Effort}
-	default:
-		body["reasoning_effort"] = m.Effort
+	} else {
+		setIf(body, "reasoning_effort", m.Effort)
 	}
-	switch {
-	case m.MaxTokens == 0:
-	case MakerOf(m.ID) == "openai":
-		body["max_completion_tokens"] = m.MaxTokens
-	default:
-		body["max_tokens"] = m.MaxTokens
+	if provider.MakerOf(t.id) == provider.Fallback || slices.Contains(t.PricedAs, provider.Fallback) {
+		setIf(body, "max_completion_tokens", m.MaxTokens)
+	} else {
+		setIf(body, "max_tokens", m.MaxTokens)
 	}
 	switch {
 	case m.Schema == nil:
-	case m.Provider == "deepseek" || m.Provider == "moonshot": // they promise JSON, but take no schema
+	case t.TakesNoSchema:
 		body["response_format"] = object{"type": "json_object"}
+		q.system = strings.TrimSpace(q.system + "\n\nReply with one JSON object that follows this JSON Schema:\n" + string(m.Schema))
 	default:
-		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "answer", "strict": true, "schema": m.Schema}}
+		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "answer", "strict": true, "schema": rewrite(m.Schema, strict)}}
 	}
-	if q.streamed {
-		body["stream"] = true
+	part := Attachment.chatPart
+	if t.PDFAsDocument {
+		part = Attachment.documentPart
 	}
-	if q.streamed && m.Provider != "mistral" { // which always reports usage, and refuses the option
-		body["stream_options"] = object{"include_usage": true}
+	messages := []object{{"role": "system", "content": q.system}, {"role": "user", "content": q.content(part)}}
+	if q.system == "" {
+		messages = messages[1:]
 	}
-	return "/chat/completions", headers, body
+	body["messages"] = messages
+	return t.route("/chat/completions"), body
+}
+
+func responsesRequest(t target, q question) (string, object) {
+	m := t.model
+	content := append(q.attached(Attachment.responsesPart), object{"type": "input_text", "text": q.prompt})
+	body := object{"model": t.id, "input": []object{{"role": "user", "content": content}}, "store": false}
+	setIf(body, "instructions", q.system)
+	setIf(body, "temperature", m.Temperature)
+	setIf(body, "max_output_tokens", m.MaxTokens)
+	setIf(body, "stream", q.streamed)
+	if m.Effort != "" {
+		body["reasoning"] = object{"effort": m.Effort}
+	}
+	if m.Schema != nil {
+		body["text"] = object{"format": object{"type": "json_schema", "name": "answer", "strict": true, "schema": rewrite(m.Schema, strict)}}
+	}
+	return t.route("/responses"), body
 }

@@ -4,13 +4,9 @@
 package llm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -43,8 +39,8 @@ func IsRejected(err error) bool {
 
 // Model is a model, and how to reach it.
 type Model struct {
-	ID string
-	// Provider is inferred from the id when it is empty.
+	// ID may end in @ENDPOINT. Otherwise Provider names that, or else it is inferred from the id.
+	ID       string
 	Provider string
 	// MaxTokens is left to the provider when it is 0, as far as the provider allows.
 	MaxTokens int
@@ -53,67 +49,12 @@ type Model struct {
 	Effort      string
 	// Schema, if set, is a JSON Schema that the provider is asked to hold the answer to.
 	Schema jsonval.Value
+	// Params are other fields of the request.
+	Params []Param
 	// Getenv gives addresses and keys, and the time that the step may take.
 	Getenv func(string) string
 	// Retrying, if set, is told before a request is sent again.
 	Retrying func(cause error, wait time.Duration)
-}
-
-var makers = []struct {
-	provider string
-	ids      lazyregexp.Regexp
-}{
-	{"openrouter", lazyregexp.New(`/`)},
-	{"", lazyregexp.New(`^gpt-oss|:\w+$`)}, // open weights, and Ollama's name:tag
-	{"anthropic", lazyregexp.New(`^claude`)},
-	{"openai", lazyregexp.New(`^(gpt-|chatgpt|codex|o\d)`)},
-	{"gemini", lazyregexp.New(`^gemini`)},
-	{"deepseek", lazyregexp.New(`^deepseek`)},
-	{"moonshot", lazyregexp.New(`^(kimi|moonshot)`)},
-	{"mistral", lazyregexp.New(`^(open-)?(mistral|ministral|magistral|codestral|devstral|pixtral|mixtral)`)},
-}
-
-// MakerOf names the provider that a model's id points to, or returns "".
-func MakerOf(id string) string {
-	if tuned, isTuned := strings.CutPrefix(id, "ft:"); isTuned { // ft:BASE:OWNER:…
-		base, _, _ := strings.Cut(tuned, ":")
-		return cmp.Or(MakerOf(base), "openai")
-	}
-	for _, maker := range makers {
-		if maker.ids.MatchString(strings.ToLower(id)) {
-			return maker.provider
-		}
-	}
-	return ""
-}
-
-// endpoint finds the provider's address and key. A model of no known maker is looked for at
-// OPENAI_BASE_URL, where local servers usually need no key.
-func (m Model) endpoint() (name, base, key string, err error) {
-	name = cmp.Or(strings.ToLower(m.Provider), MakerOf(m.ID), "openai")
-	p, known := provider.Named(name)
-	if !known {
-		return "", "", "", fmt.Errorf("%w: %q is not a provider\n"+
-			"use anthropic, openai, gemini, openrouter, deepseek, moonshot or mistral", ErrSetup, name)
-	}
-	base, key = p.Endpoint(m.Getenv)
-	elsewhere := base != p.Default && !slices.Contains(strings.Split(m.Getenv(provider.DefaultsVar), ","), name)
-	switch local := name == "openai" && elsewhere && MakerOf(m.ID) != "openai"; {
-	case m.ID == "":
-		err = fmt.Errorf("%w: none is named\nadd --model ID", ErrSetup)
-	case !local && m.Provider == "" && MakerOf(m.ID) == "":
-		err = fmt.Errorf("%w: the provider of %q is not known\n"+
-			"add --provider, or set OPENAI_BASE_URL for a local server", ErrSetup, m.ID)
-	case !local && key == "":
-		err = fmt.Errorf("%w: %s is not set\nset it, or give tp run an --env-file that does", ErrSetup, p.KeyVars[0])
-	}
-	return name, base, key, err
-}
-
-// Check says why the model could not be asked at all.
-func (m Model) Check() error {
-	_, _, _, err := m.endpoint()
-	return err
 }
 
 // Ask returns the model's answer. With an error it also returns what there was of one, unless the provider failed.
@@ -131,15 +72,12 @@ func (m Model) Ask(ctx context.Context, system, prompt string, attachments ...At
 var aboutStreams = lazyregexp.New(`(?i)\bstream`)
 
 func (m Model) ask(ctx context.Context, q question) (string, error) {
-	name, base, key, err := m.endpoint()
+	to, err := m.target(ctx)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("%w: %w", ErrSetup, err)
 	}
-	m.Provider = name
-	path, headers, body := dialectOf(name)(m, key, q)
-	c := call{
-		client: provider.Client(m.Getenv), provider: name, url: address(name, base, path), headers: headers, body: jsonval.Of(body), patience: m.patience(ctx),
-	}
+	path, body := to.write(q)
+	c := call{client: provider.Client(m.Getenv), provider: to.Name, url: to.url(path), header: to.header(), body: body, patience: m.patience(ctx)}
 	return httpretry.Do(ctx, m.Retrying, func() (string, error) { return c.attempt(ctx) })
 }
 
@@ -158,26 +96,12 @@ func (m Model) patience(ctx context.Context) time.Duration {
 
 // AddFlags adds the flags that choose a model.
 func (m *Model) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&m.ID, "model", "", "the model's `ID`; vendor/model means OpenRouter")
+	flags.StringVar(&m.ID, "model", "", "the model's `ID`, or ID@ENDPOINT with a provider's name or a URL")
 	flags.StringVar(&m.Provider, "provider", "", "the provider's `NAME`, when the id does not tell")
-	flags.IntVar(&m.MaxTokens, "max-tokens", 0, "allow `N` tokens of output (default: the provider's, and 16000 for Anthropic)")
-}
-
-// address adds an API's path to the provider's address, with or without a version in that.
-func address(name, base, path string) string {
-	p, _ := provider.Named(name)
-	parsed, err := url.Parse(base)
-	if err != nil {
-		return base
-	}
-	if name == "mistral" {
-		path = p.Version + path
-	}
-	path, query, _ := strings.Cut(path, "?")
-	// LiteLLM lets the address be that of the route itself.
-	root := strings.TrimSuffix(parsed.EscapedPath(), path)
-	parsed.RawPath = p.Path(root, path)
-	parsed.Path, _ = url.PathUnescape(parsed.RawPath)
-	parsed.RawQuery = strings.Trim(parsed.RawQuery+"&"+query, "&")
-	return parsed.String()
+	flags.IntVar(&m.MaxTokens, "max-tokens", 0, "allow `N` tokens of output (default: as many as the model can write)")
+	flags.Func("param", "set another field of the request, as `KEY=JSON`; repeatable", func(text string) error {
+		param, err := ParseParam(text)
+		m.Params = append(m.Params, param)
+		return err
+	})
 }

@@ -37,7 +37,7 @@ func TestWhatIsRetried(t *testing.T) {
 		`200 {"choices": []}`: true, "200 <html>": true, "200 \n\n": true,
 		`200 {"error": {"code": 400}}`: false, `429 {"error": {"code": "insufficient_quota"}}`: false,
 	} {
-		if requests, err := ask(t, Model{ID: "vendor/model"}, "", first, answered); (err == nil) != retried || (len(requests) == 2) != retried {
+		if requests, err := ask(t, Model{ID: "vendor/model@openrouter"}, "", first, answered); (err == nil) != retried || (len(requests) == 2) != retried {
 			t.Errorf("%s: %d requests, %v", first, len(requests), err)
 		}
 	}
@@ -53,7 +53,7 @@ func TestGeminisOddEndingsAreErrors(t *testing.T) {
 
 func TestRequests(t *testing.T) {
 	for _, test := range [][3]string{
-		{"mistral-small", "/v1", `/v1/chat/completions {"max_tokens"`}, {"mistral-small", "", `/v1/chat/completions {"max_tokens"`},
+		{"mistral-small-latest", "/v1", `/v1/chat/completions {"max_tokens"`}, {"mistral-small-latest", "", `/v1/chat/completions {"max_tokens"`},
 		{"claude-x", "/v1", "/v1/messages {"}, {"claude-x", "/v1/messages", "/v1/messages {"},
 		{"ft:gpt-4o-mini:org::abc", "/v1", `/v1/chat/completions {"max_completion_tokens"`},
 	} {

@@ -32,12 +32,27 @@ func (a Attachment) geminiPart() object {
 	return object{"inlineData": object{"mimeType": a.mediaType, "data": a.base64}}
 }
 
+func (a Attachment) dataURL() string { return "data:" + a.mediaType + ";base64," + a.base64 }
+
 func (a Attachment) chatPart() object {
-	address := "data:" + a.mediaType + ";base64," + a.base64
 	if a.mediaType == pdf {
-		return object{"type": "file", "file": object{"filename": a.name, "file_data": address}}
+		return object{"type": "file", "file": object{"filename": a.name, "file_data": a.dataURL()}}
 	}
-	return object{"type": "image_url", "image_url": object{"url": address}}
+	return object{"type": "image_url", "image_url": object{"url": a.dataURL()}}
+}
+
+func (a Attachment) documentPart() object {
+	if a.mediaType == pdf {
+		return object{"type": "document_url", "document_url": a.dataURL(), "document_name": a.name}
+	}
+	return a.chatPart()
+}
+
+func (a Attachment) responsesPart() object {
+	if a.mediaType == pdf {
+		return object{"type": "input_file", "filename": a.name, "file_data": a.dataURL()}
+	}
+	return object{"type": "input_image", "image_url": a.dataURL(), "detail": "auto"}
 }
 
 type question struct {

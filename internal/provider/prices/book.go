@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -16,6 +17,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"go.yaml.in/yaml/v4"
 
 	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/paths"
@@ -67,7 +70,34 @@ func Open(ownFile string, warn func(string)) (*Book, error) {
 	case !errors.Is(err, fs.ErrNotExist) || ownFile != "" || os.Getenv(FileVar) != "":
 		return nil, err
 	}
+	ofEndpoints, err := endpointsList()
+	if err != nil {
+		return nil, err
+	}
+	lists = append(lists, ofEndpoints)
 	return &Book{sync.OnceValue(func() []*list { return append(lists, publicLists(warn)...) })}, nil
+}
+
+// endpointsList has the prices in the user's file of endpoints.
+func endpointsList() (*list, error) {
+	own, err := provider.OwnEndpoints()
+	if err != nil || len(own) == 0 {
+		return &list{}, err
+	}
+	table := map[string]map[string]any{}
+	for _, each := range own {
+		table[each.Name] = each.Prices
+	}
+	text, err := yaml.Marshal(table)
+	if err != nil {
+		return nil, err
+	}
+	l, err := parseTable(text, slices.Collect(maps.Keys(table))...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: under prices: %w", paths.Short(provider.EndpointsPath()), err)
+	}
+	l.name = "own file " + filepath.Base(provider.EndpointsPath())
+	return l, nil
 }
 
 // publicLists returns the built-in list and any downloaded one, the newer first.

@@ -1,7 +1,6 @@
 package prices
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,8 +12,15 @@ import (
 	"trapstreet/internal/provider"
 )
 
-// genaiSellers are the providers that genai-prices has other names for.
-var genaiSellers = map[string]string{"google": "gemini", "moonshotai": "moonshot"}
+// sellerListedAs gives our name for one of genai-prices' providers.
+func sellerListedAs(id string) string {
+	for _, known := range provider.All {
+		if known.ListedAs == id {
+			return known.Name
+		}
+	}
+	return id
+}
 
 // genaiKeys are its names for the rates, in the order of Rates.all.
 var genaiKeys = []string{
@@ -42,9 +48,9 @@ func parseGenAI(text []byte) (*list, error) {
 	}
 	l := &list{fallbacks: map[string][]string{}}
 	for _, listed := range providers {
-		seller := cmp.Or(genaiSellers[listed.ID], listed.ID)
+		seller := sellerListedAs(listed.ID)
 		for _, other := range listed.Fallbacks {
-			l.fallbacks[seller] = append(l.fallbacks[seller], cmp.Or(genaiSellers[other], other))
+			l.fallbacks[seller] = append(l.fallbacks[seller], sellerListedAs(other))
 		}
 		for _, model := range listed.Models {
 			if len(model.Prices) > 0 && slices.Contains(provider.Names(), seller) {

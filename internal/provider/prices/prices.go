@@ -4,8 +4,10 @@ package prices
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"trapstreet/internal/provider"
 	"trapstreet/internal/report"
 )
 
@@ -79,9 +81,14 @@ func (r Rates) cost(u report.Usage) (usd float64, known bool) {
 // lacksMediaRate recognises media that its seller always charges more for than for text.
 func (r Rates) lacksMediaRate(seller string, u report.Usage) bool {
 	isFree := *cmp.Or(r.Input, new(0.0)) == 0
+	known, _ := provider.Named(seller)
+	lacks := func(kind string, tokens int64, rate *float64) bool {
+		return tokens > 0 && rate == nil && slices.Contains(known.MediaRates, kind)
+	}
 	return !isFree && (u.OutputMedia.Audio > 0 && r.OutputAudio == nil ||
-		seller == "openai" && u.InputMedia.Audio > 0 && r.InputAudio == nil ||
-		seller == "gemini" && (u.OutputMedia.Image > 0 && r.OutputImage == nil || u.OutputMedia.Video > 0 && r.OutputVideo == nil))
+		lacks("input audio", u.InputMedia.Audio, r.InputAudio) ||
+		lacks("output image", u.OutputMedia.Image, r.OutputImage) ||
+		lacks("output video", u.OutputMedia.Video, r.OutputVideo))
 }
 
 // entry is a model in a list.
@@ -101,7 +108,8 @@ type list struct {
 }
 
 func (l *list) find(seller, model string) (entry, bool) {
-	for _, seller := range append([]string{seller}, l.fallbacks[seller]...) {
+	known, _ := provider.Named(seller)
+	for _, seller := range slices.Concat([]string{seller}, l.fallbacks[seller], known.PricedAs) {
 		for _, e := range l.entries {
 			if e.seller == seller && e.matches(model) {
 				return e, true

@@ -36,7 +36,9 @@ const tableExample = "write, for example: openai: {my-model: {input: 0.5, output
 // snapshot is how a provider marks one release of a model.
 var snapshot = lazyregexp.New(`-(\d{8}|\d{4}-\d\d-\d\d|00\d|latest)$`)
 
-func parseTable(text []byte) (*list, error) {
+// parseTable takes the built-in providers, and these others.
+func parseTable(text []byte, others ...string) (*list, error) {
+	sellers := append(provider.Names(), others...)
 	var table map[string]map[string]tableRow
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
@@ -45,8 +47,8 @@ func parseTable(text []byte) (*list, error) {
 	}
 	l := &list{}
 	for _, seller := range slices.Sorted(maps.Keys(table)) {
-		if !slices.Contains(provider.Names(), strings.ToLower(seller)) {
-			return nil, fmt.Errorf("%q is not a provider\nuse one of: %s", seller, strings.Join(provider.Names(), ", "))
+		if !slices.Contains(sellers, strings.ToLower(seller)) {
+			return nil, fmt.Errorf("%q is not a provider\nuse one of: %s", seller, strings.Join(sellers, ", "))
 		}
 		// The longest id is the most specific.
 		for _, id := range slices.SortedFunc(maps.Keys(table[seller]), func(a, b string) int {

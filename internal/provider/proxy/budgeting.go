@@ -95,3 +95,14 @@ func (b *Budget) reserve(model string, requestBytes int) (release func([]report.
 		b.changed = make(chan struct{})
 	}, nil, nil
 }
+
+// IsTight reports whether another call might have to wait for the budget. A case that is begun then could be left half paid for.
+func (b *Budget) IsTight() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var next float64
+	for _, seen := range b.costs {
+		next = max(next, seen.most(0, b.Limit))
+	}
+	return b.Limit > 0 && (len(b.costs) == 0 || b.spent+b.reserved+next >= b.Limit)
+}

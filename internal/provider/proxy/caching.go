@@ -9,12 +9,15 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/redact"
+	"trapstreet/internal/provider"
 	"trapstreet/internal/provider/cache"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/provider/transcript"
 )
@@ -87,6 +90,10 @@ func (e *exchange) requestToCache() []byte {
 	}
 	request, _ := sjson.DeleteBytes(e.body, "stream")
 	request, _ = sjson.DeleteBytes(request, "stream_options")
+	// Stored entries have this number for a limit that the user did not set.
+	if limit := gjson.GetBytes(request, "max_tokens"); limit.Int() == int64(llm.MostOutput(e.model)) && e.upstream.API == provider.Messages {
+		request, _ = sjson.SetBytes(request, "max_tokens", 16000)
+	}
 	return request
 }
 

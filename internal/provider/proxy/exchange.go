@@ -159,7 +159,7 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	path, _ := url.PathUnescape(e.path)
 	out.Host = ""
 	out.URL = &url.URL{
-		Scheme: target.Scheme, Host: target.Host, Path: path, RawPath: e.path,
+		Scheme: target.Scheme, Host: e.upstream.host(path), Path: path, RawPath: e.path,
 		RawQuery: strings.Trim(target.RawQuery+"&"+r.In.URL.RawQuery, "&"),
 	}
 	e.upstream.putKey(out)
@@ -188,7 +188,7 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	}
 	e.body = body
 	// Other servers of this API may refuse an option that they do not know.
-	if e.upstream.owner == "openai" && strings.HasSuffix(path, "/chat/completions") {
+	if e.upstream.owner != "" && e.upstream.seller().StreamsUsageIfAsked && strings.HasSuffix(path, "/chat/completions") {
 		body, e.addedUsage = askForUsage(body)
 		if e.addedUsage {
 			out.Header.Set("Accept-Encoding", "identity") // so that the extra chunk can be taken out

@@ -20,9 +20,9 @@ import (
 var (
 	// generationPath are the routes whose replies hold their usage.
 	generationPath = lazyregexp.New(`(/messages|/completions|/responses|/embeddings|/generations|` +
-		`/speech|/transcriptions|:(stream)?[gG]enerateContent)/?$`)
+		`/speech|/transcriptions|:(stream)?[gG]enerateContent|:(streamR|r)awPredict)/?$`)
 	// freePath are those that no provider charges for. Any other is taken to be paid.
-	freePath = lazyregexp.New(`(?i)(count_?tokens|/input_tokens|/(de)?tokenize|/moderations|/files|/uploads(/.*)?|[/:]cancel|` +
+	freePath = lazyregexp.New(`(?i)(count[_-]?tokens(:rawPredict)?|/input_tokens|/(de)?tokenize|/moderations|/files|/uploads(/.*)?|[/:]cancel|` +
 		`/conversations(/.*)?|/traces/ingest|/event_logging(/.*)?|/oauth/token|/api/(hello|show))/?$`)
 	// deferredPath are paid for later, or for more than their reply says.
 	deferredPath = lazyregexp.New(`(?i)(/batches|/jobs|:(async)?batch\w*generate\w+|/interactions|/cachedContents)/?$`)
@@ -73,7 +73,8 @@ type call struct {
 	path string
 	ctx  context.Context
 	// recorded is the output that the latest record estimated.
-	recorded int64
+	recorded      int64
+	isFromGateway bool
 }
 
 func newCall(e *exchange, r *http.Request) *call {
@@ -81,7 +82,7 @@ func newCall(e *exchange, r *http.Request) *call {
 	e.outcome = nil
 	e.reply = replies.NewReader(r.URL.Path)
 	return &call{exchange: e, path: r.URL.Path, ctx: r.Context(), Call: report.Call{
-		ID: rand.Text()[:12], Provider: e.upstream.Name, Seller: cmp.Or(e.upstream.owner, e.upstream.Name), Model: e.model, At: e.sent,
+		ID: rand.Text()[:12], Provider: e.upstream.Name, Seller: e.upstream.seller().Name, Model: e.model, At: e.sent,
 	}}
 }
 
@@ -120,6 +121,7 @@ func (c *call) readFailure(reply *http.Response) bool {
 }
 
 func (c *call) watch(reply *http.Response) {
+	c.isFromGateway = reply.Header.Get("X-Litellm-Version") != ""
 	encoding := reply.Header.Get("Content-Encoding")
 	reply.Body = newTap(reply.Body, encoding, c, c.finish)
 	if c.addedUsage && encoding == "" {
@@ -209,14 +211,14 @@ func (c *call) finish(err error) {
 		known = c.cutShort()
 	case known.Unmetered:
 		known = c.estimated(known)
-	case c.Seller == "openrouter" && usd != nil:
+	case c.upstream.seller().StatesCost && usd != nil:
 		known.USD = usd
-		known.List = "reported by OpenRouter"
+		known.List = "reported by " + c.Seller
 		known.Partial = ""
 	}
 	routes := c.session.routes
 	mayLackUsage := cut || c.outcome.Trouble != "" && !c.outcome.Deferred
-	if !mayLackUsage && !routes.caller.Judge && generationPath.MatchString(c.path) {
+	if !mayLackUsage && !routes.caller.Judge && !c.isLocal() && generationPath.MatchString(c.path) {
 		routes.proxy.budget.countReply(!known.Unmetered, c.reply.IsStream())
 	}
 	c.settle(known)
@@ -229,10 +231,18 @@ func (c *call) finish(err error) {
 	}
 }
 
+// isLocal also goes by the reply, which may show a gateway.
+func (c *call) isLocal() bool {
+	return c.upstream.isLocal(c.model) && c.upstream.isLocal(cmp.Or(c.reply.Model, c.model)) && !c.isFromGateway
+}
+
 // settle prices a call that has ended, and records it for the last time.
 func (c *call) settle(known report.Call) {
 	caller := c.session.routes.caller
 	caller.Book.Price(&known)
+	if known.USD == nil && c.isLocal() {
+		known.USD, known.Local = new(0.0), true
+	}
 	c.session.routes.proxy.budget.Count(known, caller.Judge)
 	c.record(known, true)
 }

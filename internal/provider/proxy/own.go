@@ -55,6 +55,35 @@ func FindOwnSettings(dirs, code []string) map[string]OwnSetting {
 	return own
 }
 
+// FindSigns names, for each provider that some code shows signs of, the first file that does.
+func FindSigns(code []string) map[string]string {
+	signs := map[string]string{}
+	for _, path := range code {
+		raw, _ := os.ReadFile(path)
+		if !mentionsAny(raw) {
+			continue
+		}
+		// A default for one of the variables is no way round the proxy, where that is set.
+		text := defaultInCode.ReplaceAllString(string(raw), "")
+		for _, known := range provider.All {
+			if signs[known.Name] == "" && provider.Matches(known.Signs, text) {
+				signs[known.Name] = path
+			}
+		}
+	}
+	return signs
+}
+
+// mentionsAny is far quicker than the patterns, which only match a file that names their provider in some way.
+func mentionsAny(code []byte) bool {
+	code = bytes.ToLower(code)
+	return slices.ContainsFunc(provider.All, func(known provider.Provider) bool {
+		host := strings.TrimPrefix(known.Default, "https://")
+		host, _, _ = strings.Cut(host, "/")
+		return known.Signs != "" && (bytes.Contains(code, []byte(known.Name)) || host != "" && bytes.Contains(code, []byte(host)))
+	})
+}
+
 // dotenvFiles lists those in the folders, and the nearest .env above each that has none.
 func dotenvFiles(dirs []string) (files []string) {
 	for _, dir := range dirs {

@@ -81,9 +81,18 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer session.calls.Done()
+	if endpoint, isByName := strings.CutPrefix(parts[2], "@"); isByName {
+		session.serveByName(w, r, endpoint, parts[3])
+		return
+	}
 	to := session.routes.upstreams[parts[2]]
 	if to == nil {
 		refuse(w, http.StatusNotFound, "this is not the address of a provider")
+		return
+	}
+	if intended, is := to.isMistaken(r); is {
+		refuse(w, http.StatusBadRequest, fmt.Sprintf("this call is for %s, and its client has taken %s for the address; set %s before tp starts",
+			intended.Name, intended.Displaces, intended.BaseVars[0]))
 		return
 	}
 	p.noteKeys(r)

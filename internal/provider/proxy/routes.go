@@ -21,8 +21,12 @@ type Caller struct {
 	// Getenv gives the variables that it would have without the proxy.
 	Getenv func(string) string
 	// Own are the providers' variables that it may set for itself where they are not set.
-	Own  map[string]OwnSetting
-	Book *prices.Book
+	Own map[string]OwnSetting
+	// Signs has, for each provider that its code shows signs of, the file that does. It is nil unless the code is not tp's own.
+	Signs map[string]string
+	// Model is the one that it is known to ask, as it was named.
+	Model string
+	Book  *prices.Book
 	// Judge is set for a judge or grader, whose calls stop no budgeted run for lack of a price.
 	Judge bool
 	// AutoJobs has its calls wait for a place in their model's window.
@@ -50,6 +54,7 @@ type Routes struct {
 	chain  http.RoundTripper
 	// upstreams are by their place in the proxy's paths.
 	upstreams map[string]*upstream
+	named     named
 	// vars lead to an upstream each, and fixed are NAME=value entries for every session.
 	vars  []route
 	fixed []string
@@ -63,11 +68,35 @@ type upstream struct {
 	// owner is the provider whose host the address is on, if it is on one's.
 	owner string
 	pacer *pacer
+	// isByName is set where the proxy puts in the key.
+	isByName bool
 	// keys has the real one for each stand-in.
 	keys map[string]string
 }
 
 func (u *upstream) basePath() string { return strings.TrimSuffix(u.url.EscapedPath(), "/") }
+
+// seller is the provider whose prices and ways apply.
+func (u *upstream) seller() provider.Provider {
+	if owner, isKnown := provider.Named(u.owner); isKnown {
+		return owner
+	}
+	return u.Provider
+}
+
+// host is the one that a path is asked for on.
+func (u *upstream) host(path string) string {
+	if u.HostFor != nil && u.owner == u.Name {
+		return u.HostFor(path)
+	}
+	return u.url.Host
+}
+
+// isLocal reports whether a model runs on this machine. A gateway there may well pass on a provider's own.
+func (u *upstream) isLocal(model string) bool {
+	isHosted := provider.MakerOf(model) != "" && !strings.Contains(model, "/")
+	return model != "" && provider.IsLoopback(u.url) && (u.isByName && u.Keyless || u.Name == provider.Fallback && !isHosted)
+}
 
 // path is the escaped path to ask for, given the one that came after the proxy's own part.
 func (u *upstream) path(asked string) string {
@@ -79,12 +108,13 @@ func (u *upstream) path(asked string) string {
 
 // Route works out where a caller's calls go. Warn hears of those that cannot be metered.
 func (p *Proxy) Route(caller Caller, warn func(string)) *Routes {
-	r := &Routes{proxy: p, caller: caller, upstreams: map[string]*upstream{}}
+	r := &Routes{proxy: p, caller: caller, upstreams: map[string]*upstream{}, named: named{upstreams: map[string]*upstream{}}}
 	var defaults []string
 	for _, known := range provider.All {
 		hasKey := provider.First(caller.Getenv, known.KeyVars...) != "" ||
 			slices.ContainsFunc(known.KeyVars, func(name string) bool { return caller.Own[name].Value != "" })
-		if !known.Always && !hasKey {
+		r.noteStrays(known, warn)
+		if !known.Always && !hasKey && !caller.uses(known) && (known.Default != "" || provider.First(caller.Getenv, known.BaseVars...) == "") {
 			continue
 		}
 		before := len(r.vars)
@@ -98,6 +128,7 @@ func (p *Proxy) Route(caller Caller, warn func(string)) *Routes {
 		}
 	}
 	r.fixed = []string{provider.DefaultsVar + "=" + strings.Join(defaults, ",")}
+	r.describeNamed()
 	if caller.StandIn {
 		r.standInForKeys()
 	}
@@ -115,6 +146,9 @@ func (r *Routes) addressFor(known provider.Provider, variable string, warn func(
 			r.markUnmetered(known)
 		}
 		return address
+	}
+	if r.isDisplaced(known, variable, warn) {
+		return nil
 	}
 	// Dotenv loaders leave a variable alone once it is set, and clients prefer one variable to another.
 	for _, name := range known.BaseVars {
@@ -161,8 +195,12 @@ func (r *Routes) add(known provider.Provider, variable string, address *url.URL)
 	for r.upstreams[name] != nil && r.upstreams[name].url.String() != address.String() {
 		name += "-"
 	}
-	r.upstreams[name] = &upstream{Provider: known, url: address, owner: provider.At(address), pacer: r.proxy.pacerOf(known.Name + " at " + address.Host)}
+	r.upstreams[name] = r.newUpstream(known, address)
 	r.vars = append(r.vars, route{variable, "/" + name + r.upstreams[name].basePath()})
+}
+
+func (r *Routes) newUpstream(known provider.Provider, address *url.URL) *upstream {
+	return &upstream{Provider: known, url: address, owner: provider.At(address), pacer: r.proxy.pacerOf(known.Name + " at " + address.Host)}
 }
 
 // newTransport follows the user's proxy upstream, and keeps the caller's calls from going to it.

@@ -19,7 +19,7 @@ func (r *Routes) standInForKeys() {
 		keys := map[string]string{}
 		for i, name := range known.KeyVars {
 			key := provider.First(r.caller.Getenv, name)
-			if key == "" || slices.Contains(r.caller.RealKeys, name) {
+			if key == "" || known.GoesByName() || slices.Contains(r.caller.RealKeys, name) {
 				continue
 			}
 			own := standIn + strings.Repeat("-", i)
@@ -50,7 +50,7 @@ func (u *upstream) putKey(r *http.Request) {
 		}
 	}
 	query := r.URL.Query()
-	if key := u.keys[query.Get("key")]; key != "" && u.Name == "gemini" {
+	if key := u.keys[query.Get("key")]; key != "" && u.KeyInQuery {
 		query.Del("key")
 		r.URL.RawQuery = query.Encode()
 		r.Header.Set("X-Goog-Api-Key", key)

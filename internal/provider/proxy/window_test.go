@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -97,7 +98,7 @@ func (s *server) ask(t *testing.T, calls int, budget *Budget) (seconds float64, 
 	testkit.Must(t, err)
 	p := &Proxy{budget: budget, keys: &redact.Keys{}, note: func(string) {}, sessions: map[string]*Session{}, windows: map[windowUse]bool{}}
 	routes := &Routes{proxy: p, caller: Caller{AutoJobs: true, Book: book}}
-	to, chain := &upstream{owner: "openai", pacer: newPacer()}, timing{budgeting{pacing{meter{s}}}}
+	to, chain := &upstream{owner: "openai", url: &url.URL{}, pacer: newPacer()}, timing{budgeting{pacing{meter{s}}}}
 	each = make([]float64, calls)
 	err = parallel.Relay(calls, func() int { return p.Width(false) }, func(i int, _ func()) error {
 		session := routes.Open(Step{}, Observer{Record: func(report.Call) {}, Void: func(report.Call) {}})
@@ -142,7 +143,7 @@ func TestTheWindowFindsWhatAServerCanTake(t *testing.T) {
 		"hosted, varied":        {func(seed uint64) *server { return &server{takes: varied(seed)} }, 1319, 25, 3},
 		"hosted, streamed":      {func(seed uint64) *server { return &server{takes: varied(seed), streams: true} }, 1319, 20, 3},
 		"one slot":              {func(uint64) *server { return &server{takes: steady, slots: slots(1)} }, 100, 101, 1.1},
-		"four slots":            {func(uint64) *server { return &server{takes: steady, slots: slots(4)} }, 100, 26, 1.1},
+		"four slots":            {func(uint64) *server { return &server{takes: steady, slots: slots(4)} }, 300, 76, 1.1},
 		"four slots, streamed":  {func(seed uint64) *server { return &server{takes: varied(seed), slots: slots(4), streams: true} }, 400, 118, 3.1},
 		"forty slots":           {func(uint64) *server { return &server{takes: steady, slots: slots(40)} }, 1000, 31, 1.1},
 		"eight share the cores": {func(uint64) *server { return &server{takes: steady, shared: 8, streams: true} }, 1000, 135, 1.7},

@@ -22,8 +22,9 @@ type api struct {
 
 var apis = []*api{
 	{route: lazyregexp.New(`/threads/[^/]+/messages$`)}, // not Anthropic's, and it stores a message
+	{route: lazyregexp.New(`/count-tokens:rawPredict$`)},
 	{route: lazyregexp.New(`/completions$`), reasonAt: setOf("choices.finish_reason")},
-	{route: lazyregexp.New(`/messages$`), reasonAt: setOf("stop_reason delta.stop_reason")},
+	{route: lazyregexp.New(`(/messages|:(streamR|r)awPredict)$`), reasonAt: setOf("stop_reason delta.stop_reason")},
 	{route: lazyregexp.New(`/responses(/resp[^/]*)?$`), reasonAt: setOf("status incomplete_details.reason")},
 	{route: lazyregexp.New(`(?i)generateContent$`), reasonAt: setOf("candidates.finishReason promptFeedback.blockReason"), omitsNull: true},
 }

@@ -26,7 +26,7 @@ type fields = map[string]gjson.Result
 func dialectAt(path string) *dialect {
 	path = strings.ToLower(strings.TrimSuffix(path, "/"))
 	switch {
-	case strings.HasSuffix(path, "/messages"):
+	case strings.HasSuffix(path, "/messages"), strings.HasSuffix(path, "rawpredict"):
 		return &dialect{anthropicHistory, anthropicEvent, "\n"}
 	case strings.HasSuffix(path, "/completions"):
 		return &dialect{chatHistory, chatEvent, "\n"}

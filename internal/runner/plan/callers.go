@@ -17,6 +17,7 @@ import (
 // SolutionCaller describes the solution to the proxy.
 func (p *Plan) SolutionCaller() proxy.Caller {
 	caller := p.caller()
+	caller.Model = p.Solver.Model
 	caller.Limits = p.Limits
 	caller.AutoJobs = p.Jobs() == config.AutoJobs
 	caller.StandIn = p.Solver.policy.StandInKeys
@@ -24,7 +25,7 @@ func (p *Plan) SolutionCaller() proxy.Caller {
 		caller.RealKeys = p.Settings.PassEnv
 	}
 	if p.Solver.OwnCode {
-		caller.Own = p.solution.ownSettings(p.SolutionCode)
+		p.solution.describe(&caller, p.SolutionCode)
 	}
 	return caller
 }
@@ -36,7 +37,7 @@ func (p *Plan) JudgeCaller() proxy.Caller {
 	caller.AutoJobs = p.JudgesGoApart() || p.Settings.Jobs == config.AutoJobs
 	caller.StandIn = p.Images != nil // verifiers run in the cases' containers
 	if p.Scorer.NeedsOfAny().TaskCode {
-		caller.Own = p.task.ownSettings(p.TaskCode)
+		p.task.describe(&caller, p.TaskCode)
 	}
 	return caller
 }
@@ -52,8 +53,8 @@ func (p *Plan) caller() proxy.Caller {
 	return proxy.Caller{Getenv: p.Vars.Get, Book: p.Prices, CacheOnly: p.Cache == config.CacheOnly}
 }
 
-// ownSettings are the providers' variables that a side's code may set for itself.
-func (s *side) ownSettings(code workspace.Fingerprint) map[string]proxy.OwnSetting {
+// describe adds what a side's code shows of the providers that it calls, and of the variables that it may set for itself.
+func (s *side) describe(caller *proxy.Caller, code workspace.Fingerprint) {
 	dirs := []string{s.dir}
 	files := []string{filepath.Join(s.dir, s.yaml)}
 	for _, path := range s.named() {
@@ -64,5 +65,6 @@ func (s *side) ownSettings(code workspace.Fingerprint) map[string]proxy.OwnSetti
 			files = append(files, filepath.Join(s.dir, name))
 		}
 	}
-	return proxy.FindOwnSettings(dirs, files)
+	caller.Own = proxy.FindOwnSettings(dirs, files)
+	caller.Signs = proxy.FindSigns(files)
 }

@@ -34,7 +34,7 @@ func (p *Plan) settleCalls() error {
 	// Clients refuse to start without a key. Only the providers that were used get one, as a program may choose by which it has.
 	used := (&cache.Store{Dir: p.Sources.Series.CacheDir()}).Providers()
 	for _, each := range provider.All {
-		if provider.First(p.Vars.Get, each.KeyVars...) == "" && (len(used) == 0 || slices.Contains(used, each.Name)) {
+		if len(each.KeyVars) > 0 && provider.First(p.Vars.Get, each.KeyVars...) == "" && (len(used) == 0 || slices.Contains(used, each.Name)) {
 			p.Vars = p.Vars.With(each.KeyVars[0], standInKey)
 		}
 	}

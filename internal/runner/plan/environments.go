@@ -37,7 +37,7 @@ func (pl Planner) addEnvironments(ctx context.Context, p *Plan, cases []task.Cas
 	}
 	for _, each := range provider.All {
 		switch {
-		case provider.First(p.Vars.Get, each.KeyVars...) == "":
+		case provider.First(p.Vars.Get, each.KeyVars...) == "" || each.GoesByName():
 		case !settings.IsUnmetered():
 			setting.Provided = slices.Concat(setting.Provided, each.KeyVars, each.BaseVars)
 		case p.Solver != nil && p.Solver.OwnCode && !slices.ContainsFunc(each.KeyVars, setting.Passed.Has):

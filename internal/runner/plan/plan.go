@@ -58,7 +58,8 @@ type Plan struct {
 
 	solution, task *side
 	// passed are the variables that may go into the cases' own environments.
-	passed env.Vars
+	passed     env.Vars
+	isEstimate bool
 }
 
 // Selected returns the cases that the request selects, and of those the ones in its shard.
@@ -140,7 +141,7 @@ func (pl Planner) ForScoring(ctx context.Context, s Sources, settings workspace.
 
 // start does what comes before setup. Setup may build or download things, so it is not what anchoring is judged on.
 func (pl Planner) start(ctx context.Context, s Sources, settings workspace.Settings) (p *Plan, err error) {
-	p = &Plan{Sources: s, Settings: settings, EnvFile: settings.EnvFile}
+	p = &Plan{Sources: s, Settings: settings, EnvFile: settings.EnvFile, isEstimate: pl.Request.Estimate}
 	if p.EnvFile == "" && s.Solution.EnvFile != "" {
 		p.EnvFile = s.Solution.Path(s.Solution.EnvFile)
 	}

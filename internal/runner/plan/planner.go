@@ -36,6 +36,8 @@ type Request struct {
 	Selection Selection
 	Shard     Shard
 	Settings  workspace.Settings
+	// Estimate is set for plans that are not to run.
+	Estimate bool
 }
 
 // UI is how planning and running reach the person who started them.

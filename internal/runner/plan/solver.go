@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"os"
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
@@ -65,7 +66,7 @@ func (p *Plan) solverSetting(ui UI) solvers.Setting {
 		Getenv:    p.Vars.Get,
 		Installer: agents.Installer{Path: p.Vars.Get("PATH"), Ask: ui.Install, Note: ui.Note},
 		Cases:     p.Cases,
-		IsVariant: len(p.Sources.Solution.Variant) > 0,
+		IsVariant: len(p.Sources.Solution.Variant) > 0 && !p.isEstimate, // which needs no key
 		IsBare:    p.Sources.Bare != nil,
 		// Behind the proxy it needs none of the variables that only a new process would read, such as SSL_CERT_FILE.
 		MayRunInProcess: p.Solver.Sandbox == "" && !p.Settings.IsUnmetered(),
@@ -88,4 +89,14 @@ func (p *Plan) chooseBackend(ctx context.Context) (err error) {
 	}
 	s.Backend = p.Images.Backend(s.policy)
 	return nil
+}
+
+// PromptBytes is the size of the files that the solution sends with each question.
+func (p *Plan) PromptBytes() (size int64) {
+	for _, path := range p.Sources.spec.Files(p.Sources.Solution.Dir) {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }

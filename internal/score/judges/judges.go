@@ -82,6 +82,8 @@ type Traits struct {
 	WholeLists bool
 	// RunsTests is set when the expected files are tests.
 	RunsTests bool
+	// Asks names the model that it asks, once for each case.
+	Asks string
 	// OptionalValue is set when a case need not have an expected value.
 	OptionalValue bool
 }

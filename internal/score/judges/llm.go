@@ -62,13 +62,14 @@ func (j *modelJudge) validate() error {
 	if j.model.ID == "" {
 		return errors.New("the llm judge needs a model\nadd --model ID")
 	}
-	return j.valueOptions.validate()
+	return cmp.Or(j.model.Validate(), j.valueOptions.validate())
 }
 
 func (j *modelJudge) Needs() Needs { return Needs{Model: true, Transcript: j.transcript} }
 
 func (j *modelJudge) Traits() Traits {
 	traits := j.traits()
+	traits.Asks = j.model.Name()
 	traits.OptionalValue = j.rubric != ""
 	return traits
 }

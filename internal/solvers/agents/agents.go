@@ -12,7 +12,6 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/provider"
-	"trapstreet/internal/provider/llm"
 )
 
 // Agent is a coding agent at its pinned version.
@@ -129,10 +128,7 @@ func startGemini(s Options) Launch {
 	}
 }
 
-// opencodeNames are its names for providers, where they are not ours.
-var opencodeNames = map[string]string{"gemini": "google", "moonshot": "moonshotai"}
-
-func opencodeName(p provider.Provider) string { return cmp.Or(opencodeNames[p.Name], p.Name) }
+func opencodeName(p provider.Provider) string { return cmp.Or(p.AgentsName, p.Name) }
 
 func startOpencode(s Options) Launch {
 	type object = map[string]any
@@ -187,7 +183,7 @@ func (a Agent) IsSetting(entry string) bool {
 
 // Suits reports whether a model may be one that the agent is made for.
 func (a Agent) Suits(model string) bool {
-	maker := llm.MakerOf(model)
+	maker := provider.MakerOf(model)
 	return a.Provider == "" || maker == "" || maker == a.Provider
 }
 
@@ -195,6 +191,9 @@ func (a Agent) Suits(model string) bool {
 func (a Agent) Launch(s Options) (Launch, error) {
 	if a.Provider == "" && s.Model == "" {
 		return Launch{}, fmt.Errorf("%s has options only for a model\nadd --model ID", a.ID)
+	}
+	if _, endpoint := provider.Split(s.Model); endpoint != "" {
+		return Launch{}, fmt.Errorf("an agent finds its model by the provider's variables, and not by @%s\nleave that out, and set the address in such as OPENAI_BASE_URL", endpoint)
 	}
 	var known bool
 	s.provider, known = provider.Named(cmp.Or(a.Provider, providerOf(s.Model)))
@@ -205,7 +204,7 @@ func (a Agent) Launch(s Options) (Launch, error) {
 	if s.base == s.provider.Default && !a.Suits(s.Model) { // a gateway may serve any model
 		return Launch{}, fmt.Errorf("%s asks %s, which does not have %s\nname one of its models, or use the agent opencode", a.ID, a.Provider, s.Model)
 	}
-	if s.key == "" {
+	if s.key == "" && len(s.provider.KeyVars) > 0 {
 		return Launch{}, fmt.Errorf("%s needs %s, which is not set\nset it, or give tp run an --env-file that does", a.ID, s.provider.KeyVars[0])
 	}
 	return a.start(s), nil
@@ -214,9 +213,9 @@ func (a Agent) Launch(s Options) (Launch, error) {
 // providerOf reads PROVIDER/MODEL, or else goes by the model's maker.
 func providerOf(model string) string {
 	for _, p := range provider.All {
-		if strings.HasPrefix(model, opencodeName(p)+"/") {
+		if !p.GoesByName() && strings.HasPrefix(model, opencodeName(p)+"/") {
 			return p.Name
 		}
 	}
-	return llm.MakerOf(model)
+	return provider.MakerOf(model)
 }

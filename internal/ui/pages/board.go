@@ -12,6 +12,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
+	"trapstreet/internal/report/describe"
 	"trapstreet/internal/ui"
 )
 
@@ -161,12 +162,17 @@ func scoreScale(rows []rank.Placed) scale {
 	return s.orUnit()
 }
 
-func shortCost(run rank.Submission) string { return words.ShortCost(run.CostUSD, run.CostAtLeastUSD) }
+func shortCost(run rank.Submission) string {
+	return describe.ShortCost(run.CostUSD, run.CostAtLeastUSD, run.CostSource)
+}
 
 // costBasis says how a cost is known.
 func costBasis(usd *float64, source report.CostSource) string {
 	if usd == nil && source != report.Unknown {
 		return "not known in full"
+	}
+	if source == report.Local {
+		return "on its own machine"
 	}
 	return string(source)
 }

@@ -824,9 +824,9 @@ func runFigures(v RunView) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var40 string
-		templ_7745c5c3_Var40, templ_7745c5c3_Err = templ.JoinStringErrs(words.Cost(s.CostUSD, s.CostAtLeastUSD))
+		templ_7745c5c3_Var40, templ_7745c5c3_Err = templ.JoinStringErrs(choose(s.CostSource == report.Local && s.CostUSD != nil, "local", words.Cost(s.CostUSD, s.CostAtLeastUSD)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `run.templ`, Line: 147, Col: 45}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `run.templ`, Line: 147, Col: 112}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var40))
 		if templ_7745c5c3_Err != nil {
