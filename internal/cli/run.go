@@ -15,12 +15,12 @@ import (
 )
 
 var runFlagGroups = []flagGroup{
-	{"Common flags", "model agent jobs sample until-decided budget resume retry-failed note output"},
+	{"Common flags", "model agent jobs sample until-decided budget estimate resume retry-failed note output"},
 	{"Without a trap.yaml (repeat a flag to try each of its values)", "system-file template temperature reasoning-effort " +
-		"json-schema max-tokens provider cmd prompt-file"},
+		"json-schema max-tokens param instruction provider cmd prompt-file"},
 	{"With a trap.yaml", "task set name"},
 	{"Choosing cases", "seed limit tag case repeat shard"},
-	{"Cases with environments of their own", "engine skip-unsupported pass-env"},
+	{"Cases with environments of their own", "engine build reward skip-unsupported pass-env"},
 	{"Limits", "timeout case-limit max-output fail-fast sandbox"},
 	{"Calls to models", "env-file cache transcripts no-transcripts cost no-cost prices"},
 	{"Gates for CI", "min-score baseline max-regressions max-cost-ratio"},
@@ -32,7 +32,8 @@ type runOptions struct {
 	consent
 	request runner.Request
 	// bare holds the flags that stand in for a trap.yaml.
-	bare config.Matrix
+	bare     config.Matrix
+	estimate bool
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -58,6 +59,9 @@ at once, so a run that is stopped in any way goes on with --resume.`,
 				return err
 			}
 			a.notePythonFlags(cmd.Flags())
+			if o.estimate {
+				return a.estimate(cmd.Context(), request, o)
+			}
 			return a.conclude(cmd.Context(), &o.results, request.Solutions, func() (*runner.Batch, error) {
 				return runner.Prepare(cmd.Context(), request, a.runnerUI(&o.consent))
 			})
@@ -92,6 +96,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.Lookup("resume").NoOptDefVal = workspace.Latest
 	flags.BoolVar(&request.RetryFailed, "retry-failed", false, "with --resume, redo cases whose solution or judge failed")
 	addCostFlags(cmd, settings)
+	flags.BoolVar(&o.estimate, "estimate", false, "print the cases, tokens and cost to expect, and call no model")
 	o.results.addFlags(cmd)
 	flags.Func("sandbox", "keep the solution from the answers; `MODE` offline also removes the network, and proxy-only all of it but calls to models", func(mode string) error {
 		switch mode {
