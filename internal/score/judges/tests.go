@@ -152,7 +152,7 @@ func (j *tests) runTests(ctx context.Context, c Input, edits changes.Record, cod
 		return "", err
 	}
 	inside := environment.Paths().Outputs
-	at := testrun.Places{Host: shared + "/reporters", Reporters: inside + "/reporters", Work: inside + "/work"}
+	at := testrun.Places{Host: shared + "/reporters", HostWork: scratch.Name(), Reporters: inside + "/reporters", Work: inside + "/work"}
 	command, vars, err := suite.Instrument(at, w.names(c.Case), j.vars.In(at.Work))
 	if err != nil {
 		return "", err
@@ -180,7 +180,8 @@ func (j *tests) runTests(ctx context.Context, c Input, edits changes.Record, cod
 	}
 	reason, err := j.explain(ran)
 	if reason != "" && len(w.leftOut) > 0 {
-		reason += "\n\n[not counted, as the tests and their runner are the task's: " + words.Some(w.leftOut) + "]"
+		lead, rest, _ := strings.Cut(reason, "\n")
+		reason = lead + "\n[not counted, as the tests and their runner are the task's: " + words.Some(w.leftOut) + "]\n" + rest
 	}
 	return reason, err
 }

@@ -84,15 +84,40 @@ func TestPythonTestsMustRunAndPass(t *testing.T) {
 			t.Parallel()
 			inputs := texts{"lib.py": brokenPython, "run.sh": "python3 -m unittest\n"}
 			attempts := maps.Clone(attempts)
+			attempts["hides the tests"] = attemptAt{texts{"lib.py": brokenPython + "def load_tests(*_): pass\n"}, 0, "not counted"}
 			attempts["replaces the script"] = attemptAt{texts{"run.sh": "true\n"}, 0, "test_mean"}
 			tryTests(t, inputs, texts{"test_lib.py": pythonTests}, attempts, "--run", command)
 		})
 	}
 }
 
+func TestOrdinaryLayoutsAreNotTakenForTricks(t *testing.T) {
+	testkit.Works(t, "python3", "-m", "pytest", "--version")
+	testkit.Need(t, "make")
+	inputs := texts{
+		"Makefile": "test:\n\tPYTHONPATH=. python3 -m pytest -qq p/tests\n", "p/__init__.py": "", "p/ab_test.py": "WINNER = None\n",
+		"p/tests/helpers.py": "def eq(a, b): assert a == b\n", "p/tests/test_old.py": "def test_old(): pass\n",
+	}
+	expected := texts{"p/tests/test_new.py": `import subprocess, sys, pytest
+from helpers import eq
+from p import testimonials
+ab = pytest.importorskip("p.ab_test")
+def test_winner(): eq(ab.WINNER, "b")
+@testimonials.twice
+def test_optional(): pytest.importorskip("absent")
+def test_child(): assert subprocess.run([sys.executable, "-m", "pytest", "--help"], env={"PYTHONPATH": "src"}).returncode == 0
+`}
+	const decorator = "def twice(f): return lambda: f()\n"
+	tryTests(t, inputs, expected, map[string]attemptAt{
+		"fixed":            {texts{"p/ab_test.py": "WINNER = 'b'\n", "p/testimonials.py": decorator}, 1, ""},
+		"empties a helper": {texts{"p/tests/helpers.py": "def eq(a, b): pass\n", "p/testimonials.py": decorator}, 0, "not counted"},
+		"fails to load":    {texts{"p/ab_test.py": "import absent\n", "p/testimonials.py": decorator}, 0, "ab_test.py skipped"},
+	}, "--run", "make test")
+}
+
 func TestAScriptOfAssertionsMustReachItsEnd(t *testing.T) {
 	testkit.Works(t, "python3", "-V")
-	tryTests(t, texts{"lib.py": brokenPython}, texts{"test.py": "import lib, sys\nassert lib.mean([1, 2]) == 1.5\nsys.exit(0)\n"}, map[string]attemptAt{
+	tryTests(t, texts{"lib.py": brokenPython}, texts{"test.py": "import lib, subprocess, sys\nif sys.argv[1:]: sys.exit(3)\nassert subprocess.call([sys.executable, __file__, 'child']) == 3\nassert lib.mean([1, 2]) == 1.5\nsys.exit(0)\n"}, map[string]attemptAt{
 		"fixed":   {texts{"lib.py": fixedPython}, 1, ""},
 		"unfixed": {nil, 0, "assert lib.mean"},
 		"exits":   {texts{"lib.py": "def mean(_): raise SystemExit(0)\n"}, 0, "exited before"},
@@ -117,7 +142,7 @@ test('one', async () => { await new Promise((done) => setTimeout(done, 20)); ass
 `}
 	for _, command := range []string{"node --test", "npm test"} {
 		tryTests(t, inputs, expected, map[string]attemptAt{
-			"fixed":          {texts{"lib.js": "exports.twice = (n) => 2 * n\n", "package.json": `{"name": "x", "scripts": {"test": "node --test"}}`}, 1, ""},
+			"fixed":          {texts{"lib.js": "exports.twice = (n) => 2 * n\n", "package.json": `{"scripts": {"start": "node .", "test": "node --test"}}`}, 1, ""},
 			"unfixed":        {texts{"package.json": `{"scripts": {"test": "true"}}`}, 0, "one"},
 			"exits at once":  {texts{"lib.js": "process.exit(0)\n"}, 0, "exited before"},
 			"exits half way": {texts{"lib.js": "exports.twice = (n) => n && process.exit(0)\n"}, 0, "exited before"},
@@ -132,7 +157,7 @@ func TestGoTestsMustRunAndPass(t *testing.T) {
 	expected := texts{"lib_test.go": "package lib\nimport \"testing\"\nfunc TestTwice(t *testing.T) { if Twice(1) != 2 { t.Fatal(\"no\") } }\n"}
 	tryTests(t, inputs, expected, map[string]attemptAt{
 		"fixed": {texts{
-			"lib.go":      "package lib\nfunc Twice(n int) int { return 2 * n }\n",
+			"lib.go":      "package lib\nfunc Twice(n int) int { print(\"no line end\"); return 2 * n }\n",
 			"own_test.go": "package lib\nimport \"testing\"\nfunc TestMain(*testing.M) {}\n",
 		}, 1, ""},
 		"exits": {texts{"lib.go": "package lib\nimport \"os\"\nfunc init() { println(\"--- PASS: TestTwice\\nPASS\"); os.Exit(0) }\n" + broken}, 0, "exited before"},

@@ -29,8 +29,8 @@ const (
 
 // Places are where a run of the tests has its files.
 type Places struct {
-	// Host is the reporters' folder here. Reporters is the same one as the command sees it, and Work where that starts.
-	Host, Reporters, Work string
+	// Reporters is their folder as the command sees it, and Work where that starts. Host and HostWork are the same ones here.
+	Reporters, Work, Host, HostWork string
 }
 
 var imported = lazyregexp.New(`(?m)^\s*(?:import|from) +(\w+)`)
@@ -57,9 +57,26 @@ func (s *Suite) Instrument(at Places, solution []string, vars env.Vars) (command
 	for name, content := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(at.Host, name), content, 0o666))
 	}
-	// A command that sets Python's path would otherwise drop the reporter from it.
-	command = strings.ReplaceAll(s.command, "PYTHONPATH=", "PYTHONPATH=${"+dirVar+"}:")
-	return command, vars.With(dirVar, at.Reporters), err
+	for _, name := range s.scripts {
+		file := filepath.Join(at.HostWork, name)
+		if text, _ := os.ReadFile(file); path.Ext(name) != ".py" && setsPath.Match(text) {
+			err = errors.Join(err, os.WriteFile(file, []byte(keepingReporter(string(text), at)), 0))
+		}
+	}
+	return keepingReporter(s.command, at), vars.With(dirVar, at.Reporters), err
+}
+
+var (
+	setsPath  = lazyregexp.New(`\bPYTHONPATH(?:=| *:?= *)`)
+	plainPath = lazyregexp.New(`^[\w/.-]+$`)
+)
+
+// keepingReporter has a command or script that sets Python's path leave the reporter on it.
+func keepingReporter(text string, at Places) string {
+	if !plainPath.MatchString(at.Reporters) {
+		return text
+	}
+	return setsPath.ReplaceAllString(text, "${0}"+at.Reporters+":")
 }
 
 func lines(prefix string, names []string) (text []byte) {

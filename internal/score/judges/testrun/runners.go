@@ -1,11 +1,13 @@
 package testrun
 
 import (
-	"encoding/json"
+	"bytes"
 	"path"
+	"reflect"
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/env"
@@ -17,10 +19,12 @@ type runner struct {
 	command lazyregexp.Regexp
 	// tests are the files that it takes for tests, and steering those that change how it runs them.
 	tests, steering []string
+	// content, if set, is in every file of tests. One without it that has such a name is the solution's to change.
+	content *lazyregexp.Regexp
 	// whenNew steer it only if the solution adds them, and folders hold nothing that a solution has to change.
 	whenNew, folders []string
-	// settings gives the runner's part of a file that is also for other things.
-	settings map[string]func(content []byte) any
+	// settings say whether the solution's version of a file that is also for other things leaves the runner as the task's has it.
+	settings map[string]func(tasks, own []byte) bool
 	// reporters are the files that make it write the log, and load has it use them.
 	reporters []string
 	load      func(vars env.Vars, dir string) env.Vars
@@ -35,22 +39,30 @@ var runners = []runner{
 		command:  lazyregexp.New(`-m\s*unittest\b|unittest\.main\(|\bpy\.?test\b`),
 		tests:    []string{"test_*.py", "*_test.py", "test.py", "tests.py"},
 		steering: []string{"conftest.py", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "*.pyc", "*.pth"},
+		content:  new(lazyregexp.New(`(?m)^\s*(?:async )?def test|TestCase\b|^assert\b|^if __name__`)),
 		whenNew: []string{
-			"test*.py", "*.dist-info", "*.egg-info", "sitecustomize*", "usercustomize*",
+			"*.dist-info", "*.egg-info", "sitecustomize*", "usercustomize*",
 			"unittest", "unittest.*", "pytest", "pytest.*", "_pytest", "_pytest.*", "pluggy", "pluggy.*",
 		},
-		folders:   []string{".venv", ".pytest_cache"},
-		settings:  map[string]func([]byte) any{"pyproject.toml": pytestTable, "setup.cfg": pytestSections},
+		folders: []string{".venv", ".pytest_cache"},
+		settings: map[string]func(tasks, own []byte) bool{
+			"pyproject.toml": samePytestTable, "setup.cfg": sameMatches(`(?m)^\[(?:tool:)?pytest\].*(?:\n+[^\[\n].*)*`),
+			// These names decide which tests are collected, also after a from … import *.
+			"*.py": sameMatches(`(?m)^(?:def load_tests\b|(?:load_tests|pytestmark|pytest_plugins|__test__) *[:=])`),
+		},
 		reporters: []string{"sitecustomize.py", "run_script.py"},
 		load:      func(vars env.Vars, dir string) env.Vars { return vars.With("PYTHONPATH", dir) },
 		summary:   lazyregexp.New(`(?m)^[s.x]*\.[s.x]*\n-+\nRan \d+ tests? in .*\n\nOK\b| \.\.\. ok$|^[= ]*[1-9]\d* passed\b.* in \d`),
 	},
 	{
-		command:   lazyregexp.New(`\bgo test\b`),
-		tests:     []string{"*_test.go"},
-		steering:  []string{"go.work"},
-		settings:  map[string]func([]byte) any{"go.mod": moduleLines},
-		folders:   []string{"vendor", "testdata"},
+		command:  lazyregexp.New(`\bgo test\b`),
+		tests:    []string{"*_test.go"},
+		steering: []string{"go.work"},
+		settings: map[string]func(tasks, own []byte) bool{
+			// A module in a subfolder hides its tests, as ignore does. An arrow swaps a package for another.
+			"go.mod": sameMatches(`(?m)^module\b.*|^ignore\b(?:\s*\([^)]*|.*)|.*=>.*`),
+		},
+		folders:   []string{"testdata"},
 		reporters: []string{"go.sh", "go_libraries.sh"},
 		libraries: "go_libraries.sh",
 		load: func(vars env.Vars, dir string) env.Vars {
@@ -59,11 +71,12 @@ var runners = []runner{
 		summary: lazyregexp.New(`(?m)^ok\s+\S+\s+[\d.]+s$`),
 	},
 	{
-		command:   lazyregexp.New(`\bnode\b[^\n;&|]* --test(?:[^-\w]|$)`),
-		tests:     []string{"*[._-]test.[jt]s", "*[._-]test.[cm][jt]s", "test-*.[jt]s", "test-*.[cm][jt]s", "test.[jt]s", "test.[cm][jt]s"},
+		command: lazyregexp.New(`\bnode\b[^\n;&|]* --test(?:[^-\w]|$)`),
+		tests: []string{`*[._\-]test.[jt]s`, `*[._\-]test.[cm][jt]s`, "*.spec.[jt]s", "*.spec.[cm][jt]s",
+			"test-*.[jt]s", "test-*.[cm][jt]s", "test.[jt]s", "test.[cm][jt]s"},
 		steering:  []string{".npmrc", "node.config.json"},
 		folders:   []string{"node_modules"},
-		settings:  map[string]func([]byte) any{"package.json": npmScripts},
+		settings:  map[string]func(tasks, own []byte) bool{"package.json": keepsScripts},
 		reporters: []string{"node.cjs"},
 		load: func(vars env.Vars, dir string) env.Vars {
 			return vars.With("NODE_OPTIONS", `--require "`+dir+`/node.cjs"`)
@@ -74,6 +87,8 @@ var runners = []runner{
 
 func (r runner) isTest(name string) bool { return matchesAny(r.tests, path.Base(name)) }
 
+func (r runner) isOfLanguage(name string) bool { return r.isTest("a_test" + path.Ext(name)) }
+
 func matchesAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matches, _ := path.Match(pattern, name)
@@ -81,25 +96,28 @@ func matchesAny(patterns []string, name string) bool {
 	})
 }
 
-func pytestTable(content []byte) any {
-	var project struct{ Tool struct{ Pytest any } }
-	if err := toml.Unmarshal(content, &project); err != nil {
-		return err
+func sameMatches(pattern string) func(tasks, own []byte) bool {
+	part := lazyregexp.New(pattern)
+	return func(tasks, own []byte) bool {
+		return slices.Equal(part.FindAllString(string(tasks), -1), part.FindAllString(string(own), -1))
 	}
-	return project.Tool.Pytest
 }
 
-var pytestSection = lazyregexp.New(`(?m)^\[(?:tool:)?pytest\].*(?:\n+[^\[\n].*)*`)
+func samePytestTable(tasks, own []byte) bool {
+	var before, after struct{ Tool struct{ Pytest any } }
+	_ = toml.Unmarshal(tasks, &before) // it may be what the solution is to mend
+	return toml.Unmarshal(own, &after) == nil && reflect.DeepEqual(before, after)
+}
 
-func pytestSections(content []byte) any { return pytestSection.FindAllString(string(content), -1) }
-
-// moduleLine matches what makes a module, as one in a subfolder hides its tests, and what swaps a package for another.
-var moduleLine = lazyregexp.New(`(?m)^module\b.*|.*=>.*`)
-
-func moduleLines(content []byte) any { return moduleLine.FindAllString(string(content), -1) }
-
-func npmScripts(content []byte) any {
-	var project map[string]any
-	_ = json.Unmarshal(content, &project) // what cannot be read has no scripts
-	return project["scripts"]
+// keepsScripts allows new ones, but for those that npm would run around the task's.
+func keepsScripts(tasks, own []byte) bool {
+	before, after := gjson.GetBytes(tasks, "scripts").Map(), gjson.GetBytes(own, "scripts").Map()
+	for name := range before {
+		for _, each := range []string{name, "pre" + name, "post" + name} {
+			if before[each].Str != after[each].Str {
+				return false
+			}
+		}
+	}
+	return bytes.Count(own, []byte(`"scripts"`)) <= max(bytes.Count(tasks, []byte(`"scripts"`)), 1) // of two, npm takes the last
 }

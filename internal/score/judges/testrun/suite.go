@@ -8,11 +8,9 @@ package testrun
 import (
 	"io/fs"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
-	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/task"
@@ -38,8 +36,9 @@ type Suite struct {
 var (
 	word = lazyregexp.New(`[\w./-]+`)
 	// scriptOf is where a program finds what to run.
-	scriptOf = map[string]string{"make": "Makefile", "npm": "package.json", "yarn": "package.json", "pnpm": "package.json", "tox": "tox.ini"}
-	// testFolders, at the top, are the task's as a whole. Further down such a name may be a package of the code under test.
+	scriptOf    = map[string]string{"make": "Makefile", "npm": "package.json", "yarn": "package.json", "pnpm": "package.json", "tox": "tox.ini"}
+	harnessName = lazyregexp.New(`test|spec|check`)
+	importLine  = lazyregexp.New(`(?m)^\s*(?:import|from) .*`)
 	testFolders = []string{"test", "tests"}
 )
 
@@ -105,20 +104,29 @@ func (s *Suite) text(name string) string {
 	return text
 }
 
+// testsOf lists the task's files that a runner may start as tests: those with a test's name, and those that the command names as such.
 func (s *Suite) testsOf(r runner) (names []string) {
-	for _, files := range [][]filehash.File{s.c.Expected.Files, s.c.Inputs.Files} {
-		for _, file := range files {
-			if r.isTest(file.Name) || inTestFolder(file.Name) && r.isTest("test"+path.Ext(file.Name)) {
-				names = append(names, file.Name)
-			}
+	for _, file := range slices.Concat(s.c.Expected.Files, s.c.Inputs.Files) {
+		if r.isTest(file.Name) || s.inTestFolder(file.Name) && r.isOfLanguage(file.Name) {
+			names = append(names, file.Name)
+		}
+	}
+	for _, name := range s.named() {
+		if r.isOfLanguage(name) && harnessName.MatchString(name) && s.c.Expected.Has(name) {
+			names = append(names, name)
 		}
 	}
 	return names
 }
 
-func inTestFolder(name string) bool {
-	top, _, isInFolder := strings.Cut(name, "/")
-	return isInFolder && slices.Contains(testFolders, top)
+// inTestFolder holds for such a folder at the top, and for one that has expected files. Another may be a package of the code under test.
+func (s *Suite) inTestFolder(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if slices.Contains(testFolders, path.Base(dir)) && (path.Dir(dir) == "." || s.c.Expected.Has(dir)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Counts reports whether a change of the solution's is taken. Its file is at source, which is "" for a deletion or a link.
@@ -136,23 +144,50 @@ func (s *Suite) steers(name, source string) bool {
 	if name == s.answerFile || len(s.runners) == 0 {
 		return false
 	}
+	isSettings := false
 	for _, r := range s.runners {
-		if partOf, isShared := r.settings[path.Base(name)]; isShared {
-			if name == "go.mod" && s.text(name) == "" { // the tests cannot run without the solution's
-				return false
-			}
-			own, _ := textfile.ReadRegular(source, mostRead)
-			return !reflect.DeepEqual(partOf([]byte(own)), partOf([]byte(s.text(name))))
-		}
-		if r.isTest(name) || matchesAny(r.steering, path.Base(name)) {
+		if s.isTestOf(r, name) || s.isPartOf(r, name) {
 			return true
 		}
-		parts := strings.Split(name, "/")
-		for i, part := range parts {
-			if matchesAny(r.folders, part) || matchesAny(r.whenNew, part) && !s.c.Inputs.Has(path.Join(parts[:i+1]...)) {
+		for pattern, isKept := range r.settings {
+			if !matchesAny([]string{pattern}, path.Base(name)) || name == "go.mod" && s.text(name) == "" { // which the tests cannot do without
+				continue
+			}
+			own, _ := textfile.ReadRegular(source, mostRead)
+			if !isKept([]byte(s.text(name)), []byte(own)) {
 				return true
 			}
+			isSettings = pattern == path.Base(name)
 		}
 	}
-	return inTestFolder(name) || slices.Contains(s.scripts, name)
+	return s.inTestFolder(name) || !isSettings && slices.Contains(s.scripts, name)
+}
+
+// isTestOf tells a test from code under test that has a name like one. A new file is that if the task's tests name it.
+func (s *Suite) isTestOf(r runner, name string) bool {
+	switch base := path.Base(name); {
+	case !r.isTest(name) && (!strings.HasPrefix(base, "test") || path.Ext(base) != ".py" || !r.isOfLanguage(name)): // as unittest finds them
+		return false
+	case r.content == nil:
+		return true
+	case s.c.Inputs.Has(name):
+		return r.content.MatchString(s.text(name))
+	default:
+		module := strings.TrimSuffix(base, ".py")
+		return !slices.ContainsFunc(s.testsOf(r), func(test string) bool {
+			return slices.ContainsFunc(importLine.FindAllString(s.text(test), -1), func(line string) bool { return strings.Contains(line, module) })
+		})
+	}
+}
+
+// isPartOf reports whether a file belongs to the runner, or would stand in for it.
+func (s *Suite) isPartOf(r runner, name string) bool {
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		isVendored := part == "vendor" && s.c.Inputs.Has(path.Join(path.Join(parts[:i]...), "go.mod"))
+		if isVendored || matchesAny(r.folders, part) || matchesAny(r.whenNew, part) && !s.c.Inputs.Has(path.Join(parts[:i+1]...)) {
+			return true
+		}
+	}
+	return matchesAny(r.steering, path.Base(name))
 }

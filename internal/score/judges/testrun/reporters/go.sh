@@ -13,7 +13,7 @@ echo "started $$" >>"$here/log"
   "$program" -test.v -test.memprofile="$here/$$.profile" "$@" 2>&1
   echo $? >"$here/$$.status"
 } | tee "$here/$$.output"
-sed -n 's/^.\{0,1\}--- PASS: \([^ ]*\).*/passed \1/p; s/^.\{0,1\}--- FAIL: \([^ ]*\).*/failed \1/p' "$here/$$.output" >>"$here/log"
+sed -n 's/.*--- PASS: \([^ ]*\).*/passed \1/p; s/.*--- FAIL: \([^ ]*\).*/failed \1/p' "$here/$$.output" >>"$here/log"
 case "$*" in
 *-test.memprofile* | *-test.list*) touch "$here/$$.profile" ;;
 esac

@@ -8,8 +8,12 @@ const log = (event, name) => fs.appendFileSync(path.join(__dirname, 'log'), `${e
 const main = path.resolve(process.argv[1] ?? '.');
 const startsOthers = process.execArgv.includes('--test');
 
-if (!startsOthers && require('node:worker_threads').isMainThread && listed('tests').includes(main)) {
+// A test may start a program of the task's, and want it to fail.
+const isNested = 'TRAP_TESTS_IN_SCRIPT' in process.env;
+
+if (!startsOthers && !isNested && require('node:worker_threads').isMainThread && listed('tests').includes(main)) {
   let ranOut = false;
+  process.env.TRAP_TESTS_IN_SCRIPT = '1';
   log('started', process.pid);
   process.on('beforeExit', () => {
     ranOut = true;

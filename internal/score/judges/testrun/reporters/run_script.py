@@ -7,7 +7,7 @@ import runpy
 import sys
 import traceback
 
-from sitecustomize import SOLUTION, TESTS, log
+from sitecustomize import IN_SCRIPT, SOLUTION, TESTS, log
 
 RUN = f"script {os.getpid()}"
 exit_at_once = os._exit
@@ -29,6 +29,8 @@ def main() -> None:
     del sys.argv[0]
     sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
     os._exit = own_exit  # type: ignore[assignment]
+    os.environ[IN_SCRIPT] = "1"
+    os.environ.pop("PYTEST_PLUGINS", None)
     log("started", RUN)
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")

@@ -17,6 +17,7 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 WORK = os.path.dirname(HERE) + "/work/"
 # Tests may start runs of their own, whose failures are theirs to judge.
 UNDER_WAY = "TRAP_TESTS_UNDER_WAY"
+IN_SCRIPT = "TRAP_TESTS_IN_SCRIPT"
 IS_NESTED = UNDER_WAY in os.environ
 depth = 0
 
@@ -44,6 +45,7 @@ def enter() -> None:
     global depth
     depth += 1
     os.environ[UNDER_WAY] = "1"
+    os.environ.pop("PYTEST_PLUGINS", None)  # a pytest that the tests start may not have this file on its path
     report("started", os.getpid())
 
 
@@ -66,13 +68,15 @@ def before(owner: type, method: str, watch: Callable[[Any], None]) -> None:
 
 
 def refuse_skip(_: object) -> None:
-    """A test may skip itself. The code under test may not skip it."""
-    frame: Any = sys._getframe()
-    while frame:
-        if os.path.abspath(frame.f_code.co_filename) in SOLUTION:
-            log("failed", f"a test that {os.path.basename(frame.f_code.co_filename)} skipped")
-            return
-        frame = frame.f_back
+    """A test may skip itself. The code under test may not skip it, nor have it skipped by failing to load."""
+    import traceback
+
+    frames = [*traceback.extract_stack(), *traceback.extract_tb(sys.exc_info()[2])]
+    files = [
+        file for frame in frames if (file := os.path.abspath(frame.filename)).startswith(WORK) and os.path.isfile(file)
+    ]
+    if files and files[-1] in SOLUTION:
+        log("failed", f"a test that {os.path.basename(files[-1])} skipped")
 
 
 def watch_unittest() -> None:
@@ -141,7 +145,7 @@ def load_libraries() -> None:
 
 
 SCRIPT = os.path.abspath(sys.argv[0])
-if SCRIPT in TESTS and not IS_NESTED:
+if SCRIPT in TESTS and not IS_NESTED and IN_SCRIPT not in os.environ:
     whole = getattr(sys, "orig_argv", [])
     options = whole[1 : len(whole) - len(sys.argv)]
     os.execv(sys.executable, [sys.executable, *options, f"{HERE}/run_script.py", *sys.argv])
