@@ -103,7 +103,7 @@ func (s *codeSource) complete(c *Case, r row, explain bool) error {
 				tests += content.lines() + "\n"
 			}
 		}
-		tests += strings.Join(assertions, "\n")
+		tests += importsFor(reference, assertions) + strings.Join(assertions, "\n")
 		start = signature(reference, assertions[0])
 		if s.fuller != nil {
 			tests += "\n" + r.get(s.fuller.name).lines()
@@ -120,6 +120,19 @@ func (s *codeSource) complete(c *Case, r row, explain bool) error {
 		c.tests[judges.ReferenceFile] = reference
 	}
 	return nil
+}
+
+var pythonImport = lazyregexp.New(`(?m)^(?:from [\w.]+ )?import ([\w., ]+?)\s*$`)
+
+// importsFor returns the lines of the reference answer that import what the assertions use. Another answer may not have them.
+func importsFor(reference string, assertions []string) (lines string) {
+	for _, line := range pythonImport.FindAllStringSubmatch(reference, -1) {
+		names := strings.FieldsFunc(line[1], func(r rune) bool { return r == ',' || r == ' ' || r == '.' })
+		if regexp.MustCompile(`\b(` + strings.Join(names, "|") + `)[.(]`).MatchString(strings.Join(assertions, "\n")) {
+			lines += strings.TrimSpace(line[0]) + "\n"
+		}
+	}
+	return lines
 }
 
 // signature returns the first line of the function that an assertion calls.
