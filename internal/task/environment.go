@@ -36,8 +36,11 @@ var canaries = lazyregexp.New(`(?i)\A\x{FEFF}?(?:[ \t]*(?:<!--.*canary.*-->|#.*c
 // Instruction is the question as a solution gets it, which as in Harbor is without its leading canary lines.
 func (e *Environment) Instruction() ([]byte, error) {
 	text, err := os.ReadFile(e.Question())
-	return text[len(canaries.Compiled().Find(text)):], err
+	return WithoutCanaries(text), err
 }
+
+// WithoutCanaries cuts them from the start of an instruction.
+func WithoutCanaries(text []byte) []byte { return text[len(canaries.Compiled().Find(text)):] }
 
 // TestsDir has the verifier's files.
 func (e *Environment) TestsDir() string { return filepath.Join(e.Dir, "tests") }

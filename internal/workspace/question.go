@@ -94,6 +94,9 @@ func (r RunDir) AnswerText(caseID string, limit int64, read func(path string, li
 
 const mostCaseFiles = 5
 
+// canaryBytes is room for the lines that are cut from an instruction.
+const canaryBytes = 1 << 10
+
 // Of returns up to limit bytes of a case's first few text files, its question or answer first. No link leads it out of the folder.
 func (t CaseTexts) Of(caseID string, limit int) string {
 	root, err := os.OpenRoot(t.dir)
@@ -113,8 +116,12 @@ func (t CaseTexts) Of(caseID string, limit int) string {
 		if err != nil {
 			continue
 		}
-		content, _ := io.ReadAll(io.LimitReader(file, int64(limit)))
+		content, _ := io.ReadAll(io.LimitReader(file, int64(limit)+canaryBytes))
 		_ = file.Close()
+		if only != nil { // a case in Harbor's format
+			content = task.WithoutCanaries(content)
+		}
+		content = content[:min(len(content), limit)]
 		text := strings.TrimSpace(strings.ToValidUTF8(string(content), ""))
 		if (Excerpt{Text: string(content)}).IsBinary() {
 			text = "[" + entry.Name() + "]"

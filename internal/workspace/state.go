@@ -61,6 +61,8 @@ type Bare struct {
 	// Dir is the folder that its paths start from, and Task a folder or a git source.
 	Dir  string `json:"dir"`
 	Task string `json:"task"`
+	// Name is that of a benchmark in a registry.
+	Name string `json:"name,omitempty"`
 	// Cases, if set, are the only ones there that belong to the task.
 	Cases []string `json:"cases,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"trapstreet/internal/env/image"
@@ -67,7 +68,7 @@ func (s *Images) await(ctx context.Context, c task.Case, wanted *task.Container)
 		case <-p.done:
 		}
 		if p.err != nil {
-			return nil, fmt.Errorf("the image %s cannot be used: %w", p.name, p.err)
+			return nil, fmt.Errorf("the image %s cannot be used: %s", p.name, strings.ReplaceAll(p.err.Error(), "\n", "; ")) // a summary shows one line
 		}
 		if !s.canRunAs(p.image.Config.User) {
 			return nil, fmt.Errorf("the image %s needs %s", p.name, anotherUser)

@@ -74,7 +74,7 @@ func TestAModelGoesToItsEndpoint(t *testing.T) {
 		"http://box/v1/chat/completions":                         {"Qwen/Qwen3-8B", local},
 		"https://api.mistral.ai/v1/chat":                         {"mistral-large-latest", local, "MISTRAL_API_KEY=k"},
 		"https://openrouter.ai/api/v1/chat":                      {"Qwen/Qwen3-8B", router},
-		`"grog" is not a provider; did you mean`:                 {"m@grog"},
+		`did you mean "groq"`:                                    {"m@grog"},
 		"no password and no query":                               {"m@https://me:secret@gpu/v1"},
 	} {
 		if got := sent(t, c[0], c[1:]...); !strings.Contains(got, want) {

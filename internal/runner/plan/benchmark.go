@@ -25,6 +25,7 @@ func (pl Planner) openBenchmark(ctx context.Context, name string) (Sources, erro
 		return Sources{}, fmt.Errorf("%s is a task\nsay what is to work on it, as with --agent ID --model ID", name)
 	}
 	bare := *given
+	bare.Name = name
 	bare.Cases = benchmark.Cases
 	return pl.openBare(bare, benchmark.Source)
 }
@@ -34,6 +35,7 @@ func (s Sources) keepListed() error {
 	if s.Bare == nil || s.Bare.Cases == nil {
 		return nil
 	}
+	s.Task.Name = s.Bare.Name
 	missing := map[string]bool{}
 	for _, id := range s.Bare.Cases {
 		missing[id] = true

@@ -37,8 +37,9 @@ const maxRewardBytes = 1 << 20
 
 var (
 	downloadFailure = lazyregexp.New(`(?i)(could not|couldn't|unable to|failed to) resolve (host|'|")|temporary failure (in name resolution|resolving)|` +
-		`failed to (fetch|download)\b|network is unreachable|bad address '|name or service not known|\b(EAI_AGAIN|ENOTFOUND)\b|dns error|no such host|` +
+		`failed to (fetch|download):? (https?:|from |distribution|\x60)|network is unreachable|bad address '|name or service not known|\b(EAI_AGAIN|ENOTFOUND)\b|dns error|no such host|` +
 		`curl: \((7|28|35|56)\)|could not fetch url|cannot connect to proxy`)
+	ofATest = lazyregexp.New(`^(FAILED |>)|AssertionError`)
 	// What fails there is a service that the solution was to start.
 	loopback = lazyregexp.New(`(?i)\blocalhost\b|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|\[::1\]`)
 )
@@ -46,7 +47,7 @@ var (
 // failedDownload returns the first line that tells of one.
 func failedDownload(output string) string {
 	for line := range strings.Lines(output) {
-		if downloadFailure.MatchString(line) && !loopback.MatchString(line) {
+		if downloadFailure.MatchString(line) && !loopback.MatchString(line) && !ofATest.MatchString(line) {
 			return words.Short(strings.TrimSpace(line), 200)
 		}
 	}

@@ -20,6 +20,7 @@ func TestAServiceThatIsDownIsNoFailedDownload(t *testing.T) {
 	for line, want := range map[string]bool{
 		"curl: (6) Could not resolve host: astral.sh":                 true,
 		"error: Failed to download `pytest==8.4.1`":                   true,
+		"E   Error: Failed to fetch users: status 500":                false,
 		"npm error code EAI_AGAIN":                                    true,
 		"curl: (7) Failed to connect to localhost port 80 after 0 ms": false,
 		"FAILED test_outputs.py::test_download":                       false,
