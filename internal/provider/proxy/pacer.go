@@ -58,11 +58,11 @@ func newPacer() *pacer {
 	return &pacer{queue: make(chan struct{}, 1), windows: map[string]*window{}, measured: true}
 }
 
-func (p *pacer) windowOf(model string) *window {
+func (p *pacer) windowOf(model string, isLocal bool) *window {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.windows[model] == nil {
-		p.windows[model] = newWindow()
+		p.windows[model] = newWindow(isLocal)
 	}
 	return p.windows[model]
 }

@@ -27,7 +27,7 @@ type window struct {
 	now, before     *stage
 	// proven is the most calls that were seen to be served at once.
 	proven int
-	// rest is how many windows' worth of calls go by between trials.
+	// rest is how many windows' worth of calls go by between trials. It is 0 before the first.
 	rest int
 	// quickest and slowest are the waits for a first word, of calls that cannot have been in a queue.
 	quickest, slowest time.Duration
@@ -47,8 +47,14 @@ type stage struct {
 
 func (s *stage) pace() float64 { return float64(s.took) / float64(max(s.tokens, 1)) }
 
-func newWindow() *window {
-	return &window{now: &stage{size: FirstWindow, isTrial: true}, before: &stage{size: 1}, rest: 2}
+// newWindow lets a model on this machine answer one call alone first, as even a few may have to share its cores.
+func newWindow(isLocal bool) *window {
+	w := &window{now: &stage{size: FirstWindow, isTrial: true}, before: &stage{size: 1}, rest: 2}
+	if isLocal {
+		w.now = &stage{size: 1}
+		w.rest = 0
+	}
+	return w
 }
 
 func (w *window) size() int {
@@ -110,6 +116,11 @@ func (w *window) remove(f *flight) {
 // weigh decides on the size, after an answer to a call of the present stage.
 func (w *window) weigh() {
 	now, before := w.now, w.before
+	if w.rest == 0 {
+		w.rest = 2
+		w.try(FirstWindow)
+		return
+	}
 	if !now.isTrial {
 		if now.answered >= w.rest*now.size && now.size < MostWindow {
 			w.try(now.size + max(now.size/4, 1))
@@ -118,6 +129,9 @@ func (w *window) weigh() {
 	}
 	// A model on a GPU slows a little with each call that it takes on, and still gets more done.
 	allowed := 1.1 * math.Sqrt(float64(now.size)/float64(before.size))
+	if now.size <= FirstWindow { // where any clear gain is worth having
+		allowed = float64(now.size) / float64(before.size) / 1.15
+	}
 	if now.answered >= FirstWindow && (before.answered == 0 || now.pace() <= allowed*before.pace()) {
 		now.keptPace = true
 	}
@@ -127,8 +141,7 @@ func (w *window) weigh() {
 		w.rest = 2
 		w.try(now.size * growth(now.size))
 	case now.beyond < now.size+FirstWindow:
-	case now.pace() <= 1.1*before.pace(): // so nothing has queued
-		w.proven = now.size
+	case now.pace() <= 1.03*before.pace(): // so nothing has queued
 		w.settle(now.size)
 	case now.keptPace:
 		w.settle(now.served)

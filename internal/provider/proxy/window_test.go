@@ -34,6 +34,7 @@ type server struct {
 	// takes gives the time of a call, and streams has its first word come at once.
 	takes   func() time.Duration
 	streams bool
+	isLocal bool
 
 	mu    sync.Mutex
 	start time.Time
@@ -99,6 +100,9 @@ func (s *server) ask(t *testing.T, calls int, budget *Budget) (seconds float64, 
 	p := &Proxy{budget: budget, keys: &redact.Keys{}, note: func(string) {}, sessions: map[string]*Session{}, windows: map[windowUse]bool{}}
 	routes := &Routes{proxy: p, caller: Caller{AutoJobs: true, Book: book}}
 	to, chain := &upstream{owner: "openai", url: &url.URL{}, pacer: newPacer()}, timing{budgeting{pacing{meter{s}}}}
+	if s.isLocal {
+		to.url.Host, to.isByName, to.Keyless = "localhost", true, true
+	}
 	each = make([]float64, calls)
 	err = parallel.Relay(calls, func() int { return p.Width(false) }, func(i int, _ func()) error {
 		session := routes.Open(Step{}, Observer{Record: func(report.Call) {}, Void: func(report.Call) {}})
@@ -147,6 +151,8 @@ func TestTheWindowFindsWhatAServerCanTake(t *testing.T) {
 		"four slots, streamed":  {func(seed uint64) *server { return &server{takes: varied(seed), slots: slots(4), streams: true} }, 400, 118, 3.1},
 		"forty slots":           {func(uint64) *server { return &server{takes: steady, slots: slots(40)} }, 1000, 31, 1.1},
 		"eight share the cores": {func(uint64) *server { return &server{takes: steady, shared: 8, streams: true} }, 1000, 135, 1.7},
+		"local, on one core":    {func(uint64) *server { return &server{takes: steady, shared: 1, streams: true, isLocal: true} }, 400, 415, 2.1},
+		"local, four slots":     {func(uint64) *server { return &server{takes: steady, slots: slots(4), isLocal: true} }, 300, 77, 1.1},
 		"eight allowed at once": {func(uint64) *server { return &server{takes: steady, most: 8} }, 1000, 125 * 1.15, 1},
 		"20 a second":           {func(uint64) *server { return &server{takes: steady, limit: bucket(20, 20)} }, 1319, 66 * 1.15, 1},
 		"5 a second":            {func(uint64) *server { return &server{takes: steady, limit: bucket(5, 5)} }, 400, 80 * 1.15, 1},
