@@ -98,13 +98,13 @@ var All = []Provider{
 		Programs: Programs{SignVars: []string{"AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY"}, Signs: `Azure\w*OpenAI`, Displaces: "OPENAI_BASE_URL"},
 	},
 	{
-		Name: "vertex", Default: "https://aiplatform.googleapis.com", Version: "/v1", PricedAs: []string{"gemini", "anthropic"},
+		Name: "vertex", Default: "https://aiplatform.googleapis.com", Version: "/v1", Always: true, PricedAs: []string{"gemini", "anthropic"},
 		BaseVars: []string{"ANTHROPIC_VERTEX_BASE_URL"},
 		// Google's own client forgets its project once it is given an address, so its variable is not set.
 		Own: Own{AddressVars: []string{"GOOGLE_VERTEX_BASE_URL"}, settle: settleVertex},
 		Programs: Programs{
-			SignVars: []string{"ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION", "GOOGLE_GENAI_USE_VERTEXAI", "CLAUDE_CODE_USE_VERTEX"},
-			Signs:    `AnthropicVertex|(?i:vertex_?ai)|google-vertex`, Strays: true, HostFor: vertexHost,
+			SignVars: []string{"GOOGLE_GENAI_USE_VERTEXAI"},
+			Signs:    `(?i:vertex_?ai)|google-vertex|anthropic-sdk-go.*/vertex`, Strays: true, HostFor: vertexHost,
 		},
 		Dialect: Dialect{API: Gemini, PublishesModels: true},
 	},
