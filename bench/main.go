@@ -34,7 +34,8 @@ var groups = []struct {
 	{"large", measureLarge},
 	{"sqlite", measureSQLite},
 	{"postgres", measurePostgres},
-	{promptfooGroup, measurePromptfoo},
+	{localGroup, measureLocal},
+	{peersGroup, measurePeers},
 }
 
 // lab is a scratch folder with fresh builds in it.
@@ -51,7 +52,7 @@ func main() {
 	var allMet bool
 	if dir := os.Getenv(loopbackOnlyVar); dir != "" {
 		l := labIn(dir)
-		compareWithPromptfoo(l, os.Args[1])
+		compareWithPeers(l, os.Args[1])
 		allMet = !l.missed
 	} else {
 		allMet = measure(os.Args[1:])
@@ -73,7 +74,7 @@ func measure(wanted []string) bool {
 	fmt.Printf("%s/%s, %d cores, %s\n\n| Figure | Measured | Target |\n|---|---|---|\n", runtime.GOOS, runtime.GOARCH,
 		runtime.NumCPU(), runtime.Version())
 	for _, group := range groups {
-		if len(wanted) == 0 && group.name != promptfooGroup || slices.Contains(wanted, group.name) {
+		if len(wanted) == 0 && group.name != peersGroup && group.name != localGroup || slices.Contains(wanted, group.name) {
 			group.measure(l)
 		}
 	}

@@ -1,37 +1,36 @@
 package main
 
 import (
-	"log"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"time"
 
 	"golang.org/x/time/rate"
-
-	"trapstreet/internal/testkit"
 )
 
-// measurePacing runs against a provider that allows a number of calls a second, and as many at once.
+// measurePacing runs at default flags against a provider that takes a second, and allows a number of calls a second, and as many at once.
 func measurePacing(l *lab) {
-	const cases, perSecond = 200, 5
+	const cases, perSecond = 1319, 20
 	allowance := rate.NewLimiter(perSecond, perSecond)
-	answer := testkit.Provider()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if allowance.Allow() {
-			answer.ServeHTTP(w, r)
+			answerAfter(time.Second, w, r)
 			return
 		}
 		w.Header().Set("Retry-After", "1")
 		w.WriteHeader(http.StatusTooManyRequests)
 	}))
 	defer server.Close()
-	task := l.task(cases, l.tp+" shape direct --model gpt-5", l.tp+" judge number")
-	run := l.command(task, l.tp, "run", "-j", "50", "--min-score", "1")
-	started := time.Now()
-	run.Env = append(run.Env, "OPENAI_BASE_URL="+server.URL, "OPENAI_API_KEY=key")
-	if out, err := run.CombinedOutput(); err != nil {
-		log.Panicf("%v\n%s", err, out)
+	dir := must(os.MkdirTemp(l.dir, "pacing-"))
+	rows := "question,answer\n"
+	for n := range cases {
+		rows += fmt.Sprintf("What is %d less %d?,18\n", n+18, n)
 	}
-	const least = (cases - perSecond) / perSecond
-	l.atMost("200 cases at 5 calls a second, `-j 50`, against the least time", time.Since(started).Seconds()/least, 1.3, "×")
+	write(dir+"/cases.csv", rows)
+	l.run(dir, l.tp, "import", "cases.csv", "task")
+	taken := l.run(dir, l.tp, "run", "task", "--model", "any@"+server.URL, "--min-score", "1")
+	const least = float64(cases-perSecond)/perSecond + 1
+	l.atMost("1,319 cases at 20 calls a second, against the least time", taken.seconds/least, 1.15, "×")
 }
