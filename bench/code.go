@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"trapstreet/internal/base/parallel"
@@ -29,12 +30,12 @@ func measureCode(l *lab) {
 
 	var programs []string
 	for _, prompt := range must(filepath.Glob(dir + "/task/expected/*/*/prompt.py")) {
-		program := ""
+		var program strings.Builder
 		for _, name := range []string{"prompt.py", "reference-answer.txt", "tests.py"} {
-			program += string(must(os.ReadFile(filepath.Join(filepath.Dir(prompt), name)))) + "\n"
+			fmt.Fprintf(&program, "%s\n", must(os.ReadFile(filepath.Join(filepath.Dir(prompt), name))))
 		}
 		programs = append(programs, fmt.Sprintf("%s/bare/%d.py", dir, len(programs)))
-		write(programs[len(programs)-1], program)
+		write(programs[len(programs)-1], program.String())
 	}
 	bare := func() float64 {
 		started := time.Now()

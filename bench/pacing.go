@@ -24,11 +24,11 @@ func measurePacing(l *lab) {
 	}))
 	defer server.Close()
 	dir := must(os.MkdirTemp(l.dir, "pacing-"))
-	rows := "question,answer\n"
+	rows := []byte("question,answer\n")
 	for n := range cases {
-		rows += fmt.Sprintf("What is %d less %d?,18\n", n+18, n)
+		rows = fmt.Appendf(rows, "What is %d less %d?,18\n", n+18, n)
 	}
-	write(dir+"/cases.csv", rows)
+	write(dir+"/cases.csv", string(rows))
 	l.run(dir, l.tp, "import", "cases.csv", "task")
 	taken := l.run(dir, l.tp, "run", "task", "--model", "any@"+server.URL, "--min-score", "1")
 	const least = float64(cases-perSecond)/perSecond + 1

@@ -142,14 +142,14 @@ func answerAfter(delay time.Duration, w http.ResponseWriter, r *http.Request) {
 	time.Sleep(delay)
 	w.Header().Set("Content-Type", "application/json")
 	if strings.HasSuffix(r.URL.Path, "/responses") {
-		fmt.Fprint(w, `{"id": "r", "object": "response", "created_at": 1, "model": "gpt-4.1-mini", "status": "completed",
+		_, _ = fmt.Fprint(w, `{"id": "r", "object": "response", "created_at": 1, "model": "gpt-4.1-mini", "status": "completed",
 			"parallel_tool_calls": true, "tool_choice": "auto", "tools": [], "output": [{"id": "m", "type": "message", "role": "assistant",
 			"status": "completed", "content": [{"type": "output_text", "text": "ANSWER: 18", "annotations": []}]}],
 			"usage": {"input_tokens": 100, "output_tokens": 5, "total_tokens": 105,
 			"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}}`)
 		return
 	}
-	fmt.Fprint(w, `{"id": "c", "object": "chat.completion", "created": 1, "model": "gpt-4.1-mini",
+	_, _ = fmt.Fprint(w, `{"id": "c", "object": "chat.completion", "created": 1, "model": "gpt-4.1-mini",
 		"choices": [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "ANSWER: 18"}}],
 		"usage": {"prompt_tokens": 100, "completion_tokens": 5, "total_tokens": 105}}`)
 }

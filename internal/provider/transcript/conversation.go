@@ -183,7 +183,7 @@ func (cs *conversations) end(c *conversation, reply *Reply, call Call) {
 	used := call.Tokens
 	step.Metrics = &atif.Metrics{
 		PromptTokens: used.Prompt + used.CacheRead + used.CacheWrite, CompletionTokens: used.Completion, CachedTokens: used.CacheRead, CostUSD: call.CostUSD,
-Extra: atif.Counts{CacheWrites: used.CacheWrite},
+		Extra: atif.Counts{CacheWrites: used.CacheWrite},
 	}
 	c.Totals.PromptTokens += step.Metrics.PromptTokens
 	c.Totals.CompletionTokens += used.Completion

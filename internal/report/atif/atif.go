@@ -99,7 +99,7 @@ type Metrics struct {
 	CompletionTokens int64    `json:"completion_tokens"`
 	CachedTokens     int64    `json:"cached_tokens,omitempty"`
 	CostUSD          *float64 `json:"cost_usd,omitempty"`
-	Extra Counts `json:"extra,omitzero"`
+	Extra            Counts   `json:"extra,omitzero"`
 }
 
 // Counts are those for which ATIF has no field, under the names that Harbor gives them.

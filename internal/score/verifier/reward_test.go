@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheUserNamesOneOfSeveralRewards(t *testing.T) {
-	for named, want := range map[string]string{"passed": `"score":0,`, "failed": `"score":1,`, "pased": "name one of passed, failed, reward"} {
+	for named, want := range map[string]string{"passed": `"score":0,`, "failed": `"score":1,`, "other": "name one of passed, failed, reward"} {
 		v, _ := parseRewards(`{"passed": 0, "failed": 1, "reward": 0.5}`, named)
 		if got := string(jsonval.Of(v)); !strings.Contains(got, want) {
 			t.Errorf("%s gives %s", named, got)

@@ -80,11 +80,12 @@ func (h *Hub) describedAnew(ctx context.Context, versions model.Versions, commit
 // matchDescription is describedAnew for the commit of a run. It remembers what it has found.
 func (h *Hub) matchDescription(ctx context.Context, who string, among []store.Candidate, task report.Origin) (int, error) {
 	var versions model.Versions
-	key := task.Source()
+	parts := []string{task.Source()}
 	for _, c := range among {
 		versions = append(versions, c.Version)
-		key += c.Version.ID
+		parts = append(parts, c.Version.ID)
 	}
+	key := strings.Join(parts, "")
 	if i, known := h.described.Get(key); known {
 		return i, nil
 	}

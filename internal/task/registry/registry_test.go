@@ -11,7 +11,7 @@ import (
 func TestANameLeadsToItsPinnedCases(t *testing.T) {
 	const at = `"git_url": "https://example.invalid/o/r.git", "git_commit_id": "69671fb"`
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `[
+		_, _ = fmt.Fprintf(w, `[
 			{"name": "top", "version": "2.0", "tasks": [{%s, "path": "a"}, {%[1]s, "path": "b"}]},
 			{"name": "deep", "version": "1", "tasks": [{%[1]s, "path": "sets/x/a"}, {%[1]s, "path": "sets/xy/b/"}]},
 			{"name": "split", "version": "1", "tasks": [{%[1]s, "path": "a"}, {"git_url": "https://example.invalid/o/s", "path": "a"}]}]`, at)
