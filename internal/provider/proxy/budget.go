@@ -23,9 +23,8 @@ type Budget struct {
 	// unreadStream is set when the last of those was a stream, estimated when spent is partly a guess.
 	unreadStream, estimated bool
 
-	// reserved is set aside for the calls under way. Changed is closed when one of them ends.
-	reserved float64
-	underWay int
+	// underWay has what is set aside for each call. Changed is closed when one of them ends.
+	underWay map[*reservation]bool
 	changed  chan struct{}
 	costs    map[string]*costs
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
+	"time"
 
 	"trapstreet/internal/report"
 )
@@ -51,6 +52,29 @@ func (b budgeting) RoundTrip(r *http.Request) (*http.Response, error) {
 type costs struct {
 	calls, largestRequest int
 	dearest               float64
+	longest               time.Duration
+}
+
+// reservation is the money that is set aside for a call.
+type reservation struct {
+	amount float64
+	seen   *costs
+	since  time.Time
+}
+
+// mostOverdue keeps a call that hangs from holding up a run whose budget is ample.
+const mostOverdue = 100
+
+// reserved is the sum for the calls under way. A call that outlasts all before it shows that any of them may be far dearer too.
+func (b *Budget) reserved() (sum float64) {
+	overdue := 1.0
+	for r := range b.underWay {
+		sum += r.amount
+		if r.seen.longest > 0 {
+			overdue = max(overdue, float64(time.Since(r.since))/float64(r.seen.longest))
+		}
+	}
+	return sum * min(overdue*overdue*overdue, mostOverdue)
 }
 
 // most is what the next call is allowed for. The first could cost anything, and the margin narrows as more have been seen.
@@ -72,22 +96,22 @@ func (b *Budget) reserve(model string, requestBytes int) (release func([]report.
 	if b.costs == nil {
 		b.costs = map[string]*costs{}
 		b.changed = make(chan struct{})
+		b.underWay = map[*reservation]bool{}
 	}
-	if b.underWay > 0 && b.spent+b.reserved >= b.Limit {
+	if len(b.underWay) > 0 && b.spent+b.reserved() >= b.Limit {
 		return nil, b.changed, nil
 	}
 	seen := cmp.Or(b.costs[model], &costs{})
 	b.costs[model] = seen
-	amount := seen.most(requestBytes, b.Limit)
-	b.reserved += amount
-	b.underWay++
+	own := &reservation{seen.most(requestBytes, b.Limit), seen, time.Now()}
+	b.underWay[own] = true
 	return func(calls []report.Call) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.reserved -= amount
-		b.underWay--
+		delete(b.underWay, own)
 		for _, call := range calls {
 			seen.calls++
+			seen.longest = max(seen.longest, time.Since(own.since))
 			seen.dearest = max(seen.dearest, call.Budgeted())
 			seen.largestRequest = max(seen.largestRequest, requestBytes)
 		}
@@ -104,5 +128,5 @@ func (b *Budget) IsTight() bool {
 	for _, seen := range b.costs {
 		next = max(next, seen.most(0, b.Limit))
 	}
-	return b.Limit > 0 && (len(b.costs) == 0 || b.spent+b.reserved+next >= b.Limit)
+	return b.Limit > 0 && (len(b.costs) == 0 || b.spent+b.reserved()+next >= b.Limit)
 }

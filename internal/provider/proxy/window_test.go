@@ -185,3 +185,23 @@ func TestABudgetIsPassedByOneCallAtMost(t *testing.T) {
 		})
 	}
 }
+
+func TestABudgetHoldsWhenSomeCallsAreFarDearer(t *testing.T) {
+	for seed := range uint64(20) {
+		simulate(t, "", func(t *testing.T) {
+			random := rand.New(rand.NewPCG(seed, 1))
+			takes := func() time.Duration {
+				if random.IntN(5) == 0 {
+					return 20 * time.Second
+				}
+				return time.Second
+			}
+			const dearest = 0.02
+			budget := &Budget{Limit: 2 * dearest * float64(1+seed)}
+			(&server{takes: takes}).ask(t, 1319, budget)
+			if over := budget.Spent() - budget.Limit; over < 0 || over > dearest*1.01 {
+				t.Errorf("$%g was passed by $%g", budget.Limit, over)
+			}
+		})
+	}
+}
