@@ -43,6 +43,9 @@ func Estimate(ctx context.Context, req Request, ui plan.UI) (estimates []report.
 		if err != nil {
 			return nil, err
 		}
+		if plans[0].Cache != "" {
+			ui.Warn("the estimate prices every call; those that the cache replays will cost nothing")
+		}
 		for _, p := range plans {
 			estimates = append(estimates, estimatesOf(p, max(req.Repeats, 1))...)
 		}

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,7 +51,7 @@ func (p *Printer) Estimates(estimates []report.Estimate) {
 }
 
 func dollarRange(usd [2]float64) string {
-	if usd[0] == usd[1] {
+	if words.Dollars(usd[0]) == words.Dollars(usd[1]) {
 		return words.Dollars(usd[0])
 	}
 	return words.Dollars(usd[0]) + "–" + strings.TrimPrefix(words.Dollars(usd[1]), "$")
@@ -63,5 +64,5 @@ func tokenRange(tokens *[2]int64) string {
 	short := func(count int64) string {
 		return strings.ReplaceAll(humanize.SIWithDigits(float64(count), 1, ""), " ", "")
 	}
-	return short(tokens[0]) + "–" + short(tokens[1])
+	return strings.Join(slices.Compact([]string{short(tokens[0]), short(tokens[1])}), "–")
 }
