@@ -18,6 +18,8 @@ const mostRefusals = 5
 type Refused struct {
 	Solution string
 	Cases    int
+	// OfJudge is set when the calls were the judge's.
+	OfJudge bool
 	report.CallError
 }
 
@@ -26,8 +28,11 @@ const neverAsked report.CallErrorKind = "never asked"
 
 func (e Refused) Error() string {
 	what := fmt.Sprintf("%d cases in a row failed, as the provider refused their calls", e.Cases)
-	if e.Kind == neverAsked {
+	switch {
+	case e.Kind == neverAsked:
 		what = "no case could be put to the model"
+	case e.OfJudge:
+		what = fmt.Sprintf("the judge failed on %d cases in a row, as the provider refused its calls; the answers are kept", e.Cases)
 	}
 	return fmt.Sprintf("%s: %s\n%s", e.Solution, what, e.Message)
 }
@@ -87,7 +92,7 @@ func (f *refusals) verdict() error {
 }
 
 func (f *refusals) count(r *Run, caseID string) {
-	_, refusal := r.refusal(caseID)
+	event, refusal := r.refusal(caseID)
 	if why, wasNot := r.unasked.Load(caseID); wasNot {
 		if f.anyRan {
 			return
@@ -101,7 +106,7 @@ func (f *refusals) count(r *Run, caseID string) {
 	case f.streak.Cases > 0 && areAlike(f.streak.CallError, *refusal):
 		f.streak.Cases++
 	default:
-		f.streak = Refused{Solution: r.Header.Run.Solution, Cases: 1, CallError: *refusal}
+		f.streak = Refused{Solution: r.Header.Run.Solution, Cases: 1, OfJudge: event == workspace.JudgeNotRun, CallError: *refusal}
 	}
 }
 
