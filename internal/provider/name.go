@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 	"sync"
@@ -77,6 +78,9 @@ func Find(endpoint string) (Provider, error) {
 	own, err := OwnEndpoints()
 	if err != nil {
 		return Provider{}, err
+	}
+	if _, _, err := net.SplitHostPort(endpoint); err == nil {
+		return Provider{}, fmt.Errorf("%q is neither a provider nor a URL\nwrite http://%[1]s", endpoint)
 	}
 	names := Names()
 	for _, each := range own {

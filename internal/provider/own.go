@@ -1,11 +1,9 @@
 package provider
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -13,8 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v4"
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
@@ -45,7 +41,7 @@ type endpointEntry struct {
 	Prices     map[string]any `yaml:"prices"`
 }
 
-const endpointExample = "write, for example: gpu: {address: http://gpu:8000/v1, key_var: GPU_KEY}"
+const endpointExample = "write, for example: gpu: {address: http://gpu:8000/v1, key_var: GPU_KEY}; the other keys are api, key_command and prices"
 
 var (
 	ownName      = lazyregexp.New(`^[a-z][a-z0-9_-]*$`)
@@ -60,16 +56,17 @@ func OwnEndpoints() ([]OwnEndpoint, error) {
 	}
 	var entries map[string]endpointEntry
 	if err == nil {
-		decoder := yaml.NewDecoder(bytes.NewReader(text))
-		decoder.KnownFields(true)
-		err = decoder.Decode(&entries)
+		err = textfile.DecodeYAML(text, &entries)
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: %.300w\n%s", paths.Short(EndpointsPath()), err, endpointExample)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s", paths.Short(EndpointsPath()), err, endpointExample)
 	}
 	var own []OwnEndpoint
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		endpoint, err := entries[name].endpoint(strings.ToLower(name))
+		if slices.ContainsFunc(own, func(other OwnEndpoint) bool { return strings.EqualFold(other.Name, name) }) {
+			err = errors.New("another endpoint has this name, in other letter case")
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %s: %w\n%s", paths.Short(EndpointsPath()), name, err, endpointExample)
 		}
@@ -89,7 +86,7 @@ func (e endpointEntry) endpoint(name string) (OwnEndpoint, error) {
 	case !slices.Contains([]API{Chat, Responses, Messages, Gemini}, api):
 		return OwnEndpoint{}, errors.New("its api must be chat, responses, messages or gemini")
 	case !variableName.MatchString(e.KeyVar):
-		return OwnEndpoint{}, errors.New("its key_var must be the name of a variable, and not the key")
+		return OwnEndpoint{}, errors.New("its key_var must be the name of a variable, in capitals, and not the key itself")
 	}
 	p := ownProvider(name, api)
 	p.Default = e.Address

@@ -21,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"trapstreet/internal/base/atomicfile"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/config"
@@ -78,6 +79,9 @@ func Open(ownFile string, warn func(string)) (*Book, error) {
 	return &Book{sync.OnceValue(func() []*list { return append(lists, publicLists(warn)...) })}, nil
 }
 
+// lineNumber is one of the text that endpointsList makes, and not of the file.
+var lineNumber = lazyregexp.New(`^line \d+: `)
+
 // endpointsList has the prices in the user's file of endpoints.
 func endpointsList() (*list, error) {
 	own, err := provider.OwnEndpoints()
@@ -94,7 +98,9 @@ func endpointsList() (*list, error) {
 	}
 	l, err := parseTable(text, slices.Collect(maps.Keys(table))...)
 	if err != nil {
-		return nil, fmt.Errorf("%s: under prices: %w", paths.Short(provider.EndpointsPath()), err)
+		what, _, _ := strings.Cut(err.Error(), "\n")
+		return nil, fmt.Errorf("%s: under prices: %s\nwrite, for example: prices: {my-model: {input: 0.5, output: 2}}",
+			paths.Short(provider.EndpointsPath()), lineNumber.ReplaceAllString(what, ""))
 	}
 	l.name = "own file " + filepath.Base(provider.EndpointsPath())
 	return l, nil

@@ -1,20 +1,17 @@
 package prices
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/provider"
-
-	"go.yaml.in/yaml/v4"
 )
 
 // tableRow is a model in this project's own format, which the built-in list and users' files share.
@@ -40,10 +37,8 @@ var snapshot = lazyregexp.New(`-(\d{8}|\d{4}-\d\d-\d\d|00\d|latest)$`)
 func parseTable(text []byte, others ...string) (*list, error) {
 	sellers := append(provider.Names(), others...)
 	var table map[string]map[string]tableRow
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&table); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%.300w\n%s", err, tableExample)
+	if err := textfile.DecodeYAML(text, &table); err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, tableExample)
 	}
 	l := &list{}
 	for _, seller := range slices.Sorted(maps.Keys(table)) {
