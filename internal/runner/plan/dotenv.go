@@ -4,11 +4,13 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/config"
+	"trapstreet/internal/provider"
 	"trapstreet/internal/workspace"
 )
 
@@ -21,7 +23,7 @@ func (p *Plan) ownDotenv() string {
 	return path
 }
 
-// dotenvSettings hashes what the solution's dotenv files set, but for its keys.
+// dotenvSettings hashes what the solution's dotenv files set, but for its keys, and the address of an endpoint of the user's own.
 func (p *Plan) dotenvSettings() workspace.DotenvSettings {
 	settings := workspace.DotenvSettings{}
 	if p.EnvFile != "" {
@@ -31,6 +33,13 @@ func (p *Plan) dotenvSettings() workspace.DotenvSettings {
 		}
 	}
 	maps.Copy(settings, settingsIn(p.ownDotenv()))
+	_, endpoint := provider.Split(p.Solver.Model)
+	own, _ := provider.OwnEndpoints() // the prices have been read from that file, so it is sound
+	for _, each := range own {
+		if strings.EqualFold(each.Name, endpoint) {
+			settings["the address of "+each.Name] = filehash.Value(each.Default)
+		}
+	}
 	return settings
 }
 
