@@ -76,13 +76,13 @@ func (w *width) ofCases() int {
 	return jobs
 }
 
-// ofModels is 0 while the budget is tight. It cannot follow the models without the proxy.
+// ofModels is 0 while the budget is tight. Without the proxy, nothing would keep a queue out of a case's time.
 func (w *width) ofModels(ofJudges bool) int {
 	if w.budget.IsTight() {
 		return 0
 	}
 	if w.proxy == nil {
-		return min(proxy.FirstWindow, w.mostFiles)
+		return 1
 	}
 	return min(w.proxy.Width(ofJudges), w.mostFiles)
 }

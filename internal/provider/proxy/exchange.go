@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 
 	"trapstreet/internal/base/buffers"
@@ -215,10 +217,22 @@ func (e *exchange) fail(w http.ResponseWriter, r *http.Request, err error) {
 		return
 	case machine.IsOutOfFiles(err):
 		e.session.observer.Abort(fmt.Errorf("%s\n%s", message, machine.FilesRemedy))
+	case isNobodyThere(err) && !e.upstream.pacer.hasAnswered.Load():
+		e.ended(replies.Outcome{Trouble: report.Denied, Words: fmt.Sprintf("could not be reached at %s: %v\n"+
+			"check the address, and that its server is running", e.upstream.url.Host, err)})
+		if e.ownClient != nil {
+			w.Header().Set(replies.ShouldRetryHeader, "false")
+		}
 	case r.Context().Err() == nil:
 		e.ended(replies.Outage(fmt.Sprintf("could not be reached at %s: %v", e.upstream.url.Host, err)))
 	case e.outcome == nil:
 		e.ended(replies.Abandoned)
 	}
 	refuse(w, http.StatusBadGateway, message)
+}
+
+// isNobodyThere recognises a wrong port or host, as against a server that is failing.
+func isNobodyThere(err error) bool {
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
+	return errors.Is(err, syscall.ECONNREFUSED) || isLookup && lookup.IsNotFound
 }

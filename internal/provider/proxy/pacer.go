@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"trapstreet/internal/provider/replies"
@@ -31,6 +32,8 @@ type pacer struct {
 	// queue is held by the first of the waiting calls; the others get it in the order they came.
 	queue     chan struct{}
 	firstWait sync.Once
+	// hasAnswered is set by the first reply of any kind.
+	hasAnswered atomic.Bool
 
 	mu      sync.Mutex
 	windows map[string]*window
@@ -58,11 +61,11 @@ func newPacer() *pacer {
 	return &pacer{queue: make(chan struct{}, 1), windows: map[string]*window{}, measured: true}
 }
 
-func (p *pacer) windowOf(model string, isLocal bool) *window {
+func (p *pacer) windowOf(model string, mayBeSmall bool) *window {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.windows[model] == nil {
-		p.windows[model] = newWindow(isLocal)
+		p.windows[model] = newWindow(mayBeSmall)
 	}
 	return p.windows[model]
 }

@@ -38,6 +38,7 @@ func (p pacing) RoundTrip(r *http.Request) (*http.Response, error) {
 			e.flight.land(0)
 			return nil, err
 		}
+		e.upstream.pacer.hasAnswered.Store(true)
 		if reply.StatusCode != http.StatusTooManyRequests || e.outcome.Trouble != report.Outage {
 			e.upstream.pacer.accepted(sent)
 			e.landAfter(reply)
@@ -86,7 +87,7 @@ func (e *exchange) enterWindow(ctx context.Context) (err error) {
 	if !routes.caller.AutoJobs || !e.paid {
 		return nil
 	}
-	w := e.upstream.pacer.windowOf(e.model, e.upstream.isLocal(e.model))
+	w := e.upstream.pacer.windowOf(e.model, e.upstream.mayBeSmall(e.model))
 	routes.proxy.noteWindow(w, routes.caller.Judge)
 	if e.flight = w.tryEnter(); e.flight == nil {
 		e.hold(func() { e.flight, err = w.enter(ctx) })

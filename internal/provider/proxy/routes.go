@@ -94,8 +94,16 @@ func (u *upstream) host(path string) string {
 
 // isLocal reports whether a model runs on this machine. A gateway there may well pass on a provider's own.
 func (u *upstream) isLocal(model string) bool {
-	isHosted := provider.MakerOf(model) != "" && !strings.Contains(model, "/")
-	return model != "" && provider.IsLoopback(u.url) && (u.isByName && u.Keyless || u.Name == provider.Fallback && !isHosted)
+	return model != "" && provider.IsLoopback(u.url) && (u.isByName && u.Keyless || u.Name == provider.Fallback && !isHosted(model))
+}
+
+// mayBeSmall reports whether a model may be on one machine, which could have a single slot.
+func (u *upstream) mayBeSmall(model string) bool {
+	return u.isLocal(model) || u.owner == "" && !isHosted(model)
+}
+
+func isHosted(model string) bool {
+	return provider.MakerOf(model) != "" && !strings.Contains(model, "/")
 }
 
 // path is the escaped path to ask for, given the one that came after the proxy's own part.

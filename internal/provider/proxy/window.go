@@ -47,10 +47,10 @@ type stage struct {
 
 func (s *stage) pace() float64 { return float64(s.took) / float64(max(s.tokens, 1)) }
 
-// newWindow lets a model on this machine answer one call alone first, as even a few may have to share its cores.
-func newWindow(isLocal bool) *window {
+// newWindow lets a small server answer one call alone first, which shows how long a call takes that has not queued.
+func newWindow(mayBeSmall bool) *window {
 	w := &window{now: &stage{size: FirstWindow, isTrial: true}, before: &stage{size: 1}, rest: 2}
-	if isLocal {
+	if mayBeSmall {
 		w.now = &stage{size: 1}
 		w.rest = 0
 	}
