@@ -25,6 +25,8 @@ type document struct {
 	warned   map[string]bool
 	// lists holds what the longer lists of texts came to, as aliases may name one any number of times.
 	lists map[*yaml.Node][]string
+	// commands has the lines of the checks that are programs.
+	commands map[string]bool
 }
 
 func readDocument(file string) (*document, error) {
@@ -43,7 +45,7 @@ func parseDocument(file string, text []byte) (*document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &document{file: file, root: root, warned: map[string]bool{}, lists: map[*yaml.Node][]string{}}, nil
+	return &document{file: file, root: root, warned: map[string]bool{}, lists: map[*yaml.Node][]string{}, commands: map[string]bool{}}, nil
 }
 
 func (d *document) pos(node *yaml.Node) Pos { return Pos{d.file, node.Line, node.Column} }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"go.yaml.in/yaml/v4"
 
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 )
 
@@ -22,6 +24,8 @@ type Matrix []Axis
 type Axis struct {
 	Name   string
 	Values []string
+	// Words, if set, has for each value the part of a command that it stands for.
+	Words map[string]string
 }
 
 var axisName = lazyregexp.New(`^[\pL_][\pL\d_-]*$`)
@@ -35,7 +39,7 @@ func (m *Matrix) Add(name, value string) error {
 	case strings.ContainsRune(value, 0):
 		return fmt.Errorf("a value of %s holds a NUL character\nremove it", name)
 	case i < 0:
-		*m = append(*m, Axis{name, []string{value}})
+		*m = append(*m, Axis{Name: name, Values: []string{value}})
 	case len((*m)[i].Values) == MaxVariants:
 		return fmt.Errorf("%s has more than the limit of 1,000 values\nleave some out", name)
 	case slices.Contains((*m)[i].Values, value):
@@ -107,6 +111,10 @@ func (d *document) matrix(node *yaml.Node) (m Matrix) {
 	}
 	for _, e := range axes {
 		name, values := e.key.Value, asList(e.value)
+		if e.value.Kind == yaml.MappingNode && len(e.value.Content) > 0 {
+			d.addLabelled(&m, e)
+			continue
+		}
 		if len(values) == 0 {
 			d.fail(e.key, "%s has no values, so there would be no run\nlist some, as in %[1]s: [a, b], or remove it", name)
 		}
@@ -123,4 +131,37 @@ func (d *document) matrix(node *yaml.Node) (m Matrix) {
 		}
 	}
 	return m
+}
+
+// addLabelled reads an axis whose values are labels, each for some words of cmd.
+func (d *document) addLabelled(m *Matrix, axis entry) {
+	labelled := map[string]string{}
+	for _, e := range d.entries(axis.value, axis.key.Value) {
+		text := d.text(e.value, "what "+e.key.Value+" stands for")
+		labelled[e.key.Value] = text
+		if _, err := shellquote.Split(text); err != nil || placeholder.MatchString(text) || strings.ContainsRune(text, 0) {
+			d.fail(e.value, "these words of cmd have an open quote, or a placeholder\nclose the quote, and keep placeholders to cmd itself")
+		}
+		if err := m.Add(axis.key.Value, e.key.Value); err != nil {
+			d.fail(e.key, "%v", err)
+			return
+		}
+	}
+	(*m)[len(*m)-1].Words = labelled
+}
+
+// spliced puts the words for each of a variant's labels into a command line.
+func (m Matrix) spliced(line string, variant report.Variant) (_ string, err error) {
+	line = placeholder.ReplaceAllStringFunc(line, func(match string) string {
+		i := m.index(placeholder.FindStringSubmatch(match)[1])
+		if i < 0 || m[i].Words == nil {
+			return match
+		}
+		text, isKnown := m[i].Words[variant[m[i].Name]]
+		if !isKnown {
+			err = fmt.Errorf("%s has no value %q\nname one of: %s", m[i].Name, variant[m[i].Name], words.Some(m[i].Values))
+		}
+		return text
+	})
+	return line, err
 }

@@ -28,7 +28,7 @@ var solutionDefaults = Command{Timeout: 600 * time.Second, ManifestVar: Solution
 // SolutionKeys are those of a trap.yaml.
 var SolutionKeys = []string{
 	"cmd", "tasks", "name", "profile", "matrix", "stdin", "timeout", "setup_cmd", "manifest_envvar", "extra", "jobs", "env_file", "sandbox",
-	"cache", "limits",
+	"cache", "limits", "persistent",
 }
 
 // Solution is a trap.yaml.
@@ -40,8 +40,10 @@ type Solution struct {
 	Command Command
 	// Stdin names a file in each case's inputs.
 	Stdin string
-	Setup Setup
-	Tasks []TaskRef
+	// Persistent has the program started once for each job, and not for each case.
+	Persistent bool
+	Setup      Setup
+	Tasks      []TaskRef
 	// Jobs is 0 where it is not given, and may be AutoJobs.
 	Jobs    int
 	EnvFile string
@@ -149,6 +151,7 @@ func (d *document) solution(dir string) *Solution {
 		Matrix:  d.matrix(f["matrix"]),
 		uses:    d.uses(f),
 	}
+	s.Persistent = d.boolean(f["persistent"], "persistent")
 	for name, node := range d.fields(f["limits"], "limits", report.LimitNames...) {
 		if isNull(node) {
 			continue

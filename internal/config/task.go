@@ -24,6 +24,9 @@ const ImportFile = "import.json"
 // ImportedFile is where it notes what it wrote for each case. It lies among the expected files, as a short answer can be found from its hash.
 const ImportedFile = "imported.tsv"
 
+// RowFile is where it keeps the other columns of a case's row, among its expected files.
+const RowFile = "row.json"
+
 // MaxCases limits the cases of a task.
 const MaxCases = 1_000_000
 
@@ -36,7 +39,7 @@ var (
 )
 
 // TaskKeys are those of a traptask.yaml.
-var TaskKeys = []string{"cases", "name", "dirs", "judge", "grader", "setup_cmd", "declared_outputs", "direction"}
+var TaskKeys = []string{"cases", "name", "dirs", "judge", "grader", "setup_cmd", "declared_outputs", "direction", "checks"}
 
 // Task is a traptask.yaml.
 type Task struct {
@@ -56,8 +59,12 @@ type TaskSettings struct {
 	Judge, Grader *Command
 	Setup         Setup
 	Direction     report.Direction
+	// Checks are those of every case. HasChecks is also set where only cases have any.
+	Checks    []Check
+	HasChecks bool
 
-	Warnings Problems
+	Warnings      Problems
+	checkCommands []*Command
 }
 
 // CaseEntry is one entry of a task's cases.
@@ -65,7 +72,11 @@ type CaseEntry struct {
 	ID          string
 	Description string
 	Tags        []string
-	Pos         Pos
+	// Inline is nil for a case whose inputs are in a folder.
+	Inline *Inline
+	// Checks leaves out those of every case.
+	Checks []Check
+	Pos    Pos
 }
 
 // LoadTask reads the traptask.yaml in a folder.
@@ -102,6 +113,7 @@ func (d *document) task(dir string) *Task {
 	if len(d.problems) > 0 {
 		return nil
 	}
+	ofUnknownKeys := slices.Clone(d.warnings)
 	t := NewTask(dir)
 	t.Name = d.text(f["name"], "name")
 	dirs := d.fields(f["dirs"], "dirs", "inputs", "expected")
@@ -110,6 +122,7 @@ func (d *document) task(dir string) *Task {
 	t.Judge = d.step(f["judge"], "judge", judgeDefaults)
 	t.Grader = d.step(f["grader"], "grader", graderDefaults)
 	t.Setup = d.setup(f["setup_cmd"])
+	t.Checks = d.checks(t, f["checks"], 0)
 
 	switch direction := report.Direction(strings.ToLower(d.text(f["direction"], "direction"))); direction {
 	case "", report.HigherIsBetter:
@@ -136,6 +149,9 @@ func (d *document) task(dir string) *Task {
 			}
 		}
 	}
+	if t.HasChecks {
+		d.vetForChecks(t, f, ofUnknownKeys)
+	}
 	t.Warnings = d.warnings
 	return t
 }
@@ -156,7 +172,7 @@ func (d *document) addCase(t *Task, node *yaml.Node) {
 	var c CaseEntry
 	id, skip := node, false
 	if node.Kind == yaml.MappingNode {
-		f := d.fields(node, "a case", "id", "description", "tags", "skip")
+		f := d.caseFields(t, &c, node)
 		c.Description = d.text(f["description"], "description")
 		c.Tags = d.texts(f["tags"], "a tag")
 		id = f["id"]
@@ -164,7 +180,7 @@ func (d *document) addCase(t *Task, node *yaml.Node) {
 	}
 	// Not d.text: an id is what was typed, even when that is "null".
 	if id == nil || id.Kind != yaml.ScalarNode || id.Value == "" {
-		d.fail(node, "this case has no id\nwrite: - id: FOLDER_NAME")
+		d.fail(node, "this case has no id\nwrite: - id: NAME")
 		return
 	}
 	c.ID, c.Pos = id.Value, d.pos(id)
@@ -175,13 +191,30 @@ func (d *document) addCase(t *Task, node *yaml.Node) {
 	}
 }
 
+func (d *document) caseFields(t *Task, c *CaseEntry, node *yaml.Node) (f map[string]*yaml.Node) {
+	switch {
+	case d.isInline(node):
+		f = d.strictFields(node, "a case", CaseKeys...)
+		d.inline(t, c, node, f)
+	case t.HasChecks:
+		f = d.strictFields(node, "a case without input", "id", "description", "tags", "skip", "checks")
+	default:
+		f = d.fields(node, "a case", "id", "description", "tags", "skip", "checks")
+	}
+	c.Checks = append(c.Checks, d.checks(t, f["checks"], 0)...)
+	return f
+}
+
+// HasJudge reports whether the task has a judge, or checks in its place.
+func (t *TaskSettings) HasJudge() bool { return t.Judge != nil || t.HasChecks }
+
 // InputsDir is the folder that holds each case's inputs.
 func (t *TaskSettings) InputsDir() string { return paths.From(t.Dir, t.Inputs) }
 
 // ExpectedDir is the folder that holds each case's expected files.
 func (t *TaskSettings) ExpectedDir() string { return paths.From(t.Dir, t.Expected) }
 
-// Commands returns the judge and the grader, as far as the task has them.
+// Commands returns the judge, the grader and the checks that are programs, as far as the task has them.
 func (t *TaskSettings) Commands() []*Command {
 	var commands []*Command
 	for _, command := range []*Command{t.Judge, t.Grader} {
@@ -189,7 +222,7 @@ func (t *TaskSettings) Commands() []*Command {
 			commands = append(commands, command)
 		}
 	}
-	return commands
+	return append(commands, t.checkCommands...)
 }
 
 // Pos is the task's file as a whole.

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,9 +75,16 @@ func (s Solution) WithVariant(variant report.Variant) (*Solution, error) {
 				words.DidYouMean(strings.TrimPrefix(u.name, "matrix."), variant.Names())))
 		}
 	}
+	line, errLabel := s.Matrix.spliced(s.Command.line, variant)
 	// Without their spaces, placeholders come through the splitting whole.
-	args, err := shellquote.Split(placeholder.ReplaceAllString(s.Command.line, "$${{$1}}"))
-	if err != nil || len(problems) > 0 {
+	args, err := shellquote.Split(placeholder.ReplaceAllString(line, "$${{$1}}"))
+	if err != nil || len(args) == 0 {
+		err = errors.New("with these values, cmd is empty or has an open quote\ncorrect the matrix")
+	}
+	if err = cmp.Or(errLabel, err); err != nil {
+		problems = append(problems, s.Command.Pos.Problem("%v", err))
+	}
+	if len(problems) > 0 {
 		return nil, problems
 	}
 	s.Variant = variant
@@ -110,8 +119,10 @@ func commandFlags(args []string) []string {
 	if len(args) < 3 || filepath.Base(args[0]) != "tp" || args[1] != "shape" {
 		return nil
 	}
-	shape := slices.IndexFunc(args, func(arg string) bool { return arg == "direct" || arg == "cmd" || arg == "acp" })
-	if shape < 0 || args[shape] == "direct" {
+	shape := slices.IndexFunc(args, func(arg string) bool {
+		return slices.Contains([]string{"direct", "function", "http", "cmd", "acp"}, arg)
+	})
+	if shape < 0 || args[shape] != "cmd" && args[shape] != "acp" {
 		return nil
 	}
 	return []string{"--template", "--cmd", "--setup", "--agent-cmd"}
