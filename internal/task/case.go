@@ -25,6 +25,8 @@ type Case struct {
 
 	// lacksFolder is set when Inputs.Dir is only where its inputs would be.
 	lacksFolder bool
+	// hasIdleFolder is set for an inline case that has a folder of inputs too.
+	hasIdleFolder bool
 }
 
 // List returns some of the task's cases, with their files as they are now. The paths have their links resolved.
@@ -38,6 +40,11 @@ func (t *Task) List(selected []Case) []Case {
 		case c.Env != nil:
 			c.Inputs = InFolder(c.Env.Dir, harborInputs...)
 			c.Expected = InFolder(c.Env.TestsDir())
+		case c.Inline != nil && config.ValidID(c.ID):
+			c.hasIdleFolder = paths.IsDir(filepath.Join(inputs, c.ID))
+			if c.Inline.Expected == nil {
+				c.Expected = listFolder(expected, c.ID)
+			}
 		case c.Inputs.texts == nil && config.ValidID(c.ID):
 			c.Inputs = listFolder(inputs, c.ID)
 			c.Expected = listFolder(expected, c.ID)
@@ -46,6 +53,7 @@ func (t *Task) List(selected []Case) []Case {
 				c.Inputs.Dir = filepath.Join(inputs, c.ID)
 			}
 		}
+		c.Expected.withheld = t.hashChecks(*c)
 	}
 	return cases
 }
@@ -72,7 +80,7 @@ func (t *Task) FoldersOf(c Case) []string {
 
 // OnDisk returns the case for a process to read. Files that are in memory are written below tempDir, until remove is called.
 func (c Case) OnDisk(tempDir string) (_ Case, remove func(), err error) {
-	if c.Inputs.texts == nil && c.Expected.texts == nil {
+	if !c.Inputs.isOnlyInMemory() && !c.Expected.isOnlyInMemory() {
 		return c, func() {}, nil
 	}
 	dir, err := os.MkdirTemp(tempDir, "case-")
@@ -93,6 +101,7 @@ func (c Case) OnDisk(tempDir string) (_ Case, remove func(), err error) {
 // WithoutExpected returns the case as a solution may have it.
 func (c Case) WithoutExpected() Case {
 	c.Expected = Files{}
+	c.Checks = nil
 	return c
 }
 

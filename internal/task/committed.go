@@ -50,5 +50,20 @@ func CommittedQuestions(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc
 			questions[id] = strings.TrimSpace(string(text))
 		}
 	}
+	if len(blobOf) < len(caseIDs) {
+		addInlineQuestions(ctx, s, questions)
+	}
 	return questions, err
+}
+
+func addInlineQuestions(ctx context.Context, s gitsrc.Snapshot, questions map[string]string) {
+	file, err := (&committed{ctx: ctx, snapshot: s}).taskFile()
+	if err != nil {
+		return
+	}
+	for _, c := range file.Cases {
+		if c.Inline != nil {
+			questions[c.ID] = InlineQuestion(c.Inline)
+		}
+	}
 }

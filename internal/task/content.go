@@ -21,7 +21,7 @@ func CheckContent(t *Task, cases []Case, emptySubmodules []string) (problems con
 	for _, c := range cases {
 		for _, listing := range []Files{c.Inputs, c.Expected} {
 			for _, file := range listing.Files {
-				if gitsrc.IsLFSPointer(listing.Path(file.Name), file.Size) {
+				if listing.Dir != "" && gitsrc.IsLFSPointer(listing.Path(file.Name), file.Size) {
 					pointers = append(pointers, strings.TrimPrefix(listing.Path(file.Name), t.Dir+"/"))
 				}
 			}

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -16,20 +17,21 @@ import (
 // QuestionFile is the input that holds a case's question, unless a solution names another.
 const QuestionFile = "question.txt"
 
-// Files are a case's inputs, or its expected files. They are in a folder, or else in memory, where they have no Dir.
+// Files are a case's inputs, or its expected files. They are in a folder, or else in memory, where they have no Dir until they are written out.
 type Files struct {
 	filehash.Listing
 	texts map[string]string
+	// withheld is a hash of what counts as part of them, and is in no file: the rest of a conversation, or the checks.
+	withheld string
 }
 
 // InFolder lists the files of a folder. Given names, it looks only at those entries.
 func InFolder(dir string, only ...string) Files { return Files{Listing: filehash.List(dir, only...)} }
 
-// InMemory makes files of texts, by their names. They read and hash as a folder of them would.
+// InMemory makes files of texts, by their names, and keeps the map. They read and hash as a folder of them would.
 func InMemory(texts map[string]string) Files {
-	f := Files{texts: map[string]string{}}
+	f := Files{texts: texts}
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		f.texts[name] = texts[name]
 		f.Files = append(f.Files, filehash.File{Name: name, Size: int64(len(texts[name]))})
 	}
 	return f
@@ -37,7 +39,7 @@ func InMemory(texts map[string]string) Files {
 
 // Has reports whether there is a file of this name.
 func (f Files) Has(name string) bool {
-	if f.Dir == "" {
+	if f.Dir == "" || f.texts != nil {
 		_, has := f.texts[name]
 		return has
 	}
@@ -46,7 +48,7 @@ func (f Files) Has(name string) bool {
 
 // Read returns a file's bytes.
 func (f Files) Read(name string) ([]byte, error) {
-	if f.Dir != "" {
+	if f.Dir != "" && f.texts == nil {
 		return os.ReadFile(f.Path(name))
 	}
 	text, has := f.texts[path.Clean(name)]
@@ -56,9 +58,34 @@ func (f Files) Read(name string) ([]byte, error) {
 	return []byte(text), nil
 }
 
+// Head returns up to limit bytes from the start of a file. A missing file is empty.
+func (f Files) Head(name string, limit int64) string {
+	if f.Dir == "" {
+		return f.texts[name][:min(int64(len(f.texts[name])), limit)]
+	}
+	if info, err := os.Stat(f.Path(name)); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(f.Path(name))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(file, limit))
+	return string(text)
+}
+
+// Changed lists the paths of the files that are no longer as they were listed.
+func (f Files) Changed() []string {
+	if f.Dir == "" {
+		return nil
+	}
+	return f.Listing.Changed()
+}
+
 // Text returns a file of at most limit bytes as UTF-8 with LF line ends.
 func (f Files) Text(name string, limit int64) (string, error) {
-	if f.Dir != "" {
+	if f.Dir != "" && f.texts == nil {
 		return textfile.ReadRegular(f.Path(name), limit)
 	}
 	raw, err := f.Read(name)
@@ -71,6 +98,13 @@ func (f Files) Text(name string, limit int64) (string, error) {
 
 // Hash hashes the files' names and content.
 func (f Files) Hash() string {
+	if f.withheld != "" {
+		return filehash.Bytes([]byte(f.hashFiles() + f.withheld))
+	}
+	return f.hashFiles()
+}
+
+func (f Files) hashFiles() string {
 	if f.Dir != "" {
 		return f.Listing.Hash()
 	}
@@ -88,9 +122,11 @@ func (f Files) HashOf(name string) string {
 // Edited reports whether a file has been changed or removed since it was listed.
 func (f Files) Edited() bool { return f.Dir != "" && f.Listing.Edited() }
 
+func (f Files) isOnlyInMemory() bool { return f.texts != nil && f.Dir == "" }
+
 // writeOut leaves files that are in a folder where they are.
 func (f Files) writeOut(dir string) (Files, error) {
-	if f.texts == nil {
+	if !f.isOnlyInMemory() {
 		return f, nil
 	}
 	if err := os.Mkdir(dir, 0o777); err != nil {
@@ -105,5 +141,6 @@ func (f Files) writeOut(dir string) (Files, error) {
 			return f, err
 		}
 	}
-	return InFolder(dir), nil
+	f.Dir = dir
+	return f, nil
 }

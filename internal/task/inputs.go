@@ -40,6 +40,8 @@ func CheckInputs(t *Task, cases []Case, stdin string) (problems, warnings config
 			}
 		}
 		switch {
+		case c.hasIdleFolder:
+			problems = append(problems, c.Pos.Problem("case %q is written here, and also has the folder %s\nkeep its inputs in one of the two", c.ID, folder))
 		case stdin != "" && !c.hasInput(stdin):
 			problems = append(problems, c.Pos.Problem("case %q has no %s, which the solution reads as stdin\n%s",
 				c.ID, filepath.Join(folder, stdin), c.stdinRemedy(stdin)))
@@ -57,6 +59,9 @@ func CheckInputs(t *Task, cases []Case, stdin string) (problems, warnings config
 func (c Case) hasInput(name string) bool {
 	if slices.ContainsFunc(c.Inputs.Files, func(f filehash.File) bool { return f.Name == name }) {
 		return true
+	}
+	if c.Inline != nil {
+		return c.IsConversation() && (name == QuestionFile || name == MessagesFile)
 	}
 	info, err := os.Stat(c.StdinPath(name))
 	return err == nil && !info.IsDir()

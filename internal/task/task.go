@@ -95,7 +95,7 @@ func find(files tree, dir string) (*Task, error) {
 func casesOf(entries []config.CaseEntry) []Case {
 	cases := make([]Case, len(entries))
 	for i, entry := range entries {
-		cases[i].CaseEntry = entry
+		cases[i] = newCase(entry)
 	}
 	return cases
 }
@@ -103,18 +103,18 @@ func casesOf(entries []config.CaseEntry) []Case {
 // HasEnvironments reports whether the task's cases bring their own.
 func (t *Task) HasEnvironments() bool { return len(t.Cases) > 0 && t.Cases[0].Env != nil }
 
-// IsScored reports whether the task has a judge, or its cases have verifiers.
-func (t *Task) IsScored() bool { return t.Judge != nil || t.HasEnvironments() }
+// IsScored reports whether the task has a judge or checks, or its cases have verifiers.
+func (t *Task) IsScored() bool { return t.HasJudge() || t.HasEnvironments() }
 
 // CheckIDs finds the ids that cannot each have a folder of their own in a run.
-func (t *Task) CheckIDs() config.Problems {
-	return config.CheckIDs(func(yield func(config.CaseEntry) bool) {
-		for _, c := range t.Cases {
-			if !yield(c.CaseEntry) {
-				return
-			}
+func (t *Task) CheckIDs() config.Problems { return config.CheckIDs(t.entries) }
+
+func (t *Task) entries(yield func(config.CaseEntry) bool) {
+	for _, c := range t.Cases {
+		if !yield(c.CaseEntry) {
+			return
 		}
-	})
+	}
 }
 
 // CaseProblems are those of cases whose own files are wrong.
