@@ -14,6 +14,10 @@ const (
 	EnvironmentFault = "environment"
 	// JudgeModelFault is a judge that asked a model, and then gave no score.
 	JudgeModelFault = "judge_model"
+	// ServiceFault is a service under test that gave no answer.
+	ServiceFault = "service"
+	// UserFault is a simulated user whose model gave it nothing to say.
+	UserFault = "simulated_user"
 	// TaskFault is a case whose inputs or expected files were changed after the run began, and before they were used.
 	TaskFault = "task"
 	// MaskingFault is a case that was judged again after a key had been masked in its answer.
@@ -22,6 +26,7 @@ const (
 
 var culprits = [][2]string{
 	{ProviderFault, "provider"}, {EnvironmentFault, "environment"}, {JudgeModelFault, "judge's model"}, {TaskFault, "task"}, {MaskingFault, "masking of keys"},
+	{ServiceFault, "service"}, {UserFault, "simulated user"},
 }
 
 // WhoFailed names what is behind the cases' faults, to follow "the".

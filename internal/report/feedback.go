@@ -18,17 +18,24 @@ type Metric struct {
 // Feedback is a judge's output, sorted into the keys that have a meaning and the rest.
 type Feedback struct {
 	Answer, Expected, Reason jsonval.Value
+	Checks                   []Check
 	Others                   []Metric
 }
 
 // Feedback sorts the case's metrics for display.
 func (c CaseResult) Feedback() Feedback {
 	expectedKey, expected := c.expected()
+	checks := checksIn(c.Metrics)
+	shown := []string{"agent_answer", expectedKey, "reason"}
+	if checks != nil {
+		shown = append(shown, "checks", "scores")
+	}
 	return Feedback{
+		Checks:   checks,
 		Answer:   c.Metrics.Get("agent_answer"),
 		Expected: expected,
 		Reason:   c.Metrics.Get("reason"),
-		Others:   MetricsBesidesScore(c.Metrics, "agent_answer", expectedKey, "reason"),
+		Others:   MetricsBesidesScore(c.Metrics, shown...),
 	}
 }
 

@@ -58,6 +58,8 @@ type RunInfo struct {
 	Narrowed string `json:"narrowed_to,omitempty"`
 	// Note is the user's label.
 	Note string `json:"note,omitempty"`
+	// UserModel played the user, in the cases that have a simulated one.
+	UserModel string `json:"user_model,omitempty"`
 	// Sandbox is "on", "offline" or "proxy-only" when the solution ran in one.
 	Sandbox string `json:"sandbox,omitempty"`
 	// Engine ran the cases' own environments, from these Images: their digests, by reference or by the folder they were built from.

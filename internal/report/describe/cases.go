@@ -41,6 +41,8 @@ func Trouble(c report.CaseResult) string {
 	switch {
 	case c.Fault == report.EnvironmentFault:
 		return "environment failed"
+	case c.Fault == report.ServiceFault, c.Fault == report.UserFault:
+		return report.WhoFailed([]report.CaseResult{c}) + " failed"
 	case c.Fault == report.TaskFault:
 		return "its files changed during the run"
 	case c.Fault == report.MaskingFault:
