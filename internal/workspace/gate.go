@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -29,13 +30,16 @@ func (w Workspace) LoadGate(asked GateSettings, alias string) (gate compare.Gate
 
 // GateSettings say what a run was asked to reach. Baseline is a reference, as Load takes it.
 type GateSettings struct {
-	MinScore       *float64 `json:"min_score,omitempty"`
-	Baseline       string   `json:"baseline,omitempty"`
-	MaxRegressions *int     `json:"max_regressions,omitempty"`
-	MaxCostRatio   *float64 `json:"max_cost_ratio,omitempty"`
+	MinScore *float64 `json:"min_score,omitempty"`
+	// MinNamed has the same for the judge's named scores.
+	MinNamed       *map[string]float64 `json:"min_named_scores,omitempty"`
+	Baseline       string              `json:"baseline,omitempty"`
+	MaxRegressions *int                `json:"max_regressions,omitempty"`
+	MaxCostRatio   *float64            `json:"max_cost_ratio,omitempty"`
 }
 
 // Against returns the gate with a baseline that has been read.
 func (s GateSettings) Against(baseline report.Group) compare.Gate {
-	return compare.Gate{MinScore: s.MinScore, Baseline: baseline, MaxRegressions: s.MaxRegressions, MaxCostRatio: s.MaxCostRatio}
+	named := *cmp.Or(s.MinNamed, new(map[string]float64))
+	return compare.Gate{MinScore: s.MinScore, MinNamed: named, Baseline: baseline, MaxRegressions: s.MaxRegressions, MaxCostRatio: s.MaxCostRatio}
 }

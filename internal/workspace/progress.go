@@ -202,7 +202,7 @@ func (p *Progress) Result(caseID string, hasPassMark bool) (result report.CaseRe
 func (e Entry) failedByItself() bool { return e.ExitCode != 0 && e.CallError == nil }
 
 func (e Entry) fault() string {
-	if e.CallError != nil && e.Fault != report.EnvironmentFault {
+	if e.CallError != nil && !slices.Contains([]string{report.EnvironmentFault, report.ServiceFault, report.UserFault}, e.Fault) {
 		return report.ProviderFault
 	}
 	return e.Fault

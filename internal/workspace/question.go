@@ -12,6 +12,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/task"
 )
@@ -26,6 +27,9 @@ type CaseTexts struct {
 	dir string
 	// isSuite is set for cases that bring their own environments.
 	isSuite bool
+	// inlineDir is the folder of a task that has inline cases.
+	inlineDir  string
+	isExpected bool
 }
 
 // place gives a case's own folder below dir, and its entries that count, where not all do.
@@ -38,6 +42,11 @@ func (t CaseTexts) place(caseID string) (folder string, only []string) {
 
 // Unchanged reports whether a case's files still have the hash that a run has for them.
 func (t CaseTexts) Unchanged(caseID, hash string) bool {
+	if c, isInline := inlineCase(t.inlineDir, caseID); isInline && t.isExpected {
+		return strings.HasPrefix(c.Expected.Hash(), hash)
+	} else if isInline {
+		return strings.HasPrefix(c.Inputs.Hash(), hash)
+	}
 	folder, only := t.place(caseID)
 	return t.dir != "" && config.ValidID(caseID) && strings.HasPrefix(filehash.List(filepath.Join(t.dir, folder), only...).Hash(), hash)
 }
@@ -47,11 +56,13 @@ func (t CaseTexts) Unchanged(caseID, hash string) bool {
 func (r RunDir) Texts() (questions, expected CaseTexts) {
 	header, err := r.Header()
 	if filepath.IsAbs(header.SuiteDir) && r.Dir != "" {
-		return CaseTexts{header.SuiteDir, true}, expected
+		return CaseTexts{dir: header.SuiteDir, isSuite: true}, expected
 	}
 	if err != nil || r.Dir == "" || !filepath.IsAbs(header.InputsDir) {
 		return questions, expected
 	}
+	questions.inlineDir = header.InlineDir
+	expected = CaseTexts{inlineDir: header.InlineDir, isExpected: true}
 	for dir, up := header.InputsDir, 0; up < 3; dir, up = filepath.Dir(dir), up+1 {
 		if paths.Exists(filepath.Join(dir, config.TaskFile)) || up == 1 && filepath.Base(header.InputsDir) == "inputs" {
 			questions.dir = header.InputsDir
@@ -99,6 +110,11 @@ const canaryBytes = 1 << 10
 
 // Of returns up to limit bytes of a case's first few text files, its question or answer first. No link leads it out of the folder.
 func (t CaseTexts) Of(caseID string, limit int) string {
+	if c, isInline := inlineCase(t.inlineDir, caseID); isInline && !t.isExpected {
+		return words.Short(task.InlineQuestion(c.Inline), limit)
+	} else if isInline && c.Inline.Expected != nil {
+		return words.Short(c.Inline.Expected.Text(), limit)
+	}
 	root, err := os.OpenRoot(t.dir)
 	if err != nil {
 		return ""

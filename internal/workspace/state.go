@@ -39,6 +39,8 @@ type Header struct {
 	ExpectedDir string            `json:"expected_dir"`
 	// SuiteDir takes the place of those two for cases that bring their own environments. It holds their folders, or is the one case's.
 	SuiteDir string `json:"suite_dir,omitempty"`
+	// InlineDir is the folder of a task that has cases in its traptask.yaml.
+	InlineDir string `json:"inline_dir,omitempty"`
 	// FirstStarted is when the first shard of a merged run began, which its report gives as its start.
 	FirstStarted time.Time `json:"first_started,omitzero"`
 	SolutionName string    `json:"solution_name,omitempty"`
@@ -87,6 +89,8 @@ type Settings struct {
 	// Seed orders the cases of a run that goes on UntilDecided.
 	UntilDecided *bool `json:"until_decided,omitempty"`
 	Seed         int   `json:"seed,omitempty"`
+	// UserModel plays the user, in cases that have a brief for one.
+	UserModel string `json:"user_model,omitempty"`
 	// These are for cases with environments of their own.
 	Engine          string   `json:"engine,omitempty"`
 	PassEnv         []string `json:"pass_env,omitempty"`
@@ -118,6 +122,7 @@ func (s Settings) Overridden(flags Settings) Settings {
 		UntilDecided: cmp.Or(flags.UntilDecided, s.UntilDecided), Seed: s.Seed,
 		Engine: cmp.Or(flags.Engine, s.Engine), PassEnv: slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.PassEnv, flags.PassEnv)))),
 		SkipUnsupported: flags.SkipUnsupported || s.SkipUnsupported, Build: flags.Build || s.Build,
+		UserModel: cmp.Or(flags.UserModel, s.UserModel),
 		// The cases of one run are scored alike.
 		Reward: cmp.Or(s.Reward, flags.Reward),
 	}

@@ -15,12 +15,16 @@ import (
 // Gate is what a run must reach for CI to pass. What is nil is not asked for.
 type Gate struct {
 	MinScore       *float64
+	MinNamed       map[string]float64
 	Baseline       report.Group
 	MaxRegressions *int
 	MaxCostRatio   *float64
 	// Decision, if set, is how running against the baseline until decided came out.
 	Decision *report.Decision
 }
+
+// HasMinimum reports whether the score, or a named one, must reach a number.
+func (gate Gate) HasMinimum() bool { return gate.MinScore != nil || len(gate.MinNamed) > 0 }
 
 // IsDecided reports whether the Decision has a verdict, which then stands in for that of a comparison.
 func (gate Gate) IsDecided() bool {
@@ -38,13 +42,15 @@ type GateResult struct {
 	// The ways to fail. Inconclusive says why there is no evidence for a pass.
 	Inconclusive                                    string
 	NoScore, MissesScore, Worse, TooManyRegressions bool
-	TooCostly, CostUnknown                          bool
+	// MissedNamed has the named scores that fall short.
+	MissedNamed            map[string]float64
+	TooCostly, CostUnknown bool
 }
 
 // Check holds a group against the gate.
 func (gate Gate) Check(g report.Group) (result GateResult, err error) {
 	result = GateResult{Gate: gate, Score: g.Summary().Score, Direction: g[0].Run.Direction}
-	if gate.MinScore == nil && gate.Baseline == nil {
+	if !gate.HasMinimum() && gate.Baseline == nil {
 		return result, nil
 	}
 	result.NoScore = result.Score == nil
@@ -55,11 +61,12 @@ func (gate Gate) Check(g report.Group) (result GateResult, err error) {
 		result.Inconclusive = "the run is " + why
 		return result, nil
 	}
-	if skipped := g[0].Run.CasesUnsupported; skipped > 0 && gate.MinScore != nil {
+	if skipped := g[0].Run.CasesUnsupported; skipped > 0 && gate.HasMinimum() {
 		result.Inconclusive = words.Count(skipped, "case") + " could not run here"
 		return result, nil
 	}
 	result.MissesScore = gate.MinScore != nil && result.Direction.Better(*gate.MinScore, report.Tidy(*result.Score))
+	result.checkNamed(g)
 	if gate.Baseline == nil {
 		return result, nil
 	}
@@ -74,10 +81,23 @@ func (gate Gate) Check(g report.Group) (result GateResult, err error) {
 		result.checkCost(*gate.MaxCostRatio)
 	}
 	result.TooManyRegressions = gate.MaxRegressions != nil && len(result.Comparison.Regressed) > *gate.MaxRegressions
-	if !result.Worse && !result.TooManyRegressions && !gate.IsDecided() {
+	if !result.Worse && !result.TooManyRegressions && !gate.IsDecided() && result.Inconclusive == "" {
 		result.Inconclusive = gate.whyTooLittleIsShared(g, result.Comparison)
 	}
 	return result, nil
+}
+
+func (result *GateResult) checkNamed(g report.Group) {
+	named := g.ByNamedScore()
+	result.MissedNamed = map[string]float64{}
+	for _, name := range slices.Sorted(maps.Keys(result.Gate.MinNamed)) {
+		scores, has := named[name]
+		if !has {
+			result.Inconclusive = fmt.Sprintf("no case has a score named %q%s", name, words.DidYouMean(name, slices.Sorted(maps.Keys(named))))
+		} else if mean := report.Tidy(stats.Mean(scores.Values(scores.IDs))); result.Direction.Better(result.Gate.MinNamed[name], mean) {
+			result.MissedNamed[name] = mean
+		}
+	}
 }
 
 // whyTooLittleIsShared says why the cases that were compared cannot vouch for the run, or returns "".
