@@ -42,22 +42,32 @@ func (c call) attempt(ctx context.Context) (string, error) {
 	silence := watchdog{time.AfterFunc(c.patience, func() { cancel(errSilent) }), c.patience}
 	defer silence.timer.Stop()
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{Got1xxResponse: silence.interim})
-	request, err := http.NewRequestWithContext(traced, http.MethodPost, c.url, bytes.NewReader(c.body))
+	reply, err := c.send(traced)
 	if err != nil {
-		return "", fmt.Errorf("%w: the provider's address is not a URL", ErrSetup)
+		return "", err
+	}
+	defer reply.Body.Close()
+	return c.read(ctx, reply.Body, reply.Request.URL.Path, silence)
+}
+
+// send returns a reply only if its status is one of success.
+func (c call) send(ctx context.Context) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(c.body))
+	if err != nil {
+		return nil, fmt.Errorf("%w: the provider's address is not a URL", ErrSetup)
 	}
 	request.Header = c.header.Clone()
 	reply, err := c.client.Do(request)
 	if err != nil {
-		return "", c.noReply(ctx, errors.Unwrap(err))
+		return nil, c.noReply(ctx, errors.Unwrap(err))
+	}
+	if reply.StatusCode < http.StatusMultipleChoices {
+		return reply, nil
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode >= http.StatusMultipleChoices {
-		text, _ := io.ReadAll(io.LimitReader(reply.Body, maxFailureBytes))
-		failure := replies.Failure{Status: reply.StatusCode, Header: reply.Header, Body: text}
-		return "", c.errorOf(failure.Outcome(), failure)
-	}
-	return c.read(ctx, reply.Body, request.URL.Path, silence)
+	text, _ := io.ReadAll(io.LimitReader(reply.Body, maxFailureBytes))
+	failure := replies.Failure{Status: reply.StatusCode, Header: reply.Header, Body: text}
+	return nil, c.errorOf(failure.Outcome(), failure)
 }
 
 func (c call) read(ctx context.Context, body io.Reader, path string, silence watchdog) (string, error) {

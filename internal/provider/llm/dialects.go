@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/config"
 	"trapstreet/internal/provider"
 )
 
@@ -43,7 +44,7 @@ func messagesRequest(t target, q question) (string, object) {
 	m := t.model
 	body := object{
 		"max_tokens": cmp.Or(m.MaxTokens, MostOutput(t.id)),
-		"messages":   []object{{"role": "user", "content": q.content(Attachment.anthropicBlock)}},
+		"messages":   q.after(q.content(Attachment.anthropicBlock)),
 	}
 	setIf(body, "system", q.system)
 	setIf(body, "temperature", m.Temperature)
@@ -83,7 +84,12 @@ func (t target) published(maker string) string {
 func geminiRequest(t target, q question) (string, object) {
 	m := t.model
 	parts := append(q.attached(Attachment.geminiPart), object{"text": q.prompt})
-	body := object{"contents": []object{{"role": "user", "parts": parts}}}
+	var contents []object
+	for _, said := range q.history {
+		role := map[string]string{config.User: "user", config.Assistant: "model"}[said.Role]
+		contents = append(contents, object{"role": role, "parts": []object{{"text": said.Content}}})
+	}
+	body := object{"contents": append(contents, object{"role": "user", "parts": parts})}
 	if q.system != "" {
 		body["systemInstruction"] = object{"parts": []object{{"text": q.system}}}
 	}
@@ -144,7 +150,7 @@ func chatRequest(t target, q question) (string, object) {
 	if t.PDFAsDocument {
 		part = Attachment.documentPart
 	}
-	messages := []object{{"role": "system", "content": q.system}, {"role": "user", "content": q.content(part)}}
+	messages := append([]object{{"role": "system", "content": q.system}}, q.after(q.content(part))...)
 	if q.system == "" {
 		messages = messages[1:]
 	}
@@ -155,7 +161,7 @@ func chatRequest(t target, q question) (string, object) {
 func responsesRequest(t target, q question) (string, object) {
 	m := t.model
 	content := append(q.attached(Attachment.responsesPart), object{"type": "input_text", "text": q.prompt})
-	body := object{"model": t.id, "input": []object{{"role": "user", "content": content}}, "store": false}
+	body := object{"model": t.id, "input": q.after(content), "store": false}
 	setIf(body, "instructions", q.system)
 	setIf(body, "temperature", m.Temperature)
 	setIf(body, "max_output_tokens", m.MaxTokens)

@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/config"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/report"
 )
@@ -59,7 +60,27 @@ type Model struct {
 
 // Ask returns the model's answer. With an error it also returns what there was of one, unless the provider failed.
 func (m Model) Ask(ctx context.Context, system, prompt string, attachments ...Attachment) (string, error) {
-	q := question{system: system, prompt: prompt, attachments: attachments, streamed: true}
+	return m.Reply(ctx, system, []config.Message{{Role: config.User, Content: prompt}}, attachments...)
+}
+
+// Reply is Ask for the next message of a conversation. Its system messages follow the given one.
+func (m Model) Reply(ctx context.Context, system string, messages []config.Message, attachments ...Attachment) (string, error) {
+	q := question{system: system, attachments: attachments, streamed: true}
+	for _, message := range messages {
+		if message.Role != config.System {
+			q.history = append(q.history, message)
+		} else if q.system != "" {
+			q.system += "\n\n" + message.Content
+		} else {
+			q.system = message.Content
+		}
+	}
+	if last := len(q.history) - 1; last >= 0 && q.history[last].Role == config.User {
+		q.prompt = q.history[last].Content
+		q.history = q.history[:last]
+	} else {
+		return "", fmt.Errorf("%w: the messages do not end with one of the user's", ErrSetup)
+	}
 	answer, err := m.ask(ctx, q)
 	// Some models stream only to some accounts, and some servers know no option for it.
 	if trouble, failed := errors.AsType[Trouble](err); failed && trouble.Kind != report.Outage && aboutStreams.MatchString(trouble.Message) {

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"net/http"
 	"slices"
+
+	"trapstreet/internal/config"
 )
 
 const pdf = "application/pdf"
@@ -57,8 +59,18 @@ func (a Attachment) responsesPart() object {
 
 type question struct {
 	system, prompt string
-	attachments    []Attachment
-	streamed       bool
+	// history is what was said before the prompt.
+	history     []config.Message
+	attachments []Attachment
+	streamed    bool
+}
+
+// after returns the history, and then the user's message with this content.
+func (q question) after(content any) (messages []object) {
+	for _, said := range q.history {
+		messages = append(messages, object{"role": said.Role, "content": said.Content})
+	}
+	return append(messages, object{"role": config.User, "content": content})
 }
 
 func (q question) attached(as func(Attachment) object) (parts []object) {
