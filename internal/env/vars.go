@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
 	"trapstreet/internal/provider"
 )
@@ -119,8 +120,9 @@ func IsOn(name string) bool {
 
 // Manifest is what a solution is told.
 type Manifest struct {
-	InputsDir  string `json:"inputs_dir"`
-	OutputsDir string `json:"outputs_dir"`
+	InputsDir  string        `json:"inputs_dir"`
+	OutputsDir string        `json:"outputs_dir"`
+	Vars       jsonval.Value `json:"vars,omitempty"`
 	// These are set in a case's own environment.
 	WorkDir     string `json:"work_dir,omitempty"`
 	SolutionDir string `json:"solution_dir,omitempty"`

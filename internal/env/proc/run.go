@@ -67,7 +67,15 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer streams.close()
+	return run(ctx, spec, streams)
+}
 
+// RunOn is Run with open files, such as pipes, in place of the spec's. They must stay open until it returns.
+func RunOn(ctx context.Context, spec Spec, stdin, stdout, stderr *os.File) (Result, error) {
+	return run(ctx, spec, streams{int(stdin.Fd()), int(stdout.Fd()), int(stderr.Fd())})
+}
+
+func run(ctx context.Context, spec Spec, streams streams) (Result, error) {
 	started, tree := time.Now(), newMark()
 	pid, err := syscall.ForkExec(spec.Path, spec.Args, &syscall.ProcAttr{
 		Dir:   spec.Dir,

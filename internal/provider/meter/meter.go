@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"net/http"
 	"strings"
 	"time"
 
@@ -55,6 +56,34 @@ type Link struct {
 	Halted func() string
 	// Proxy is the address that Vars name.
 	Proxy string
+
+	session *proxy.Session
+}
+
+// TakeIn gives the step the calls of a program that outlives it, and returns that program's Vars. The secret is the program's for good.
+func (l Link) TakeIn(secret string) []string {
+	if l.session == nil {
+		return nil
+	}
+	return l.session.TakeIn(secret)
+}
+
+// Paced is proxy.Session.Paced, where there is a proxy.
+func (l Link) Paced(next http.RoundTripper) http.RoundTripper {
+	if l.session == nil {
+		return next
+	}
+	return l.session.Paced(next)
+}
+
+// FromNow returns the link for a part of the step, and a function that gives the time which that part has waited for its calls' turns.
+func (l Link) FromNow() (_ Link, waited func() time.Duration) {
+	if l.session == nil {
+		return l, func() time.Duration { return 0 }
+	}
+	pausedBefore, waitedBefore := l.session.Paused(), l.session.Waited()
+	l.Paused = func() time.Duration { return l.session.Paused() - pausedBefore }
+	return l, func() time.Duration { return l.session.Waited() - waitedBefore }
 }
 
 // During runs a step, journals its calls as entries like spent, and keeps their transcript in the step's
@@ -88,7 +117,7 @@ func (m Meter) During(
 		Recorder:  m.recorder(journal.Dir, dir, spent.Case),
 	}
 	session := m.routes.Open(about, proxy.Observer{Record: record(spent.Event), Void: record(workspace.Voided), Abort: abort})
-	entry, err := step(limited, Link{Vars: session.Env, Paused: session.Paused, Halted: session.Halted, Proxy: m.routes.Address()})
+	entry, err := step(limited, Link{Vars: session.Env, Paused: session.Paused, Halted: session.Halted, Proxy: m.routes.Address(), session: session})
 	waited := session.Waited()
 	session.Close()
 	if about.Recorder != nil {

@@ -24,10 +24,10 @@ const (
 type pacing struct{ next http.RoundTripper }
 
 func (p pacing) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method != http.MethodPost {
+	e := exchangeOf(r)
+	if r.Method != http.MethodPost && !e.paid {
 		return p.next.RoundTrip(r)
 	}
-	e := exchangeOf(r)
 	for attempt := 1; ; attempt++ {
 		sent, err := e.awaitTurn(r.Context())
 		if err != nil {

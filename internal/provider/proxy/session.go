@@ -52,10 +52,11 @@ type Session struct {
 	observer Observer
 	used     tally
 	ledger   ledger
-	secret   string
-	open     context.Context
-	end      context.CancelFunc
-	calls    sync.WaitGroup
+	// secrets are its own, and those of the programs that it has taken in.
+	secrets []string
+	open    context.Context
+	end     context.CancelFunc
+	calls   sync.WaitGroup
 
 	mu sync.Mutex
 	// The session waits while it has calls and all of them are held.
@@ -75,22 +76,34 @@ type Session struct {
 // Open starts a session.
 func (r *Routes) Open(step Step, observer Observer) *Session {
 	s := &Session{
-		routes: r, step: step, observer: observer, secret: rand.Text(), used: tally{limits: r.caller.Limits},
+		routes: r, step: step, observer: observer, used: tally{limits: r.caller.Limits},
 		failed: map[uint64]bool{}, asked: map[cache.Key]int{}, givenBack: map[cache.Key][]int{},
 	}
-	s.Env = r.env(s.secret)
 	s.open, s.end = context.WithCancel(context.Background())
-	r.proxy.mu.Lock()
-	defer r.proxy.mu.Unlock()
-	r.proxy.sessions[s.secret] = s
+	s.Env = s.TakeIn(rand.Text())
 	return s
+}
+
+// TakeIn gives the session the calls that come with a secret, and returns the variables that have it.
+// A program that outlives its cases keeps one secret, and each of their sessions takes that in turn.
+func (s *Session) TakeIn(secret string) (env []string) {
+	p := s.routes.proxy
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sessions[secret] = s
+	s.secrets = append(s.secrets, secret)
+	return s.routes.env(secret)
 }
 
 // Close ends the session's calls, and returns once all that they used is recorded.
 func (s *Session) Close() {
 	p := s.routes.proxy
 	p.mu.Lock()
-	delete(p.sessions, s.secret)
+	for _, secret := range s.secrets {
+		if p.sessions[secret] == s {
+			delete(p.sessions, secret)
+		}
+	}
 	p.mu.Unlock()
 	s.end()
 	s.calls.Wait()
