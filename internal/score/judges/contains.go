@@ -6,17 +6,31 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/spf13/pflag"
+
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
 )
 
 // contains wants the expected text somewhere in the answer.
-type contains struct{ textOptions }
+type contains struct {
+	textOptions
+	substring bool
+}
+
+func (j *contains) addFlags(flags *pflag.FlagSet) {
+	j.textOptions.addFlags(flags)
+	flags.BoolVar(&j.substring, "substring", false, "also find it inside a longer word or number")
+}
 
 func (j *contains) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
 
 func (j *contains) compare(answer, expected string) (string, error) {
-	return unless(containsWhole(j.fold(answer), j.fold(expected)), "the answer does not contain "+words.Short(expected, 60)), nil
+	find := containsWhole
+	if j.substring {
+		find = strings.Contains
+	}
+	return unless(find(j.fold(answer), j.fold(expected)), "the answer does not contain "+words.Short(expected, 60)), nil
 }
 
 // containsWhole finds a text where it does not merely continue a word or a number, as 5 does in 25.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/describe"
@@ -52,6 +53,8 @@ type Needs struct {
 	Model bool
 	// Processor is for a judge that runs code.
 	Processor bool
+	// Cost is what the solution spent.
+	Cost bool
 	// TaskCode is the task's own, which may load settings from files, and share files between cases.
 	TaskCode bool
 }
@@ -63,6 +66,7 @@ func (n Needs) Or(other Needs) Needs {
 		Environment: n.Environment || other.Environment,
 		Model:       n.Model || other.Model,
 		Processor:   n.Processor || other.Processor,
+		Cost:        n.Cost || other.Cost,
 		TaskCode:    n.TaskCode || other.TaskCode,
 	}
 }
@@ -105,7 +109,9 @@ type Input struct {
 	// Trajectory is a path, or empty. Called is set when the solution is known to have called a model.
 	Trajectory string
 	Called     bool
-	Getenv     func(string) string
+	// Messages is the conversation that the answer ends, if the case is one.
+	Messages []config.Message
+	Getenv   func(string) string
 	// Log, if set, takes what is too long for a reason.
 	Log io.Writer
 
@@ -116,7 +122,16 @@ type Input struct {
 // Answering returns the input for an answer that is in no file.
 func Answering(c task.Case, answer string) Input { return Input{Case: c, answer: &answer} }
 
+// WithAnswer returns the input with a text in place of the solution's answer.
+func (c Input) WithAnswer(answer string) Input {
+	c.answer = &answer
+	return c
+}
+
 func (c Input) question() string {
+	if last := len(c.Messages) - 2; last >= 0 {
+		return normal(c.Messages[last].Content)
+	}
 	text, _ := c.Case.Inputs.Text(task.QuestionFile, maxTextBytes)
 	return normal(text)
 }

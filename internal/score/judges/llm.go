@@ -149,6 +149,10 @@ func (j *modelJudge) ask(ctx context.Context, c Input, answer string, accepted [
 	}
 	system := fmt.Sprintf(instructions, form) + j.rubricText
 	material := map[string]any{"question": c.question(), "reference_answers": accepted, "answer": answer}
+	if len(c.Messages) > 0 && !j.transcript {
+		system = aboutTheConversation + system
+		material["conversation"] = c.Messages
+	}
 	if j.transcript {
 		conversation, err := c.conversation()
 		if err != nil {
