@@ -29,14 +29,23 @@ type builtIn struct {
 
 func (b builtIn) Needs(task.Case) judges.Needs { return b.kind.Needs() }
 
+func (b builtIn) Asks(task.Case) []string { return []string{b.kind.Traits().Asks} }
+
 func (b builtIn) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) {
+	return inProcess(ctx, turn, b.vars, b.timeout, func(ctx context.Context, in judges.Input) (any, error) { return b.kind.Score(ctx, in) })
+}
+
+// inProcess runs a judge that is part of tp. Score returns its metrics.
+func inProcess(
+	ctx context.Context, turn Turn, vars env.Vars, timeout time.Duration, score func(context.Context, judges.Input) (any, error),
+) (workspace.Entry, error) {
 	started, step := time.Now(), turn.Step
-	limited, cancel := withPausableTimeout(ctx, b.timeout, turn.Link.Paused)
+	limited, cancel := withPausableTimeout(ctx, timeout, turn.Link.Paused)
 	defer cancel()
 	// Get takes the first of a name.
-	vars := slices.Concat(turn.Link.Vars, []string{env.TimeoutEntry(b.timeout)}, b.vars)
+	vars = slices.Concat(turn.Link.Vars, []string{env.TimeoutEntry(timeout)}, vars)
 	var log bytes.Buffer
-	scored, failure := b.kind.Score(limited, judges.Input{
+	scored, failure := score(limited, judges.Input{
 		Case: turn.Case, OutputsDir: turn.Answer.Outputs(), Stdout: turn.Answer.Stdout(), ExitCode: turn.Solved.ExitCode,
 		Trajectory: trajectoryOf(turn.Answer), Called: turn.Solved.Cost != nil, Getenv: vars.Get, Log: &log,
 	})

@@ -7,12 +7,13 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/report"
+	"trapstreet/internal/score/checks"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
-// Judge scores one case. It is a built-in kind, a program of the task's, or the cases' own verifiers. It is safe for concurrent use.
+// Judge scores one case. It is a built-in kind, a list of checks, a program of the task's, or the cases' own verifiers. It is safe for concurrent use.
 type Judge interface {
 	Needs(task.Case) judges.Needs
 	// Judge leaves what it prints in the turn's Step. An error means that it did not get its turn; a failure of its own is
@@ -45,6 +46,12 @@ const ExitCannotJudge = 2
 
 // newJudge returns the one that a traptask.yaml names.
 func newJudge(ctx context.Context, t *task.Task, vars env.Vars) (Judge, config.Problems) {
+	// The consent comes from tp's own variables, as the others may be from a file of the task.
+	setting := judges.Setting{TaskDir: t.Dir, ExpectedDir: t.ExpectedDir(), Vars: vars, AllowUnsandboxed: env.IsOn(judges.AllowUnsandboxedVar)}
+	if t.HasChecks {
+		list, problems := checks.New(ctx, t, setting)
+		return checklist{list, t, vars}, problems
+	}
 	if !judges.IsBuiltIn(t.Judge.Args) {
 		found, problems := env.Find(*t.Judge, t.Dir, vars)
 		return program{found}, problems
@@ -54,8 +61,6 @@ func newJudge(ctx context.Context, t *task.Task, vars env.Vars) (Judge, config.P
 		return nil, config.Problems{t.Judge.Pos.Problem("%v", err)}
 	}
 	judge := builtIn{kind: kind, vars: vars, timeout: t.Judge.Timeout}
-	// The consent comes from tp's own variables, as the others may be from a file of the task.
-	setting := judges.Setting{TaskDir: t.Dir, ExpectedDir: t.ExpectedDir(), Vars: vars, AllowUnsandboxed: env.IsOn(judges.AllowUnsandboxedVar)}
 	if err := kind.Prepare(ctx, setting); err != nil {
 		return judge, config.Problems{t.Judge.Pos.Problem("%v", err)}
 	}

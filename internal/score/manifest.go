@@ -1,6 +1,7 @@
 package score
 
 import (
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges"
@@ -13,9 +14,10 @@ const maxVariableBytes = 128 << 10
 
 // Manifest is what a judge is told.
 type Manifest struct {
-	InputsDir   string      `json:"inputs_dir"`
-	ExpectedDir report.Text `json:"expected_dir"`
-	OutputsDir  string      `json:"outputs_dir"`
+	InputsDir   string        `json:"inputs_dir"`
+	ExpectedDir report.Text   `json:"expected_dir"`
+	OutputsDir  string        `json:"outputs_dir"`
+	Vars        jsonval.Value `json:"vars,omitempty"`
 	Run         struct {
 		Stdout string `json:"stdout"`
 		Stderr string `json:"stderr"`
@@ -27,6 +29,7 @@ type Manifest struct {
 
 func newManifest(c task.Case, answer workspace.Step) Manifest {
 	m := Manifest{InputsDir: c.Inputs.Dir, ExpectedDir: report.Text(c.Expected.Dir), OutputsDir: answer.Outputs()}
+	m.Vars = c.Inputs.ManifestVars()
 	m.Run.Stdout = answer.Stdout()
 	m.Run.Stderr = answer.Stderr()
 	m.Run.Meta = answer.Meta()

@@ -21,12 +21,18 @@ type program struct{ *env.Program }
 func (program) Needs(task.Case) judges.Needs { return judges.Needs{TaskCode: true} }
 
 func (p program) Judge(ctx context.Context, turn Turn) (workspace.Entry, error) {
+	return p.judge(ctx, turn, turn.Answer.Stdout())
+}
+
+func (p program) judge(ctx context.Context, turn Turn, stdout string) (workspace.Entry, error) {
 	c, remove, err := turn.Case.OnDisk(turn.TempDir)
 	if err != nil {
 		return workspace.Entry{}, err
 	}
 	defer remove()
-	manifest := p.ManifestVar + "=" + string(jsonval.Of(newManifest(c, turn.Answer)))
+	told := newManifest(c, turn.Answer)
+	told.Run.Stdout = stdout
+	manifest := p.ManifestVar + "=" + string(jsonval.Of(told))
 	vars := env.Merge(p.Vars, turn.Link.Vars, env.Vars{env.TimeoutEntry(p.Timeout), manifest})
 	return run(ctx, p.Program, turn.Link, vars, turn.Step, MaxJudgeOutput)
 }

@@ -29,7 +29,7 @@ type Scorer struct {
 func NewScorer(ctx context.Context, t *task.Task, vars env.Vars) (*Scorer, config.Problems) {
 	s := &Scorer{task: t}
 	var ofJudge, ofGrader config.Problems
-	if t.Judge != nil {
+	if t.HasJudge() {
 		s.Judge, ofJudge = newJudge(ctx, t, vars)
 	}
 	if t.Grader != nil {
@@ -50,6 +50,22 @@ func (s *Scorer) Needs(c task.Case) judges.Needs {
 		return judges.Needs{}
 	}
 	return s.Judge.Needs(c)
+}
+
+// Asks names a model for each call that judging a case is known to make.
+func (s *Scorer) Asks(c task.Case) []string {
+	if judge, tells := s.Judge.(interface{ Asks(task.Case) []string }); tells && s.Needs(c).Model {
+		return judge.Asks(c)
+	}
+	return nil
+}
+
+// Reads names the files that the task's checks are known to read, by their paths from its folder.
+func (s *Scorer) Reads() []string {
+	if judge, tells := s.Judge.(interface{ Reads() []string }); tells {
+		return judge.Reads()
+	}
+	return nil
 }
 
 // NeedsOfAny is what judging at least one of the task's cases needs, or grading them.
