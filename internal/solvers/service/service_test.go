@@ -1,0 +1,81 @@
+package service
+
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"testing"
+	"unicode/utf8"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/vars"
+	"trapstreet/internal/config"
+	"trapstreet/internal/testkit"
+)
+
+func ask(t *testing.T, e Endpoint, text string) (*http.Request, string) {
+	t.Helper()
+	q := Question{Messages: []config.Message{{Role: config.User, Content: text}}, Vars: vars.Vars(`{"n":1}`), SessionID: "s"}
+	request, err := e.Request(t.Context(), q, func(string) string { return "{n}&" })
+	testkit.Must(t, err)
+	body, _ := io.ReadAll(request.Body)
+	return request, string(body)
+}
+
+func FuzzAQuestionStaysText(f *testing.F) {
+	f.Add(`a "b" \ {n} ${X} &c=d #e` + "\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			t.Skip()
+		}
+		request, body := ask(t, Endpoint{url: "http://h/?q={prompt}&k=$K", body: `{"a": "\"{prompt}", "b": {prompt}, "m": "{messages}", "$ref": "${K}"}`}, text)
+		sent := jsonval.Value(body)
+		query := request.URL.Query()
+		got := []string{query.Get("q"), query.Get("k"), sent.At("a").Text(), sent.At("b").Text(), sent.At("m[0].content").Text(), sent.At("$.$ref").Text()}
+		if want := []string{text, "{n}&", `"` + text, text, text, "{n}&"}; !slices.Equal(got, want) {
+			t.Errorf("got %q", got)
+		}
+		_, body = ask(t, Endpoint{url: "http://h/", body: "q={prompt}&n={n}"}, text)
+		if form, _ := url.ParseQuery(body); form.Get("q") != text || len(form) != 2 {
+			t.Errorf("got %q", body)
+		}
+	})
+}
+
+func TestTheAnswerIsFound(t *testing.T) {
+	for _, c := range []struct{ path, kind, body, want string }{
+		{"", "text/plain", "hello", "hello"},
+		{"", "", "42", "42"},
+		{"", "", `"quoted"`, "quoted"},
+		{"", "", `{"id": 1, "reply": "hi"}`, "hi"},
+		{"", "", `{"choices": [{"message": {"content": "hi"}}]}`, "hi"},
+		{"", "", `{"message": "ok", "answer": "hi"}`, "an error"},
+		{"a[1].b", "", `{"a": [0, {"b": "hi"}]}`, "hi"},
+		{"$.a", "", `{"a": {"b": 1}}`, `{"b":1}`},
+		{"a", "", `{"a": null}`, "an error"},
+		{"a", "text/html", `<html>`, "an error"},
+		{"", "text/event-stream", "data: one\n\ndata:  two\n\ndata: [DONE]\n\n", "one two"},
+		{"t", "text/event-stream", "event: x\r\ndata: {\"t\": \"a\"}\r\n\r\ndata: {\"t\": \"b\"}\r\n\r\ndata: {\"done\": true}\r\n", "ab"},
+		{"t", "application/x-ndjson", `{"t": "a"}` + "\n" + `{"error": "overloaded"}`, "an error"},
+	} {
+		reply, err := (&Endpoint{answer: c.path}).read(c.kind, []byte(c.body))
+		if err != nil {
+			reply.Answer = "an error"
+		}
+		if reply.Answer != c.want {
+			t.Errorf("%q in %s: %q, %v", c.path, c.body, reply.Answer, err)
+		}
+	}
+}
+
+func TestASecretThatIsWrittenOutIsRefused(t *testing.T) {
+	for _, e := range []Endpoint{
+		{url: "http://me:pw@h/"}, {url: "http://h/?api_key=abc"}, {url: "http://h/", body: `{"token": "abc"}`}, {url: "http://h/", headers: []string{"X-Api-Key: abc"}},
+	} {
+		if e.Validate() == nil {
+			t.Errorf("%+v is taken", e)
+		}
+	}
+	testkit.Must(t, (&Endpoint{url: "http://h/?api_key=$K&max_tokens=5&author=me", body: `{"max_tokens": "5"}`, headers: []string{"Authorization: Bearer $K"}}).Validate())
+}
