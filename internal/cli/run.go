@@ -17,7 +17,8 @@ import (
 var runFlagGroups = []flagGroup{
 	{"Common flags", "model agent jobs sample until-decided budget estimate resume retry-failed note output"},
 	{"Without a trap.yaml (repeat a flag to try each of its values)", "system-file template temperature reasoning-effort " +
-		"json-schema max-tokens param instruction provider cmd prompt-file"},
+		"json-schema max-tokens param instruction provider template-file template-function cmd prompt-file"},
+	{"Your own application", "function url body answer header method session user-model"},
 	{"With a trap.yaml", "task set name"},
 	{"Choosing cases", "seed limit tag case repeat shard"},
 	{"Cases with environments of their own", "engine build reward skip-unsupported pass-env"},
@@ -44,11 +45,12 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run solutions against a task and score them.
 
 A SOLUTION is a folder with a trap.yaml, by default the current one, or a git
-source. With --model or --cmd, name a TASK instead. Every finished step is saved
-at once, so a run that is stopped in any way goes on with --resume.`,
+source. With --model, --function, --url or --cmd, name a TASK instead. Every
+finished step is saved at once, so a stopped run goes on with --resume.`,
 		Example: `  tp run gsm8k --model A --model B --until-decided
   tp run gsm8k --model A --system-file short.txt --system-file long.txt
   tp run bugs --agent claude-acp --agent opencode --model A --sandbox
+  tp run support --url http://localhost:8000/chat
   tp run my-solver --task sum -j 8 --budget 5
   tp run --set model=A --sample 100 --note 'shorter prompt'
   tp run --resume --retry-failed
@@ -119,6 +121,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 		}
 		return nil
 	})
+	flags.StringVar(&settings.UserModel, "user-model", "", "have the model with this `ID` play the user, in cases that have a brief for one")
 	flags.StringVar(&settings.Name, "name", "", "show the solution under this `NAME`")
 	flags.Var(timeoutFlag(&settings.Timeout), "timeout", "time for each case, such as 90 or 10m")
 	flags.Var(sizeFlag(&settings.MaxOutput), "max-output", "most that a solution may print to a stream (default 1GiB)")

@@ -36,7 +36,7 @@ func (b *Batch) checkDeciding(plans []*plan.Plan) error {
 	case sides != 2:
 		return fmt.Errorf("--until-decided compares two solutions, or one with --baseline, and here there are %d\n"+
 			"name two, as in --model A --model B; to find the best two of more, try --sample 100 first", sides)
-	case gate.MinScore != nil || gate.MaxRegressions != nil:
+	case gate.MinScore != nil || gate.MinNamed != nil || gate.MaxRegressions != nil:
 		return errors.New("--min-score and --max-regressions need every case, and --until-decided may stop before that\nleave one out")
 	case !first.Sources.Task.IsScored():
 		return errors.New("--until-decided needs scores, and the task has no judge here")

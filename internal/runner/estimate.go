@@ -5,13 +5,13 @@ import (
 	"context"
 	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
-	"trapstreet/internal/score/judges"
 	"trapstreet/internal/stats"
 )
 
@@ -61,7 +61,9 @@ func estimatesOf(p *plan.Plan, repeats int) []report.Estimate {
 	ofSolution, ofJudge := earlierCosts(p)
 
 	var questions int64
+	turns := 0
 	for _, c := range p.Cases {
+		turns += c.MostTurns()
 		for _, file := range c.Inputs.Files {
 			questions += int64(repeats) * min(file.Size, 1<<20) // a larger one is mostly an image, which costs far less
 		}
@@ -69,15 +71,22 @@ func estimatesOf(p *plan.Plan, repeats int) []report.Estimate {
 	if len(ofSolution) > 0 {
 		extrapolate(&solution, ofSolution)
 	} else if p.Solver.Model != "" {
-		guess(&solution, p, p.Solver.Model, questions+int64(solution.Cases)*(framingBytes+p.PromptBytes()), p.Solver.MaxTokens)
+		asked := slices.Repeat([]string{p.Solver.Model}, turns)
+		guess(&solution, p, asked, repeats, questions/int64(solution.Cases)+framingBytes+p.PromptBytes(), p.Solver.MaxTokens)
 	}
 
-	kind, _ := judges.Of(p.Sources.Task.Judge)
+	var asked []string
+	for _, c := range p.Cases {
+		asked = append(asked, p.Scorer.Asks(c)...)
+		if c.HasSimulatedUser() {
+			asked = append(asked, slices.Repeat([]string{p.Settings.UserModel}, c.MostTurns()-len(c.Inline.Says))...)
+		}
+	}
 	switch {
 	case len(ofJudge) > 0:
 		extrapolate(&judge, ofJudge)
-	case kind != nil && kind.Traits().Asks != "":
-		guess(&judge, p, kind.Traits().Asks, 2*questions+int64(judge.Cases)*judgeBytes, 0) // with an answer as long as the question
+	case len(asked) > 0:
+		guess(&judge, p, asked, repeats, 2*questions/int64(judge.Cases)+judgeBytes, 0) // with an answer as long as the question
 	default:
 		return []report.Estimate{solution}
 	}
@@ -144,27 +153,30 @@ func totalOf(seen []float64, more int) [2]float64 {
 	return [2]float64{report.Tidy(max(mean-margin, 0) * float64(more)), report.Tidy((mean + margin) * float64(more))}
 }
 
-func guess(e *report.Estimate, p *plan.Plan, model string, promptBytes int64, maxTokens int) {
+// guess takes a model for each call of one repeat, and the bytes of a call's prompt.
+func guess(e *report.Estimate, p *plan.Plan, asked []string, repeats int, promptBytes int64, maxTokens int) {
+	calls := map[string]int64{}
+	for _, model := range asked {
+		calls[model] += int64(repeats)
+	}
 	e.PromptTokens, e.CompletionTokens = new([2]int64), new([2]int64)
-	id, seller, isLocal := proxy.SellerOf(model, p.Vars.Get)
-	cases := int64(e.Cases)
-	var dollars []float64
-	for end := range 2 {
-		each := report.Usage{Input: int64(float64(promptBytes/cases) / bytesPerToken[end]), Output: answerTokens[end]}
-		if maxTokens > 0 {
-			each.Output = min(each.Output, int64(maxTokens))
-		}
-		e.PromptTokens[end] = cases * each.Input
-		e.CompletionTokens[end] = cases * each.Output
-		call := report.Call{Seller: seller, Model: id, At: time.Now(), Usage: each}
-		if p.Prices.Price(&call); call.USD != nil {
-			dollars = append(dollars, report.Tidy(*call.USD*float64(cases)))
+	e.IsLocal = true
+	var dollars [2]float64
+	isPriced := true
+	for model, count := range calls {
+		id, seller, isLocal := proxy.SellerOf(model, p.Vars.Get)
+		for end := range 2 {
+			each := report.Usage{Input: int64(float64(promptBytes) / bytesPerToken[end]), Output: min(answerTokens[end], int64(cmp.Or(maxTokens, math.MaxInt32)))}
+			e.PromptTokens[end] += count * each.Input
+			e.CompletionTokens[end] += count * each.Output
+			call := report.Call{Seller: seller, Model: id, At: time.Now(), Usage: each}
+			p.Prices.Price(&call)
+			dollars[end] = report.Tidy(dollars[end] + *cmp.Or(call.USD, new(0.0))*float64(count))
+			isPriced = isPriced && (call.USD != nil || isLocal)
+			e.IsLocal = e.IsLocal && call.USD == nil && isLocal
 		}
 	}
-	switch {
-	case len(dollars) == 2:
-		e.CostUSD = (*[2]float64)(dollars)
-	case isLocal:
-		e.CostUSD, e.IsLocal = new([2]float64), true
+	if isPriced {
+		e.CostUSD = &dollars
 	}
 }

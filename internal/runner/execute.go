@@ -95,7 +95,7 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 	set.Scorer = set.Scorer.Metered(m.judges)
 	set.Keys = &b.keys
 	if r.plan.Solver != nil {
-		set.Solve = b.newSolving(r, m.solution).solve
+		set.Solve = b.newSolving(r, m).solve
 		info.Limits = r.plan.Limits
 	}
 	set.Around = func(c task.Case, steps func() error) error {

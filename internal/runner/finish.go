@@ -131,15 +131,17 @@ func hashCases(results []report.CaseResult, progress *workspace.Progress) (all, 
 // warnOfProviders gives the providers' own words.
 func warnOfProviders(results []report.CaseResult, progress *workspace.Progress, warn func(string)) {
 	var faulty []string
+	var cases []report.CaseResult
 	var first *report.CallError
 	for _, c := range results {
 		failure := cmp.Or(progress.Solved[c.ID].CallError, progress.Judged[c.ID].CallError)
 		if failure != nil && c.Fault != "" {
 			faulty = append(faulty, c.ID)
+			cases = append(cases, c)
 			first = cmp.Or(first, failure)
 		}
 	}
 	if first != nil {
-		warn(fmt.Sprintf("the provider failed on %s (%s)\n%s", words.Count(len(faulty), "case"), words.Some(faulty), first.Message))
+		warn(fmt.Sprintf("the %s failed on %s (%s)\n%s", report.WhoFailed(cases), words.Count(len(faulty), "case"), words.Some(faulty), first.Message))
 	}
 }

@@ -65,6 +65,9 @@ func (w *width) allow(r *Run) {
 	case !solver.InProcess || r.plan.Scorer.NeedsOfAny().TaskCode:
 		w.most = min(w.most, mostProcesses)
 	}
+	if solver != nil && r.Header.Run.AutoJobs && solver.MostJobs > 0 {
+		w.most = min(w.most, solver.MostJobs)
+	}
 }
 
 func (w *width) ofCases() int {

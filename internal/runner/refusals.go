@@ -20,6 +20,8 @@ type Refused struct {
 	Cases    int
 	// OfJudge is set when the calls were the judge's.
 	OfJudge bool
+	// By names who refused them.
+	By string
 	report.CallError
 }
 
@@ -27,7 +29,7 @@ type Refused struct {
 const neverAsked report.CallErrorKind = "never asked"
 
 func (e Refused) Error() string {
-	what := fmt.Sprintf("%d cases in a row failed, as the provider refused their calls", e.Cases)
+	what := fmt.Sprintf("%d cases in a row failed, as the %s refused their calls", e.Cases, e.By)
 	switch {
 	case e.Kind == neverAsked:
 		what = "no case could be put to the model"
@@ -107,6 +109,8 @@ func (f *refusals) count(r *Run, caseID string) {
 		f.streak.Cases++
 	default:
 		f.streak = Refused{Solution: r.Header.Run.Solution, Cases: 1, OfJudge: event == workspace.JudgeNotRun, CallError: *refusal}
+		result, _ := r.result(caseID)
+		f.streak.By = report.WhoFailed([]report.CaseResult{result})
 	}
 }
 

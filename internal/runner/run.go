@@ -161,12 +161,16 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 		header.InputsDir = t.InputsDir()
 		header.ExpectedDir = t.ExpectedDir()
 	}
+	if t.HasInlineCases() {
+		header.InlineDir = t.Dir
+	}
 	header.Run.CasesUnsupported += p.Unsupported // a resumed or derived run selects only those that it had
 	header.Run.ID, header.Run.Format = dir.ID, report.Format
 	header.ScoresOnly = p.Solver == nil
 	if !header.ScoresOnly {
 		header.SolutionName = cmp.Or(p.Settings.Name, solution.Name)
 		header.Run.Jobs = max(p.Jobs(), 1)
+		header.Run.UserModel = p.Settings.UserModel
 		header.Run.AutoJobs = p.Jobs() == config.AutoJobs
 	}
 	header.Run.Jobs = cmp.Or(max(p.Settings.Jobs, 0), header.Run.Jobs, 1)

@@ -26,7 +26,7 @@ type solving struct {
 	plan    *plan.Plan
 	journal *workspace.Journal
 	unasked *sync.Map
-	meter   meter.Meter
+	meters  meters
 	budget  *proxy.Budget
 	keys    *redact.Keys
 	// vars tell the solution which run this is.
@@ -37,9 +37,9 @@ type solving struct {
 	failed atomic.Bool
 }
 
-func (b *Batch) newSolving(r *Run, m meter.Meter) *solving {
+func (b *Batch) newSolving(r *Run, m meters) *solving {
 	p, journal := r.plan, r.journal
-	s := &solving{plan: p, journal: journal, unasked: &r.unasked, meter: m, budget: &b.Budget, keys: &b.keys}
+	s := &solving{plan: p, journal: journal, unasked: &r.unasked, meters: m, budget: &b.Budget, keys: &b.keys}
 	s.vars = s.vars.With(env.RepeatVar, strconv.Itoa(max(r.Header.Run.Repeat, 1)))
 	if variant := r.Header.Run.Variant; len(variant) > 0 {
 		s.vars = s.vars.With(env.VariantVar, string(jsonval.Of(variant)))
@@ -97,30 +97,65 @@ func (s *solving) solve(ctx context.Context, c task.Case) (env.Environment, erro
 }
 
 // attempt opens an environment, and has the solver work in it behind the proxy. It returns the environment also with an error.
-func (s *solving) attempt(ctx context.Context, c task.Case, step workspace.Step) (_ env.Environment, entry workspace.Entry, ending solvers.Ending, err error) {
-	solver := s.plan.Solver
-	tempDir := s.journal.Dir.TempDir()
-	if !solver.InProcess {
-		var remove func()
-		if c, remove, err = c.OnDisk(tempDir); err != nil {
-			return nil, entry, ending, err
-		}
-		defer remove()
+func (s *solving) attempt(ctx context.Context, c task.Case, step workspace.Step) (_ env.Environment, entry workspace.Entry, _ solvers.Ending, err error) {
+	turn := solvers.Turn{Step: step, Vars: s.vars, TempDir: s.journal.Dir.TempDir(), Open: s.openBriefly, AsUser: s.asUser(c.ID)}
+	var remove func()
+	if turn.Case, turn.Environment, remove, err = s.open(ctx, c, step); err != nil {
+		return nil, entry, solvers.Ending{}, err
 	}
-	environment, err := solver.Backend.Open(ctx, env.Files{Case: c, Secret: s.isAnswer, Outputs: step.Outputs(), TempDir: tempDir})
-	if err != nil {
-		return nil, entry, ending, err
-	}
+	defer remove()
+	var answer solvers.Answer
 	spent := workspace.Entry{Event: workspace.Spent, Case: c.ID}
-	entry, err = s.meter.During(ctx, s.journal, spent, step, func(ctx context.Context, link meter.Link) (workspace.Entry, error) {
-		answer, err := solver.Solve(ctx, solvers.Turn{Case: c, Step: step, Environment: environment, Link: link, Vars: s.vars})
-		ending = answer.Ending
+	entry, err = s.meters.solution.During(ctx, s.journal, spent, step, func(ctx context.Context, link meter.Link) (_ workspace.Entry, err error) {
+		turn.Link = link
+		answer, err = s.plan.Solver.Solve(ctx, turn)
 		return workspace.Entry{Meta: workspace.NewMeta(answer.ExitCode, answer.Duration), StdoutBytes: answer.StdoutBytes}, err
 	})
 	if err == nil {
-		err = environment.Collect(ctx)
+		err = turn.Environment.Collect(ctx)
 	}
-	return environment, entry, ending, err
+	if program := s.meters.solution.RecordAs; err == nil && program != "" && answer.Said != nil {
+		err = step.WriteTranscript(answer.Said, program)
+	}
+	return turn.Environment, entry, answer.Ending, err
+}
+
+// open puts a case on disk if the solver needs it there, until remove is called, and opens an environment for it.
+func (s *solving) open(ctx context.Context, c task.Case, step workspace.Step) (_ task.Case, _ env.Environment, remove func(), err error) {
+	tempDir := s.journal.Dir.TempDir()
+	remove = func() {}
+	if !s.plan.Solver.InProcess {
+		if c, remove, err = c.OnDisk(tempDir); err != nil {
+			return c, nil, nil, err
+		}
+	}
+	environment, err := s.plan.Solver.Backend.Open(ctx, env.Files{Case: c, Secret: s.isAnswer, Outputs: step.Outputs(), TempDir: tempDir})
+	if err != nil {
+		remove()
+	}
+	return c, environment, remove, err
+}
+
+// openBriefly is a solvers.Turn's Open.
+func (s *solving) openBriefly(ctx context.Context, c task.Case, step workspace.Step) (task.Case, env.Environment, func(), error) {
+	c, environment, remove, err := s.open(ctx, c, step)
+	return c, environment, func() {
+		environment.Close()
+		remove()
+	}, err
+}
+
+// asUser returns a solvers.Turn's AsUser. The conversation has all that its calls would add to a transcript.
+func (s *solving) asUser(caseID string) func(context.Context, func(context.Context, meter.Link)) error {
+	m := s.meters.judges
+	m.RecordAs = ""
+	return func(ctx context.Context, calls func(context.Context, meter.Link)) error {
+		_, err := m.During(ctx, s.journal, workspace.Entry{Event: workspace.Judging, Case: caseID}, "", func(ctx context.Context, link meter.Link) (workspace.Entry, error) {
+			calls(ctx, link)
+			return workspace.Entry{}, nil
+		})
+		return err
+	}
 }
 
 // addEnding adds what the solver says of its model to what the proxy has seen. It returns why the case was never put to a model, if it was not.
@@ -129,7 +164,8 @@ func (s *solving) addEnding(entry *workspace.Entry, ending solvers.Ending, caseI
 		return ""
 	}
 	entry.Unanswered = cmp.Or(entry.Unanswered, ending.Unanswered)
-	if s.plan.Settings.IsUnmetered() && ending.Trouble != nil {
+	entry.Fault = ending.Fault
+	if ending.Trouble != nil && (s.plan.Settings.IsUnmetered() || ending.Fault != "") {
 		ending.Trouble.Message = s.keys.Text(redact.Report, ending.Trouble.Message)
 		entry.CallError = ending.Trouble
 	}

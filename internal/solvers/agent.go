@@ -142,7 +142,7 @@ func (a *Agent) Prepare(ctx context.Context, s Setting) (Prepared, error) {
 		return Prepared{}, err
 	}
 	var flags []string
-	mounts := Mounts{Node: a.installed.Node}
+	mounts := Mounts{Interpreter: a.installed.Node}
 	if a.isPinned() {
 		flags = []string{"--agent-dir=" + a.installed.Dir, "--node=" + a.installed.Node}
 		mounts.Checked = append(mounts.Checked, a.installed.Dir)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/solvers/agents"
@@ -16,10 +17,15 @@ import (
 // notBare are the flags of a shape that tp run fills in itself, or has its own way of saying.
 var notBare = strings.Fields("deadline scrub manifest-envvar solution-dir")
 
-// AddBareFlags gives tp run the flags of tp shape direct, --agent and --cmd. Each value that one is given makes another variant.
+// AddBareFlags gives tp run the flags of tp shape direct, function and http, --agent and --cmd. Each value that one is given makes another variant.
 func AddBareFlags(flags *pflag.FlagSet, into *config.Matrix) {
 	direct := &pflag.FlagSet{}
 	new(Direct).AddFlags(direct)
+	for _, other := range []Shape{new(Function), new(Service)} {
+		own := &pflag.FlagSet{}
+		other.AddFlags(own)
+		direct.AddFlagSet(own)
+	}
 	direct.Lookup("model").Usage = "ask the model with this `ID`, or ID@ENDPOINT, each of TASK's questions; repeatable"
 	direct.Lookup("instruction").Usage = "end the system prompt with this `TEXT`, in place of the judge's own on how to answer; '' for none"
 	direct.String("cmd", "", "run this `TEMPLATE` on each case; {prompt} is the question, {prompt_file} its file, and {repo} this folder")
@@ -40,13 +46,18 @@ func AddBareFlags(flags *pflag.FlagSet, into *config.Matrix) {
 	})
 }
 
-// axisOf gives each key of --param an axis of its own, so that two keys make one variant, and two values of a key make two.
+// axisOf gives each key of --param, and each header, an axis of its own, so that two keys make one variant, and two values of a key make two.
 func axisOf(flag, value string) string {
 	if key, _, _ := strings.Cut(value, "="); flag == "param" {
 		return "param_" + strings.ReplaceAll(key, ".", "-")
 	}
+	if name, _, _ := strings.Cut(value, ":"); flag == "header" {
+		return "header_" + notInName.ReplaceAllString(strings.ToLower(name), "-")
+	}
 	return flag
 }
+
+var notInName = lazyregexp.New(`\W`)
 
 func flagOf(axis string) string {
 	flag, _, _ := strings.Cut(axis, "_")
@@ -76,7 +87,10 @@ func CheckBareFlags(options config.Matrix) error {
 	for _, variant := range variants {
 		k, isChosen := kindOf(variant)
 		for _, name := range names {
-			if k.only != nil && name != k.flag && !slices.Contains(k.only, name) {
+			if k.flag != "url" && slices.Contains(serviceFlags, flagOf(name)) {
+				return fmt.Errorf("--%s goes with --url\nadd --url URL; with a trap.yaml, put it in cmd", flagOf(name))
+			}
+			if k.only != nil && name != k.flag && !slices.Contains(k.only, flagOf(name)) {
 				return fmt.Errorf("--%s and --%s do not go together\n%s", k.flag, flagOf(name), k.otherwise)
 			}
 		}

@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/provider/llm"
@@ -25,11 +25,11 @@ import (
 
 // Direct asks a model the case's question, and prints the answer.
 type Direct struct {
-	options
+	prompting
 	Model                  llm.Model
 	systemFile, schemaFile string
-	// template is the user's message, and instruction ends the system prompt.
-	template, instruction string
+	// instruction ends the system prompt.
+	instruction string
 	// read is set once the files have been read for all cases.
 	read *directFiles
 }
@@ -40,7 +40,7 @@ type directFiles struct {
 	schema jsonval.Value
 }
 
-func (d *Direct) files(dir string) (directFiles, error) {
+func (d *Direct) readFiles(dir string) (directFiles, error) {
 	if d.read != nil {
 		return *d.read, nil
 	}
@@ -71,7 +71,6 @@ func (d *Direct) AddFlags(flags *pflag.FlagSet) {
 	d.Model.AddFlags(flags)
 	flags.StringVar(&d.systemFile, "system-file", "", "a `FILE` with a system prompt")
 	flags.StringVar(&d.instruction, "instruction", "", "`TEXT` to end the system prompt with")
-	flags.StringVar(&d.template, "template", "", "the user's message, as `TEXT` with {prompt} for the question")
 	flags.StringVar(&d.schemaFile, "json-schema", "", "have the answer follow the JSON Schema in this `FILE`")
 	flags.Func("temperature", "how freely the model samples, as a `NUMBER` (default: the provider's)", func(text string) error {
 		temperature, err := strconv.ParseFloat(text, 64)
@@ -97,12 +96,12 @@ func (d *Direct) Files(dir string) (files []string) {
 			files = append(files, paths.From(dir, name))
 		}
 	}
-	return files
+	return append(files, d.files(dir)...)
 }
 
 // Traits implements Spec.
 func (d *Direct) Traits() Traits {
-	return Traits{AsksModel: true, OnlyAnswers: true, Model: d.Model.Name(), MaxTokens: d.Model.MaxTokens}
+	return Traits{AsksModel: true, OnlyAnswers: true, AutoJobs: true, Converses: true, Model: d.Model.Name(), MaxTokens: d.Model.MaxTokens}
 }
 
 func (d *Direct) profile() (report.Profile, error) {
@@ -112,37 +111,29 @@ func (d *Direct) profile() (report.Profile, error) {
 
 // Prepare implements Spec.
 func (d *Direct) Prepare(_ context.Context, s Setting) (Prepared, error) {
-	if err := s.checkVariant(d); err != nil {
+	if err := cmp.Or(d.prepare(s), s.checkVariant(d)); err != nil {
 		return Prepared{}, err
 	}
 	if !s.MayRunInProcess {
 		return Prepared{Solver: newShapeProcess(d, s)}, nil
 	}
 	if s.IsBare { // so that every case gets the same files, however they are edited
-		files, err := d.files(s.Program.Dir)
+		files, err := d.readFiles(s.Program.Dir)
 		if err != nil {
 			return Prepared{}, err
 		}
 		d.read = &files
 	}
-	return Prepared{Solver: inProcess{Setting: s, shape: d}, InProcess: true, HasReadItsFiles: s.IsBare}, nil
+	return Prepared{Solver: inProcess{s, d, &d.prompting}, InProcess: true, HasReadItsFiles: s.IsBare}, nil
 }
 
-// placeholder is a word in braces, but for one that LaTeX would have, as in \boxed{answer}.
-var placeholder = lazyregexp.New(`(?:^|[^\w}^])(\{[A-Za-z_]\w*\})`)
-
-func (d *Direct) validate() error {
-	if d.template != "" && !strings.Contains(d.template, "{prompt}") {
-		return errors.New("--template has no place for the question\nadd {prompt} to it")
-	}
-	if match := placeholder.FindStringSubmatch(strings.ReplaceAll(d.template, "{prompt}", " ")); match != nil {
-		return fmt.Errorf("nothing fills %s in --template, so it would be sent as it is\nwrite its value there; only {prompt} is filled, and in a trap.yaml ${{ NAME }}", match[1])
-	}
-	return d.Model.Validate()
-}
+func (d *Direct) validate() error { return cmp.Or(d.prompting.validate(), d.Model.Validate()) }
 
 func (d *Direct) check(c Case) error {
 	r, err := d.request(c)
+	if _, errAsked := d.asked(c); errAsked != nil { // and then the question is among the other inputs
+		err = errAsked
+	}
 	return errors.Join(err, r.model.Check())
 }
 
@@ -155,11 +146,15 @@ func (d *Direct) Run(ctx context.Context, c Case) (int, error) {
 }
 
 func (d *Direct) ask(ctx context.Context, c Case) (int, error) {
-	r, err := d.request(c)
-	if err != nil {
+	messages, err := d.messages(ctx, c)
+	if err == nil && messages == nil {
+		err = errors.New("the case has only vars, and no question\nadd --template with a {NAME} for each")
+	}
+	r, errRequest := d.request(c)
+	if err = cmp.Or(err, errRequest); err != nil {
 		return ExitConfiguration, err
 	}
-	answer, err := r.model.Ask(ctx, r.system, r.prompt, r.attached...)
+	answer, err := r.model.Reply(ctx, r.system, messages, r.attached...)
 	if answer != "" {
 		if _, err := fmt.Fprintln(c.Stdout, strings.TrimSuffix(answer, "\n")); err != nil {
 			return ExitConfiguration, err
@@ -181,9 +176,9 @@ func (d *Direct) ask(ctx context.Context, c Case) (int, error) {
 
 // request is what a model is asked about one case.
 type request struct {
-	model          llm.Model
-	system, prompt string
-	attached       []llm.Attachment
+	model    llm.Model
+	system   string
+	attached []llm.Attachment
 }
 
 func (d *Direct) request(c Case) (request, error) {
@@ -191,21 +186,11 @@ func (d *Direct) request(c Case) (request, error) {
 	r.model.Getenv, r.model.Retrying = c.Getenv, func(cause error, wait time.Duration) {
 		_, _ = fmt.Fprintln(c.Stderr, retryMark+httpretry.Describe(cause, wait))
 	}
-	files, errFiles := d.files(c.Dir)
+	files, errFiles := d.readFiles(c.Dir)
 	r.system, r.model.Schema = files.system, files.schema
-	var errPrompt, errAttached error
-	if r.prompt, errPrompt = d.prompt(c); errPrompt == nil { // or the question is among the other inputs
-		r.attached, errAttached = d.attachments(c.Inputs)
-	}
-	return r, errors.Join(errPrompt, errFiles, errAttached)
-}
-
-func (d *Direct) prompt(c Case) (string, error) {
-	question, err := d.question(c)
-	if d.template == "" {
-		return question, err
-	}
-	return strings.ReplaceAll(d.template, "{prompt}", strings.TrimRight(question, "\r\n")), err
+	var errAttached error
+	r.attached, errAttached = d.attachments(c.Inputs)
+	return r, errors.Join(errFiles, errAttached)
 }
 
 func (d *Direct) system(dir string) (text string, err error) {
@@ -222,7 +207,7 @@ func (d *Direct) system(dir string) (text string, err error) {
 func (d *Direct) attachments(files task.Files) (attached []llm.Attachment, err error) {
 	total := int64(0)
 	for _, file := range files.Files {
-		if file.Name == filepath.Clean(d.promptFile) || strings.HasPrefix(filepath.Base(file.Name), ".") {
+		if slices.Contains([]string{filepath.Clean(d.promptFile), task.VarsFile, task.MessagesFile}, file.Name) || strings.HasPrefix(filepath.Base(file.Name), ".") {
 			continue
 		}
 		total += file.Size

@@ -34,6 +34,8 @@ type Ending struct {
 	Unasked    string
 	Unanswered report.Unanswered
 	Trouble    *report.CallError
+	// Fault is set where that trouble was not a provider's, and no proxy has seen it.
+	Fault string
 }
 
 // ownError returns the message of an error of the shape's own, which tp prints last.

@@ -26,6 +26,11 @@ type kind struct {
 
 const forAnAgent = "for an agent's own options, write a trap.yaml with tp shape acp --option"
 
+var (
+	promptingFlags = []string{"prompt-file", "template", "template-file", "template-function"}
+	serviceFlags   = []string{"body", "answer", "header", "method", "session"}
+)
+
 // kinds are tried in this order.
 var kinds = []kind{
 	{
@@ -37,6 +42,14 @@ var kinds = []kind{
 	{
 		flag: "agent", shape: "acp", own: "agent-id", create: func() Spec { return &Agent{} },
 		only: []string{"model", "prompt-file"}, otherwise: forAnAgent,
+	},
+	{
+		flag: "function", shape: "function", own: "function", create: func() Spec { return &Function{} },
+		only: promptingFlags, otherwise: "run them one after the other, and then tp compare",
+	},
+	{
+		flag: "url", shape: "http", own: "url", create: func() Spec { return &Service{} },
+		only: slices.Concat(promptingFlags, serviceFlags), otherwise: "run them one after the other, and then tp compare",
 	},
 	{flag: "model", shape: "direct", own: "model", create: func() Spec { return &Direct{} }},
 }
@@ -52,8 +65,12 @@ func Shapes() (shapes []Shape) {
 }
 
 // FromCommand reads the cmd of a trap.yaml.
-func FromCommand(command []string) (Spec, error) {
+func FromCommand(command []string, isPersistent bool) (Spec, error) {
 	switch {
+	case isPersistent && command[0] == "tp":
+		return nil, errors.New("persistent is for a program of your own\nremove it")
+	case isPersistent:
+		return Persistent{}, nil
 	case len(command) < 2 || command[0] != "tp":
 		return Program{}, nil
 	case command[1] == "shape":
@@ -82,7 +99,7 @@ func parseShape(args []string) (Shape, error) {
 	name := common.Arg(0)
 	i := slices.IndexFunc(kinds, func(k kind) bool { return k.shape == name })
 	if i < 0 || name == "" {
-		return nil, fmt.Errorf("%q is not a shape\nwrite tp shape direct, tp shape cmd or tp shape acp", name)
+		return nil, fmt.Errorf("%q is not a shape\nwrite tp shape direct, function, http, cmd or acp", name)
 	}
 	shape := kinds[i].create().(Shape)
 	flags := newFlagSet()

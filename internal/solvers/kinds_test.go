@@ -23,7 +23,7 @@ func TestFlagsAndACommandDescribeTheSameSolution(t *testing.T) {
 		if got := strings.Join(bare.Args, " "); got != want {
 			t.Errorf("the command is %q, want %q", got, want)
 		}
-		parsed, err := FromCommand(bare.Args)
+		parsed, err := FromCommand(bare.Args, false)
 		testkit.Must(t, err)
 		if !reflect.DeepEqual(parsed, bare.Spec) {
 			t.Errorf("%s is %+v, and its flags are %+v", want, parsed, bare.Spec)
@@ -38,7 +38,7 @@ func TestAShapeIsKnownWhereverItsFlagsAre(t *testing.T) {
 		"tp shape --prompt-file direct cmd --cmd x": true,
 		"python3 solve.py":                          true,
 	} {
-		spec, err := FromCommand(strings.Fields(command))
+		spec, err := FromCommand(strings.Fields(command), false)
 		if err != nil || spec.Traits().OwnCode != hasOwnCode {
 			t.Errorf("%s is %T, %v", command, spec, err)
 		}

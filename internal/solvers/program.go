@@ -18,7 +18,7 @@ import (
 type Program struct{}
 
 // Traits implements Spec.
-func (Program) Traits() Traits { return Traits{OwnCode: true, ReadsFolder: true} }
+func (Program) Traits() Traits { return Traits{OwnCode: true, ReadsFolder: true, Converses: true} }
 
 // Files implements Spec.
 func (Program) Files(string) []string { return nil }
@@ -52,6 +52,7 @@ func (s Setting) spec(turn Turn) proc.Spec {
 	at := turn.Environment.Paths()
 	timeout := s.timeoutOf(turn.Case)
 	manifest := env.Manifest{InputsDir: at.Inputs, OutputsDir: at.Outputs, WorkDir: at.Work, SolutionDir: at.Moved[program.Dir]}
+	manifest.Vars = turn.Case.Inputs.ManifestVars()
 	own := env.Vars{program.ManifestVar + "=" + string(jsonval.Of(manifest)), env.TimeoutEntry(timeout)}
 	return proc.Spec{
 		Path: program.Path, Args: program.Args, Dir: program.Dir, Env: env.Merge(program.Vars, turn.Vars, link.Vars, own),

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/env"
+	"trapstreet/internal/provider/meter"
 	"trapstreet/internal/report"
 	"trapstreet/internal/task"
 )
@@ -63,7 +64,7 @@ func newShapeProcess(shape Shape, s Setting, flags ...string) shapeProcess {
 
 func (p shapeProcess) Solve(ctx context.Context, turn Turn) (Answer, error) {
 	result, err := turn.Environment.Exec(ctx, p.spec(turn))
-	return Answer{result, p.shape.ending(exitOf(result, turn.Step))}, err
+	return Answer{Result: result, Ending: p.shape.ending(exitOf(result, turn.Step))}, err
 }
 
 // checkFirstCase tries a shape's options on the first case.
@@ -100,6 +101,10 @@ type Case struct {
 	WorkDir        string
 	Getenv         func(string) string
 	Stdout, Stderr io.Writer
+
+	// These are set in tp run's own process.
+	link    meter.Link
+	session *session
 }
 
 // OwnCase returns the case that tp run has started this process for.
@@ -112,6 +117,6 @@ func OwnCase(shape Shape, stdout, stderr io.Writer) (Case, error) {
 	}
 	return Case{
 		Dir: o.dir, Inputs: task.InFolder(manifest.InputsDir), Outputs: manifest.OutputsDir, WorkDir: manifest.WorkDir,
-		Getenv: os.Getenv, Stdout: stdout, Stderr: stderr,
+		Getenv: os.Getenv, Stdout: stdout, Stderr: stderr, session: newSession(),
 	}, nil
 }

@@ -35,6 +35,13 @@ type Traits struct {
 	// Model names the one that it asks, once for each case, if it is known to. MaxTokens is any limit on the answer.
 	Model     string
 	MaxTokens int
+	// HidesCost is set when its calls to models are made where the proxy cannot see them.
+	HidesCost bool
+	// Converses is set when it is told of a conversation's earlier messages.
+	Converses bool
+	// AutoJobs is set when its cases can run side by side. MostJobs, if set, is where -j auto stops.
+	AutoJobs bool
+	MostJobs int
 	// OnlyAnswers is set when it can change nothing in an environment.
 	OnlyAnswers bool
 	// NeedsEnvironment is set when it is only for cases that bring their own, and NeedsReference when it runs their reference solutions.
@@ -60,6 +67,12 @@ type Setting struct {
 	IsVariant, IsBare bool
 	// MayRunInProcess is set where tp itself has all that the program would have, and may do no more.
 	MayRunInProcess bool
+	// IsConfined is set in a sandbox or a container, where nothing may outlive its case.
+	IsConfined bool
+	// IsEstimate is set when no case is to run.
+	IsEstimate bool
+	// UserModel plays any simulated user.
+	UserModel string
 }
 
 // Prepared is a solver, with what its environment must give it.
@@ -78,8 +91,8 @@ type Mounts struct {
 	Paths, Checked []string
 	// Named are the files that its command names by paths from the solution's folder.
 	Named []string
-	// Node is the program that runs its agent, if one does.
-	Node string
+	// Interpreter is the program that runs its agent or its function, if one does.
+	Interpreter string
 }
 
 // Solver answers cases, any number at a time, between Start and Close.
@@ -99,12 +112,22 @@ type Turn struct {
 	Link        meter.Link
 	// Vars are those that tell one run of a plan from another.
 	Vars env.Vars
+	// TempDir is on the file system of Step.
+	TempDir string
+	// Open gives a part of the work an environment of its own, until done is called.
+	Open func(context.Context, task.Case, workspace.Step) (_ task.Case, _ env.Environment, done func(), _ error)
+	// AsUser meters some calls apart from the solution's, like a judge's.
+	AsUser func(context.Context, func(context.Context, meter.Link)) error
+
+	session *session
 }
 
 // Answer is how a solution ended on a case.
 type Answer struct {
 	proc.Result
 	Ending
+	// Said is the conversation, if the case is one.
+	Said []workspace.Said
 }
 
 // stateless is the lifetime of a solver that keeps nothing from one case to the next.

@@ -49,6 +49,8 @@ func (pl Planner) openBare(bare workspace.Bare, argument string) (s Sources, err
 func taskFolder(path string) (string, error) {
 	dir, err := paths.ResolveDir(task.Folder(path))
 	switch {
+	case err != nil && paths.Exists(path) && slices.Contains([]string{".yaml", ".yml"}, filepath.Ext(path)):
+		return "", fmt.Errorf("a task's file is named %s, and this is %s\nrename it; if it is promptfoo's, run: tp import %[2]s DIR", config.TaskFile, path)
 	case err != nil && paths.Exists(path):
 		return "", fmt.Errorf("%s is a file, and a task is a folder\nif it is a dataset, make a task of it: tp import %[1]s TASK", path)
 	case err != nil:

@@ -42,14 +42,14 @@ func (p *Plan) neededPaths() []string {
 	if p.Sources.Bare == nil {
 		needed = append(needed, p.Sources.Solution.Dir)
 	}
-	if mounts.Node == "" {
+	if mounts.Interpreter == "" {
 		return needed
 	}
 	// Outside the system's own folders, its libraries are beside it.
-	if prefix := filepath.Dir(filepath.Dir(mounts.Node)); prefix != "/usr" && prefix != "/" && paths.IsDir(prefix+"/lib") {
+	if prefix := filepath.Dir(filepath.Dir(mounts.Interpreter)); prefix != "/usr" && prefix != "/" && paths.IsDir(prefix+"/lib") {
 		needed = append(needed, prefix+"/lib")
 	}
-	return append(needed, mounts.Node)
+	return append(needed, mounts.Interpreter)
 }
 
 // secretsOfEnvironments are the sandbox's secrets, and more, as a task's image is a stranger's code.

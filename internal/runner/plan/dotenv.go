@@ -23,7 +23,7 @@ func (p *Plan) ownDotenv() string {
 	return path
 }
 
-// dotenvSettings hashes what the solution's dotenv files set, but for its keys, and the address of an endpoint of the user's own.
+// dotenvSettings hashes what the solution's dotenv files set, but for its keys. It adds what else outside its files decides its answers.
 func (p *Plan) dotenvSettings() workspace.DotenvSettings {
 	settings := workspace.DotenvSettings{}
 	if p.EnvFile != "" {
@@ -33,6 +33,9 @@ func (p *Plan) dotenvSettings() workspace.DotenvSettings {
 		}
 	}
 	maps.Copy(settings, settingsIn(p.ownDotenv()))
+	if p.Settings.UserModel != "" {
+		settings["--user-model"] = filehash.Value(p.Settings.UserModel)
+	}
 	_, endpoint := provider.Split(p.Solver.Model)
 	own, _ := provider.OwnEndpoints() // the prices have been read from that file, so it is sound
 	for _, each := range own {

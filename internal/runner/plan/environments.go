@@ -71,7 +71,7 @@ func (p *Plan) checkForEnvironments() config.Problems {
 	at := p.Sources.Solution.Command.Pos
 	switch {
 	case p.Solver.OnlyAnswers:
-		return config.Problems{at.Problem("this task is done in an environment, where a bare model can change nothing\nadd --agent ID, or use --cmd")}
+		return config.Problems{at.Problem("this task is done in an environment, where a bare model, a function or a service can change nothing\nadd --agent ID, or use --cmd")}
 	case p.Solver.AsksModel && (p.Settings.IsUnmetered() || p.Solver.Sandbox == config.SandboxOffline):
 		return config.Problems{at.Problem("in an environment, an agent reaches its model only through the proxy\n" +
 			"leave out --no-cost, and write --sandbox=proxy-only for offline")}

@@ -54,6 +54,9 @@ func (p Sources) solutionSide() *side {
 		meaning: []any{s.Command.Args, s.Command.ManifestVar, s.Stdin, s.Profile},
 		foreign: []string{p.Series.Root, p.Task.InputsDir(), p.Task.ExpectedDir(), p.Task.Dir},
 	}
+	if s.Persistent {
+		solution.meaning = append(solution.meaning, "persistent")
+	}
 	if p.spec != nil {
 		solution.reads = p.spec.Files(s.Dir)
 	}
@@ -76,7 +79,8 @@ func taskSide(t *task.Task, foreign ...string) *side {
 	if notes := filepath.Join(t.Dir, config.ImportFile); paths.Exists(notes) {
 		s.reads = []string{notes}
 	}
-	s.onlyThose = t.HasEnvironments() // each case has its own verifier, among its files
+	// A case's verifier is among its files, and so are its checks.
+	s.onlyThose = t.HasEnvironments() || t.HasChecks && len(s.commands) == 0
 	for _, command := range s.commands {
 		s.meaning = append(s.meaning, command == t.Judge, command.Args, command.ManifestVar)
 	}

@@ -12,7 +12,7 @@ func (p *Plan) Jobs() int {
 	switch given := p.GivenJobs(); {
 	case given != 0:
 		return given
-	case p.Solver != nil && p.Solver.OnlyAnswers:
+	case p.Solver != nil && p.Solver.AutoJobs:
 		return config.AutoJobs
 	default:
 		return 1

@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -182,7 +183,13 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []task.Case, stdin
 	var ofPrograms config.Problems
 	p.Scorer, ofPrograms = score.NewScorer(ctx, t, p.Vars)
 	if p.Scorer.NeedsOfAny().Transcript && !p.Settings.Records() {
-		ofPrograms = append(ofPrograms, t.Judge.Pos.Problem("this judge reads transcripts\nleave out --no-transcripts and --no-cost"))
+		ofPrograms = append(ofPrograms, cmp.Or(t.Judge, &config.Command{Pos: t.Pos()}).Pos.Problem("this judge reads transcripts\nleave out --no-transcripts and --no-cost"))
+	}
+	if p.Scorer.NeedsOfAny().Cost && p.Solver != nil && (p.Settings.IsUnmetered() || p.Solver.HidesCost) {
+		ofPrograms = append(ofPrograms, t.Pos().Problem("max_cost_usd needs each case's cost, which is unknown for a service and with --no-cost\nremove that check"))
+	}
+	for _, name := range p.Scorer.Reads() {
+		p.task.reads = append(p.task.reads, paths.From(t.Dir, name))
 	}
 	if t.HasEnvironments() && len(ofSolution) > 0 { // before any image is pulled
 		return ofSolution
@@ -208,6 +215,9 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []task.Case, stdin
 		return problems
 	}
 	pl.UI.warnOf(warnings)
+	if slices.ContainsFunc(p.Cases, task.Case.HasSimulatedUser) { // who is a part of the task, as a judge is
+		p.task.meaning = append(p.task.meaning, p.Settings.UserModel)
+	}
 	p.TaskCode = p.task.fingerprint(p.solution)
 	return nil
 }

@@ -43,8 +43,8 @@ func (p *Plan) policy() env.Policy {
 		StandInKeys: p.Solver.Sandbox != "",
 	}
 	policy.Read = append(policy.Read, p.Solver.Mounts.Checked...)
-	if node := p.Solver.Mounts.Node; node != "" {
-		policy.Tools = append(policy.Tools, filepath.Dir(node))
+	if interpreter := p.Solver.Mounts.Interpreter; interpreter != "" {
+		policy.Tools = append(policy.Tools, filepath.Dir(interpreter), filepath.Dir(paths.Resolved(interpreter)))
 	}
 	if filepath.IsAbs(home) && home != "/" {
 		policy.Scratch = append(policy.Scratch, env.Scratch{At: paths.Resolved(home)})

@@ -45,7 +45,7 @@ func (p *Plan) secrets(visible func(string) bool, home string) []string {
 	}
 	for _, c := range p.Cases { // links may lead out of the task's folder
 		for _, file := range c.Expected.Files {
-			if path := paths.Resolved(c.Expected.Path(file.Name)); !paths.Within(p.Sources.Task.Dir, path) &&
+			if path := paths.Resolved(c.Expected.Path(file.Name)); c.Expected.Dir != "" && !paths.Within(p.Sources.Task.Dir, path) &&
 				!paths.Within(p.Sources.Task.ExpectedDir(), path) {
 				hidden = append(hidden, path)
 			}
@@ -89,7 +89,7 @@ func (p *Plan) foundBelow(top string) (found []string) {
 // isCopyOfTask recognises a task that has any of the cases, as a fork or another version does.
 func (p *Plan) isCopyOfTask(dir string) bool {
 	return paths.Exists(filepath.Join(dir, config.TaskFile)) && slices.ContainsFunc(p.Cases, func(c task.Case) bool {
-		return paths.Exists(filepath.Join(dir, p.Sources.Task.Inputs, c.ID)) || paths.Exists(filepath.Join(dir, p.Sources.Task.Expected, c.ID))
+		return c.Inline != nil || paths.Exists(filepath.Join(dir, p.Sources.Task.Inputs, c.ID)) || paths.Exists(filepath.Join(dir, p.Sources.Task.Expected, c.ID))
 	})
 }
 

@@ -43,7 +43,7 @@ func (pl Planner) findProgram(p *Plan) (problems config.Problems) {
 
 // readySolver finishes the Solver, once the plan has its cases.
 func (p *Plan) readySolver(ctx context.Context, ui UI) (err error) {
-	if p.Solver.Prepared, err = p.Sources.spec.Prepare(ctx, p.solverSetting(ui)); err != nil {
+	if p.Solver.Prepared, err = solvers.Prepare(ctx, p.Sources.spec, p.solverSetting(ui)); err != nil {
 		return err
 	}
 	p.SolutionCode = p.solution.fingerprint(p.task)
@@ -59,15 +59,18 @@ func (p *Plan) readySolver(ctx context.Context, ui UI) (err error) {
 
 func (p *Plan) solverSetting(ui UI) solvers.Setting {
 	setting := solvers.Setting{
-		Program:   *p.Solver.program,
-		Stdin:     p.Sources.Solution.Stdin,
-		Timeout:   p.Settings.Timeout,
-		MaxOutput: cmp.Or(p.Settings.MaxOutput, defaultMaxOutput),
-		Getenv:    p.Vars.Get,
-		Installer: agents.Installer{Path: p.Vars.Get("PATH"), Ask: ui.Install, Note: ui.Note},
-		Cases:     p.Cases,
-		IsVariant: len(p.Sources.Solution.Variant) > 0 && !p.isEstimate, // which needs no key
-		IsBare:    p.Sources.Bare != nil,
+		Program:    *p.Solver.program,
+		Stdin:      p.Sources.Solution.Stdin,
+		Timeout:    p.Settings.Timeout,
+		MaxOutput:  cmp.Or(p.Settings.MaxOutput, defaultMaxOutput),
+		Getenv:     p.Vars.Get,
+		Installer:  agents.Installer{Path: p.Vars.Get("PATH"), Ask: ui.Install, Note: ui.Note},
+		Cases:      p.Cases,
+		IsVariant:  len(p.Sources.Solution.Variant) > 0 && !p.isEstimate, // which needs no key
+		IsBare:     p.Sources.Bare != nil,
+		IsConfined: p.Solver.Sandbox != "" || p.Images != nil,
+		IsEstimate: p.isEstimate,
+		UserModel:  p.Settings.UserModel,
 		// Behind the proxy it needs none of the variables that only a new process would read, such as SSL_CERT_FILE.
 		MayRunInProcess: p.Solver.Sandbox == "" && !p.Settings.IsUnmetered(),
 	}

@@ -39,7 +39,7 @@ func (s Sources) WithVariant(variant report.Variant) (_ Sources, err error) {
 	if s.Solution, err = s.Solution.WithVariant(variant); err != nil {
 		return s, err
 	}
-	if s.spec, err = solvers.FromCommand(s.Solution.Command.Args); err != nil {
+	if s.spec, err = solvers.FromCommand(s.Solution.Command.Args, s.Solution.Persistent); err != nil {
 		return s, s.Solution.Command.Pos.Problem("%v", err)
 	}
 	return s, nil
