@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/model"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/testkit"
 	"trapstreet/internal/testkit/browser"
@@ -159,5 +161,40 @@ func TestAPrivateContestInABrowser(t *testing.T) {
 	tab.Fits("contest-answer")
 	if reply := c.asEntrant(http.MethodGet, "/runs/"+good+"/case?id=c1", ""); reply.Status != http.StatusForbidden {
 		t.Errorf("a member gets %d", reply.Status)
+	}
+}
+
+func TestInlineCasesAreGradedOnSite(t *testing.T) {
+	t.Parallel()
+	c, _ := newContest(t, "")
+	const public = "cases:\n  - {id: c1, input: Name a colour.}\n  - {id: c2, turns: [Hello, Goodbye]}\n"
+	testkit.Must(t, os.RemoveAll(filepath.Join(c.dir, "task", "inputs")))
+	c.commit(map[string]string{"traptask.yaml": public})
+	c.addVersion()
+	hide := func(question string) testkit.Reply {
+		private := "cases:\n  - {id: c1, input: " + question + ", checks: [exact: teal]}\n  - {id: c2, turns: [{input: Hello, checks: [contains: welcome]}, Goodbye]}\n"
+		overlay := model.Overlay{Files: map[string][]byte{"traptask.yaml": []byte(private)}}
+		return c.call(http.MethodPost, "/api/v2/revisions/"+c.revision+"/answers", string(jsonval.Of(overlay)))
+	}
+	if reply := hide("Name a fruit."); !strings.Contains(reply.Body, "cannot change what the cases ask") {
+		t.Errorf("with another question: %s", reply.Body)
+	}
+	hide("Name a colour.")
+	c.admit()
+	id := c.open("talks").Get("run", "id").Text()
+	said := []byte(`[{"role": "assistant", "content": "welcome", "turn": 1}, {"role": "assistant", "content": "bye", "turn": 2}]`)
+	c.answer(id, fmt.Sprintf(`{"case_id": "c1", "answer": "red"}, {"case_id": "c2", "answer": "bye", "files": {"conversation.json": %s}}`, jsonval.Of(said)))
+	c.await(id, "score", "0.5")
+	if page := c.asEntrant(http.MethodGet, "/runs/"+id, "").Body; strings.Contains(page, "teal") {
+		t.Error("an entrant sees a hidden check")
+	}
+	testkit.Eventually(t, "the owner sees the question and the check", func() bool {
+		page := c.call(http.MethodGet, "/runs/"+id, "").Body
+		return strings.Contains(page, "exact teal") && strings.Contains(page, "Name a colour.")
+	})
+
+	c.commit(map[string]string{"traptask.yaml": strings.Replace(public, "colour", "fruit", 1)})
+	if why := c.addVersion(); !strings.Contains(why, "hidden answers yet") {
+		t.Errorf("with another question: %q", why)
 	}
 }

@@ -25,8 +25,8 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 	if err != nil {
 		return model.Overlay{}, err
 	}
-	if t.Judge == nil {
-		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge\n"+
+	if !t.HasJudge() {
+		return model.Overlay{}, fmt.Errorf("%s has no %s that names a judge or has checks\n"+
 			"--answers is the private form of the task's folder", dir, config.TaskFile)
 	}
 	overlay := model.Overlay{Files: map[string][]byte{}}

@@ -65,8 +65,8 @@ func (c Content) Exposures() (found []Finding) {
 	if c.HasJudge {
 		found = append(found, Finding{
 			Severity: "warning", Code: "judge-in-repository",
-			Message: "the public traptask.yaml names a judge, which will run for entrants without its answers",
-			Remedy:  "remove judge and grader there, and register that commit",
+			Message: "the public traptask.yaml names a judge or has checks, which every entrant can read and run",
+			Remedy:  "remove judge, checks and grader there, and register that commit",
 		})
 	}
 	return found

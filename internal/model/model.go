@@ -100,6 +100,8 @@ type Content struct {
 	Readme string     `json:"readme"`
 	Cases  []CaseInfo `json:"cases"`
 	Inputs string     `json:"inputs"`
+	// InlineHash hashes what the cases in its traptask.yaml ask.
+	InlineHash string `json:"inline_hash,omitempty"`
 	// HasJudge and ExpectedFiles say what the repository itself holds, which hidden answers cannot hide.
 	HasJudge      bool `json:"has_judge,omitempty"`
 	ExpectedFiles int  `json:"expected_files,omitempty"`

@@ -164,13 +164,15 @@ func checkOverlay(overlay model.Overlay, public model.Content) error {
 	switch {
 	case err != nil:
 		return Refuse(Invalid, "in the answers, %.1000v", err)
-	case private.Judge == nil:
-		return Refuse(Invalid, "the answers' %s names no judge", config.TaskFile)
+	case !private.HasJudge():
+		return Refuse(Invalid, "the answers' %s names no judge, and has no checks", config.TaskFile)
 	case path.Clean(private.Inputs) != path.Clean(public.Inputs):
 		return Refuse(Invalid, "the answers cannot change dirs.inputs")
 	case !slices.EqualFunc(private.Cases, public.Cases, func(a config.CaseEntry, b model.CaseInfo) bool { return a.ID == b.ID }):
 		return Refuse(Invalid, "the answers cannot change the cases; "+
 			"list the same ones as the public %s, in the same order", config.TaskFile)
+	case config.InlineHash(slices.Values(private.Cases)) != public.InlineHash:
+		return Refuse(Invalid, "the answers cannot change what the cases ask; give each the same input, vars and turns as the public %s", config.TaskFile)
 	default:
 		return nil
 	}

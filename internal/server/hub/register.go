@@ -82,7 +82,8 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 	}
 
 	p := Proposal{Draft: draft, Version: read.Version, read: read, Content: model.Content{
-		Readme: read.Readme, Inputs: read.Config.Inputs, HasJudge: read.Config.Judge != nil, ExpectedFiles: read.ExpectedFiles,
+		Readme: read.Readme, Inputs: read.Config.Inputs, InlineHash: read.Config.InlineHash(),
+		HasJudge: read.Config.HasJudge(), ExpectedFiles: read.ExpectedFiles,
 		Submodules: read.Submodules[:min(len(read.Submodules), 3)], InLFS: read.InLFS[:min(len(read.InLFS), 3)],
 	}}
 	if read.Config.HasEnvironments() {

@@ -92,7 +92,7 @@ func (s *successor) compare(before model.Content, files map[string]gitsrc.Entry)
 	}
 	s.files = slices.Compact(slices.Sorted(slices.Values(s.files)))
 	// Hidden answers carry over only if the inputs are unchanged. With a link among the inputs, any changed file may be one.
-	s.sameCases = slices.Equal(s.Content.CaseIDs(), before.CaseIDs()) && inputs == path.Clean(before.Inputs) &&
+	s.sameCases = slices.Equal(s.Content.CaseIDs(), before.CaseIDs()) && inputs == path.Clean(before.Inputs) && s.Content.InlineHash == before.InlineHash &&
 		!slices.ContainsFunc(s.files, func(name string) bool { return isInput(name) || anyLink && !isAbout(name) })
 }
 

@@ -86,7 +86,7 @@ func (h *Hub) judgeLooksOutside(ctx context.Context, v model.Version) bool {
 	}
 	overlay, _ := h.store.Overlay(ctx, v)
 	private, err := config.ParseTask(overlay.Files[config.TaskFile])
-	return err != nil || private.Judge == nil || !private.IsSelfContained()
+	return err != nil || !private.HasJudge() || !private.IsSelfContained()
 }
 
 // keepBoard has a version show the README of a new commit with the same task, and makes it the default again.

@@ -71,6 +71,11 @@ func (f *Fetcher) ReadTask(ctx context.Context, source gitsrc.Source) (Task, err
 				read.ExpectedFiles++
 			}
 		}
+		for _, c := range read.Config.Cases {
+			if c.Inline != nil && c.Inline.Expected != nil {
+				read.ExpectedFiles++
+			}
+		}
 		read.Version = model.Version{
 			Repo: source.Repo, Commit: s.Commit, Path: s.Source.Subdir, CasesTotal: len(read.Config.Cases), Direction: read.Config.Direction,
 		}

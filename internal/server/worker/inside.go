@@ -19,7 +19,6 @@ import (
 	"trapstreet/internal/env/proc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
-	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -72,7 +71,7 @@ func checkOnSite(ctx context.Context, t *task.Task, vars env.Vars) (*check.Check
 	if t.HasEnvironments() {
 		return nil, errors.New("its verifiers score the state of a container on the entrant's machine, which a server is not sent and so cannot grade")
 	}
-	if kind, _ := judges.Of(t.Judge); kind != nil && kind.Needs().Transcript {
+	if scorer, _ := score.NewScorer(ctx, t, vars); scorer.NeedsOfAny().Transcript {
 		return nil, errors.New("the judge reads transcripts, which a server cannot tell from invented ones and so does not grade")
 	}
 	return check.Check(ctx, t.Dir, vars, check.Options{EveryCase: true})
