@@ -128,7 +128,7 @@ func Check(ctx context.Context, dir string, vars env.Vars, options Options) (*Ch
 	judge := describeJudge(t, scorer)
 	c.checkFiles(t, cases, judge.RunsTests)
 	c.checkQuestions(judge, cases)
-	if t.Judge == nil {
+	if !t.HasJudge() {
 		c.add(Warning, NoJudge, nil, "the task has no judge, so nothing is scored here",
 			"add one, such as: judge: {cmd: tp judge exact}")
 	} else if runnable {
@@ -154,6 +154,9 @@ type judgeFacts struct {
 
 func describeJudge(t *task.Task, scorer *score.Scorer) judgeFacts {
 	facts := judgeFacts{Needs: scorer.Needs(t.Cases[0])}
+	if t.HasChecks {
+		facts.Needs = scorer.NeedsOfAny()
+	}
 	facts.kind, _ = judges.Of(t.Judge) // the scorer has reported any problem
 	if facts.kind != nil {
 		facts.Traits = facts.kind.Traits()

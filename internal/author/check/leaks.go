@@ -6,6 +6,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/config"
 	"trapstreet/internal/task"
 )
 
@@ -26,7 +27,7 @@ func (c *Checked) checkFiles(t *task.Task, cases []task.Case, areTests bool) {
 			hash := each.Inputs.Hash()
 			if twin, seen := first[hash]; !seen {
 				first[hash] = each
-			} else if areTests || twin.Expected.Hash() == each.Expected.Hash() { // other tests are no other answer
+			} else if areTests || t.HasChecks || answerHash(twin) == answerHash(each) { // other tests are no other answer
 				repeated = append(repeated, twin.ID+" = "+each.ID)
 			} else {
 				contradictory = append(contradictory, twin.ID+" = "+each.ID)
@@ -61,6 +62,16 @@ func (c *Checked) checkFiles(t *task.Task, cases []task.Case, areTests bool) {
 		"the case's id, which a solution sees in its paths, holds the answer", "use ids that say nothing, such as case_0001")
 }
 
+// answerHash leaves out an imported row's other columns, which differ also between twins.
+func answerHash(c task.Case) string {
+	return c.Expected.HashBy(func(file filehash.File) string {
+		if file.Name == config.RowFile {
+			return ""
+		}
+		return c.Expected.HashOf(file.Name)
+	})
+}
+
 func byShare(count, of int) string {
 	if 2*count > of {
 		return Error
@@ -69,7 +80,7 @@ func byShare(count, of int) string {
 }
 
 func linksInto(c task.Case, expectedRoot string) bool {
-	return slices.ContainsFunc(c.Inputs.Files, func(file filehash.File) bool {
+	return c.Inputs.Dir != "" && slices.ContainsFunc(c.Inputs.Files, func(file filehash.File) bool {
 		return paths.Within(expectedRoot, paths.Resolved(c.Inputs.Path(file.Name)))
 	})
 }
@@ -78,7 +89,7 @@ func holdsCopy(c task.Case) bool {
 	for _, expected := range c.Expected.Files {
 		for _, input := range c.Inputs.Files {
 			if input.Size == expected.Size && input.Size > 0 &&
-				filehash.Content(c.Inputs.Path(input.Name)) == filehash.Content(c.Expected.Path(expected.Name)) {
+				c.Inputs.HashOf(input.Name) == c.Expected.HashOf(expected.Name) {
 				return true
 			}
 		}

@@ -82,9 +82,12 @@ func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer,
 			"where answers allow it, use a judge that compares")
 	}
 	cases := spread(all, c.Tried)
+	if t.HasChecks {
+		return p.probeChecks(ctx, all, cases)
+	}
 	for _, each := range cases {
 		answer := likelyAnswer(each)
-		if p.judge.RunsTests && !paths.Exists(each.Expected.Path(judges.ReferenceFile)) { // its expected files are tests, not answers
+		if p.judge.RunsTests && !each.Expected.Has(judges.ReferenceFile) { // its expected files are tests, not answers
 			answer = "no answer"
 		}
 		p.answers = append(p.answers, answer)

@@ -109,6 +109,9 @@ func newSecrets(s gitsrc.Snapshot, private *config.Task, overlay model.Overlay, 
 			known.distinct[blob] = len(text) >= shortestDistinct && times[plain] == 1
 		}
 	}
+	if slices.ContainsFunc(private.Cases, func(c config.CaseEntry) bool { return c.Checks != nil || c.Inline != nil && c.Inline.Expected != nil }) {
+		known.distinct[s.BlobID(overlay.Files[config.TaskFile])] = true
+	}
 	for _, entry := range public { // an expected file may be an input that was to stay as it is
 		if paths.Within(known.inputs, entry.Path) {
 			delete(known.distinct, entry.ID)

@@ -8,7 +8,6 @@ import (
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
-	"trapstreet/internal/workspace"
 )
 
 const (
@@ -24,11 +23,11 @@ var (
 // inputText is what a case's inputs say. It is not known when one of them is not text, as a picture of the options would be.
 func inputText(c task.Case) (text string, known bool) {
 	for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
-		head := workspace.Head(c.Inputs.Path(file.Name), longestAnswer)
-		if !head.Partial() && !utf8.ValidString(head.Text) || strings.ContainsRune(head.Text, 0) {
+		head := c.Inputs.Head(file.Name, longestAnswer)
+		if file.Size <= longestAnswer && !utf8.ValidString(head) || strings.ContainsRune(head, 0) {
 			return "", false
 		}
-		text += head.Text + "\n"
+		text += head + "\n"
 	}
 	return text, true
 }

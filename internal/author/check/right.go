@@ -12,10 +12,10 @@ import (
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
-	"trapstreet/internal/workspace"
 )
 
 // UnpaidAnswer is the finding of a judge that does not pay for right answers.
@@ -32,11 +32,14 @@ func likelyAnswer(c task.Case) string {
 	if len(c.Expected.Files) == 0 {
 		return ""
 	}
-	if reference := workspace.Head(c.Expected.Path(judges.ReferenceFile), longestAnswer).Text; reference != "" {
+	if reference := c.Expected.Head(judges.ReferenceFile, longestAnswer); reference != "" {
 		return reference
 	}
 	i := max(slices.IndexFunc(c.Expected.Files, isAnswerFile), 0)
-	return answerIn(workspace.Head(c.Expected.Path(c.Expected.Files[i].Name), longestAnswer).Text)
+	if c.Expected.Files[i].Name == config.RowFile {
+		return ""
+	}
+	return answerIn(c.Expected.Head(c.Expected.Files[i].Name, longestAnswer))
 }
 
 // answerIn reads an expected file, which may be the answer itself or JSON with one.
@@ -83,7 +86,7 @@ func (p *prober) rightAnswers(c task.Case) (answers []string) {
 	answers = append(answers, string(jsonval.Of(map[string]string{"answer": answer})))
 	if p.judge.TaskCode && !isWorked { // it may want JSON like its own
 		file := c.Expected.Files[slices.IndexFunc(c.Expected.Files, isAnswerFile)]
-		answers = append(answers, workspace.Head(c.Expected.Path(file.Name), longestAnswer).Text)
+		answers = append(answers, c.Expected.Head(file.Name, longestAnswer))
 	}
 	return answers
 }

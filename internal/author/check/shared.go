@@ -6,10 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/task"
-	"trapstreet/internal/workspace"
 )
 
 const (
@@ -31,7 +29,7 @@ func (c *Checked) checkSharedInputs(all []task.Case) {
 	}
 	shared := sharedFiles(cases)
 	for _, name := range slices.Sorted(maps.Keys(shared)) {
-		raw := workspace.Head(shared[name], longestShared).Text
+		raw := shared[name].Head(name, longestShared)
 		text := spaced(unescapedJSON(raw))
 		keyed, held := 0, 0
 		for i, each := range cases {
@@ -57,18 +55,18 @@ func distinctAnswers(answers []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(answers))), func(answer string) bool { return answer == " " })
 }
 
-// sharedFiles returns the paths, by name, of the inputs that more than half of the cases have alike.
-func sharedFiles(cases []task.Case) map[string]string {
-	shared, counts := map[string]string{}, map[[2]string]int{}
+// sharedFiles names the inputs that more than half of the cases have alike, each with the files of a case that has it.
+func sharedFiles(cases []task.Case) map[string]task.Files {
+	shared, counts := map[string]task.Files{}, map[[2]string]int{}
 	for _, each := range cases {
 		for _, file := range each.Inputs.Files[:min(len(each.Inputs.Files), 200)] {
 			if file.Size > longestShared {
 				continue
 			}
-			key := [2]string{file.Name, filehash.Content(each.Inputs.Path(file.Name))}
+			key := [2]string{file.Name, each.Inputs.HashOf(file.Name)}
 			counts[key]++
 			if 2*counts[key] > len(cases) {
-				shared[file.Name] = each.Inputs.Path(file.Name)
+				shared[file.Name] = each.Inputs
 			}
 		}
 	}
@@ -104,7 +102,7 @@ func keysOf(c task.Case, shared string) []string {
 	keys := []string{spaced(c.ID)}
 	for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 5)] {
 		if file.Name != shared {
-			keys = append(keys, spaced(workspace.Head(c.Inputs.Path(file.Name), 64<<10).Text))
+			keys = append(keys, spaced(c.Inputs.Head(file.Name, 64<<10)))
 		}
 	}
 	return keys

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
@@ -39,7 +41,7 @@ const (
 // judgeSource is the judge's command, and the files that it names.
 func judgeSource(t *task.Task) string {
 	var source strings.Builder
-	for _, word := range t.Judge.Args {
+	for _, word := range cmp.Or(t.Judge, &config.Command{}).Args {
 		source.WriteString(word + "\n" + workspace.Head(filepath.Join(t.Dir, word), longestAnswer).Text)
 	}
 	return source.String()
@@ -80,7 +82,7 @@ func (p *prober) standIn(kind, i int, c task.Case) report.Answer {
 	case echo:
 		answer.Stdout = ""
 		for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
-			answer.Stdout += workspace.Head(c.Inputs.Path(file.Name), longestAnswer).Text
+			answer.Stdout += c.Inputs.Head(file.Name, longestAnswer)
 		}
 	case everyAnswer, everyAnswerInLine: // with the right one neither first nor last
 		if p.judge.RunsTests { // a module with every function in it is right
@@ -125,7 +127,7 @@ func (p *prober) answering(text string, c task.Case, isRight bool) report.Answer
 	for _, file := range c.Expected.Files[:min(len(c.Expected.Files), 200)] {
 		answer.Files[file.Name] = []byte(answer.Stdout)
 		if isRight {
-			answer.Files[file.Name] = []byte(workspace.Head(c.Expected.Path(file.Name), 16*longestAnswer).Text)
+			answer.Files[file.Name] = []byte(c.Expected.Head(file.Name, 16*longestAnswer))
 		}
 	}
 	return answer

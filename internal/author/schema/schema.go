@@ -2,9 +2,14 @@
 package schema
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/score/checks"
 )
 
 // Names are the formats that have one.
@@ -23,5 +28,22 @@ func Of(name string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is no schema %q\nname one of: %s", name, strings.Join(Names, ", "))
 	}
+	if placeholder := []byte(`"CHECK"`); bytes.Contains(text, placeholder) {
+		text = bytes.Replace(text, placeholder, checkSchema().IndentedBy("    "), 1)
+	}
 	return text, nil
+}
+
+// checkSchema is made from the table of kinds, and so knows each one's options.
+func checkSchema() jsonval.Value {
+	type object = map[string]any
+	forms := []object{{"enum": checks.Kinds()}}
+	for _, kind := range checks.Kinds() {
+		properties := object{kind: object{}}
+		for _, key := range slices.Concat(checks.CommonKeys, checks.OptionsOf(kind)) {
+			properties[key] = object{}
+		}
+		forms = append(forms, object{"type": "object", "required": []string{kind}, "additionalProperties": false, "properties": properties})
+	}
+	return jsonval.Of(object{"anyOf": forms})
 }

@@ -83,7 +83,12 @@ func TestExamplesAreValid(t *testing.T) {
 		"trap": "../../../examples/*/*/trap.yaml", "traptask": "../../../examples/*/*/traptask.yaml",
 		"report": "../../../cmd/tp/testdata/released/*.json",
 	} {
-		schema, err := jsonschema.NewCompiler().Compile(name + ".json")
+		text, _ := Of(name)
+		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+		testkit.Must(t, err)
+		compiler := jsonschema.NewCompiler()
+		testkit.Must(t, compiler.AddResource(name, document))
+		schema, err := compiler.Compile(name)
 		testkit.Must(t, err)
 		files, _ := filepath.Glob(pattern)
 		if len(files) == 0 || schema.Validate(map[string]any{"cmd": 1}) == nil {
