@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,9 +32,20 @@ type Case struct {
 	tags     []string
 	// tests are the expected files of a case that is code.
 	tests map[string]string
+	// vars and others are JSON objects, or empty.
+	vars, others string
 }
 
 func (c Case) expectedFiles() map[string]string {
+	files := map[string]string{}
+	maps.Copy(files, c.answerFiles())
+	if c.others != "" {
+		files[config.RowFile] = c.others
+	}
+	return files
+}
+
+func (c Case) answerFiles() map[string]string {
 	switch len(c.Accepted) {
 	case 0:
 		return c.tests
@@ -83,6 +95,8 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 	if !slices.ContainsFunc(l.inputs, func(input *column) bool { return !r.get(input.name).isBlank() }) {
 		return c, fmt.Errorf("%w, as you would one of totals", isEmpty(l.inputs))
 	}
+	c.vars = objectOf(r, namesOf(l.vars))
+	c.others = objectOf(r, l.others)
 	var options []option
 	if l.options != nil {
 		options = l.options.read(r, r.get(l.inputs[len(l.inputs)-1].name).trimmed())
@@ -102,6 +116,22 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 		c.Accepted, err = l.letters(options, c.Accepted)
 	}
 	return c, err
+}
+
+// objectOf writes some of a row's cells as a line of JSON.
+func objectOf(r row, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	object := map[string]jsonval.Value{}
+	for _, name := range names {
+		content := r.get(name)
+		object[name] = content.value
+		if content.value == nil {
+			object[name] = jsonval.Of(content.text)
+		}
+	}
+	return string(jsonval.Of(object)) + "\n"
 }
 
 func (l *layout) question(r row, options []option) string {

@@ -17,15 +17,15 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
+	"trapstreet/internal/task"
 )
 
-// create builds the task beside its place, so that nothing half made is ever there.
 func (l *layout) create(ctx context.Context, dir, judge, rubric string, n notes) error {
 	dest, err := filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
-	aside := filepath.Join(filepath.Dir(dest), fmt.Sprintf(".%s.importing-%d", filepath.Base(dest), os.Getpid()))
+	aside := author.Aside(dest)
 	defer os.RemoveAll(aside)
 	if err := cmp.Or(os.MkdirAll(aside, 0o777), copyRubric(rubric, aside)); err != nil {
 		return err
@@ -36,14 +36,7 @@ func (l *layout) create(ctx context.Context, dir, judge, rubric string, n notes)
 	if err := cmp.Or(l.write(ctx, config.NewTask(aside), author.FolderName(dir), judge), n.write(aside)); err != nil {
 		return err
 	}
-	if !paths.Exists(dest) {
-		return os.Rename(aside, dest)
-	}
-	entries, err := os.ReadDir(aside)
-	for _, entry := range entries { // the empty folder may be the current one
-		err = cmp.Or(err, os.Rename(filepath.Join(aside, entry.Name()), filepath.Join(dest, entry.Name())))
-	}
-	return err
+	return author.MoveIntoPlace(aside, dest)
 }
 
 // copyRubric brings a rubric along, as the judge looks for it in the task.
@@ -96,6 +89,9 @@ func repeatedID(id string) error {
 
 func (c Case) write(t *config.Task) error {
 	err := writeFile(filepath.Join(t.InputsDir(), c.ID, questionFile), c.Question+"\n")
+	if c.vars != "" {
+		err = cmp.Or(err, writeFile(filepath.Join(t.InputsDir(), c.ID, task.VarsFile), c.vars))
+	}
 	for name, content := range c.expectedFiles() {
 		err = cmp.Or(err, writeFile(filepath.Join(t.ExpectedDir(), c.ID, name), content))
 	}

@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -48,13 +49,14 @@ type Settings struct {
 	AnswerAs string   `json:"answer_as,omitempty"`
 	ID       string   `json:"id,omitempty"`
 	Tags     string   `json:"tags,omitempty"`
+	Vars     []string `json:"vars,omitempty"`
 }
 
 // Imported is what an import chose and made.
 type Imported struct {
 	// These name columns.
-	Inputs, Options, Expected, Unused []string
-	ID, Tags                          string
+	Inputs, Options, Expected, Vars, Unused []string
+	ID, Tags                                string
 
 	Recognised, Warnings []string
 	// Judge is the judge's command.
@@ -89,6 +91,9 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 		return nil, fmt.Errorf("%s: %w", source.shown, err)
 	}
 	defer l.rows.file.Close()
+	if notes.KeepsRows && !strings.HasPrefix(cmp.Or(command, made.Judge), "tp judge files") { // which would expect that file as an output
+		l.others = made.Unused
+	}
 	made.Judge = cmp.Or(command, made.Judge)
 	if existing != nil {
 		if im.Judge != "" && "tp judge "+im.Judge != command {
@@ -146,7 +151,7 @@ func (im Import) openTarget() (*config.Task, notes, error) {
 	case len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, notes{}, fmt.Errorf("%s exists and is not an empty folder\nchoose a new one", im.Dir)
 	}
-	return nil, notes{Settings: im.Settings}, nil
+	return nil, notes{Settings: im.Settings, KeepsRows: true}, nil
 }
 
 // givenJudge returns the judge that is already decided, if it is a built-in one, and its command.

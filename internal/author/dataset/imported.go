@@ -17,6 +17,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/textfile"
 	"trapstreet/internal/config"
+	"trapstreet/internal/task"
 )
 
 // content has a hash of each part of a case that import writes. That of a part which is not there is 0.
@@ -25,7 +26,7 @@ type content struct{ question, expected, tags uint64 }
 // files is the content without its tags.
 func (c content) files() content { return content{question: c.question, expected: c.expected} }
 
-var importedFiles = append([]string{answerFile, answersFile}, codeFiles...)
+var importedFiles = append([]string{answerFile, answersFile, config.RowFile}, codeFiles...)
 
 func hashOf(value any, isThere bool) (hash uint64) {
 	if isThere {
@@ -41,13 +42,14 @@ func contentOf(question string, expected map[string]string, tags []string) conte
 // storedContent reads a case as textfile does, so that the line ends which git may have given it are no change.
 func storedContent(t *config.Task, entry config.CaseEntry) content {
 	question, _ := textfile.Read(filepath.Join(t.InputsDir(), entry.ID, questionFile), 8*table.MaxCellBytes)
+	vars, _ := textfile.Read(filepath.Join(t.InputsDir(), entry.ID, task.VarsFile), 8*table.MaxCellBytes)
 	expected := map[string]string{}
 	for _, name := range importedFiles {
 		if text, err := textfile.Read(filepath.Join(t.ExpectedDir(), entry.ID, name), 8*table.MaxCellBytes); err == nil {
 			expected[name] = string(text)
 		}
 	}
-	return contentOf(string(question), expected, entry.Tags)
+	return contentOf(string(question)+string(vars), expected, entry.Tags)
 }
 
 func (c Case) content() content {
@@ -59,7 +61,7 @@ func (c Case) content() content {
 	for name, text := range c.expectedFiles() {
 		expected[name] = asStored(text)
 	}
-	return contentOf(asStored(c.Question+"\n"), expected, c.tags)
+	return contentOf(asStored(c.Question+"\n")+c.vars, expected, c.tags)
 }
 
 // imported is a row as an import read it. An update holds a case against it, to tell a user's edit from a changed row.

@@ -27,6 +27,9 @@ type layout struct {
 	expected    []*column
 	pattern     *regexp.Regexp
 	id, tags    *column
+	// vars go with the inputs. Others names the columns that go with the expected files, as any may give the answer away.
+	vars   []*column
+	others []string
 
 	options *optionSource
 	// answerForm is how an answer names an option.
@@ -77,6 +80,11 @@ func recognise(ctx context.Context, file *table.File, s Settings, judge judges.K
 		return nil, fmt.Errorf("--template would put the answer, %s, into the question\n"+
 			`take it out; for the braces themselves, write \{ and \}`, l.inputs[i].name)
 	}
+	if i := slices.IndexFunc(l.vars, func(c *column) bool {
+		return slices.ContainsFunc(l.expected, func(answer *column) bool { return answer.within(c) })
+	}); i >= 0 {
+		return nil, fmt.Errorf("--vars would show solutions the answer, in %s\ntake it out", l.vars[i].name)
+	}
 	return l, l.settleAnswerForm(ctx, s.AnswerAs)
 }
 
@@ -117,9 +125,10 @@ func (l *layout) takeGiven(s Settings) (err error) {
 		}
 	}
 	l.inputsGiven = len(s.Inputs) > 0
-	var errs [4]error
+	var errs [5]error
 	l.inputs, errs[0] = p.allGiven(flag, s.Inputs...)
 	l.expected, errs[1] = p.allGiven("--expected", s.Expected...)
+	l.vars, errs[4] = p.allGiven("--vars", s.Vars...)
 	if s.ID != "" { // a file's own ids often give the answer away, so they are used only when asked for
 		l.id, errs[2] = p.given("--id", s.ID)
 	}
@@ -211,7 +220,7 @@ func (l *layout) optionsArePlaced() bool {
 }
 
 func (l *layout) used() []*column {
-	used := slices.Concat(l.inputs, l.expected, []*column{l.id, l.tags})
+	used := slices.Concat(l.inputs, l.expected, l.vars, []*column{l.id, l.tags})
 	if l.options != nil {
 		used = append(used, l.options.columns...)
 	}
@@ -237,7 +246,7 @@ func (l *layout) listsAnswers(c *column) bool {
 
 // describe says what was chosen.
 func (l *layout) describe() *Imported {
-	made := &Imported{Inputs: namesOf(l.inputs), Expected: namesOf(l.expected), Recognised: slices.Clone(l.rows.file.Notes)}
+	made := &Imported{Inputs: namesOf(l.inputs), Expected: namesOf(l.expected), Vars: namesOf(l.vars), Recognised: slices.Clone(l.rows.file.Notes)}
 	note := func(holds bool, text string) {
 		if holds {
 			made.Recognised = append(made.Recognised, text)

@@ -26,6 +26,9 @@ type notes struct {
 	// Kept are the cases that came from no import, although their ids may look so.
 	Kept []string `json:"kept,omitempty"`
 
+	// KeepsRows is set where the other columns are among the expected files. To add them later would change every case.
+	KeepsRows bool `json:"keeps_rows,omitempty"`
+
 	// hasNewSettings is set when the file is to be read otherwise than last time.
 	hasNewSettings bool
 }
