@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"fmt"
 	"runtime/debug"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"trapstreet/internal/author/dataset"
+	"trapstreet/internal/author/promptfoo"
 )
 
 // updateMemory is a soft limit. A long list of cases is briefly parsed into a hundred times its size,
@@ -23,13 +27,20 @@ func (a *app) importCommand() *cobra.Command {
 FILE is a path or an https address. It is CSV, TSV, JSON Lines, JSON, Parquet or
 xlsx, gzipped or not, of up to 100,000 rows. The usual layouts need no flags:
 worked solutions, multiple choice, lists of accepted answers, code with tests.
-A COLUMN can be a field inside another, such as question.stem.`,
+A COLUMN can be a field inside another, such as question.stem.
+
+A promptfooconfig.yaml becomes DIR/task and DIR/solution, and a table with
+__expected columns a task with checks.`,
 		Example: "  tp import test.jsonl gsm8k\n" +
 			"  tp import qa.csv my-task --input Frage --expected Antwort\n" +
 			"  tp import reviews.csv tone --template 'Is this kind? {text}' --expected kind\n" +
-			"  tp import qa.csv my-task --update",
+			"  tp import qa.csv my-task --update\n" +
+			"  tp import promptfooconfig.yaml evals",
 		Args: arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(im.Expected) == 0 && promptfoo.Recognises(args[0]) {
+				return a.importPromptfoo(cmd, args[0], args[1])
+			}
 			if im.Update {
 				debug.SetMemoryLimit(updateMemory)
 			}
@@ -57,6 +68,7 @@ A COLUMN can be a field inside another, such as question.stem.`,
 	flags.StringVar(&im.AnswerAs, "answer-as", "", "the `FORM` in which an answer names an option: "+strings.Join(dataset.AnswerForms, ", "))
 	flags.StringVar(&im.ID, "id", "", "a `COLUMN` of ids (default: case_0001 and so on)")
 	flags.StringVar(&im.Tags, "tags", "", "a `COLUMN` of tags, with commas between them")
+	flags.StringArrayVar(&im.Vars, "vars", nil, "a `COLUMN` that solutions and templates are to see too; repeatable")
 	flags.StringVar(&im.Judge, "judge", "", "the `KIND` of built-in judge, with any options (default: by the answers)")
 	flags.BoolVar(&im.NoHeader, "no-header", false, "the table has no header; name columns by number, from 1")
 	flags.StringVar(&im.Sheet, "sheet", "", "the workbook's sheet of this `NAME` (default: the first)")
@@ -64,4 +76,33 @@ A COLUMN can be a field inside another, such as question.stem.`,
 	flags.StringVar(&im.Encoding, "encoding", "", "the `NAME` of the text's encoding, such as windows-1250 or shift_jis")
 	flags.BoolVar(&im.Update, "update", false, "import again into the task in DIR, keeping its ids and its judge")
 	return cmd
+}
+
+func (a *app) importPromptfoo(cmd *cobra.Command, source, dir string) error {
+	var given []string
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			given = append(given, "--"+flag.Name)
+		}
+	})
+	if given != nil {
+		return fmt.Errorf("%s is promptfoo's, and says for itself how it is to be read\nleave out %s", source, strings.Join(given, " and "))
+	}
+	made, err := promptfoo.Import(cmd.Context(), source, dir)
+	if err != nil {
+		return err
+	}
+	a.out.ImportedPromptfoo(made)
+	for _, left := range made.Left {
+		a.log.Warn(left.Error())
+	}
+	switch {
+	case made.Cases == 0:
+		a.out.Say("next: give the cases what they lack, and take out their skip")
+	case made.SolutionDir == "":
+		a.out.Say("next: " + nextAfterTask(made.TaskDir))
+	default:
+		a.out.Say("next: tp run " + shellquote.Join(made.SolutionDir))
+	}
+	return nil
 }

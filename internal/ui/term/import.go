@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"trapstreet/internal/author/dataset"
+	"trapstreet/internal/author/promptfoo"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/ui"
 )
@@ -63,6 +64,7 @@ func (p *Printer) Imported(made *dataset.Imported, dir string) {
 	p.fact("input", strings.Join(made.Inputs, ", "))
 	p.fact("options", strings.Join(made.Options, ", "))
 	p.fact("expected", strings.Join(made.Expected, ", "))
+	p.fact("vars", strings.Join(made.Vars, ", "))
 	p.fact("id", made.ID)
 	p.fact("tags", made.Tags)
 	p.fact("not used", words.Some(made.Unused))
@@ -83,5 +85,19 @@ func (p *Printer) fact(name, text string) {
 	for line := range strings.SplitSeq(ansi.Wrap(ui.Safe(text), max(p.width-12, 10), ""), "\n") {
 		p.line("  %s %s", p.paint(ui.Faint, pad(name, 9)), line)
 		name = ""
+	}
+}
+
+// ImportedPromptfoo says what a config has become.
+func (p *Printer) ImportedPromptfoo(made *promptfoo.Imported) {
+	p.Say("wrote " + words.Count(made.Cases+made.Skipped, "case") + " to " + made.TaskDir)
+	if made.SolutionDir != "" {
+		p.Say(fmt.Sprintf("wrote %s × %s to %s", words.Count(len(made.Providers), "provider"), words.Count(len(made.Prompts), "prompt"), made.SolutionDir))
+	}
+	if len(made.Graders) > 0 {
+		p.fact("graded by", words.Some(made.Graders))
+	}
+	if made.Skipped > 0 {
+		p.fact("skipped", words.Count(made.Skipped, "case")+", as a part could not be carried")
 	}
 }
