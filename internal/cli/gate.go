@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -14,10 +16,18 @@ import (
 )
 
 func addGateFlags(flags *pflag.FlagSet, gate *workspace.GateSettings) {
-	flags.Var(numberFlag(func(value float64) error {
-		gate.MinScore = &value
-		return nil
-	}), "min-score", "exit 4 if the score is worse than this")
+	flags.Func("min-score", "exit 4 if the score is worse than this `NUMBER`, or with NAME=NUMBER a named score; repeatable", func(text string) error {
+		split := strings.LastIndexByte(text, '=')
+		return numberFlag(func(value float64) error {
+			if split < 0 {
+				gate.MinScore = &value
+				return nil
+			}
+			gate.MinNamed = cmp.Or(gate.MinNamed, &map[string]float64{})
+			(*gate.MinNamed)[text[:split]] = value
+			return nil
+		}).Set(text[split+1:])
+	})
 	flags.Func("max-regressions", "also exit 4 if more than `N` cases regress from the baseline", func(text string) error {
 		gate.MaxRegressions = new(0)
 		return zeroOrMoreFlag(gate.MaxRegressions).Set(text)

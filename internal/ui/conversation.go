@@ -22,9 +22,9 @@ func Speaker(step atif.Step) string {
 	case step.Copied:
 		return "model, as the program supplied it"
 	case step.Extra.Discarded:
-		return cmp.Or(step.Model, "model") + ", asked again"
+		return cmp.Or(step.Model, "assistant") + ", asked again"
 	default:
-		return cmp.Or(step.Model, "model")
+		return cmp.Or(step.Model, "assistant")
 	}
 }
 

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"trapstreet/internal/base/words"
@@ -19,12 +20,15 @@ func DescribeGate(result compare.GateResult) (failures, warnings []string) {
 	if result.Inconclusive != "" {
 		failures = append(failures, "inconclusive, as "+result.Inconclusive)
 	}
+	side := "below"
+	if result.Direction == report.LowerIsBetter {
+		side = "above"
+	}
 	if result.MissesScore {
-		side := "below"
-		if result.Direction == report.LowerIsBetter {
-			side = "above"
-		}
 		failures = append(failures, fmt.Sprintf("the score %s is %s --min-score %g", words.Score(result.Score), side, *gate.MinScore))
+	}
+	for _, name := range slices.Sorted(maps.Keys(result.MissedNamed)) {
+		failures = append(failures, fmt.Sprintf("the score %s of %s is %s --min-score %g", words.Score(new(result.MissedNamed[name])), name, side, gate.MinNamed[name]))
 	}
 	if c == nil {
 		return failures, nil

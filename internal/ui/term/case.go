@@ -41,9 +41,13 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	judge := run.Judge(c.ID)
 	feedback := c.Feedback()
 	header, _ := run.Header()
-	if header.InputsDir != "" {
+	questions, _ := run.Texts()
+	isInline := header.InlineDir != "" && !paths.IsDir(filepath.Join(header.InputsDir, c.ID))
+	if isInline {
+		p.section("input", questions.Of(c.ID, excerptBytes))
+	} else if header.InputsDir != "" {
 		p.folder("input", filepath.Join(header.InputsDir, c.ID))
-	} else if questions, _ := run.Texts(); header.SuiteDir != "" {
+	} else if header.SuiteDir != "" {
 		p.section("instruction", questions.Of(c.ID, excerptBytes))
 	}
 	talk := &folding{Printer: p, full: full}
@@ -60,7 +64,9 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	} else if header.ExpectedDir != "" {
 		p.folder("expected", filepath.Join(header.ExpectedDir, c.ID))
 	}
-	if !feedback.Reason.IsNull() {
+	if feedback.Checks != nil {
+		p.checks(feedback.Checks)
+	} else if !feedback.Reason.IsNull() {
 		p.section("reason", valueText(feedback.Reason))
 	}
 	p.metrics(feedback.Others)
@@ -83,7 +89,7 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 
 	p.line("\n%s", p.paint(ui.Bold, "files"))
 	p.line("  results   %s", ui.Safe(paths.Short(filepath.Dir(string(solution)))))
-	if header.InputsDir != "" {
+	if header.InputsDir != "" && !isInline {
 		p.line("  inputs    %s", ui.Safe(paths.Short(filepath.Join(header.InputsDir, c.ID))))
 		p.line("  expected  %s", ui.Safe(paths.Short(filepath.Join(header.ExpectedDir, c.ID))))
 	}
@@ -142,7 +148,10 @@ func (p *Printer) outputs(dir string, full bool) {
 	}
 	listing := filehash.List(dir)
 	shown := record.Shown()
-	listing.Files = slices.DeleteFunc(listing.Files, func(file filehash.File) bool { return shown[file.Name] })
+	hasTranscript := paths.Exists(workspace.Step(filepath.Dir(dir)).Trajectory())
+	listing.Files = slices.DeleteFunc(listing.Files, func(file filehash.File) bool {
+		return shown[file.Name] || hasTranscript && file.Name == workspace.ConversationFile
+	})
 	p.listing("output", listing)
 }
 

@@ -124,13 +124,17 @@ func (p *Printer) cases(run ui.StoredRun, cases []report.CaseResult, withTime bo
 	questions, _ := run.Texts()
 	var rows [][]ui.Cell
 	for _, c := range cases {
-		row := ui.Cells("", ui.Clip(c.ID, p.width/3), describe.CaseScore(c), "", "", ui.Explain(run.RunDir, c))
+		why := reasons(run, c)
+		row := ui.Cells("", ui.Clip(c.ID, p.width/3), describe.CaseScore(c), "", "", why[0])
 		row[0] = ui.Mark(c.Outcome(passMark))
 		if withTime {
 			row[3] = ui.Cell{Text: describe.CaseTime(c), Style: ui.Faint}
 			row[4] = ui.Cell{Text: describe.CaseCost(c), Style: ui.Faint}
 		}
 		rows = append(rows, row)
+		for _, line := range why[1:] {
+			rows = append(rows, ui.Cells("", "", "", "", "", line))
+		}
 		if !c.NeedsAttention(passMark) {
 			continue
 		}
