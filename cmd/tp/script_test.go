@@ -190,6 +190,12 @@ var commands = map[string]command{
 			ts.Setenv(name, value)
 		}
 	},
+	// service starts a stand-in for a user's chatbot, and sets SERVICE.
+	"service": func(ts *testscript.TestScript, _ bool, _ []string) {
+		server := httptest.NewServer(testkit.Service())
+		ts.Defer(server.Close)
+		ts.Setenv("SERVICE", server.URL)
+	},
 	// needs PROGRAM [ARG…] skips unless the program is there and, given arguments, succeeds.
 	"needs": func(ts *testscript.TestScript, _ bool, args []string) {
 		t := ts.Value(skipperKey{}).(testkit.Skipper)
