@@ -26,6 +26,7 @@ var groups = []struct {
 	{"experiments", measureExperiments},
 	{"environments", measureEnvironments},
 	{"code", measureCode},
+	{"apps", measureApps},
 	{"pacing", measurePacing},
 	{"memory", measureMemory},
 	{"results", measureResults},
@@ -52,6 +53,7 @@ func main() {
 	var allMet bool
 	if dir := os.Getenv(loopbackOnlyVar); dir != "" {
 		l := labIn(dir)
+		compareAppsWithPromptfoo(l, os.Args[1]+"/node_modules/.bin/promptfoo")
 		compareWithPeers(l, os.Args[1])
 		allMet = !l.missed
 	} else {
