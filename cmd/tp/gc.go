@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 )
 
-const largeHeap = 64 << 20
+const largeHeap = 32 << 20
 
 // collectSoonerWhenLarge keeps a large heap from doubling between collections. Such a heap is
 // mostly the text of results, which holds no pointers and so costs the collector little.
