@@ -48,11 +48,12 @@ func measureApps(l *lab) {
 func compareAppsWithPromptfoo(l *lab, promptfoo string) {
 	const cases = 500
 	dir := l.inlineTask(cases, oneCheck)
-	config := "prompts: ['Where is order {{order}}?']\nproviders: ['file://slow.py']\ntests:\n"
+	var config strings.Builder
+	config.WriteString("prompts: ['Where is order {{order}}?']\nproviders: ['file://slow.py']\ntests:\n")
 	for i := range cases {
-		config += fmt.Sprintf("  - {vars: {order: %d}, assert: [{type: contains, value: order %[1]d}]}\n", i)
+		fmt.Fprintf(&config, "  - {vars: {order: %d}, assert: [{type: contains, value: order %[1]d}]}\n", i)
 	}
-	write(dir+"/promptfooconfig.yaml", config)
+	write(dir+"/promptfooconfig.yaml", config.String())
 	// Both exit with an error unless every case passes.
 	theirs := l.run(dir, "env", "PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", promptfoo, "eval")
 	ours := l.run(dir, l.tp, "run", ".", "--function", "slow.py", "--min-score", "1")

@@ -22,7 +22,7 @@ var plainPath = lazyregexp.New(`^\s*(?:\(?json\)?\s*=>\s*)?(?:text|(?:json|data)
 // serviceFor returns the words of tp shape http.
 func (im *importer) serviceFor(t target) ([]string, error) {
 	s := t.settings
-	for _, name := range strings.Fields("request transformRequest session signatureAuth auth tls multipart") {
+	for name := range strings.FieldsSeq("request transformRequest session signatureAuth auth tls multipart") {
 		if s.has(name) {
 			return nil, fmt.Errorf("it has %s", name)
 		}
@@ -37,14 +37,14 @@ func (im *importer) serviceFor(t target) ([]string, error) {
 		answer = cmp.Or(strings.TrimPrefix(strings.NewReplacer("?.[", "[", "?", "").Replace(match[1]), "."), answer)
 	}
 	var failure error
-	translated := func(text string) (string, error) {
+	translated := func(text string) string {
 		template, err := im.translateRequest(text)
 		failure = cmp.Or(failure, err)
-		return template, nil
+		return template
 	}
-	address, _ := translated(cmp.Or(s.get("url").text(), t.id.text()))
+	address := translated(cmp.Or(s.get("url").text(), t.id.text()))
 	for key, value := range s.get("queryParams").entries() {
-		template, _ := translated(im.unlessSecret(key, value))
+		template := translated(im.unlessSecret(key, value))
 		if !strings.ContainsAny(template, "{$") {
 			template = url.QueryEscape(template)
 		}
@@ -52,14 +52,15 @@ func (im *importer) serviceFor(t target) ([]string, error) {
 	}
 	args := []string{"http", "--url", address, "--method", strings.ToUpper(cmp.Or(s.get("method").text(), "GET")), "--answer", answer}
 	for key, value := range s.get("headers").entries() {
-		template, _ := translated(im.unlessSecret(key, value))
+		template := translated(im.unlessSecret(key, value))
 		args = append(args, "--header", key.text()+": "+template)
 	}
 	if body := im.inPlace(s.get("body")); body.isScalar() {
-		template, _ := translated(dumped.ReplaceAllString(body.text(), `"{{$1}}"`))
+		template := translated(dumped.ReplaceAllString(body.text(), `"{{$1}}"`))
 		args = append(args, "--body", template)
 	} else if !body.isAbsent() {
-		template, _ := eachText(body.json(), translated)
+		template, err := eachText(body.json(), im.translateRequest)
+		failure = cmp.Or(failure, err)
 		args = append(args, "--body", string(template))
 	}
 	_, err := solvers.FromCommand(append([]string{"tp", "shape"}, args...), false)

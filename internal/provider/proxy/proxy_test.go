@@ -55,7 +55,7 @@ func newRig(t *testing.T, handler http.HandlerFunc) *rig {
 }
 
 func (r *rig) base(provider string) string {
-	return r.routes.proxy.address + "/" + r.secret + "/" + provider
+	return r.routes.proxy.address + "/" + r.secrets[0] + "/" + provider
 }
 
 func (r *rig) only(t *testing.T) report.Call {

@@ -97,7 +97,7 @@ func (s *script) evaluate(in Input, on subject) (jsonval.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer vm.Close()
+	defer func() { _ = vm.Close() }()
 	orEmpty := func(object jsonval.Value) jsonval.Value {
 		if object == nil {
 			return jsonval.Value("{}")

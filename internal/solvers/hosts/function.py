@@ -1,4 +1,7 @@
-"""Serves a function to tp, as a persistent program. The arguments are its file, its name, and whether cases are conversations."""
+"""Serves a function to tp, as a persistent program.
+
+The arguments are its file, its name, and whether cases are conversations.
+"""
 
 import dataclasses
 import importlib
@@ -45,9 +48,14 @@ def parameters(function: Callable[..., Any], converses: bool) -> tuple[bool, lis
         if each.name in BY_NAME:
             named.append(each.name)
         elif each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
-            sys.exit(f"nothing fills the parameter {each.name}; after the input, a function can take: {', '.join(BY_NAME)}")
+            sys.exit(
+                f"nothing fills the parameter {each.name}; after the input, a function can take: {', '.join(BY_NAME)}"
+            )
     if converses and not HISTORY.intersection(named):
-        sys.exit("the task has conversations, and the function would not see their history; add the parameter messages or session_id")
+        sys.exit(
+            "the task has conversations, and the function would not see their history; "
+            "add the parameter messages or session_id"
+        )
     return takes_input, named
 
 
@@ -104,7 +112,7 @@ def main() -> None:
         try:
             if not request.get("probe"):
                 reply = reply_for(function(*[request["input"]][:takes_input], **{key: given[key] for key in named}))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 (any failure costs this case alone)
             below = error.__traceback__ and error.__traceback__.tb_next
             reply = {"error": "".join(traceback.format_exception(type(error), error, below))}
         sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Calls the Python of a promptfoo config as promptfoo would: its providers, its prompts and, as a program, its assertions."""
+"""Calls the Python of a promptfoo config as promptfoo would: providers, prompts and, as a program, assertions."""
 
 import asyncio
 import contextlib
@@ -73,7 +73,9 @@ def provider(path: str, name: str, config: str) -> Callable[[Request], Any]:
 def command(line: str, _: str, config: str) -> Callable[[Request], Any]:
     def call(context: Request) -> Any:
         given = [prompt_of(context), json.dumps(options_of(line, config)), json.dumps(context_of(context))]
-        return subprocess.run([*shlex.split(line), *given], cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+        return subprocess.run(
+            [*shlex.split(line), *given], cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout.strip()
 
     return call
 
@@ -83,7 +85,11 @@ def echo(*_: str) -> Callable[[Request], Any]:
 
 
 def fill(text: Any, variables: Request) -> Any:
-    return re.sub(r"\{\{\s*(\w+)\s*\}\}", lambda match: str(variables.get(match[1], match[0])), text) if isinstance(text, str) else text
+    return (
+        re.sub(r"\{\{\s*(\w+)\s*\}\}", lambda match: str(variables.get(match[1], match[0])), text)
+        if isinstance(text, str)
+        else text
+    )
 
 
 def prompt(path: str, name: str, _: str) -> Callable[[Request], Any]:
@@ -94,13 +100,18 @@ def prompt(path: str, name: str, _: str) -> Callable[[Request], Any]:
         if build:
             made = finished(build(given))
         else:  # a script, which prints its prompt
-            made = subprocess.run([sys.executable, path, json.dumps(given)], cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+            made = subprocess.run(
+                [sys.executable, path, json.dumps(given)], cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True
+            ).stdout.strip()
         if isinstance(made, dict):
             made = made.get("prompt", made)
         messages = parsed(made)
         if not (isinstance(messages, list) and messages and isinstance(messages[0], dict)):
             return fill(made, context["vars"])
-        return [{"role": each["role"].replace("developer", "system"), "content": fill(each["content"], context["vars"])} for each in messages]
+        return [
+            {"role": each["role"].replace("developer", "system"), "content": fill(each["content"], context["vars"])}
+            for each in messages
+        ]
 
     return call
 
@@ -115,7 +126,9 @@ def verdict(result: Any, rules: Request) -> Request:
     elif isinstance(result, int | float):
         passes = result > 0 if threshold is None else result >= threshold
     elif isinstance(result, dict) and isinstance(result.get("pass", result.get("pass_")), bool):
-        passes = bool(result.get("pass", result.get("pass_"))) and (threshold is None or result.get("score", 1) >= threshold)
+        passes = bool(result.get("pass", result.get("pass_"))) and (
+            threshold is None or result.get("score", 1) >= threshold
+        )
         reason = str(result.get("reason", reason))
     else:
         return {"pass": False, "reason": reason}
@@ -132,11 +145,13 @@ def run_assertion(path: str, name: str, rules: Request) -> Request:
     output = Path(manifest["run"]["stdout"]).read_text().removesuffix("\n")
     output = parsed(output) if rules.get("parse") else output
     context = context_of({"vars": read_json(Path(manifest["inputs_dir"], "vars.json"))})
-    context.update(config=rules.get("config"), metadata=data.get("metadata"), providerResponse={**data, "output": output})
+    context.update(
+        config=rules.get("config"), metadata=data.get("metadata"), providerResponse={**data, "output": output}
+    )
     test = load(Path(path).resolve(), name or "get_assert")
     try:
         return verdict(finished(test(output, context)), rules)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (promptfoo fails the assertion)
         return {"pass": False, "reason": repr(error)}
 
 
