@@ -40,8 +40,8 @@ func (f *flight) send(at time.Time) bool {
 		}
 	}
 	f.isFirst = w.proven == 0
-	f.mayQueue = f.load > max(w.proven, 1)
-	for _, other := range w.flights { // which this one may overtake on the way
+	f.mayQueue = len(w.flights) > max(w.proven, 1) // those that are about to be sent may overtake it
+	for _, other := range w.flights {              // which this one may overtake on the way
 		other.mayQueue = other.mayQueue || f.mayQueue && at.Sub(other.sent) < sameBurst/10
 	}
 	return f.mayQueue && !f.isFirst
