@@ -8,6 +8,9 @@ import (
 	"trapstreet/internal/report"
 )
 
+// leastWait is the seconds of waiting that are worth a remark.
+const leastWait = 0.5
+
 // Remarks lists what a reader should know before trusting the score.
 func Remarks(r *report.Report) []string {
 	s := r.Summary
@@ -73,7 +76,7 @@ func Remarks(r *report.Report) []string {
 	if stale := StalePrices(r); stale != "" {
 		add("%s", stale)
 	}
-	if s.Waited > 0 {
+	if s.Waited >= leastWait {
 		add("the cases waited %s in all for their turn at a provider, which their times leave out", words.Seconds(s.Waited))
 	}
 	if r.Run.Retries > 0 {
