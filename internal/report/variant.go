@@ -17,10 +17,11 @@ import (
 type Variant map[string]string
 
 // Names lists the variant's names in the order for showing them, the model first.
-func (v Variant) Names() []string {
-	names := slices.Sorted(maps.Keys(v))
-	if i := slices.Index(names, "model"); i > 0 {
-		return slices.Insert(slices.Delete(names, i, i+1), 0, "model")
+func (v Variant) Names() []string { return leadWith("model", slices.Sorted(maps.Keys(v))) }
+
+func leadWith(first string, names []string) []string {
+	if i := slices.Index(names, first); i > 0 {
+		return slices.Insert(slices.Delete(names, i, i+1), 0, first)
 	}
 	return names
 }
@@ -37,7 +38,7 @@ func (v Variant) String() string {
 // Title is a solution's name, followed by the values that the name does not show already.
 func (v Variant) Title(solution string) string {
 	parts := []string{solution}
-	for _, name := range v.Names() {
+	for _, name := range leadWith("url", v.Names()) { // a service is known by its address, and long titles are cut
 		if label := v.label(name); !holdsWord(solution, label) && !holdsWord(solution, v[name]) {
 			parts = append(parts, label)
 		}
