@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,9 +50,9 @@ type importer struct {
 	root, dest, aside string
 	// taskFolder is below those two.
 	taskFolder string
-	// derived are the variables that stand for a template's filters, and named all that the prompts name.
-	derived map[string]expression
-	named   map[string]bool
+	// derived are the variables that stand for a template's filters, named all that the prompts name, and given those of them that a test has.
+	derived      map[string]expression
+	named, given map[string]bool
 	// parsesOutput is set where promptfoo would hand assertions an object.
 	parsesOutput bool
 	// written has the path of each file by its content.
@@ -87,7 +88,8 @@ func Import(ctx context.Context, source, dir string) (*Imported, error) {
 	}
 	im := &importer{
 		ctx: ctx, root: paths.Resolved(filepath.Dir(source)), dest: filepath.Join(paths.Resolved(filepath.Dir(dest)), filepath.Base(dest)),
-		derived: map[string]expression{}, named: map[string]bool{}, written: map[string]string{}, left: map[config.Problem]bool{},
+		derived: map[string]expression{}, named: map[string]bool{}, given: map[string]bool{},
+		written: map[string]string{}, left: map[config.Problem]bool{},
 	}
 	im.aside = author.Aside(dest)
 	defer os.RemoveAll(im.aside)
@@ -123,7 +125,13 @@ func (im *importer) convert(source, dir string) error {
 	} else if !top.has("tests") { // each prompt is then sent once
 		tests = []test{{layers: []item{{top.file, &yaml.Node{Kind: yaml.MappingNode, Line: 1}}}}}
 	}
-	return im.writeTask(name, im.inPlace(top.get("defaultTest")), tests, false)
+	err = im.writeTask(name, im.inPlace(top.get("defaultTest")), tests, false)
+	for _, variable := range slices.Sorted(maps.Keys(im.named)) {
+		if !im.given[variable] && top.has("prompts") {
+			im.leave(top.get("prompts"), "no test has the variable %s, so it is empty in the prompt", variable)
+		}
+	}
+	return err
 }
 
 // leave notes a part that is not carried, once however many tests have it.

@@ -136,6 +136,8 @@ func (im *importer) completed(variables object) object {
 	for _, name := range slices.Sorted(maps.Keys(im.named)) {
 		if with.Get(name) == nil {
 			variables = append(variables, member{name, ""})
+		} else {
+			im.given[name] = true
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(im.derived)) {
