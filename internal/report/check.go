@@ -16,6 +16,7 @@ type Check struct {
 	Turn   int    `json:"turn,omitempty"`
 	Pass   bool   `json:"pass"`
 	Reason string `json:"reason,omitempty"`
+	Doubt  Doubt  `json:"doubt,omitempty"`
 }
 
 // Title is the name, after any turn.

@@ -52,8 +52,9 @@ type GroupSummary struct {
 	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
 	// Replayed is set when calls came from the cache, so that Duration is not a real one.
 	Replayed bool `json:"replayed,omitempty"`
-	// Unanswered counts the attempts of all the runs.
+	// Unanswered and Doubts count the attempts of all the runs.
 	Unanswered UnansweredCounts `json:"unanswered,omitzero"`
+	Doubts     Doubts           `json:"doubt,omitzero"`
 	// Incomparable is the answer of WhyIncomparable.
 	Incomparable string `json:"incomparable,omitempty"`
 	// ByTag and Scores are as in a run's summary, and MacroF1 is the mean of the runs'.
@@ -88,6 +89,7 @@ func (g Group) Summary() GroupSummary {
 	}
 	s.Incomparable = g.WhyIncomparable()
 	s.Unanswered = g.Unanswered()
+	s.Doubts = g.Doubts()
 	s.ByTag, s.Scores = g[0].Summary.ByTag, g[0].Summary.Scores
 	if len(g) > 1 {
 		s.ByTag = summarizeSlices(g.sliced(CaseResult.taggedScores, false))

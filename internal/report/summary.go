@@ -52,6 +52,8 @@ type Summary struct {
 	Latency *LatencySummary `json:"latency,omitempty"`
 	// Unanswered counts the cases that the model gave no whole answer to. They are in the score as they stand.
 	Unanswered UnansweredCounts `json:"unanswered"`
+	// Doubts counts the cases whose answer the judge may have misread.
+	Doubts Doubts `json:"doubt,omitzero"`
 	// Faults counts the cases that have one.
 	Faults int `json:"provider_faults,omitempty"`
 	// Dropped counts the cases on which the solution failed and that a mean, as the score, leaves out.
@@ -92,6 +94,7 @@ func (r *Report) Summarize(casesTotal int) {
 		r.deriveScore()
 		r.deriveSlices()
 		r.deriveLabels()
+		r.deriveDoubts()
 	}
 	r.Summary.Complete = s.CasesRun == s.CasesTotal && s.JudgeFailures+s.Faults+r.Summary.Dropped == 0 && !r.GraderFailed()
 	r.deriveCost()

@@ -61,6 +61,8 @@ func Explain(run workspace.RunDir, c report.CaseResult) string {
 		step = run.Solution(c.ID)
 	case c.Unanswered != "":
 		return strings.TrimSuffix(describe.WhyUnanswered(c)+"; "+describe.Why(c), "; ")
+	case c.Doubt() == report.Guessed:
+		return describe.Why(c) + " (the judge guessed which part is the answer)"
 	default:
 		return describe.Why(c)
 	}

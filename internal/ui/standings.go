@@ -46,7 +46,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 		if first := groups[row.Index][0]; summary.Incomparable != "" && len(solutions) > 1 && !first.Run.StoppedEarly {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+" is not ranked: "+summary.Incomparable)
 		}
-		for _, remark := range describe.UnansweredRemarks(summary.Unanswered) {
+		for _, remark := range describe.GroupRemarks(summary) {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+", "+remark)
 		}
 	}

@@ -125,6 +125,12 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	if counts := describe.Unanswered(c.New.Unanswered); counts != "" {
 		c.Warnings = append(c.Warnings, "unanswered in the new run: "+counts)
 	}
+	if doubts := describe.Doubts(c.Base.Doubts); doubts != "" {
+		c.Warnings = append(c.Warnings, "in the base run "+doubts)
+	}
+	if doubts := describe.Doubts(c.New.Doubts); doubts != "" {
+		c.Warnings = append(c.Warnings, "in the new run "+doubts)
+	}
 	if c.New.Score != nil && c.New.Incomparable == "" && !report.Agree(*c.New.Score, stats.Mean(slices.Collect(maps.Values(after.ByCase)))) {
 		c.Warnings = append(c.Warnings,
 			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")

@@ -42,6 +42,9 @@ func Remarks(r *report.Report) []string {
 		add("incomplete: the %s failed on %s; the score counts those as 0", report.WhoFailed(r.Cases), words.Count(s.Faults, "case"))
 	}
 	remarks = append(remarks, UnansweredRemarks(s.Unanswered)...)
+	if doubts := Doubts(s.Doubts); doubts != "" {
+		add("%s; with --extract llm:MODEL, a built-in judge has a model read those", doubts)
+	}
 	if s.Score != nil && s.JudgeFailures > 0 && r.Run.Direction == report.LowerIsBetter {
 		add("lower is better here, so cases that were not judged flatter the score")
 	}

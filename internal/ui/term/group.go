@@ -29,7 +29,7 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 	} else {
 		p.line("  no flaky cases")
 	}
-	for _, remark := range describe.UnansweredRemarks(s.Unanswered) {
+	for _, remark := range describe.GroupRemarks(s) {
 		p.wrapped("  ", ui.Yellow, remark)
 	}
 	p.line("")
