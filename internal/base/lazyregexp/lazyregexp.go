@@ -48,3 +48,5 @@ func (r Regexp) ReplaceAllString(s, with string) string {
 func (r Regexp) ReplaceAllStringFunc(s string, with func(string) string) string {
 	return r.Compiled().ReplaceAllStringFunc(s, with)
 }
+
+func (r Regexp) Split(s string, n int) []string { return r.Compiled().Split(s, n) }

@@ -44,6 +44,7 @@ type verdict struct {
 	reason string
 	// isGraded is set where the reason is worth reading also for full marks.
 	isGraded bool
+	doubt    report.Doubt
 }
 
 func passUnless(mismatch string) verdict {

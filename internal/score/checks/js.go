@@ -59,5 +59,5 @@ func verdictOf(result jsonval.Value) (verdict, error) {
 		return verdict{}, fmt.Errorf("it gave %s\nhave it give true, false, a number from 0 to 1, or an object with score and reason", words.Short(string(result), 80))
 	}
 	reason := result.Get("reason").TextOrEmpty()
-	return verdict{score, cmp.Or(reason, "it gave "+string(given)), reason != ""}, nil
+	return verdict{score: score, reason: cmp.Or(reason, "it gave "+string(given)), isGraded: reason != ""}, nil
 }

@@ -22,6 +22,8 @@ type Metrics struct {
 	Score  float64 `json:"score"`
 	Answer string  `json:"agent_answer"`
 	Reason string  `json:"reason"`
+	// Doubt is that of a check, where the case could turn on it.
+	Doubt report.Doubt `json:"doubt,omitempty"`
 	// Scores has the named checks. Of several with one name, the lowest counts.
 	Scores map[string]float64 `json:"scores,omitempty"`
 	Checks []report.Check     `json:"checks"`
@@ -56,10 +58,22 @@ func (l *List) Score(ctx context.Context, in Input) (Metrics, error) {
 			reasons = append(reasons, line.Title()+": "+line.Reason)
 		}
 	}
+	m.Doubt = doubtOf(m.Checks)
 	// Those of the case as a whole come after those of its turns.
 	slices.SortStableFunc(m.Checks, func(a, b report.Check) int { return cmp.Or(a.Turn, math.MaxInt) - cmp.Or(b.Turn, math.MaxInt) })
 	m.Reason = cmp.Or(w.fault, words.Short(strings.Join(reasons, "\n"), longestShown), "every check passes")
 	return m, nil
+}
+
+// doubtOf is empty when a check has failed for certain.
+func doubtOf(lines []report.Check) (doubt report.Doubt) {
+	for _, line := range lines {
+		if !line.Pass && line.Doubt == "" {
+			return ""
+		}
+		doubt = cmp.Or(doubt, line.Doubt)
+	}
+	return doubt
 }
 
 // work is what the solution left.
@@ -123,6 +137,7 @@ func (c *check) runOn(ctx context.Context, in Input, w work, turn int) (line rep
 		}
 		line.Pass = (v.score >= c.threshold) != c.not
 		line.Reason = words.Short(c.explain(v, line.Pass), longestShown)
+		line.Doubt = v.doubt
 		if c.not {
 			v.score = 1 - v.score
 		}

@@ -15,6 +15,7 @@ import (
 
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/report"
 )
 
 const maxTextBytes = 16 << 20
@@ -45,12 +46,22 @@ func (l *letterCase) fold(text string) string {
 // answerOptions say which text is the answer.
 type answerOptions struct {
 	output, extract string
-	extractor       func(string) (string, bool)
+	extractor       extractor
+	// picks is set for a kind that finds the answer in a longer text by itself.
+	picks bool
+}
+
+// part is the text that is judged.
+type part struct {
+	text string
+	// fault says why it scores 0 whatever it holds.
+	fault string
+	doubt report.Doubt
 }
 
 func (o *answerOptions) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.output, "output", "", "the answer is this `FILE` in the outputs, not stdout")
-	flags.StringVar(&o.extract, "extract", "", "judge one `PART`: final, last-line, answer-line, fenced, json or regex:PATTERN")
+	flags.StringVar(&o.extract, "extract", "", "judge one `PART`: final, last-line, answer-line, fenced, json, regex:PATTERN, or llm:MODEL to settle doubts")
 }
 
 func (o *answerOptions) validate() (err error) {
@@ -100,27 +111,32 @@ func (o *answerOptions) read(c Input) (string, error) {
 	}
 }
 
-// judgedPart returns the part of the answer that counts, or why it scores 0.
-func (o *answerOptions) judgedPart(c Input, accepted []string) (part, fault string, err error) {
+// judgedPart returns the part of the answer that counts.
+func (o *answerOptions) judgedPart(c Input, accepted []string) (part, error) {
 	answer, fault, err := o.rawAnswer(c, accepted)
 	answer = normal(answer)
 	switch {
 	case err != nil || fault != "":
-		return answer, fault, err
+		return part{text: answer, fault: fault}, err
 	case answer == "":
-		return "", emptyAnswer, nil
+		return part{fault: emptyAnswer}, nil
 	case o.extract == "final" && slices.Contains(accepted, answer):
-		return answer, "", nil
+		return part{text: answer}, nil
 	}
-	part, fault = o.part(answer)
-	return normal(part), fault, nil
+	var doubt report.Doubt
+	if o.extract == "final" || o.extract == "" && o.picks {
+		answer, doubt = beforeNextExample(answer, c.question)
+	}
+	p := o.part(answer)
+	return part{normal(p.text), p.fault, cmp.Or(p.doubt, doubt)}, nil
 }
 
 const emptyAnswer = "the answer is empty"
 
-func (o *answerOptions) part(answer string) (part, fault string) {
-	if part, found := o.extractor(answer); found {
-		return part, ""
+func (o *answerOptions) part(answer string) part {
+	text, doubt := o.extractor(answer)
+	if doubt == report.NotFound {
+		return part{answer, "the answer has no part that --extract " + o.extract + " could take", doubt}
 	}
-	return answer, "the answer has no part that --extract " + o.extract + " could take"
+	return part{text: text, doubt: doubt}
 }

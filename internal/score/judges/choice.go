@@ -1,6 +1,7 @@
 package judges
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,12 +11,19 @@ import (
 	"github.com/spf13/pflag"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 )
 
 // choice wants the answer to choose the expected letter or label, and no other.
 type choice struct {
 	valueOptions
 	choices []string
+}
+
+func newChoice() Kind {
+	j := &choice{}
+	j.picks = true
+	return j
 }
 
 func (j *choice) addFlags(flags *pflag.FlagSet) {
@@ -25,7 +33,7 @@ func (j *choice) addFlags(flags *pflag.FlagSet) {
 }
 
 func (j *choice) Traits() Traits {
-	traits := j.traits()
+	traits := j.valueOptions.Traits()
 	traits.Chooses = true
 	traits.Labels = j.choices
 	return traits
@@ -38,41 +46,46 @@ func (j *choice) instruction() (string, error) {
 	return j.instruct("the letter of your choice", stateIt)
 }
 
-func (j *choice) Score(_ context.Context, c Input) (Metrics, error) {
+func (j *choice) Score(ctx context.Context, c Input) (Metrics, error) {
 	accepted, err := j.expected.accepted(c.Case)
 	if err != nil {
 		return Metrics{}, err
 	}
-	answer, fault, err := j.judgedPart(c, accepted)
-	if err != nil {
-		return Metrics{}, err
-	}
-	v := newMetrics(answer, fault, accepted)
-	if len(j.choices) == 0 && Letter(accepted[0]) != "" {
-		answer = asLetter(answer, c.question(), accepted)
-	}
-	v.Chosen = j.chosenLabel(answer, fault, accepted[0])
-	return compareWithEach(j, answer, v, accepted)
+	return j.settle(ctx, c, func(c Input) (Metrics, error) {
+		answer, err := j.judgedPart(c, accepted)
+		if err != nil {
+			return Metrics{}, err
+		}
+		v := newMetrics(answer, accepted)
+		if len(j.choices) == 0 && Letter(accepted[0]) != "" && answer.fault == "" {
+			var doubt report.Doubt
+			answer.text, doubt = asLetter(answer.text, c.question(), accepted)
+			v.Doubt = cmp.Or(v.Doubt, doubt)
+		}
+		v.Chosen = j.chosenLabel(answer.text, answer.fault, accepted[0])
+		return compareWithEach(j, answer.text, v, accepted)
+	})
 }
 
 // choose returns the expected choice and those that an answer makes, as they are compared.
-func (j *choice) choose(answer, expected string) (want string, chosen []string) {
+// They are loose when the answer only mentions them somewhere.
+func (j *choice) choose(answer, expected string) (want string, chosen []string, isLoose bool) {
 	want = bare(expected)
 	chosen = []string{bare(answer)}
 	switch {
 	case want == "", chosen[0] == want:
 	case len(j.choices) > 0:
-		chosen = j.chosenLabels(answer)
+		chosen, isLoose = chosenLabels(answer, j.choices)
 	case len(Letters(expected)) > 1:
 		want = strings.Join(Letters(expected), "")
-		chosen = []string{strings.Join(Letters(plain(finalAnswer(answer))), "")}
+		chosen = []string{strings.Join(allStatedLetters(answer), "")}
 		chosen = slices.DeleteFunc(chosen, func(letters string) bool { return letters == "" })
 	case Letter(want) == "":
 		chosen = []string{bare(plain(finalAnswer(answer)))}
 	case len(chosen[0]) > 1:
-		chosen = chosenLetters(answer, max(usualLastLetter, want[0]))
+		chosen, isLoose = chosenLetters(answer, max(usualLastLetter, want[0]))
 	}
-	return want, chosen
+	return want, chosen, isLoose
 }
 
 // chosenLabel names the one label or letter that an answer chooses, or is empty. It is nil for other kinds of answer.
@@ -80,7 +93,7 @@ func (j *choice) chosenLabel(answer, fault, expected string) *string {
 	if len(j.choices) == 0 && Letter(expected) == "" {
 		return nil
 	}
-	_, chosen := j.choose(answer, expected)
+	_, chosen, _ := j.choose(answer, expected)
 	if len(chosen) != 1 || fault != "" {
 		return new("")
 	}
@@ -91,20 +104,20 @@ func (j *choice) chosenLabel(answer, fault, expected string) *string {
 }
 
 // compare gives nothing for an answer that names several, or listing them all would pass.
-func (j *choice) compare(answer, expected string) (string, error) {
+func (j *choice) compare(answer, expected string) (verdict, error) {
 	isExpected := func(label string) bool { return bare(label) == bare(expected) }
 	if bare(expected) == "" || len(j.choices) > 0 && !slices.ContainsFunc(j.choices, isExpected) {
-		return "", errors.New("is not one of the choices")
+		return verdict{}, errors.New("is not one of the choices")
 	}
-	want, chosen := j.choose(answer, expected)
+	want, chosen, isLoose := j.choose(answer, expected)
 	switch len(chosen) {
 	case 0:
-		return "the answer names no choice", nil
+		return verdict{"the answer names no choice", report.NotFound}, nil
 	case 1:
-		return unless(chosen[0] == want,
-			fmt.Sprintf("expected %s, got %s", expected, words.Short(j.spelled(chosen)[0], 60))), nil
+		differs := fmt.Sprintf("expected %s, got %s", expected, words.Short(j.spelled(chosen)[0], 60))
+		return verdict{unless(chosen[0] == want, differs), doubtIf(isLoose, report.Guessed)}, nil
 	default:
-		return "the answer names several choices: " + words.Some(j.spelled(chosen)), nil
+		return verdict{"the answer names several choices: " + words.Some(j.spelled(chosen)), doubtIf(isLoose, report.NotFound)}, nil
 	}
 }
 

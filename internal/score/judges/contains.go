@@ -23,14 +23,14 @@ func (j *contains) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&j.substring, "substring", false, "also find it inside a longer word or number")
 }
 
-func (j *contains) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+func (j *contains) Score(ctx context.Context, c Input) (Metrics, error) { return j.score(ctx, c, j) }
 
-func (j *contains) compare(answer, expected string) (string, error) {
+func (j *contains) compare(answer, expected string) (verdict, error) {
 	find := containsWhole
 	if j.substring {
 		find = strings.Contains
 	}
-	return unless(find(j.fold(answer), j.fold(expected)), "the answer does not contain "+words.Short(expected, 60)), nil
+	return verdict{mismatch: unless(find(j.fold(answer), j.fold(expected)), "the answer does not contain "+words.Short(expected, 60))}, nil
 }
 
 // containsWhole finds a text where it does not merely continue a word or a number, as 5 does in 25.

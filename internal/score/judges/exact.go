@@ -8,28 +8,42 @@ import (
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 )
 
 // exact wants the expected text, and nothing else.
 type exact struct{ textOptions }
 
+func newExact() Kind {
+	j := &exact{}
+	j.likeliest = "final"
+	return j
+}
+
 func (j *exact) Traits() Traits {
-	traits := j.traits()
+	traits := j.valueOptions.Traits()
 	traits.Verbatim = true
 	return traits
 }
 
-func (j *exact) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+func (j *exact) Score(ctx context.Context, c Input) (Metrics, error) { return j.score(ctx, c, j) }
 
-func (j *exact) compare(answer, expected string) (string, error) {
-	return j.compareText(answer, expected), nil
+func (j *exact) compare(answer, expected string) (verdict, error) {
+	// So many more words than expected are a sentence around an answer.
+	const sentenceWords = 3
+	mismatch := j.compareText(answer, expected)
+	if mismatch == "" || !j.isStated() {
+		return verdict{mismatch: mismatch}, nil
+	}
+	saysMore := len(strings.Fields(answer)) >= len(strings.Fields(expected))+sentenceWords || containsWhole(j.fold(answer), j.fold(expected))
+	return verdict{mismatch, doubtIf(saysMore, report.NotFound)}, nil
 }
 
 // compareText names the differences that are hard to see.
 func (j *exact) compareText(answer, expected string) string {
 	differs := fmt.Sprintf("expected %s, got %s", words.Short(expected, 60), words.Short(answer, 60))
 	switch got, want := j.fold(answer), j.fold(expected); {
-	case got == want, j.isStated() && slices.Contains(unwrapped(got), want):
+	case got == want, j.isStated() && slices.ContainsFunc(unwrapped(got), func(layer string) bool { return layer == want || layer == undressed(want) }):
 		return ""
 	case strings.EqualFold(got, want):
 		return differs + " (only the letter case differs)"
@@ -41,6 +55,14 @@ func (j *exact) compareText(answer, expected string) string {
 	default:
 		return differs
 	}
+}
+
+// undressed is an expected value without its full stop, or the brackets of a letter.
+func undressed(expected string) string {
+	if Letter(expected) != "" {
+		return strings.Trim(expected, "()[]. ")
+	}
+	return strings.TrimRight(expected, ".。")
 }
 
 var sentence = lazyregexp.New(`\pL{2}[.!?。](?:\s|$)|\pL, \pL`)

@@ -3,11 +3,14 @@ package judges
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/report"
 )
 
 var (
@@ -15,35 +18,51 @@ var (
 	fencedBlock = lazyregexp.New("(?s)```[^\n`]*\n(.*?)```")
 )
 
-func extractorFor(name string) (func(string) (string, bool), error) {
+// extractor takes one part of an answer.
+type extractor func(answer string) (part string, _ report.Doubt)
+
+func extractorFor(name string) (extractor, error) {
 	switch name {
 	case "":
-		return func(text string) (string, bool) { return text, true }, nil
+		return func(text string) (string, report.Doubt) { return text, "" }, nil
 	case "final":
-		return func(text string) (string, bool) { return finalAnswer(text), true }, nil
+		return func(text string) (string, report.Doubt) { return finalAnswer(text), "" }, nil
 	case "last-line":
-		return func(text string) (string, bool) { return text[strings.LastIndexByte(text, '\n')+1:], true }, nil
+		return func(text string) (string, report.Doubt) { return text[strings.LastIndexByte(text, '\n')+1:], "" }, nil
 	case "answer-line":
-		return func(text string) (string, bool) {
-			part, found := lastGroup(answerLine.Compiled())(text)
-			return strings.TrimPrefix(part, "**"), found
+		return func(text string) (string, report.Doubt) {
+			part, doubt := lastGroup(answerLine.Compiled())(text)
+			return strings.TrimPrefix(part, "**"), doubt
 		}, nil
 	case "fenced":
 		return lastGroup(fencedBlock.Compiled()), nil
 	case "json":
-		return lastJSONObject, nil
+		return lastJSON, nil
+	}
+	if strings.HasPrefix(name, byModel) {
+		return nil, errors.New("--extract llm:MODEL is for exact, number, math, choice and json\nleave it out, or name a part such as final")
 	}
 	expression, isPattern := strings.CutPrefix(name, "regex:")
 	pattern, err := regexp.Compile(expression)
 	if !isPattern || err != nil {
 		return nil, fmt.Errorf("--extract %s is not valid\n"+
-			"use final, last-line, answer-line, fenced, json, or regex: and a pattern in Go's syntax", name)
+			"use final, last-line, answer-line, fenced, json, llm: and a model, or regex: and a pattern in Go's syntax", name)
 	}
 	return lastGroup(pattern), nil
 }
 
-func lastGroup(pattern *regexp.Regexp) func(string) (string, bool) {
-	return func(text string) (string, bool) { return LastGroup(pattern, text) }
+func lastGroup(pattern *regexp.Regexp) extractor {
+	return func(text string) (string, report.Doubt) {
+		part, found := LastGroup(pattern, text)
+		return part, doubtIf(!found, report.NotFound)
+	}
+}
+
+func doubtIf(holds bool, doubt report.Doubt) report.Doubt {
+	if holds {
+		return doubt
+	}
+	return ""
 }
 
 // LastGroup takes the first group of the last match, or all of the match when there is no group.
@@ -55,31 +74,42 @@ func LastGroup(pattern *regexp.Regexp, text string) (string, bool) {
 	return matches[len(matches)-1][min(pattern.NumSubexp(), 1)], true
 }
 
-var objectStart = lazyregexp.New(`\{\s*["}]`)
+var (
+	objectStart    = lazyregexp.New(`\{\s*["}]`)
+	structureStart = lazyregexp.New(`\{\s*["}]|\[\s*[-\d"{\[\]tfn]`)
+	// citation is a list that prose has too, as in "see [1]" and "- [ ] to do".
+	citation = lazyregexp.New(`^\[\s*\d*\s*\]$`)
+)
 
-func lastJSONObject(text string) (string, bool) {
-	objects := jsonObjectsIn(text)
-	if len(objects) == 0 {
-		return "", false
+// lastJSON takes the last object or list that is inside no other.
+func lastJSON(text string) (string, report.Doubt) {
+	found := jsonIn(text, structureStart)
+	if likely := slices.DeleteFunc(slices.Clone(found), citation.MatchString); len(likely) > 0 {
+		found = likely
 	}
-	return objects[len(objects)-1], true
+	if len(found) == 0 {
+		return "", report.NotFound
+	}
+	return found[len(found)-1], doubtIf(len(slices.Compact(slices.Clone(found))) > 1, report.Guessed)
 }
 
-func jsonObjectsIn(text string) (objects []string) {
+func jsonObjectsIn(text string) []string { return jsonIn(text, objectStart) }
+
+func jsonIn(text string, opening lazyregexp.Regexp) (values []string) {
 	// A start that leads nowhere costs what was read, and effort bounds that for the whole answer.
 	for effort := 8*len(text) + 1<<20; effort > 0; {
-		start := objectStart.FindStringIndex(text)
+		start := opening.FindStringIndex(text)
 		if start == nil {
 			break
 		}
 		reader := strings.NewReader(text[start[0]:])
-		var object json.RawMessage
-		if json.NewDecoder(reader).Decode(&object) == nil {
-			objects = append(objects, string(bytes.TrimSpace(object)))
+		var value json.RawMessage
+		if json.NewDecoder(reader).Decode(&value) == nil {
+			values = append(values, string(bytes.TrimSpace(value)))
 		} else {
 			effort -= int(reader.Size()) - reader.Len()
 		}
-		text = text[start[0]+max(len(object), 1):]
+		text = text[start[0]+max(len(value), 1):]
 	}
-	return objects
+	return values
 }

@@ -1,12 +1,15 @@
 package judges
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges/expression"
 )
 
@@ -40,7 +43,10 @@ type reading struct {
 	// numbers are one expression, or two when the answer gives it both exactly and rounded.
 	numbers []expression.Expression
 	fault   string
+	doubt   report.Doubt
 }
+
+func noNumber(why string) reading { return reading{fault: why, doubt: report.NotFound} }
 
 // readNumber takes the stated final answer, and otherwise the last expression.
 func readNumber(answer string) reading {
@@ -134,7 +140,7 @@ func lastNumber(answer string) reading {
 	last := max(strings.LastIndexFunc(answer, func(r rune) bool { return unicode.IsNumber(r) || r == 'π' }), strings.LastIndex(answer, "pi"))
 	found := expression.Find(answer[max(last-reach, 0):min(last+reach, len(answer))], expression.Prose)
 	if len(found) == 0 {
-		return reading{fault: "the answer holds no number"}
+		return noNumber("the answer holds no number")
 	}
 	return unstatedNumber(found, len(found)-1)
 }
@@ -145,17 +151,20 @@ func unstatedNumber(found []expression.Expression, i int) reading {
 		strings.HasSuffix(strings.TrimRight(found[i-1].Before, " $"), "between") && listing.MatchString(found[i].Before))
 	switch e := found[i]; {
 	case isOffered && !areEqual(found[i-1], e):
-		return reading{fault: "the answer offers both " + words.Short(found[i-1].Text, 30) + " and " + words.Short(e.Text, 30)}
+		return noNumber("the answer offers both " + words.Short(found[i-1].Text, 30) + " and " + words.Short(e.Text, 30))
 	case e.Value != nil && (e.Undone || !e.Literal && asking.MatchString(e.After)): // or a copy of the question would be right
-		return reading{fault: "the answer ends in " + words.Short(e.Text, 60) + ", which is not worked out"}
+		return noNumber("the answer ends in " + words.Short(e.Text, 60) + ", which is not worked out")
 	}
-	return numberAt(found, i)
+	r := numberAt(found, i)
+	hasRivals := slices.ContainsFunc(found, func(other expression.Expression) bool { return !areEqual(other, found[i]) })
+	r.doubt = cmp.Or(r.doubt, doubtIf(hasRivals, report.Guessed))
+	return r
 }
 
 func numberAt(found []expression.Expression, i int) reading {
 	e := found[i]
 	if e.Value == nil {
-		return reading{fault: words.Short(e.Text, 60) + " cannot be read as one number"}
+		return noNumber(words.Short(e.Text, 60) + " cannot be read as one number")
 	}
 	r := reading{numbers: []expression.Expression{e}}
 	if i > 0 && nearly.MatchString(e.Before) && found[i-1].Value != nil && !found[i-1].Undone {

@@ -53,7 +53,7 @@ func (o *answerOptions) instruct(what, ownForm string) (string, error) {
 	case o.extract == "fenced":
 		form = "End your reply with {what} in a fenced code block."
 	case o.extract == "json":
-		form = "End your reply with the answer as one JSON object."
+		form = "End your reply with the answer as JSON."
 	}
 	return strings.ReplaceAll(form, "{what}", what), nil
 }

@@ -25,6 +25,7 @@ type structure struct {
 func newStructure() Kind {
 	j := &structure{}
 	j.expected.asJSON = true
+	j.likeliest = "json"
 	return j
 }
 
@@ -32,6 +33,7 @@ func (j *structure) addFlags(flags *pflag.FlagSet) {
 	j.valueOptions.addFlags(flags)
 	j.jsonOptions.addFlags(flags)
 	j.addSubsetFlag(flags)
+	flags.BoolVar(&j.anyOrder, "any-order", false, "let the items of a list come in any order")
 }
 
 func (j *structure) validate() error {
@@ -39,24 +41,25 @@ func (j *structure) validate() error {
 }
 
 func (j *structure) Traits() Traits {
-	traits := j.traits()
+	traits := j.valueOptions.Traits()
 	traits.WholeLists = true
 	return traits
 }
 
 func (j *structure) instruction() (string, error) { return j.instruct("the JSON", giveAlone) }
 
-func (j *structure) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+func (j *structure) Score(ctx context.Context, c Input) (Metrics, error) { return j.score(ctx, c, j) }
 
-func (j *structure) compare(answer, expected string) (string, error) {
-	return j.compareJSON(answer, expected)
+func (j *structure) compare(answer, expected string) (verdict, error) {
+	mismatch, err := j.compareJSON(answer, expected)
+	return verdict{mismatch: mismatch}, err
 }
 
 // jsonOptions say when two JSON values are equal.
 type jsonOptions struct {
 	letterCase
 	tolerance
-	subset bool
+	subset, anyOrder bool
 }
 
 func (j *jsonOptions) addFlags(flags *pflag.FlagSet) {
@@ -101,7 +104,9 @@ func (j *jsonOptions) difference(at string, got, want any) string {
 	case []any:
 		got, isList := got.([]any)
 		same = isList && len(got) == len(want)
-		if same {
+		if same && j.anyOrder {
+			same = inAnyOrder(slices.Clone(got), want, func(got, want any) bool { return j.difference(at, got, want) == "" })
+		} else if same {
 			for i := range want {
 				if difference := j.difference(fmt.Sprintf("%s[%d]", at, i), got[i], want[i]); difference != "" {
 					return difference

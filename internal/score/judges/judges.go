@@ -86,7 +86,7 @@ type Traits struct {
 	WholeLists bool
 	// RunsTests is set when the expected files are tests.
 	RunsTests bool
-	// Asks names the model that it asks, once for each case.
+	// Asks names the model that it asks, at most once for each case.
 	Asks string
 	// OptionalValue is set when a case need not have an expected value.
 	OptionalValue bool
@@ -142,6 +142,8 @@ type Metrics struct {
 	Answer   string  `json:"agent_answer"`
 	Expected string  `json:"expected"`
 	Reason   string  `json:"reason"`
+	// Doubt is set when the judge may have misread the answer.
+	Doubt report.Doubt `json:"doubt,omitempty"`
 	// Chosen is the choice that the answer was taken to make, and empty for none or several. Other kinds have none.
 	Chosen *string `json:"chosen,omitempty"`
 	// Scores are those of a rubric's criteria.

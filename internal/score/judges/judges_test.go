@@ -20,6 +20,11 @@ const failure = -1
 
 func score(t *testing.T, command string, files map[string]string, c Input) float64 {
 	t.Helper()
+	return judged(t, command, files, c).Score
+}
+
+func judged(t *testing.T, command string, files map[string]string, c Input) Metrics {
+	t.Helper()
 	j, err := Parse(strings.Fields(command))
 	testkit.Must(t, err)
 	dir := t.TempDir()
@@ -30,12 +35,12 @@ func score(t *testing.T, command string, files map[string]string, c Input) float
 	c.Stdout = filepath.Join(dir, "stdout")
 	verdict, err := j.Score(t.Context(), c)
 	if err != nil {
-		return failure
+		return Metrics{Score: failure}
 	}
 	if verdict.Reason == "" {
 		t.Errorf("%s gave no reason", command)
 	}
-	return verdict.Score
+	return verdict
 }
 
 func TestAnswers(t *testing.T) {
@@ -155,7 +160,7 @@ func TestAModelThatFailsIsNoZero(t *testing.T) {
 func FuzzAnswers(f *testing.F) {
 	f.Add(`ANSWER: −$1,234.5e3/2 {"a": (B)}`)
 	f.Fuzz(func(t *testing.T, answer string) {
-		if object, found := lastJSONObject(answer); found && !strings.Contains(answer, object) {
+		if object, _ := lastJSON(answer); !strings.Contains(answer, object) {
 			t.Errorf("%q is not in the answer", object)
 		}
 		for kind, expected := range map[string]string{"number": "7", "math": "(x, 7]", "choice": "B", "json": "[7]", "contains": "7"} {

@@ -24,12 +24,12 @@ type Entry struct {
 
 // Kinds are all the built-in judges.
 var Kinds = []Entry{
-	{"exact", "the answer is the expected text", func() Kind { return &exact{} }},
+	{"exact", "the answer is the expected text", newExact},
 	{"contains", "the answer holds it, as whole words", func() Kind { return &contains{} }},
 	{"regex", "the answer matches the expected pattern", func() Kind { return &regex{} }},
-	{"number", "the final answer, or else the last number, is the expected one", func() Kind { return &number{} }},
-	{"math", "the same, and also for formulas, tuples and intervals", func() Kind { return &maths{} }},
-	{"choice", "the answer names the expected choice, and no other", func() Kind { return &choice{} }},
+	{"number", "the final answer, or else the last number, is the expected one", newNumber},
+	{"math", "the same, and also for formulas, tuples and intervals", newMaths},
+	{"choice", "the answer names the expected choice, and no other", newChoice},
 	{"json", "the answer has the expected structure and values", newStructure},
 	{"files", "each expected file has its equal among the outputs", func() Kind { return &files{} }},
 	{"tests", "a command passes on the answer, in the sandbox", func() Kind { return &tests{} }},

@@ -12,31 +12,40 @@ func LabelKey(label string) string { return labelSpaces.Replace(bare(label)) }
 
 var labelSpaces = strings.NewReplacer("_", " ", "-", " ")
 
-// chosenLabels looks where an answer states its choice, then at how it opens, and then at all of it.
-func (j *choice) chosenLabels(answer string) []string {
-	if corrected := afterRetraction(answer); labelsIn(corrected, j.choices) != nil {
+// chosenLabels looks where an answer states its choice, then at how it opens, and then loosely at all of it.
+func chosenLabels(answer string, choices []string) (labels []string, isLoose bool) {
+	if corrected := afterRetraction(answer); labelsIn(corrected, choices) != nil {
 		answer = corrected
 	}
 	stated := finalAnswer(answer)
-	for _, option := range j.choices {
+	for _, option := range choices {
 		if LabelKey(plain(stated)) == LabelKey(option) {
-			return []string{bare(option)}
+			return []string{bare(option)}, false
 		}
 	}
-	for _, option := range j.choices { // "No, as there is no true cause."
-		rest, opens := strings.CutPrefix(strings.TrimLeft(strings.ToLower(stated), `*" `), bare(option))
-		if gap := afterLabel.FindString(rest); opens && gap != "" && !j.opensWithALabel(rest[len(gap):]) {
-			return []string{bare(option)}
-		}
+	if label := openingLabel(stated, choices); label != "" {
+		return []string{label}, false
 	}
-	if labels := labelsIn(stated, j.choices); labels != nil {
-		return labels
+	if labels := labelsIn(stated, choices); labels != nil {
+		return labels, stated == answer
 	}
-	return labelsIn(answer, j.choices)
+	return labelsIn(answer, choices), true
 }
 
-func (j *choice) opensWithALabel(text string) bool {
-	return slices.ContainsFunc(append([]string{"or", "and"}, j.choices...), func(option string) bool {
+// openingLabel is the "no" of "No, as there is no true cause."
+func openingLabel(text string, choices []string) string {
+	text = strings.TrimLeft(strings.ToLower(text), `*" `)
+	for _, option := range choices {
+		rest, opens := strings.CutPrefix(text, bare(option))
+		if gap := afterLabel.FindString(rest); opens && gap != "" && !opensWithALabel(rest[len(gap):], choices) {
+			return bare(option)
+		}
+	}
+	return ""
+}
+
+func opensWithALabel(text string, choices []string) bool {
+	return slices.ContainsFunc(append([]string{"or", "and"}, choices...), func(option string) bool {
 		label := bare(option)
 		return strings.HasPrefix(text, label) && containsWhole(text[:min(len(label)+1, len(text))], label)
 	})

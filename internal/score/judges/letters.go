@@ -24,7 +24,7 @@ var (
 	// letterAfterText ends a statement that opens with an option's text, as in "E. coli (B)".
 	letterAfterText = lazyregexp.New(`^[^()]*\pL{4} \((?i:option )?([A-Z])\)[.*\s]*$`)
 	// ruledOut is a letter that the answer rejects.
-	ruledOut = lazyregexp.New(`(?i:\bnot|n['’]t|rules? out|eliminate|rather than)(?: be)?(?i: option| answer)? [(*]*[A-Z]\b|\bN/A\b|` +
+	ruledOut = lazyregexp.New(`(?i:\bnot|n['’]t|rules? out|eliminate|rather than)(?: be)?(?i: option| answer)? [(*]*[A-Z]\b|\bN/A\b|不选 ?[A-Z]\b|` +
 		`\b[A-Z](?: and [A-Z])?[)*]* (?:(?:is|are) (?:wrong|incorrect|not)|can['’]?(?:no)?t be)\b`)
 	// openingLetter is followed by its option's own text, as in "B) Vitamin C", and furtherOption by another.
 	openingLetter = lazyregexp.New(`^[(*\[]*([A-Za-z])(?:\**[).:\]][)*]*\s+|\** [-–—] |\**\n\s*)\S`)
@@ -52,7 +52,7 @@ func Letter(text string) string {
 	return ""
 }
 
-var betweenLetters = strings.NewReplacer(" and ", "", ",", "", " ", "", "(", "", ")", "", "&", "", "、", "")
+var betweenLetters = strings.NewReplacer(" and ", "", ",", "", " ", "", "(", "", ")", "", "&", "", "、", "", "/", "", "+", "", ";", "", "，", "", "；", "", "和", "", "与", "", "*", "")
 
 // Letters returns, in order, the capitals of a text such as "AC" or "C and A" that is nothing else. A word is not such a text.
 func Letters(text string) []string {
@@ -65,12 +65,20 @@ func Letters(text string) []string {
 	return letters
 }
 
-// chosenLetters returns the letters that an answer chooses, in lower case.
-func chosenLetters(answer string, last byte) (letters []string) {
+var afterLetters = lazyregexp.New(`[.。:]|,? (?:because|since|as|are) `)
+
+// allStatedLetters reads the answer to a question that has several right options.
+func allStatedLetters(answer string) []string {
+	stated := plain(finalAnswer(width.Fold.String(answer)))
+	return Letters(afterLetters.Split(stated+".", 2)[0])
+}
+
+// chosenLetters returns the letters that an answer chooses, in lower case. They are loose when it only mentions them, or has none.
+func chosenLetters(answer string, last byte) (letters []string, isLoose bool) {
 	if corrected := afterRetraction(answer); corrected != "" {
-		letters = chosenLetters(corrected, last)
+		letters, isLoose = chosenLetters(corrected, last)
 		if letters != nil {
-			return letters
+			return letters, isLoose
 		}
 	}
 	answer = ruledOut.ReplaceAllString(width.Fold.String(answer), "-")
@@ -78,7 +86,7 @@ func chosenLetters(answer string, last byte) (letters []string) {
 	for _, s := range statementsIn(answer) {
 		letters = statedLetters(s)
 		if letters != nil {
-			return letters
+			return letters, false
 		}
 		if s.form == labelled {
 			from = max(from, s.end)
@@ -86,7 +94,7 @@ func chosenLetters(answer string, last byte) (letters []string) {
 	}
 	answer = strings.TrimSpace(answer[from:])
 	if letter := strings.ToLower(prominentLetter(answer)); letter != "" && letter[0] <= last {
-		return []string{letter}
+		return []string{letter}, false
 	}
 	answer = namedLetter.ReplaceAllStringFunc(answer, func(named string) string {
 		return "(" + Letter(named[strings.LastIndexAny(named, " ("):]) + ")"
@@ -97,7 +105,7 @@ func chosenLetters(answer string, last byte) (letters []string) {
 			letters = append(letters, letter)
 		}
 	}
-	return letters
+	return letters, true
 }
 
 // prominentLetter is the one that an answer ends in on a line of its own, or opens with.

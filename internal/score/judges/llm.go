@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/spf13/pflag"
 
@@ -13,7 +12,6 @@ import (
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
-	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/task"
 )
 
@@ -40,15 +38,13 @@ var fileName = lazyregexp.New(`(?i)^(?:\S*rubric\S*|\S*\w\.[a-z]\w{0,7}|\.{0,2}[
 // modelJudge has a model score the answer by a rubric.
 type modelJudge struct {
 	valueOptions
-	model      llm.Model
+	asker
 	rubric     string
 	transcript bool
 
 	// Prepare reads these from the rubric.
 	rubricText string
 	criteria   criteria
-	// withoutSchema is set once the model has refused one.
-	withoutSchema atomic.Bool
 }
 
 func (j *modelJudge) addFlags(flags *pflag.FlagSet) {
@@ -68,7 +64,7 @@ func (j *modelJudge) validate() error {
 func (j *modelJudge) Needs() Needs { return Needs{Model: true, Transcript: j.transcript} }
 
 func (j *modelJudge) Traits() Traits {
-	traits := j.traits()
+	traits := j.valueOptions.Traits()
 	traits.Asks = j.model.Name()
 	traits.OptionalValue = j.rubric != ""
 	return traits
@@ -118,17 +114,17 @@ func (j *modelJudge) Score(ctx context.Context, c Input) (Metrics, error) {
 	if err != nil {
 		return Metrics{}, err
 	}
-	answer, fault, err := j.judgedPart(c, accepted)
+	answer, err := j.judgedPart(c, accepted)
 	if err != nil {
 		return Metrics{}, err
 	}
-	if fault == emptyAnswer && j.transcript { // an agent's work may be all in its tools
-		fault = ""
+	if answer.fault == emptyAnswer && j.transcript { // an agent's work may be all in its tools
+		answer.fault = ""
 	}
-	v := newMetrics(answer, fault, accepted)
+	v := newMetrics(answer, accepted)
 	v.Scores = j.criteria.scores(nil)
-	if fault == "" {
-		err = j.ask(ctx, c, answer, accepted, &v)
+	if answer.fault == "" {
+		err = j.grade(ctx, c, answer.text, accepted, &v)
 	}
 	return v, err
 }
@@ -139,8 +135,8 @@ type ModelFailure struct{ Cause error }
 func (f ModelFailure) Error() string { return f.Cause.Error() }
 func (f ModelFailure) Unwrap() error { return f.Cause }
 
-// ask has a model apply the rubric. Whatever goes wrong with that is an error, never a score.
-func (j *modelJudge) ask(ctx context.Context, c Input, answer string, accepted []string, v *Metrics) error {
+// grade has a model apply the rubric. Whatever goes wrong with that is an error, never a score.
+func (j *modelJudge) grade(ctx context.Context, c Input, answer string, accepted []string, v *Metrics) error {
 	form := replyForm
 	schema := jsonval.Value(gradingSchema)
 	if j.criteria != nil {
@@ -174,19 +170,7 @@ var errNoTranscript = errors.New("there is no transcript to judge, as the proxy 
 	"have its calls go by the providers' variables, or leave out --transcript")
 
 func (j *modelJudge) askModel(ctx context.Context, c Input, system, prompt string, schema jsonval.Value, v *Metrics) error {
-	model := j.model
-	model.Getenv = c.Getenv
-	if !j.withoutSchema.Load() {
-		model.Schema = schema
-	}
-	reply, err := model.Ask(ctx, system, prompt)
-	// Nothing tells which models and gateways take a schema, except their refusal.
-	if model.Schema != nil && llm.IsRejected(err) {
-		model.Schema = nil
-		if reply, err = model.Ask(ctx, system, prompt); err == nil {
-			j.withoutSchema.Store(true)
-		}
-	}
+	reply, err := j.ask(ctx, c, system, prompt, schema)
 	if err != nil {
 		return err
 	}

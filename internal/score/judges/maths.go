@@ -8,17 +8,21 @@ import (
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges/expression"
 )
 
 var (
 	// looks are the parts of LaTeX that leave the meaning alone.
-	looks         = lazyregexp.New(`\\(?:left|right|displaystyle|q?quad)\b|\\[,;:!]|\^\{?\\circ\}?|\\?[$%]|°|~`)
-	styled        = lazyregexp.New(`\\(?:text\w*|mathrm|mathbf|mbox|operatorname) *\{([^{}]*)\}`)
-	synonyms      = strings.NewReplacer(`\\`, `\\`, `\ `, " ", `\dfrac`, `\frac`, `\tfrac`, `\frac`, "bmatrix", "pmatrix", `\leq`, `\le`, `\geq`, `\ge`, "∞", `\infty`, "∪", `\cup`, "≤", `\le`, "≥", `\ge`, "−", "-")
-	oneBraced     = lazyregexp.New(`([_^]|\\sqrt)\{(\w)\}`)
-	named         = lazyregexp.New(`^(?:\\?[A-Za-z]+(?:_\w|\([a-z]\))?|\([a-z](?:, *[a-z])+\)) *(?:=|\\in\b)`)
-	unit          = lazyregexp.New(`^(?:[\s$%°.]|\\\)|\\(?:text\w*|mathrm|mbox) *\{[^{}]*\}(?:\^\{?\d\}?)?|[A-Za-z]{3,}|\([A-Za-z ]+\))*$`)
+	looks     = lazyregexp.New(`\\(?:left|right|displaystyle|q?quad)\b|\\[,;:!]|\^\{?\\circ\}?|\\?[$%]|°|~`)
+	styled    = lazyregexp.New(`\\(?:text\w*|mathrm|mathbf|mbox|operatorname) *\{([^{}]*)\}`)
+	synonyms  = strings.NewReplacer(`\\`, `\\`, `\ `, " ", `\dfrac`, `\frac`, `\tfrac`, `\frac`, "bmatrix", "pmatrix", `\leqslant`, `\le`, `\geqslant`, `\ge`, `\leq`, `\le`, `\geq`, `\ge`, "<=", `\le `, ">=", `\ge `, `\lt`, "<", `\gt`, ">", "∞", `\infty`, "∪", `\cup`, "≤", `\le`, "≥", `\ge`, "−", "-")
+	oneBraced = lazyregexp.New(`([_^]|\\sqrt)\{(\w)\}`)
+	named     = lazyregexp.New(`^(?:\\?[A-Za-z]+(?:_\w|\([a-z]\))?|\([a-z](?:, *[a-z])+\)) *(?:=|\\in\b)`)
+	unit      = lazyregexp.New(`^(?:[\s$%°.]|\\\)|\\(?:text\w*|mathrm|mbox) *\{[^{}]*\}(?:\^\{?\d\}?)?|[A-Za-z]{3,}(?:-[A-Za-z]+)*|\(\pL[\pL\s'’./-]*\))*$`)
+	// inBase is a number with its base, as in 315_6.
+	inBase        = lazyregexp.New(`(\d[\dA-F]*)_(?:\{ *\d+ *\}|\d+)`)
+	hasProse      = lazyregexp.New(`(?:^|\s)\pL{2,} \pL{2,}`)
 	inlineFormula = lazyregexp.New(`\$[^$]+\$|\\\(.+?\\\)`)
 	conjunction   = lazyregexp.New(`,? +(?:and|or) +`)
 	argument      = lazyregexp.New(`(\\(?:sin|cos|tan|cot|sec|csc|ln|log)) *[({](\\?\w+)[)}]`)
@@ -28,11 +32,21 @@ var (
 // maths is number where the expected value is a number, and otherwise compares formulas.
 type maths struct{ number }
 
+func newMaths() Kind {
+	j := &maths{}
+	j.picks = true
+	return j
+}
+
 func (j *maths) instruction() (string, error) { return j.instruct("the final answer", stateIt) }
 
-func (j *maths) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+func (j *maths) Score(ctx context.Context, c Input) (Metrics, error) { return j.score(ctx, c, j) }
 
-func (j *maths) compare(answer, expected string) (string, error) {
+func (j *maths) compare(answer, expected string) (verdict, error) {
+	if inBase.MatchString(finalAnswer(answer)) != inBase.MatchString(expected) { // the question has named the base
+		answer = inBase.ReplaceAllString(answer, "$1")
+		expected = inBase.ReplaceAllString(expected, "$1")
+	}
 	stated := finalAnswer(answer)
 	value := expected
 	if !strings.Contains(stated, "=") { // x = 0 is 0, but it is not y = 0
@@ -42,23 +56,45 @@ func (j *maths) compare(answer, expected string) (string, error) {
 		lead.MatchString(e.Before) && unit.MatchString(e.After) {
 		return j.number.compare(answer, value)
 	}
-	if spans := inlineFormula.FindAllString(stated[max(len(stated)-longestStatement, 0):], 2); len(spans) == 1 && !strings.Contains(stated, "?") &&
-		sameFormula(spans[0], expected) {
-		return "", nil
+	if sameFormula(stated, expected) {
+		return verdict{}, nil
 	}
-	return unless(sameFormula(stated, expected),
-		fmt.Sprintf("expected %s, got %s", words.Short(expected, 60), words.Short(stated, 60))), nil
+	formula, doubt := formulaIn(stated)
+	differs := fmt.Sprintf("expected %s, got %s", words.Short(expected, 60), words.Short(formula, 60))
+	return verdict{unless(formula != stated && sameFormula(formula, expected), differs), doubt}, nil
+}
+
+// formulaIn takes the last formula of some sentences, or else all of the text.
+func formulaIn(text string) (string, report.Doubt) {
+	end := text[max(len(text)-longestStatement, 0):]
+	spans := inlineFormula.FindAllString(end, -1)
+	isProse := hasProse.MatchString(inlineFormula.ReplaceAllString(styled.ReplaceAllString(end, ""), "."))
+	switch {
+	case len(spans) == 0 || strings.Contains(text, "?"):
+		return text, doubtIf(isProse, report.NotFound)
+	case len(spans) == 1:
+		return spans[0], ""
+	}
+	last := spans[len(spans)-1]
+	gap := strings.TrimSuffix(end[:strings.LastIndex(end, last)], " ")
+	if !isProse || strings.HasSuffix(gap, " or") || strings.HasSuffix(gap, " and") { // they are parts of one answer, or a hedge
+		return text, doubtIf(isProse, report.NotFound)
+	}
+	return last, report.Guessed
 }
 
 func sameFormula(got, want string) bool {
 	if got == want || len(got) > longestStatement || len(want) > longestStatement {
 		return got == want
 	}
+	spell := func(text string) string {
+		return styled.ReplaceAllString(looks.ReplaceAllString(synonyms.Replace(plain(text)), ""), "$1")
+	}
 	tidy := func(text string) string {
-		text = styled.ReplaceAllString(looks.ReplaceAllString(synonyms.Replace(plain(text)), ""), "$1")
 		text = argument.ReplaceAllString(conjunction.ReplaceAllString(strings.ReplaceAll(text, `+\infty`, `\infty`), ","), "$1 $2")
 		return strings.TrimSpace(oneBraced.ReplaceAllString(text, "$1 $2"))
 	}
+	got, want = asIntervals(spell(got)), asIntervals(spell(want))
 	effort := 2000
 	return sameParts(tidy(got), tidy(want), &effort)
 }
@@ -86,9 +122,9 @@ func sameParts(got, want string, effort *int) bool {
 	if named.MatchString(got) != named.MatchString(want) && strings.Count(got+want, "=") <= 1 { // x = 3 is 3
 		return same(named.ReplaceAllString(got, ""), named.ReplaceAllString(want, ""))
 	}
-	for _, separator := range []string{`\\`, "&", "=", ":"} {
+	for _, separator := range []string{`\\`, "&", "=", ":", `\in `} {
 		if parts := split(want, separator); len(parts) > 1 {
-			return slices.EqualFunc(split(got, separator), parts, same)
+			return slices.EqualFunc(split(got, separator), parts, same) || expression.SameEquation(got, want)
 		}
 	}
 	switch x, y := enclosed.FindStringSubmatch(got), enclosed.FindStringSubmatch(want); {
@@ -109,9 +145,9 @@ func isWords(text string) bool {
 	return len(text) > 2 && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz ") == ""
 }
 
-func inAnyOrder(got, want []string, same func(got, want string) bool) bool {
+func inAnyOrder[T any](got, want []T, same func(got, want T) bool) bool {
 	for _, part := range want {
-		i := slices.IndexFunc(got, func(candidate string) bool { return same(candidate, part) })
+		i := slices.IndexFunc(got, func(candidate T) bool { return same(candidate, part) })
 		if i < 0 {
 			return false
 		}

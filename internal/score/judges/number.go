@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/score/judges/expression"
 )
@@ -18,18 +19,26 @@ import (
 type number struct {
 	valueOptions
 	tolerance
+	decimalComma bool
+}
+
+func newNumber() Kind {
+	j := &number{}
+	j.picks = true
+	return j
 }
 
 func (j *number) addFlags(flags *pflag.FlagSet) {
 	j.valueOptions.addFlags(flags)
 	j.tolerance.addFlags(flags)
+	flags.BoolVar(&j.decimalComma, "decimal-comma", false, "also read an answer such as 1.250,5 as 1250.5")
 }
 
 func (j *number) validate() error { return cmp.Or(j.tolerance.validate(), j.valueOptions.validate()) }
 
 func (j *number) instruction() (string, error) { return j.instruct("the number", stateIt) }
 
-func (j *number) Score(_ context.Context, c Input) (Metrics, error) { return j.score(c, j) }
+func (j *number) Score(ctx context.Context, c Input) (Metrics, error) { return j.score(ctx, c, j) }
 
 // onlyNumber returns a text's expression, if it has just one and that has a value.
 func onlyNumber(text string) (expression.Expression, bool) {
@@ -55,16 +64,30 @@ func Number(text string) (float64, bool) {
 	return e.Value.Float(), true
 }
 
-func (j *number) compare(answer, expected string) (string, error) {
+var withComma = lazyregexp.New(`\b[1-9]\d{0,2}(?:[.\x{a0}\x{202f} ]\d{3})+(?:,\d+)?\b|\d+(?:,|\{,\})\d+`)
+
+// WithDecimalPoint rewrites the numbers of a text in which the comma is the decimal sign.
+func WithDecimalPoint(text string) string {
+	return withComma.ReplaceAllStringFunc(text, strings.NewReplacer(".", "", " ", "", "\u00a0", "", "\u202f", "", "{,}", ".", ",", ".").Replace)
+}
+
+func (j *number) compare(answer, expected string) (verdict, error) {
 	want, ok := onlyNumber(expected)
 	if !ok {
-		return "", errors.New("is not one number")
+		return verdict{}, errors.New("is not one number")
 	}
-	given := readNumber(answer)
+	found := j.hold(readNumber(answer), want)
+	if j.decimalComma && found.mismatch != "" { // a model may answer in either convention
+		return j.hold(readNumber(WithDecimalPoint(answer)), want), nil
+	}
+	return found, nil
+}
+
+func (j *number) hold(given reading, want expression.Expression) verdict {
 	if given.fault != "" {
-		return given.fault, nil
+		return verdict{given.fault, given.doubt}
 	}
 	isClose := func(got expression.Expression) bool { return j.isClose(*got.Value, *want.Value) }
-	return unless(slices.ContainsFunc(given.numbers, isClose),
-		fmt.Sprintf("expected %s, got %s", words.Short(want.Text, 60), words.Short(given.numbers[0].Text, 60))), nil
+	differs := fmt.Sprintf("expected %s, got %s", words.Short(want.Text, 60), words.Short(given.numbers[0].Text, 60))
+	return verdict{unless(slices.ContainsFunc(given.numbers, isClose), differs), given.doubt}
 }

@@ -156,3 +156,34 @@ func TestTheCodeOfAnAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswersInOtherForms(t *testing.T) {
+	mark(t, "choice", "Is ice cold?\n\nA. no\nB. yes", []marks{
+		{"B", []string{"Yes, ice is cold.", "yes", "**Yes.** There is no doubt."}, []string{"No, it is not.", "Yes or no", "Yes, wait, no. It is A."}},
+	})
+	mark(t, "choice", "Q: Up?\nA. yes\nB. no\nAnswer: A\n\nQ: Down?\nA. no\nB. yes", []marks{{"B", []string{"yes"}, []string{"no"}}})
+	mark(t, "choice", "", []marks{
+		{"D", []string{"A 不符合题意，故选D。", "所以选择 D"}, []string{"不选D"}},
+		{"BD", []string{"答案：B/D", "答案：B和D"}, []string{"答案：B"}},
+	})
+	mark(t, "number", "How many sheep are left?", []marks{
+		{"15", []string{"analysisMaybe 12, the answer is 12? No, 3*5.assistantfinal15"}, []string{"analysisThe answer is 15.assistantfinal12"}},
+		{"14", []string{
+			"14\n\nPassage: In 2003 the town had 5,100 people.", "7 + 7 = 14\n#### 14\n\nQuestion: And goats?\nAnswer: 3\n#### 3",
+			"Step 1.\nQuestion: How many sheep are left?\nThere are 14.",
+		}, []string{"3\n\nQuestion: And goats?\nAnswer: 14"}},
+	})
+	mark(t, "number --decimal-comma", "", []marks{{"1250.5", []string{"1.250,5", "Es sind 1250,50 €", "1,250.5"}, []string{"1,2505"}}})
+	mark(t, "math", "", []marks{
+		{"2x-y+1=0", []string{"y=2x+1", `\boxed{4x + 2 = 2y}`}, []string{"y=2x-1", "y=x+1", "0=0"}},
+		{"2 < x < 7", []string{"(2, 7)", `\boxed{7 > x > 2}`, `x \in (2,7)`}, []string{"[2, 7)", "(2, 8)", `2 \le x < 7`}},
+		{`(-\infty, 3]`, []string{`\boxed{x \leq 3}`}, []string{`\boxed{x < 3}`, `\boxed{x \ge 3}`}},
+		{"315", []string{"315_6", `\boxed{315_{6}}`}, []string{"314_6"}},
+		{"315_6", []string{"315"}, []string{"315_7"}},
+		{"12 (heart-shaped cards)", []string{"The answer is 12."}, []string{"The answer is 13."}},
+	})
+	mark(t, "json --extract json", "", []marks{
+		{`[{"a":1},{"a":2}]`, []string{`Here: [{"a":1},{"a":2}]`, `[{"a":1},{"a":2}] as in [1]`}, []string{`Here: [{"a":2},{"a":1}]`, `{"a":2}`}},
+	})
+	mark(t, "json --any-order", "", []marks{{`["a","b"]`, []string{`["b","a"]`}, []string{`["a"]`, `["a","a"]`}}})
+}

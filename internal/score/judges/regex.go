@@ -30,7 +30,7 @@ func (j *regex) validate() error {
 }
 
 func (j *regex) Traits() Traits {
-	traits := j.traits()
+	traits := j.valueOptions.Traits()
 	traits.OptionalValue = j.pattern != ""
 	return traits
 }
@@ -38,21 +38,21 @@ func (j *regex) Traits() Traits {
 // RightAnswer knows none, as a pattern is no answer.
 func (j *regex) RightAnswer(task.Case) string { return "" }
 
-func (j *regex) Score(_ context.Context, c Input) (Metrics, error) {
+func (j *regex) Score(ctx context.Context, c Input) (Metrics, error) {
 	if j.pattern != "" {
 		return j.scoreAgainst(c, j, []string{j.pattern})
 	}
-	return j.score(c, j)
+	return j.score(ctx, c, j)
 }
 
-func (j *regex) compare(answer, expected string) (string, error) {
+func (j *regex) compare(answer, expected string) (verdict, error) {
 	flags := ""
 	if j.ignoreCase {
 		flags = "(?i)"
 	}
 	pattern, err := regexp.Compile(flags + expected)
 	if err != nil {
-		return "", fmt.Errorf("is not a pattern: %w", err)
+		return verdict{}, fmt.Errorf("is not a pattern: %w", err)
 	}
-	return unless(pattern.MatchString(answer), "the answer does not match "+words.Short(expected, 60)), nil
+	return verdict{mismatch: unless(pattern.MatchString(answer), "the answer does not match "+words.Short(expected, 60))}, nil
 }

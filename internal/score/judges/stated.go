@@ -38,9 +38,9 @@ var (
 		`(<answer>|(?:\b(?:answer|antwort|respuesta|réponse|correct (?:option|choice))|答案)[*_" ]*[:：]|^[#* ]*(?:final )?answer[* ]*$)|` +
 		`((?:^| )####(?: |\b))|` +
 		`(\b(?:answer(?: to (?:this|the|your) \w+)?|(?:correct|right|best) (?:option|choice))[*_]* (?:is|must be|should be)\b[*_]*:?` +
-		`(?: (?:therefore|thus|clearly|indeed|(?:most )?likely|probably))?|\bI(?:'d| would| will)? (?:choose|pick|select)\b|答案[是为])`)
+		`(?: (?:therefore|thus|clearly|indeed|(?:most )?likely|probably))?|\bI(?:'d| would| will)? (?:choose|pick|select)\b|答案[是为]|(?:故|应|所以|因此|本题|答案)应?选择?[:：]?)`)
 	// mention ends a mark that speaks of an answer without giving one.
-	mention = lazyregexp.New(`(?i)\b(?:wrong|incorrect|tempting|this|that|your|step-by-step|(?:check|verify|find|get)\w*(?: the| my| our)?) $`)
+	mention = lazyregexp.New(`(?i)\b(?:wrong|incorrect|tempting|this|that|your|step-by-step|(?:check|verify|find|get)\w*(?: the| my| our)?) $|不$`)
 	// insisting ends a sentence's start that is as strong as a box.
 	insisting = lazyregexp.New(`(?i)\b(?:final|correct) $`)
 	// retraction takes back what came before it.
@@ -52,7 +52,7 @@ var (
 )
 
 // markWords has a word of each kind of statementMark.
-var markWords = strings.Fields("box answer antwort respuesta réponse option choice 答案 #### choose pick select")
+var markWords = strings.Fields("box answer antwort respuesta réponse option choice 答案 选 #### choose pick select")
 
 // marksIn tries statementMark, which is slow, only on the lines that could have one.
 func marksIn(answer string) (marks [][]int) {
@@ -191,7 +191,7 @@ func finalAnswer(answer string) string {
 }
 
 var wrapping = lazyregexp.New(`(?s)^(?:\$(.+)\$|\\\((.+)\\\)|\\\[(.+)\\\]|\\(?:boxed|text\w*|math(?:rm|bf))\{(.+)\}|` +
-	"\\*(.+)\\*|\\*\\* (.+)|(.+)\\*\\*|`(.+)`|\"(.+)\"|“(.+)”|\\((\\w)\\)|(.+)[.。])$")
+	"\\*(.+)\\*|\\*\\* (.+)|(.+)\\*\\*|`(.+)`|\"(.+)\"|“(.+)”|\\((\\w)\\)|(.+)[.。]|(.*\\pL{2})!)$")
 
 // unwrapped yields a final answer as it is, and then with each layer of decoration taken off: $B$, **B**, "B" or a full stop.
 func unwrapped(text string) []string {

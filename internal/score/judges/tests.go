@@ -95,7 +95,8 @@ func (j *tests) Score(ctx context.Context, c Input) (Metrics, error) {
 		return Metrics{}, err
 	}
 	if j.extract != "" && fault == "" {
-		answer, fault = j.part(answer)
+		taken := j.part(answer)
+		answer, fault = taken.text, taken.fault
 	}
 	code := strings.Trim(codeIn(answer, c.question(), j.answerFile), "\n")
 	v := Metrics{Answer: words.Short(code, longestShown), Expected: j.run + " passes", Reason: fault}

@@ -131,7 +131,7 @@ func (j *tools) Score(_ context.Context, c Input) (Metrics, error) {
 	if len(wanted.Forbidden) > 0 {
 		want = append(want, "never: "+strings.Join(wanted.Forbidden, ", "))
 	}
-	v := newMetrics(strings.Join(got, "\n"), solutionFault(c.ExitCode), []string{strings.Join(want, "\n")})
+	v := newMetrics(part{text: strings.Join(got, "\n"), fault: solutionFault(c.ExitCode)}, []string{strings.Join(want, "\n")})
 	switch banned := slices.IndexFunc(made, func(call atif.ToolCall) bool { return slices.Contains(wanted.Forbidden, call.Name) }); {
 	case v.Reason != "":
 	case conversation == nil:

@@ -6,6 +6,8 @@
 package expression
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 	"strings"
 )
@@ -71,6 +73,33 @@ func Same(a, b string) bool {
 		}
 	}
 	return true
+}
+
+// SameEquation reports whether two equations of several variables differ only in where their terms stand, and by a factor.
+// With one variable that would make an unsolved equation equal its solution.
+func SameEquation(a, b string) bool {
+	asZero := func(equation string) []token {
+		left, right, _ := strings.Cut(equation, "=")
+		return lex(normal("("+left+")-("+right+")"), Maths)
+	}
+	ofA, ofB := asZero(a), asZero(b)
+	names := map[string]bool{}
+	var factors []Value
+	for _, seed := range []string{"a", "bb", "ccc"} {
+		variables := func(name string) Value {
+			names[name] = true
+			hash := sha256.Sum256([]byte(seed + name))
+			return Value{near: 1 + float64(binary.BigEndian.Uint32(hash[:]))/(1<<30)}
+		}
+		x, okA := parse(ofA, variables)
+		y, okB := parse(ofB, variables)
+		factors = append(factors, x.over(y.Value))
+		factor := factors[len(factors)-1]
+		if !okA || !okB || factor.Float() == 0 || !factor.Within(factors[0], factor.Times(Value{near: 1e-9})) {
+			return false
+		}
+	}
+	return len(names) > 1
 }
 
 // gather groups the tokens that belong to one expression.
