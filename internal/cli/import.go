@@ -2,7 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -20,13 +22,14 @@ const updateMemory = 128 << 20
 func (a *app) importCommand() *cobra.Command {
 	var im dataset.Import
 	cmd := &cobra.Command{
-		Use:   "import FILE DIR",
+		Use:   "import FILE... DIR",
 		Short: "Turn a dataset or a table of questions and answers into a task",
 		Long: `Turn a dataset or a table of questions and answers into a task.
 
 FILE is a path or an https address. It is CSV, TSV, JSON Lines, JSON, Parquet or
 xlsx, gzipped or not, of up to 100,000 rows. The usual layouts need no flags:
 worked solutions, multiple choice, lists of accepted answers, code with tests.
+Several files, or a folder, make one task whose cases are tagged by file.
 A COLUMN can be a field inside another, such as question.stem.
 
 A promptfooconfig.yaml becomes DIR/task and DIR/solution, and a table with
@@ -36,16 +39,18 @@ __expected columns a task with checks.`,
 			"  tp import reviews.csv tone --template 'Is this kind? {text}' --expected kind\n" +
 			"  tp import qa.csv my-task --update\n" +
 			"  tp import promptfooconfig.yaml evals",
-		Args: arguments(2, 2),
+		Args: arguments(2, math.MaxInt),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(im.Expected) == 0 && promptfoo.Recognises(args[0]) {
-				return a.importPromptfoo(cmd, args[0], args[1])
+			im.Sources = args[:len(args)-1]
+			im.Dir = args[len(args)-1]
+			if i := slices.IndexFunc(im.Sources, promptfoo.Recognises); i >= 0 && len(im.Expected) == 0 {
+				return a.importPromptfoo(cmd, im.Sources, im.Sources[i], im.Dir)
 			}
 			if im.Update {
 				debug.SetMemoryLimit(updateMemory)
 			}
 			show, end := a.log.Downloading()
-			im.Source, im.Dir, im.Downloading = args[0], args[1], show
+			im.Downloading = show
 			made, err := im.Run(cmd.Context())
 			end()
 			if err != nil {
@@ -78,7 +83,10 @@ __expected columns a task with checks.`,
 	return cmd
 }
 
-func (a *app) importPromptfoo(cmd *cobra.Command, source, dir string) error {
+func (a *app) importPromptfoo(cmd *cobra.Command, all []string, source, dir string) error {
+	if len(all) > 1 {
+		return fmt.Errorf("%s is promptfoo's, and cannot be joined with other files\nimport it alone", source)
+	}
 	var given []string
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed {

@@ -92,6 +92,9 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 	if l.tags != nil {
 		c.tags = tagsIn(r.get(l.tags.name))
 	}
+	if subject := r.from.subject; l.rows.tagsBySubject && subject != "" && !slices.Contains(c.tags, subject) {
+		c.tags = slices.Insert(c.tags, 0, subject)
+	}
 	if !slices.ContainsFunc(l.inputs, func(input *column) bool { return !r.get(input.name).isBlank() }) {
 		return c, fmt.Errorf("%w, as you would one of totals", isEmpty(l.inputs))
 	}
@@ -102,8 +105,8 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 		options = l.options.read(r, r.get(l.inputs[len(l.inputs)-1].name).trimmed())
 	}
 	c.Question = l.question(r, options)
-	if l.rows.file.Instruction != "" && l.template == nil {
-		c.Question = strings.TrimSpace(l.rows.file.Instruction) + "\n\n" + c.Question
+	if r.from.file.Instruction != "" && l.template == nil {
+		c.Question = strings.TrimSpace(r.from.file.Instruction) + "\n\n" + c.Question
 	}
 	if l.code != nil {
 		return c, l.code.complete(&c, r, l.template == nil)

@@ -8,16 +8,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"trapstreet/internal/author/dataset/table"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
 )
-
-// row is a table's row, with the names of its cells.
-type row struct {
-	table.Row
-	header []string
-}
 
 // cell is a row's content in one column. Only JSON and Parquet give it a value, besides its text.
 type cell struct {

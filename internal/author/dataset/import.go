@@ -20,15 +20,15 @@ import (
 
 	"trapstreet/internal/author/dataset/table"
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/score/judges"
 )
 
-// Import says which file is to become which task.
+// Import says which files are to become which task.
 type Import struct {
-	// Source is a path or an https address.
-	Source, Dir string
+	// Sources are files, folders or https addresses.
+	Sources []string
+	Dir     string
 	Settings
 	// Judge is the words after tp judge. When it is empty, the answers decide.
 	Judge string
@@ -78,19 +78,27 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := fetch(ctx, im.Source, im.Downloading)
+	files, err := fetchAll(ctx, im.Sources, im.Downloading)
 	if err != nil {
 		return nil, err
 	}
-	defer source.remove()
-	sameFile := notes.SHA256 == source.sha256 && !notes.hasNewSettings
-	notes.Source, notes.SHA256 = source.name, source.sha256
+	defer files.remove()
+	sameFile := notes.SHA256 == files.sha256() && !notes.hasNewSettings
+	notes.Source, notes.SHA256 = files.names(), files.sha256()
 
-	l, made, err := im.read(ctx, source, judge, existing != nil && judge == nil)
+	t, err := openRows(files, im.Settings, !traitsOf(judge).OptionalValue)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.shown, err)
+		return nil, err
 	}
-	defer l.rows.file.Close()
+	defer t.close()
+	l, err := recognise(ctx, t, im.Settings, judge)
+	if err != nil {
+		return nil, t.located(t.withSheets(err, im.Settings))
+	}
+	made, err := l.survey(ctx, judge, existing != nil && judge == nil)
+	if err != nil {
+		return nil, t.located(err)
+	}
 	if notes.KeepsRows && !strings.HasPrefix(cmp.Or(command, made.Judge), "tp judge files") { // which would expect that file as an output
 		l.others = made.Unused
 	}
@@ -104,29 +112,7 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 	} else {
 		err = l.create(ctx, im.Dir, made.Judge, rubricOf(judge), notes)
 	}
-	if _, ofARow := errors.AsType[rowError](err); ofARow {
-		err = fmt.Errorf("%s: %w", source.shown, err)
-	}
 	return made, err
-}
-
-// read works out a file's layout, and tries it on every row.
-func (im Import) read(ctx context.Context, source source, judge judges.Kind, ownJudge bool) (*layout, *Imported, error) {
-	file, err := table.Open(source.path, source.name, im.Options)
-	if err != nil {
-		return nil, nil, err
-	}
-	var made *Imported
-	l, err := recognise(ctx, file, im.Settings, judge)
-	if err == nil {
-		made, err = l.survey(ctx, judge, ownJudge)
-	} else if im.Sheet == "" && len(file.Sheets) > 1 {
-		err = fmt.Errorf("%w\nonly the first sheet was read; name another with --sheet: %s", err, words.Some(file.Sheets))
-	}
-	if err != nil {
-		file.Close()
-	}
-	return l, made, err
 }
 
 // openTarget returns the task to update, if any, and the notes that this import starts from.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"trapstreet/internal/author/dataset/table"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/score/judges"
@@ -40,22 +39,15 @@ type layout struct {
 }
 
 // recognise works out what the settings leave open. The judge is nil when it is not yet known.
-func recognise(ctx context.Context, file *table.File, s Settings, judge judges.Kind) (*layout, error) {
-	var traits judges.Traits
-	if judge != nil {
-		traits = judge.Traits()
-	}
+func recognise(ctx context.Context, t rows, s Settings, judge judges.Kind) (_ *layout, err error) {
+	traits := traitsOf(judge)
 	needsExpected := !traits.OptionalValue
-	t, top, err := findRows(file, s, func(cells []string) bool { return s.isHeader(cells, needsExpected) })
-	if err != nil {
-		return nil, err
-	}
 	l := &layout{rows: t, wholeLists: traits.WholeLists}
 	if l.profile, err = profileOf(ctx, t); err != nil {
 		return nil, err
 	}
-	if t.numbered && endsInLetters(top) {
-		s = s.forLetteredRows(top)
+	if t.numbered && endsInLetters(t.top) {
+		s = s.forLetteredRows(t.top)
 	}
 	if t.numbered && len(t.header) == 2 && len(s.Inputs)+len(s.Expected) == 0 && s.Template == "" {
 		s.Inputs, s.Expected = t.header[:1], t.header[1:]
@@ -86,6 +78,13 @@ func recognise(ctx context.Context, file *table.File, s Settings, judge judges.K
 		return nil, fmt.Errorf("--vars would show solutions the answer, in %s\ntake it out", l.vars[i].name)
 	}
 	return l, l.settleAnswerForm(ctx, s.AnswerAs)
+}
+
+func traitsOf(judge judges.Kind) judges.Traits {
+	if judge == nil {
+		return judges.Traits{}
+	}
+	return judge.Traits()
 }
 
 var idLike = lazyregexp.New(`^[\w./-]*$`)
@@ -176,7 +175,7 @@ func (l *layout) takeUsual(needsExpected bool) (err error) {
 // marksItsAnswers reports whether the first row's options say which of them is right.
 func (l *layout) marksItsAnswers() bool {
 	for r := range l.rows.file.Rows() {
-		return r.Keys != nil && strings.Contains(strings.ToLower(row{r, r.Keys}.get(l.options.columns[0].name).text), `correct":true`)
+		return r.Keys != nil && strings.Contains(strings.ToLower(row{Row: r, header: r.Keys}.get(l.options.columns[0].name).text), `correct":true`)
 	}
 	return false
 }
@@ -252,6 +251,7 @@ func (l *layout) describe() *Imported {
 			made.Recognised = append(made.Recognised, text)
 		}
 	}
+	note(len(l.rows.parts) > 1, words.Count(len(l.rows.parts), "file"))
 	note(l.rows.numbered, "no header, so columns go by number")
 	note(l.rows.titles > 0, "skipped "+words.Count(l.rows.titles, "row")+" at the top, as titles")
 	note(slices.ContainsFunc(l.expected, l.isWorked), `worked solutions: what follows #### or stands in \boxed{} is expected`)
@@ -270,6 +270,9 @@ func (l *layout) describe() *Imported {
 	}
 	if l.tags != nil {
 		made.Tags = l.tags.name
+	}
+	if l.rows.tagsBySubject {
+		made.Tags = strings.TrimSuffix("the files' names, "+made.Tags, ", ")
 	}
 	used := l.used()
 	for _, c := range l.profile.columns {

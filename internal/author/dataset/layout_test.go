@@ -14,7 +14,7 @@ import (
 func outcome(t *testing.T, content string, s Settings) string {
 	dir := t.TempDir()
 	testkit.Write(t, dir, map[string]string{"data": content})
-	made, err := Import{Source: filepath.Join(dir, "data"), Dir: filepath.Join(dir, "task"), Settings: s}.Run(t.Context())
+	made, err := Import{Sources: []string{filepath.Join(dir, "data")}, Dir: filepath.Join(dir, "task"), Settings: s}.Run(t.Context())
 	if err != nil {
 		return err.Error()
 	}

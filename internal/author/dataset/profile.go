@@ -50,7 +50,7 @@ func profileOf(ctx context.Context, t rows) (*profile, error) {
 	err := t.each(ctx, func(r row) error {
 		p.rows++
 		for i, name := range r.header {
-			if r.Keys == nil {
+			if r.Keys == nil && r.from == t.part {
 				p.count(flat[i], r.at(i), 0)
 			} else if c := p.column(name, nil); c != nil {
 				p.count(c, r.at(i), 0)

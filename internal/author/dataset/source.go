@@ -40,11 +40,13 @@ func (s source) remove() {
 	}
 }
 
+func isAddress(name string) bool { return strings.Contains(name, "://") }
+
 func fetch(ctx context.Context, from string, progress func(done, total int64)) (source, error) {
-	if !strings.Contains(from, "://") {
+	if !isAddress(from) {
 		s := source{path: from, name: filepath.Base(from), shown: from}
 		if info, err := os.Stat(from); err == nil && !info.Mode().IsRegular() {
-			return s, fmt.Errorf("%s is not a file\nname one file of the dataset", from)
+			return s, fmt.Errorf("%s is not a file\nsave the data in one", from)
 		}
 		file, err := os.Open(from)
 		if err != nil {

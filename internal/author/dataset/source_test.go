@@ -37,11 +37,11 @@ func TestDownloads(t *testing.T) {
 	defer server.Close()
 	dir, arrived := filepath.Join(t.TempDir(), "task"), int64(0)
 	for path, want := range map[string]string{"/insecure": "not an https", "/page": "web page", "/huge": "512 MiB", "/cut": "broke off", "/gone": "404"} {
-		if _, err := (Import{Source: server.URL + path, Dir: dir}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := (Import{Sources: []string{server.URL + path}, Dir: dir}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", path, err)
 		}
 	}
-	_, err := Import{Source: server.URL + "/moved?token=secret", Dir: dir, Downloading: func(done, _ int64) { arrived = done }}.Run(t.Context())
+	_, err := Import{Sources: []string{server.URL + "/moved?token=secret"}, Dir: dir, Downloading: func(done, _ int64) { arrived = done }}.Run(t.Context())
 	testkit.Must(t, err)
 	noted, _ := os.ReadFile(filepath.Join(dir, config.ImportFile))
 	if text := string(noted); !strings.Contains(text, fmt.Sprintf("%x", sha256.Sum256([]byte(content)))) ||

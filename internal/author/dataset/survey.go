@@ -100,7 +100,7 @@ func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (
 }
 
 func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
-	place := func() string { return l.rows.place(r.Line, s.rows) }
+	place := func() string { return l.rows.placeOf(r) }
 	answer := c.Accepted[0]
 	withAnswer := func() string { return fmt.Sprintf("%s (%s)", place(), words.Short(answer, 30)) }
 	value, isNumber := 0.0, true

@@ -97,7 +97,7 @@ func (l *layout) planUpdate(ctx context.Context, t *config.Task, n *notes, sameF
 	}
 	u := &update{rows: rows, rewrite: make([]bool, len(rows))}
 	for i := range rows {
-		u.addRow(h, i, l.tags != nil)
+		u.addRow(h, i, l.tags != nil || l.rows.tagsBySubject)
 	}
 	for _, k := range h.cases {
 		if k.hasRow || k.entry == nil {

@@ -22,7 +22,7 @@ func TestAWorkbooksTroublesAreNamed(t *testing.T) {
 		book.SetSheetRow("Quiz", "A3", &[]string{"two", "#N/A"}),
 		book.SaveAs(filepath.Join(dir, "f.xlsx"))))
 	for sheet, want := range map[string]string{"": "--sheet: Sheet1, Quiz", "quiz": "line 3: a cell holds the error #N/A"} {
-		im := Import{Source: filepath.Join(dir, "f.xlsx"), Settings: Settings{Options: table.Options{Sheet: sheet}}, Dir: filepath.Join(dir, "task")}
+		im := Import{Sources: []string{filepath.Join(dir, "f.xlsx")}, Settings: Settings{Options: table.Options{Sheet: sheet}}, Dir: filepath.Join(dir, "task")}
 		if _, err := im.Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("sheet %q gave %v", sheet, err)
 		}
