@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/provider"
 	"trapstreet/internal/report"
 	"trapstreet/internal/solvers/service"
+	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
 
@@ -90,10 +91,10 @@ func (s *Service) tryOnAll(setting Setting) error {
 		if _, err := s.endpoint.Request(context.Background(), question, setting.Getenv); err != nil {
 			return fmt.Errorf("on case %q, %w", c.ID, err)
 		}
-		if !c.IsConversation() {
+		if !c.IsConversation() && !c.Inputs.Has(task.MessagesFile) {
 			continue
 		}
-		if err := s.endpoint.CanConverse(len(c.Inline.History) > 0); err != nil {
+		if err := s.endpoint.CanConverse(!c.IsConversation() || len(c.Inline.History) > 0); err != nil {
 			return fmt.Errorf("case %q is a conversation, %w", c.ID, err)
 		}
 	}

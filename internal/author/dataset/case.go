@@ -27,6 +27,8 @@ const (
 // Case is one row as a case.
 type Case struct {
 	ID, Question string
+	// history has the messages that come before the question.
+	history []config.Message
 	// Accepted are the right answers. A case that tests or a rubric score has none.
 	Accepted []string
 	tags     []string
@@ -34,6 +36,22 @@ type Case struct {
 	tests map[string]string
 	// vars and others are JSON objects, or empty.
 	vars, others string
+}
+
+func (c Case) messages() []config.Message {
+	return append(slices.Clip(c.history), config.Message{Role: config.User, Content: c.Question})
+}
+
+// Text is all that a solution is asked.
+func (c Case) Text() string { return asText(c.messages()) }
+
+// inputFiles are in the order of importedInputs. One that is empty is not written.
+func (c Case) inputFiles() []string {
+	var messages string
+	if len(c.history) > 0 {
+		messages = string(jsonval.Of(c.messages())) + "\n"
+	}
+	return []string{c.Text() + "\n", c.vars, messages}
 }
 
 func (c Case) expectedFiles() map[string]string {
@@ -100,11 +118,9 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 	}
 	c.vars = objectOf(r, namesOf(l.vars))
 	c.others = objectOf(r, l.others)
-	var options []option
-	if l.options != nil {
-		options = l.options.read(r, r.get(l.inputs[len(l.inputs)-1].name).trimmed())
+	if c.history, c.Question, err = l.question(r); err != nil {
+		return c, err
 	}
-	c.Question = l.question(r, options)
 	if r.from.file.Instruction != "" && l.template == nil {
 		c.Question = strings.TrimSpace(r.from.file.Instruction) + "\n\n" + c.Question
 	}
@@ -116,7 +132,7 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 		err = isEmpty(l.expected)
 	}
 	if err == nil && l.options != nil {
-		c.Accepted, err = l.letters(options, c.Accepted)
+		c.Accepted, err = l.letters(l.optionsOf(r), c.Accepted)
 	}
 	return c, err
 }
@@ -135,83 +151,6 @@ func objectOf(r row, names []string) string {
 		}
 	}
 	return string(jsonval.Of(object)) + "\n"
-}
-
-func (l *layout) question(r row, options []option) string {
-	var list string
-	if l.options != nil && !l.optionsArePlaced() {
-		list = lettered(options)
-		if len(options) == 0 && !r.get(l.options.columns[0].name).isBlank() {
-			list = r.get(l.options.columns[0].name).trimmed()
-		}
-	}
-	var parts, names []string
-	for _, c := range l.inputs {
-		text := r.get(c.name).lines()
-		if isOptions := list != "" && c == l.options.columns[0]; isOptions && l.template != nil {
-			text, list = list, ""
-		} else if l.template == nil && (isOptions || strings.TrimSpace(text) == "") {
-			continue
-		}
-		parts = append(parts, text)
-		names = append(names, c.name)
-	}
-	if l.template != nil {
-		parts = []string{l.template.fill(parts)}
-	}
-	for i := range parts {
-		if len(parts) > 1 {
-			parts[i] = names[i] + ": " + parts[i]
-		}
-	}
-	if list == "" {
-		return strings.Join(parts, "\n\n")
-	}
-	return strings.TrimSpace(strings.Join(parts, "\n\n")) + "\n\n" + list
-}
-
-// answers returns what a row's columns accept, each once.
-func (l *layout) answers(r row) (accepted []string, err error) {
-	for _, c := range l.expected {
-		content := r.get(c.name)
-		texts := []string{content.trimmed()}
-		if content.isBlank() || l.listsAnswers(c) && content.isList() && (c.lists == c.filled || !content.value.IsString()) {
-			texts = textsOf(content.items())
-		}
-		if len(texts) == 1 && content.structure() == nil && (c.key == "correctanswers" || c.key == "acceptedanswers") {
-			texts = strings.Split(texts[0], "; ")
-		}
-		for _, text := range texts {
-			if text, err = l.resultOf(c, text); err != nil {
-				return nil, err
-			}
-			if text != "" && !slices.Contains(accepted, text) {
-				accepted = append(accepted, text)
-			}
-		}
-	}
-	return accepted, nil
-}
-
-// resultOf returns the part of a cell that is the answer.
-func (l *layout) resultOf(c *column, text string) (string, error) {
-	if l.pattern != nil && text != "" {
-		if part, found := judges.LastGroup(l.pattern, text); found {
-			return strings.TrimSpace(part), nil
-		}
-		return "", fmt.Errorf("--expected-pattern finds nothing in %q\ncorrect the pattern, or remove the row", words.Short(text, 80))
-	}
-	if !l.isWorked(c) {
-		return text, nil
-	}
-	if results := judges.Results(text); results != nil {
-		return results[0], nil
-	}
-	if len(strings.Fields(text)) > 3 {
-		return "", fmt.Errorf(`%s has no #### line or \boxed{} with a result, as most rows have`+
-			"\nadd one, remove the row, or say where the result is with --expected-pattern", c.name)
-	}
-	return text, nil
 }
 
 // letters turns answers into the letters of their options.

@@ -62,11 +62,28 @@ func (r row) get(name string) cell {
 	return r.at(slices.IndexFunc(r.header, func(key string) bool { return plain != "" && plainName(key) == plain }))
 }
 
+// part is an object's field or a list's item, where -1 is the last. The field of a list is that of each of its items.
 func (c cell) part(name string) cell {
-	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(c.items()) {
-		return c.items()[i]
+	items := c.items()
+	i, err := strconv.Atoi(name)
+	if i < 0 {
+		i += len(items)
 	}
-	return cellOf(c.structure().Get(name))
+	switch {
+	case len(items) == 0:
+		return cellOf(c.structure().Get(name))
+	case err == nil && i >= 0 && i < len(items):
+		return items[i]
+	}
+	var values []jsonval.Value
+	for _, item := range items {
+		if field := item.part(name); field.value.Len() > 0 {
+			values = slices.AppendSeq(values, field.value.Items())
+		} else if field.value != nil {
+			values = append(values, field.value)
+		}
+	}
+	return cellOf(jsonval.Of(values))
 }
 
 func (c cell) isBlank() bool { return strings.TrimSpace(c.text) == "" || string(c.value) == "[]" }
@@ -122,10 +139,13 @@ func textsOf(cells []cell) []string {
 	return texts
 }
 
+// isSpelled reports whether any list or object that a cell holds is written as a text.
+func (c cell) isSpelled() bool { return c.value == nil || c.value.IsString() }
+
 // isList reports whether a cell is a list of plain values. Spelled out, [1, 2] is more likely an interval.
 func (c cell) isList() bool {
 	items := c.items()
-	spelled := c.value == nil || c.value.IsString()
+	spelled := c.isSpelled()
 	return len(items) > 0 && !slices.ContainsFunc(items, func(item cell) bool {
 		return !item.value.IsString() && (spelled || item.structure() != nil)
 	})

@@ -18,7 +18,9 @@ var (
 		"correct correctoption correctchoice correctindex answerindex answeridx cop", "solution", "a")
 	// A question cannot be answered without these.
 	passageNames = strings.Fields("passage context paragraph article story narrative body premise table")
-	tagNames     = strings.Fields("tags tag category topic")
+	// aliasNames hold further right answers.
+	aliasNames = strings.Fields("aliases answeraliases alias alternativeanswers alternateanswers acceptedanswers acceptableanswers synonyms")
+	tagNames   = strings.Fields("tags tag category topic")
 )
 
 func groups(lists ...string) (names [][]string) {
@@ -51,18 +53,18 @@ func (p *profile) listed() string {
 	})), ", "), 300)
 }
 
-var listIndex = lazyregexp.New(`\[(\d+)\]`)
+var listIndex = lazyregexp.New(`\[(-?\d+)\]`)
 
 // given returns the column that a user has named. A very name goes before a like one.
 func (p *profile) given(flag, name string) (*column, error) {
-	name = listIndex.ReplaceAllString(name, ".$1")
+	name = withinNest(listIndex.ReplaceAllString(name, ".$1"), p.nest)
 	found := slices.DeleteFunc(slices.Clone(p.columns), func(c *column) bool { return c.name != name })
 	if len(found) == 0 {
 		found = slices.DeleteFunc(slices.Clone(p.columns), func(c *column) bool { return c.key == "" || plainName(c.name) != plainName(name) })
 	}
 	if dot := strings.LastIndexByte(name, '.'); len(found) == 0 && dot > 0 { // an item of a list, or a field in JSON that a CSV cell spells out
-		if parent, err := p.given(flag, name[:dot]); err == nil && parent.structures > 0 && !parent.isObject {
-			return &column{name: parent.name + name[dot:], parent: parent}, nil
+		if parent, err := p.given(flag, name[:dot]); err == nil && (parent.structures > 0 && !parent.isObject || p.byName[parent.name] != parent) {
+			return parent.part(name[dot+1:]), nil
 		}
 	}
 	switch len(found) {
@@ -114,6 +116,9 @@ func (p *profile) usual(flag string, names [][]string, fits func(*column) bool) 
 // usualInputs finds the question, and what must go with it.
 func (p *profile) usualInputs(isFree func(*column) bool) ([]*column, error) {
 	isText := func(c *column) bool { return isFree(c) && (c.structures < c.filled || atTop(c)) }
+	if chat := p.first("messages conversations conversation chat", isChat); chat != nil && p.first("question prompt input", atTop) == nil {
+		return []*column{chat}, nil
+	}
 	if instruction := p.first("instruction", isText); instruction != nil && p.first("question prompt", isText) == nil {
 		return append([]*column{instruction}, p.named([]string{"input", "context"}, isText)...), nil
 	}

@@ -17,7 +17,6 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
-	"trapstreet/internal/task"
 )
 
 func (l *layout) create(ctx context.Context, dir, judge, rubric string, n notes) error {
@@ -87,10 +86,11 @@ func repeatedID(id string) error {
 	return fmt.Errorf("the id %q is repeated, or shares a folder with another\nmake each id different, or leave out --id", id)
 }
 
-func (c Case) write(t *config.Task) error {
-	err := writeFile(filepath.Join(t.InputsDir(), c.ID, questionFile), c.Question+"\n")
-	if c.vars != "" {
-		err = cmp.Or(err, writeFile(filepath.Join(t.InputsDir(), c.ID, task.VarsFile), c.vars))
+func (c Case) write(t *config.Task) (err error) {
+	for i, content := range c.inputFiles() {
+		if content != "" {
+			err = cmp.Or(err, writeFile(filepath.Join(t.InputsDir(), c.ID, importedInputs[i]), content))
+		}
 	}
 	for name, content := range c.expectedFiles() {
 		err = cmp.Or(err, writeFile(filepath.Join(t.ExpectedDir(), c.ID, name), content))

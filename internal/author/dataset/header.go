@@ -35,6 +35,9 @@ func (p *part) findRows(s Settings, isHeader func([]string) bool) error {
 	var top [][]string
 	widest := 0
 	for r, err := range p.file.Rows() {
+		if r.Keys != nil {
+			p.nest = s.nesting(row{Row: r, header: r.Keys})
+		}
 		if r.Keys != nil || err != nil && len(top) == 0 {
 			return err
 		}

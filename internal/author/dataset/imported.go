@@ -26,7 +26,11 @@ type content struct{ question, expected, tags uint64 }
 // files is the content without its tags.
 func (c content) files() content { return content{question: c.question, expected: c.expected} }
 
-var importedFiles = append([]string{answerFile, answersFile, config.RowFile}, codeFiles...)
+// The files that import may write.
+var (
+	importedInputs = []string{questionFile, task.VarsFile, task.MessagesFile}
+	importedFiles  = append([]string{answerFile, answersFile, config.RowFile}, codeFiles...)
+)
 
 func hashOf(value any, isThere bool) (hash uint64) {
 	if isThere {
@@ -41,15 +45,18 @@ func contentOf(question string, expected map[string]string, tags []string) conte
 
 // storedContent reads a case as textfile does, so that the line ends which git may have given it are no change.
 func storedContent(t *config.Task, entry config.CaseEntry) content {
-	question, _ := textfile.Read(filepath.Join(t.InputsDir(), entry.ID, questionFile), 8*table.MaxCellBytes)
-	vars, _ := textfile.Read(filepath.Join(t.InputsDir(), entry.ID, task.VarsFile), 8*table.MaxCellBytes)
+	var inputs []byte
+	for _, name := range importedInputs {
+		text, _ := textfile.Read(filepath.Join(t.InputsDir(), entry.ID, name), 8*table.MaxCellBytes)
+		inputs = append(inputs, text...)
+	}
 	expected := map[string]string{}
 	for _, name := range importedFiles {
 		if text, err := textfile.Read(filepath.Join(t.ExpectedDir(), entry.ID, name), 8*table.MaxCellBytes); err == nil {
 			expected[name] = string(text)
 		}
 	}
-	return contentOf(string(question)+string(vars), expected, entry.Tags)
+	return contentOf(string(inputs), expected, entry.Tags)
 }
 
 func (c Case) content() content {
@@ -61,7 +68,7 @@ func (c Case) content() content {
 	for name, text := range c.expectedFiles() {
 		expected[name] = asStored(text)
 	}
-	return contentOf(asStored(c.Question+"\n")+c.vars, expected, c.tags)
+	return contentOf(asStored(strings.Join(c.inputFiles(), "")), expected, c.tags)
 }
 
 // imported is a row as an import read it. An update holds a case against it, to tell a user's edit from a changed row.

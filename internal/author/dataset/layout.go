@@ -63,6 +63,11 @@ func recognise(ctx context.Context, t rows, s Settings, judge judges.Kind) (_ *l
 			return nil, err
 		}
 	}
+	for _, c := range l.used() {
+		if err := l.profile.measure(ctx, t, c); err != nil {
+			return nil, err
+		}
+	}
 	if l.tags == nil {
 		if found := l.profile.named(tagNames, func(c *column) bool { return l.isFree(c) && atTop(c) && !l.isAnAnswer(c) }); len(found) == 1 {
 			l.tags = found[0]
@@ -148,6 +153,9 @@ func (l *layout) takeUsual(needsExpected bool) (err error) {
 	if l.expected == nil {
 		l.options = p.findOptions(nil, mayBeOption)
 		expected, err := p.usualExpected(func(c *column) bool { return l.isFree(c) || l.template != nil && c.key == "answer" })
+		if err != nil && l.chat() != nil && needsExpected {
+			expected, err = l.chat().part("-1").part(l.chat().itemKey), nil
+		}
 		switch scored := l.options != nil && !slices.Contains(optionNames, l.options.columns[0].key); {
 		case scored, err != nil && l.options != nil && needsExpected && l.options.columns[0].lists == 0 && l.marksItsAnswers():
 			return nil
@@ -160,6 +168,12 @@ func (l *layout) takeUsual(needsExpected bool) (err error) {
 		l.expected = []*column{expected}
 		if expected.key == "aliases" {
 			l.expected = append(p.named([]string{"value"}, func(c *column) bool { return c.parent == expected.parent }), expected)
+		}
+		if expected.itemKey != "" && expected.key == "answers" { // a list of spans
+			l.expected[0] = expected.part(expected.itemKey)
+		}
+		if l.options == nil {
+			l.expected = append(l.expected, p.named(aliasNames, func(c *column) bool { return c.parent == expected.parent && l.isFree(c) })...)
 		}
 		if number := p.first("answernumber", atTop); number != nil && expected.bytes > 4*number.bytes { // beside a worked solution
 			l.expected[0] = number
@@ -254,6 +268,9 @@ func (l *layout) describe() *Imported {
 	note(len(l.rows.parts) > 1, words.Count(len(l.rows.parts), "file"))
 	note(l.rows.numbered, "no header, so columns go by number")
 	note(l.rows.titles > 0, "skipped "+words.Count(l.rows.titles, "row")+" at the top, as titles")
+	note(l.rows.nest != nil, "a case for each item of "+strings.Join(l.rows.nest, "."))
+	note(l.chat() != nil, "messages, which a model gets as a conversation")
+	note(l.hasUnanswerable(), "rows that list no answer: "+noAnswer+" is expected")
 	note(slices.ContainsFunc(l.expected, l.isWorked), `worked solutions: what follows #### or stands in \boxed{} is expected`)
 	note(l.options == nil && slices.ContainsFunc(l.expected, l.listsAnswers), "lists of accepted answers: any one is right")
 	if l.options != nil {

@@ -25,8 +25,12 @@ type column struct {
 	parent *column
 	// These count cells.
 	filled, lists, structures, letters, digits, worked int
-	bytes                                              int
-	isObject                                           bool
+	// chats are lists of messages, and spelled those lists of several items that a text spells out.
+	chats, spelled int
+	bytes          int
+	isObject       bool
+	// itemKey is where the objects in its lists keep their text.
+	itemKey string
 	// sum is equal for columns with the same content.
 	sum uint64
 }
@@ -39,10 +43,12 @@ type profile struct {
 	sums    *crc64.Table
 	// mayLackHeader is set where the names are only what the first row holds.
 	mayLackHeader bool
+	// nest is that of the rows.
+	nest []string
 }
 
 func profileOf(ctx context.Context, t rows) (*profile, error) {
-	p := &profile{byName: map[string]*column{}, sums: crc64.MakeTable(crc64.ECMA), mayLackHeader: t.header != nil && !t.numbered}
+	p := &profile{byName: map[string]*column{}, sums: crc64.MakeTable(crc64.ECMA), mayLackHeader: t.header != nil && !t.numbered, nest: t.nest}
 	for _, name := range t.header {
 		p.addColumn(name, name, nil)
 	}
@@ -98,9 +104,20 @@ func (p *profile) count(c *column, content cell, depth int) {
 	switch {
 	case content.isList():
 		c.lists++
-		fallthrough
+		c.structures++
+		if content.isSpelled() && len(content.items()) > 1 {
+			c.spelled++
+		}
 	case content.structure() != nil:
 		c.structures++
+		if content.isChat() {
+			c.chats++
+		}
+		for _, key := range []string{"text", "content", "value", "answer"} {
+			if c.itemKey == "" && c.filled <= nestedRows && content.part("0").part(key).value != nil {
+				c.itemKey = key
+			}
+		}
 	case len(content.text) < 8 && judges.Letter(content.text) != "":
 		c.letters++
 	case len(content.text) == 1 && content.text >= "0" && content.text <= "9":
@@ -114,6 +131,17 @@ func (p *profile) count(c *column, content cell, depth int) {
 			p.count(field, cellOf(value), depth+1)
 		}
 	}
+}
+
+// measure counts what a column holds that is an item of a list, or a field of its items, as no profile has all of those.
+func (p *profile) measure(ctx context.Context, t rows, c *column) error {
+	if p.byName[c.name] == c || c.filled > 0 {
+		return nil
+	}
+	return t.each(ctx, func(r row) error {
+		p.count(c, r.get(c.name), nestedDepth)
+		return nil
+	})
 }
 
 // named returns the columns that hold something and have one of these plain names. Those at the top go
@@ -153,6 +181,9 @@ func namesOf(columns []*column) []string {
 }
 
 func atTop(c *column) bool { return c.parent == nil }
+
+// part is a column that is yet to be measured.
+func (c *column) part(name string) *column { return &column{name: c.name + "." + name, parent: c} }
 
 // within reports whether a column is another, or lies inside it.
 func (c *column) within(other *column) bool {

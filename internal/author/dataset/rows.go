@@ -22,6 +22,8 @@ type part struct {
 	top      [][]string
 	// titles counts the rows above the header, or above the first case.
 	titles int
+	// nest has the keys of the lists inside a row whose items are the cases.
+	nest []string
 	// subject is what its name says of its rows.
 	subject string
 }
@@ -125,12 +127,14 @@ func (p *part) each(ctx context.Context, use func(row) error) error {
 		if seen <= p.titles || r.Keys == nil && !p.numbered && slices.Equal(r.Cells, p.header) {
 			continue
 		}
-		cases++
-		next := row{r, p.header, p, cases}
-		if r.Keys != nil {
-			next.header = r.Keys
-		}
-		if err := use(next); err != nil {
+		err := unnest(r, p.nest, func(r table.Row) error {
+			cases++
+			if r.Keys != nil {
+				return use(row{r, r.Keys, p, cases})
+			}
+			return use(row{r, p.header, p, cases})
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -146,7 +150,7 @@ func (r row) checked(use func(row) error) error {
 
 // place says where a row is in its file. A JSON file may have them all on one line.
 func (r row) place() string {
-	if r.Line < r.number {
+	if r.Line < r.number || r.from.nest != nil {
 		return fmt.Sprintf("row %d", r.number)
 	}
 	return fmt.Sprintf("%s %d", r.from.file.Unit, r.Line)

@@ -12,7 +12,6 @@ import (
 
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
-	"trapstreet/internal/task"
 )
 
 // Changes are the ids of the cases that an update touched, or left alone for a reason.
@@ -64,7 +63,7 @@ func (l *layout) update(ctx context.Context, t *config.Task, n notes, sameFile b
 	}
 	for _, id := range u.Removed {
 		if !left[id] {
-			removeFiles(filepath.Join(t.InputsDir(), id), questionFile, task.VarsFile)
+			removeFiles(filepath.Join(t.InputsDir(), id), importedInputs...)
 			removeFiles(filepath.Join(t.ExpectedDir(), id), importedFiles...)
 		}
 	}
@@ -188,7 +187,7 @@ func (l *layout) rewrite(ctx context.Context, t *config.Task, u *update) error {
 			return nil
 		}
 		c.ID = u.rows[i].id
-		removeFiles(filepath.Join(t.InputsDir(), c.ID), task.VarsFile)
+		removeFiles(filepath.Join(t.InputsDir(), c.ID), importedInputs[1:]...)
 		removeFiles(filepath.Join(t.ExpectedDir(), c.ID), importedFiles...)
 		return c.write(t)
 	})

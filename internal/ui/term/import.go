@@ -70,7 +70,7 @@ func (p *Printer) Imported(made *dataset.Imported, dir string) {
 	p.fact("not used", words.Some(made.Unused))
 	p.fact("judge", words.Short(made.Judge, 130))
 
-	p.section("the first case, "+made.First.ID+", as a solution sees it", made.First.Question)
+	p.section("the first case, "+made.First.ID+", as a solution sees it", made.First.Text())
 	if len(made.First.Accepted) > 0 {
 		p.section("its expected answer", strings.Join(made.First.Accepted, "\nor: "))
 	}

@@ -86,13 +86,13 @@ func (r *jsonReader) readRows(emit func(Row) bool, skimming bool) error {
 			return err
 		case err != nil:
 			return fmt.Errorf("line %d: the JSON that starts here is broken: %w\ncorrect or remove it", row.Line, err)
-		case !object.IsObject() && skimming:
+		case skimming && (!object.IsObject() || isMessage(object)):
 			continue
 		case !object.IsObject():
 			return fmt.Errorf("line %d: each row must be a JSON object", row.Line)
 		case !skimming:
 			for key, value := range object.Members() {
-				row.add(key, value)
+				row.Add(key, value)
 			}
 		}
 		if !emit(row) {
@@ -102,7 +102,8 @@ func (r *jsonReader) readRows(emit func(Row) bool, skimming bool) error {
 	return nil
 }
 
-func (r *Row) add(key string, value jsonval.Value) {
+// Add appends a cell with its name and type.
+func (r *Row) Add(key string, value jsonval.Value) {
 	cell := ""
 	if !value.IsNull() {
 		cell = value.Text()

@@ -146,7 +146,7 @@ func (p parquetReader) row(values parquet.Row) (row Row, err error) {
 				cell = names[number.Int()].String()
 			}
 		}
-		row.add(field.Name(), jsonval.Of(cell))
+		row.Add(field.Name(), jsonval.Of(cell))
 	}
 	return row, nil
 }

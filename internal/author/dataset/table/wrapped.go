@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 )
 
@@ -17,6 +18,11 @@ const deepestList = 3
 
 // partsOfARow are lists of objects that do not make a file of one row a file of many.
 var partsOfARow = []string{"choices", "options", "answers", "messages"}
+
+// isMessage recognises an item of a conversation, which is part of one row too.
+func isMessage(object jsonval.Value) bool {
+	return object.Get("role") != nil && object.Get("content") != nil || object.Get("from") != nil && object.Get("value") != nil
+}
 
 // openJSON tells objects that are rows from one object that holds the rows, as {"examples": […]} does.
 func (f *File) openJSON(text func() *bufio.Reader, isList bool, key string) error {
