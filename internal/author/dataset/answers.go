@@ -78,7 +78,7 @@ func (l *layout) findAnswerForm(ctx context.Context) (string, error) {
 	differs := map[string]bool{}
 	err := l.rows.each(ctx, func(r row) error {
 		answers, err := l.answers(r)
-		options := l.options.read(r, "")
+		options := l.options.read(r)
 		if len(options) > 1 && len(answers) > 0 {
 			withOptions++
 			for _, form := range forms {

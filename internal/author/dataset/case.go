@@ -132,7 +132,8 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 		err = isEmpty(l.expected)
 	}
 	if err == nil && l.options != nil {
-		c.Accepted, err = l.letters(l.optionsOf(r), c.Accepted)
+		options, _ := l.optionsOf(r)
+		c.Accepted, err = l.letters(options, c.Accepted)
 	}
 	return c, err
 }
@@ -171,13 +172,16 @@ func (l *layout) letters(options []option, answers []string) (letters []string, 
 	case len(answers) == 1 && l.answerForm == byLetter && len(judges.Letters(answers[0])) > 1:
 		answers = judges.Letters(answers[0])
 	}
+	inFile := slices.SortedFunc(slices.Values(options), func(a, b option) int { return a.place - b.place })
 	for _, answer := range answers {
-		picked := pick(options, answer, l.answerForm)
+		picked := pick(inFile, answer, l.answerForm)
 		if picked == nil {
 			return nil, fmt.Errorf("the answer %q is not %s, among the row's %s\ncorrect it, or remove the row",
 				words.Short(answer, 80), formNames[l.answerForm], words.Count(len(options), "option"))
 		}
-		places = append(places, picked...)
+		for _, place := range picked {
+			places = append(places, slices.Index(options, inFile[place]))
+		}
 	}
 	if len(places) == 0 {
 		return nil, errors.New("none of its options is marked as right\nmark one, or remove the row")

@@ -95,10 +95,12 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 	if err != nil {
 		return nil, t.located(t.withSheets(err, im.Settings))
 	}
+	l.shuffles = notes.Shuffles && l.options != nil
 	made, err := l.survey(ctx, judge, existing != nil && judge == nil)
 	if err != nil {
 		return nil, t.located(err)
 	}
+	notes.Shuffles = l.shuffles
 	if notes.KeepsRows && !strings.HasPrefix(cmp.Or(command, made.Judge), "tp judge files") { // which would expect that file as an output
 		l.others = made.Unused
 	}

@@ -33,7 +33,9 @@ type layout struct {
 	options *optionSource
 	// answerForm is how an answer names an option.
 	answerForm string
-	code       *codeSource
+	// shuffles is set where the right option is nearly always in one place.
+	shuffles bool
+	code     *codeSource
 	// wholeLists is set where a list is one answer, and not several that are accepted.
 	wholeLists bool
 }
@@ -277,6 +279,7 @@ func (l *layout) describe() *Imported {
 		made.Options = namesOf(l.options.columns)
 		note(l.options.marked, "multiple choice, with the options shuffled and lettered")
 		note(!l.options.marked, "multiple choice, with the answer as "+formNames[l.answerForm])
+		note(l.shuffles, "the right option is nearly always in one place, so the options are shuffled")
 	}
 	if l.code != nil {
 		made.Expected = namesOf(l.code.columns())

@@ -73,6 +73,24 @@ func TestOptionsThatMarkTheRightOneAreShuffled(t *testing.T) {
 	}
 }
 
+func TestOptionsWhoseRightOneStaysInPlaceAreShuffled(t *testing.T) {
+	var rows strings.Builder
+	for i := range 30 {
+		fmt.Fprintf(&rows, `{"question": "Q%d?", "choices": ["right", "x", "y", "z"], "answer": 0}`+"\n", i)
+	}
+	letters := map[string]bool{}
+	for _, c := range strings.Split(imports(t, map[string]string{"data": rows.String()}, Settings{}, "data"), "[] ")[1:] {
+		question, answer, _ := strings.Cut(c, " => ")
+		letters[answer[:1]] = true
+		if !strings.Contains(question, answer[:1]+". right") {
+			t.Errorf("the case is %s", c)
+		}
+	}
+	if len(letters) != 4 {
+		t.Errorf("the answers are %v", letters)
+	}
+}
+
 func TestOtherLayouts(t *testing.T) {
 	labelled := "text,category\n" + strings.Repeat("Lost it,card_lost\nWhere?,card_arrival\n", 10)
 	for _, c := range []struct {
@@ -82,7 +100,13 @@ func TestOtherLayouts(t *testing.T) {
 	}{
 		{`{"question": "Who?", "answer": ["Ann", "Annie"]}`, Settings{}, "Who? => Ann|Annie [tp judge exact --extract final"},
 		{`{"context": "It is Ann.", "question": "Who?", "answers": {"text": ["Ann"], "answer_start": [6]}}`, Settings{}, "context: It is Ann.\n\nquestion: Who? => Ann"},
-		{"question,answer\nWhere?,\"[1, 2]\"\n", Settings{}, "=> [1, 2] [tp judge exact]"},
+		{"question,answer\nWhere?,\"[1, 2]\"\n", Settings{}, "=> [1, 2] [tp judge exact "},
+		{"question,answer\nCapital of Norway?,Oslo\n", Settings{}, "[tp judge exact --extract final --ignore-case]"},
+		{"question,answer\nShout hi,HI\n", Settings{}, "[tp judge exact --extract final]"},
+		{"question,answer\nTwo lines?,\"a\nb\"\n", Settings{}, "[tp judge exact]"},
+		{`{"q": "Big?\n(A) ant\n(B) whale", "choices": ["A", "B"], "answer": "B"}`, Settings{}, "(B) whale => B [tp judge choice]"},
+		{`{"q": "Big? a) ant b) whale", "choices": ["ant", "whale"], "answer": "whale"}`, Settings{}, "b) whale => B [tp judge choice]"},
+		{`{"q": "A whale or an ant?", "choices": ["ant", "whale"], "answer": "whale"}`, Settings{}, "A. ant\nB. whale => B"},
 		{"problem,solution,answer\nSum?,So \\boxed{3}.,3\n", Settings{}, "Sum? => 3 [tp judge number]"},
 		{"question,a,b,answer\nSum?,10,20,30\n", Settings{}, "question: Sum?\n\na: 10\n\nb: 20 => 30 [tp judge number]"},
 		{labelled, Settings{Expected: []string{"category"}}, "[tp judge choice --choices card_arrival,card_lost] tags=. "},

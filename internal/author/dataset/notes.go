@@ -29,6 +29,9 @@ type notes struct {
 	// KeepsRows is set where the other columns are among the expected files. To add them later would change every case.
 	KeepsRows bool `json:"keeps_rows,omitempty"`
 
+	// Shuffles stays set, so that a few new rows do not change the order of all the options.
+	Shuffles bool `json:"shuffles,omitempty"`
+
 	// hasNewSettings is set when the file is to be read otherwise than last time.
 	hasNewSettings bool
 }

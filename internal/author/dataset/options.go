@@ -20,6 +20,7 @@ var (
 	distractorName  = lazyregexp.New(`^(?:distractors?|(?:incorrect|wrong)answers?)\d*$`)
 	labelInItsText  = lazyregexp.New(`^\(?([A-Za-z]) ?[).:．] *`)
 	namesOthers     = lazyregexp.New(`(?i:of the above)|\b[A-D] (?:and|or) [B-E]\b`)
+	markAtEnd       = lazyregexp.New(`(?:^|[^a-z])([a-z]) ?[).:\]．、）-][\s*]*$`)
 	optionSeparator = []string{"\n", "|", ";"}
 )
 
@@ -27,6 +28,8 @@ var (
 type option struct {
 	// label is the file's own name for it, if it has one.
 	label, text string
+	// place is where the file has it.
+	place int
 	// right is set where the options themselves say which is.
 	right bool
 }
@@ -115,7 +118,7 @@ func (p *profile) optionsBetween(question, expected *column) *optionSource {
 }
 
 // read returns a row's options. There are none where its cell is one text, such as "A) 4 B) 5".
-func (s *optionSource) read(r row, question string) (options []option) {
+func (s *optionSource) read(r row) (options []option) {
 	for _, c := range s.columns {
 		if content := r.get(c.name); len(s.columns) == 1 && (s.correct == nil || content.isList()) {
 			options = optionsIn(content, s.marked)
@@ -130,12 +133,38 @@ func (s *optionSource) read(r row, question string) (options []option) {
 		options = slices.DeleteFunc(options, func(o option) bool { return o.text == "" })
 		options = append(options, option{text: r.get(s.correct.name).trimmed(), right: true})
 	}
-	if s.marked && !slices.ContainsFunc(options, func(o option) bool { return namesOthers.MatchString(o.text) }) {
-		// Such files tend to have the right one first. The same row always gets the same order.
-		place := func(o option) string { return filehash.Bytes([]byte(o.text + question)) }
-		slices.SortStableFunc(options, func(a, b option) int { return cmp.Compare(place(a), place(b)) })
+	for i := range options {
+		options[i].place = i
 	}
 	return withoutLabels(options)
+}
+
+// shuffled always gives the same row the same order. Options that refer to each other keep theirs.
+func shuffled(options []option, question string) []option {
+	if slices.ContainsFunc(options, func(o option) bool { return namesOthers.MatchString(o.text) }) {
+		return options
+	}
+	place := func(o option) string { return filehash.Bytes([]byte(o.text + question)) }
+	return slices.SortedStableFunc(slices.Values(options), func(a, b option) int { return cmp.Compare(place(a), place(b)) })
+}
+
+// areListedIn reports whether a question has the options already, each after its letter. They may be just those letters.
+func areListedIn(options []option, question string) bool {
+	question = strings.ToLower(question)
+	for i, o := range options {
+		letter, text := strings.ToLower(letterOf(i)), strings.ToLower(o.text)
+		if text == "" || judges.Letter(text) == letterOf(i) {
+			continue
+		}
+		before := strings.Split(question, text)
+		if !slices.ContainsFunc(before[:len(before)-1], func(part string) bool {
+			mark := markAtEnd.FindStringSubmatch(part[max(len(part)-20, 0):])
+			return mark != nil && mark[1] == letter
+		}) {
+			return false
+		}
+	}
+	return len(options) > 0 && judges.OffersLetters(strings.ToUpper(question))
 }
 
 func optionsIn(content cell, marked bool) (options []option) {
@@ -167,7 +196,9 @@ func optionsIn(content cell, marked bool) (options []option) {
 	case content.structure() != nil:
 		for _, item := range content.items() {
 			if text := field(item, "text content value option answer"); item.value.IsObject() && text.value != nil {
-				options = append(options, option{field(item, "label key letter id").trimmed(), text.trimmed(), field(item, "correct iscorrect").text == "true"})
+				options = append(options, option{
+					label: field(item, "label key letter id").trimmed(), text: text.trimmed(), right: field(item, "correct iscorrect").text == "true",
+				})
 			} else {
 				options = append(options, option{text: item.trimmed()})
 			}

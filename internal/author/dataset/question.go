@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"slices"
 	"strings"
 
 	"trapstreet/internal/config"
@@ -39,15 +40,27 @@ func (l *layout) optionList(r row) string {
 	if l.options == nil || l.optionsArePlaced() {
 		return ""
 	}
-	options := l.optionsOf(r)
+	options, areListed := l.optionsOf(r)
+	if areListed && !slices.Contains(l.inputs, l.options.columns[0]) {
+		return ""
+	}
 	if len(options) == 0 && !r.get(l.options.columns[0].name).isBlank() {
 		return r.get(l.options.columns[0].name).trimmed()
 	}
 	return lettered(options)
 }
 
-func (l *layout) optionsOf(r row) []option {
-	return l.options.read(r, r.get(l.inputs[len(l.inputs)-1].name).trimmed())
+// optionsOf returns a row's options in the order of their letters, and whether its question lists them itself.
+func (l *layout) optionsOf(r row) (_ []option, areListed bool) {
+	question := r.get(l.inputs[len(l.inputs)-1].name).trimmed()
+	options := l.options.read(r)
+	if areListedIn(options, question) {
+		return options, true
+	}
+	if l.shuffles || l.options.marked { // files of that kind tend to have the right one first
+		options = shuffled(options, question)
+	}
+	return options, false
 }
 
 // joined puts together the texts of the inputs, and a list of options.

@@ -22,6 +22,8 @@ const (
 	leastUsesOfALabel        = 4
 )
 
+const longestShort = 300
+
 var (
 	// Padded numbers such as 007 are codes, and are not equal to 7, except in contests of mathematics.
 	inlineMaths = lazyregexp.New(`\$[^$\s](?:[^$]*[^$\s])?\$|\\[(\[]`)
@@ -55,11 +57,15 @@ func (s some) String() string {
 // survey is what all the cases together show.
 type survey struct {
 	rows, numbers, letters, formulas, lists, numberLists, prose, objects, nearNumbers int
+	// short answers fit a line of their own. Recased ones are the question's words in another letter case, which is then the task.
+	short, recased int
 	// odd are the rows whose answer is not a number, and refused those that the given judge cannot score.
 	odd, refused, severalResults, severalLetters, withoutOptions some
 	// labels is nil once the answers have proved not to be such.
 	labels     map[string]string
 	lastLetter string
+	// byLetter counts the answers that are each letter, of the rows whose options could be moved.
+	byLetter map[string]int
 	// isMaths is set once a question has had a formula.
 	isMaths bool
 	// total is the place of the last row if that looks like one of totals. Sum is that of the rows so far.
@@ -70,7 +76,7 @@ type survey struct {
 // survey tries the layout on every row, and chooses a judge. A task's own judge needs no advice on built-in ones.
 func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (*Imported, error) {
 	made := l.describe()
-	s := survey{labels: map[string]string{}}
+	s := survey{labels: map[string]string{}, byLetter: map[string]int{}}
 	err := l.eachCase(ctx, func(c Case, r row) error {
 		s.rows++
 		if s.rows == 1 {
@@ -81,6 +87,10 @@ func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (
 		}
 		return nil
 	})
+	if err == nil && !l.shuffles && s.isLopsided() {
+		l.shuffles = true
+		return l.survey(ctx, given, ownJudge)
+	}
 	made.Cases = s.rows
 	kind, options := s.chooseJudge(l)
 	made.Judge = strings.TrimSpace("tp judge " + kind + " " + options)
@@ -147,11 +157,30 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 		s.severalResults.add(place)
 	}
 	s.addLabel(answer)
+	if l.options != nil && !l.options.marked && l.optionList(r) != "" {
+		s.byLetter[answer]++
+	}
+	if asked := strings.ToLower(c.Question); strings.Contains(asked, strings.ToLower(answer)) && !strings.Contains(c.Question, answer) {
+		s.recased++
+	}
+	if len(answer) <= longestShort && !strings.Contains(answer, "\n") && answer[0] != '{' && !judges.IsProse(answer) {
+		s.short++
+	}
 	isSum := isNumber && s.rows > 3 && value != 0 && math.Abs(value/s.sum-1) < 1e-9 && !strings.Contains(c.Question, "?")
 	s.total, s.sum = "", s.sum+value
 	if s.rows > 1 && (isSum || len(c.Question) < 40 && totals.MatchString(c.Question)) {
 		s.total = fmt.Sprintf("%s (%s)", place(), words.Short(strings.TrimSpace(c.Question), 30))
 	}
+}
+
+// isLopsided reports whether always giving one letter would do well. Chance seldom does that, even in a small file.
+func (s *survey) isLopsided() bool {
+	for letter, count := range s.byLetter {
+		if 5*count >= 4*s.rows && (s.rows >= 10 || letter == "A" && s.rows >= 3) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *survey) addLabel(answer string) {
@@ -185,8 +214,12 @@ func (s *survey) chooseJudge(l *layout) (kind, options string) {
 		return "exact", "--extract final --ignore-case"
 	case len(labels) > 1 && s.rows >= max(leastLabelledRows, leastUsesOfALabel*len(labels)) && 2*s.numbers < s.rows:
 		return "choice", "--choices " + shellquote.Join(strings.Join(labels, ","))
-	default:
+	case 10*s.short < 9*s.rows:
 		return "exact", ""
+	case 2*s.recased > s.rows:
+		return "exact", "--extract final"
+	default:
+		return "exact", "--extract final --ignore-case"
 	}
 }
 
