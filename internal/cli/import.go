@@ -70,7 +70,7 @@ __expected columns a task with checks.`,
 	flags.StringVar(&im.Template, "template", "", "build the question from this `TEXT`, with columns as {NAME}")
 	flags.StringArrayVar(&im.Expected, "expected", nil, "the answer's `COLUMN`; repeat it to accept any of several")
 	flags.StringVar(&im.Pattern, "expected-pattern", "", "expect only the first group of this `REGEX`")
-	flags.StringVar(&im.AnswerAs, "answer-as", "", "the `FORM` in which an answer names an option: "+strings.Join(dataset.AnswerForms, ", "))
+	flags.StringVar(&im.AnswerAs, "answer-as", "", "the `FORM` of the answers, where import asks: "+strings.Join(dataset.AnswerForms, ", "))
 	flags.StringVar(&im.ID, "id", "", "a `COLUMN` of ids (default: case_0001 and so on)")
 	flags.StringVar(&im.Tags, "tags", "", "a `COLUMN` of tags, with commas between them")
 	flags.StringArrayVar(&im.Vars, "vars", nil, "a `COLUMN` that solutions and templates are to see too; repeatable")

@@ -20,8 +20,10 @@ const (
 	byEither = "either"
 )
 
+var optionForms = []string{byLetter, byText, fromZero, fromOne}
+
 // AnswerForms are the values of Settings.AnswerAs.
-var AnswerForms = []string{byLetter, byText, fromZero, fromOne}
+var AnswerForms = slices.Concat(optionForms, []string{anyItem, allItems, decimalPoint, decimalComma, negative})
 
 var formNames = map[string]string{
 	byLetter: "an option's letter", byText: "an option's text", byEither: "an option's letter or text",

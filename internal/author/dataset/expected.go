@@ -56,8 +56,10 @@ func (l *layout) textsIn(c *column, content cell) []string {
 		return textsOf(content.items())
 	case content.structure() == nil && (isAliases || c.key == "correctanswers"):
 		return strings.Split(strings.NewReplacer(" | ", "|", "; ", "|").Replace(content.trimmed()), "|")
+	case l.wholeLists && !l.keepsText && content.isSpelled() && content.structure() != nil: // perhaps as Python prints it
+		return []string{string(content.structure())}
 	default:
-		return []string{content.trimmed()}
+		return []string{l.notation.plain(content.trimmed())}
 	}
 }
 

@@ -37,7 +37,10 @@ type layout struct {
 	shuffles bool
 	code     *codeSource
 	// wholeLists is set where a list is one answer, and not several that are accepted.
-	wholeLists bool
+	wholeLists, inAnyOrder bool
+	// keepsText is set where even such a list stays as it was typed.
+	keepsText bool
+	notation  notation
 }
 
 // recognise works out what the settings leave open. The judge is nil when it is not yet known.
@@ -84,7 +87,13 @@ func recognise(ctx context.Context, t rows, s Settings, judge judges.Kind) (_ *l
 	}); i >= 0 {
 		return nil, fmt.Errorf("--vars would show solutions the answer, in %s\ntake it out", l.vars[i].name)
 	}
-	return l, l.settleAnswerForm(ctx, s.AnswerAs)
+	if err := l.settleAnswerForm(ctx, s.AnswerAs); err != nil || l.options != nil || len(l.expected) == 0 {
+		return l, err
+	}
+	if err := l.settleLists(s.AnswerAs); err != nil || judge != nil && !traits.ReadsNumbers {
+		return l, err
+	}
+	return l, l.settleNotation(ctx, s.AnswerAs)
 }
 
 func traitsOf(judge judges.Kind) judges.Traits {
@@ -202,7 +211,9 @@ func (l *layout) settleAnswerForm(ctx context.Context, given string) (err error)
 		return fmt.Errorf("--answer-as must be one of %s", strings.Join(AnswerForms, ", "))
 	case l.profile.rows == 0:
 		return errNoRows
-	case given != "" && l.options == nil:
+	case given != "" && l.options != nil && !slices.Contains(optionForms, given):
+		return fmt.Errorf("--answer-as %s is not for a file with options\nuse one of %s", given, strings.Join(optionForms, ", "))
+	case given != byText && slices.Contains(optionForms, given) && l.options == nil:
 		return errors.New("--answer-as says how an answer names an option, and no options were found\nname their column choices or options")
 	case l.options == nil || l.options.marked:
 		return nil
@@ -272,6 +283,9 @@ func (l *layout) describe() *Imported {
 	note(l.rows.titles > 0, "skipped "+words.Count(l.rows.titles, "row")+" at the top, as titles")
 	note(l.rows.nest != nil, "a case for each item of "+strings.Join(l.rows.nest, "."))
 	note(l.chat() != nil, "messages, which a model gets as a conversation")
+	note(l.inAnyOrder, "lists of which every item is needed, in any order")
+	note(l.notation.hasDecimalComma, "numbers with a decimal comma")
+	note(l.notation.bracketsNegate, "amounts in brackets, which are negative")
 	note(l.hasUnanswerable(), "rows that list no answer: "+noAnswer+" is expected")
 	note(slices.ContainsFunc(l.expected, l.isWorked), `worked solutions: what follows #### or stands in \boxed{} is expected`)
 	note(l.options == nil && slices.ContainsFunc(l.expected, l.listsAnswers), "lists of accepted answers: any one is right")

@@ -118,7 +118,7 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	for _, text := range slices.Backward(c.Accepted) {
 		var ok bool
 		value, ok = judges.Number(text)
-		isNumber = isNumber && ok && (!padded.MatchString(text) || s.isMaths) && (!r.DecimalComma || !strings.Contains(text, ","))
+		isNumber = isNumber && ok && (!padded.MatchString(text) || s.isMaths)
 		if given != nil && judges.CheckExpected(given, text) != nil {
 			s.refused.add(withAnswer)
 		}
@@ -203,7 +203,11 @@ func (s *survey) chooseJudge(l *layout) (kind, options string) {
 	case l.code != nil:
 		kind, options, _ = strings.Cut(codeJudge, " ")
 		return kind, options
-	case s.numbers == s.rows:
+	case l.inAnyOrder:
+		return "json", "--extract json --any-order --ignore-case"
+	case s.numbers == s.rows && l.notation.hasDecimalComma:
+		return "number", "--decimal-comma"
+	case s.numbers == s.rows && !l.keepsText:
 		return "number", ""
 	case l.options != nil, s.letters == s.rows && len(labels) != 1 && (s.lastLetter <= "J" || s.withoutOptions.count == 0),
 		10*s.letters >= 9*s.rows && s.withoutOptions.count == 0:

@@ -82,6 +82,8 @@ type Traits struct {
 	// Chooses is set when the expected value names an option: one of the Labels, or without those a letter.
 	Chooses bool
 	Labels  []string
+	// ReadsNumbers is set when it compares the values of numbers, however they are written.
+	ReadsNumbers bool
 	// WholeLists is set when an expected list is one value, and not several that are each right.
 	WholeLists bool
 	// RunsTests is set when the expected files are tests.

@@ -36,6 +36,12 @@ func (j *number) addFlags(flags *pflag.FlagSet) {
 
 func (j *number) validate() error { return cmp.Or(j.tolerance.validate(), j.valueOptions.validate()) }
 
+func (j *number) Traits() Traits {
+	traits := j.valueOptions.Traits()
+	traits.ReadsNumbers = true
+	return traits
+}
+
 func (j *number) instruction() (string, error) { return j.instruct("the number", stateIt) }
 
 func (j *number) Score(ctx context.Context, c Input) (Metrics, error) { return j.score(ctx, c, j) }
