@@ -35,6 +35,7 @@ A COLUMN can be a field inside another, such as question.stem.
 A promptfooconfig.yaml becomes DIR/task and DIR/solution, and a table with
 __expected columns a task with checks.`,
 		Example: "  tp import test.jsonl gsm8k\n" +
+			"  tp import data/test mmlu --shots 5 --shots-from data/dev\n" +
 			"  tp import qa.csv my-task --input Frage --expected Antwort\n" +
 			"  tp import reviews.csv tone --template 'Is this kind? {text}' --expected kind\n" +
 			"  tp import qa.csv my-task --update\n" +
@@ -74,6 +75,8 @@ __expected columns a task with checks.`,
 	flags.StringVar(&im.ID, "id", "", "a `COLUMN` of ids (default: case_0001 and so on)")
 	flags.StringVar(&im.Tags, "tags", "", "a `COLUMN` of tags, with commas between them")
 	flags.StringArrayVar(&im.Vars, "vars", nil, "a `COLUMN` that solutions and templates are to see too; repeatable")
+	flags.IntVar(&im.Shots, "shots", 0, "put `N` worked examples before each question")
+	flags.StringVar(&im.ShotsFrom, "shots-from", "", "the `FILE` or folder with those examples")
 	flags.StringVar(&im.Judge, "judge", "", "the `KIND` of built-in judge, with any options (default: by the answers)")
 	flags.BoolVar(&im.NoHeader, "no-header", false, "the table has no header; name columns by number, from 1")
 	flags.StringVar(&im.Sheet, "sheet", "", "the workbook's sheet of this `NAME` (default: the first)")

@@ -27,6 +27,9 @@ const (
 // Case is one row as a case.
 type Case struct {
 	ID, Question string
+	// asked is the question without any instruction or examples.
+	asked         string
+	hasMixedShots bool
 	// history has the messages that come before the question.
 	history []config.Message
 	// Accepted are the right answers. A case that tests or a rubric score has none.
@@ -121,11 +124,23 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 	if c.history, c.Question, err = l.question(r); err != nil {
 		return c, err
 	}
+	if err = l.complete(&c, r); err != nil {
+		return c, err
+	}
+	c.asked = c.Question
+	if l.shots != nil {
+		err = l.addShots(&c, r)
+	}
 	if r.from.file.Instruction != "" && l.template == nil {
 		c.Question = strings.TrimSpace(r.from.file.Instruction) + "\n\n" + c.Question
 	}
+	return c, err
+}
+
+// complete adds what a case is scored by.
+func (l *layout) complete(c *Case, r row) (err error) {
 	if l.code != nil {
-		return c, l.code.complete(&c, r, l.template == nil)
+		return l.code.complete(c, r, l.template == nil)
 	}
 	c.Accepted, err = l.answers(r)
 	if err == nil && len(l.expected) > 0 && len(c.Accepted) == 0 {
@@ -135,7 +150,7 @@ func (l *layout) caseOf(r row, number int) (c Case, err error) {
 		options, _ := l.optionsOf(r)
 		c.Accepted, err = l.letters(options, c.Accepted)
 	}
-	return c, err
+	return err
 }
 
 // objectOf writes some of a row's cells as a line of JSON.

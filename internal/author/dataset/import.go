@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -50,6 +51,9 @@ type Settings struct {
 	ID       string   `json:"id,omitempty"`
 	Tags     string   `json:"tags,omitempty"`
 	Vars     []string `json:"vars,omitempty"`
+	// Shots is the number of examples, which ShotsFrom has. In a task's notes that is a path from its folder.
+	Shots     int    `json:"shots,omitempty"`
+	ShotsFrom string `json:"shots_from,omitempty"`
 }
 
 // Imported is what an import chose and made.
@@ -69,8 +73,10 @@ type Imported struct {
 
 // Run checks all of the file before it writes anything.
 func (im Import) Run(ctx context.Context) (*Imported, error) {
+	examplesAt := im.ShotsFrom
+	im.ShotsFrom = shotsFromTask(examplesAt, im.Dir)
 	existing, notes, err := im.openTarget()
-	if err != nil {
+	if err = cmp.Or(err, notes.Settings.checkShots()); err != nil {
 		return nil, err
 	}
 	im.Settings = notes.Settings
@@ -83,8 +89,14 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 		return nil, err
 	}
 	defer files.remove()
-	sameFile := notes.SHA256 == files.sha256() && !notes.hasNewSettings
-	notes.Source, notes.SHA256 = files.names(), files.sha256()
+	examples, err := im.fetchExamples(ctx, examplesAt)
+	if err != nil {
+		return nil, fmt.Errorf("--shots-from: %w", err)
+	}
+	defer examples.remove()
+	hash := slices.Concat(files, examples).sha256()
+	sameFile := notes.SHA256 == hash && !notes.hasNewSettings
+	notes.Source, notes.SHA256 = files.names(), hash
 
 	t, err := openRows(files, im.Settings, !traitsOf(judge).OptionalValue)
 	if err != nil {
@@ -96,7 +108,13 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 		return nil, t.located(t.withSheets(err, im.Settings))
 	}
 	l.shuffles = notes.Shuffles && l.options != nil
-	made, err := l.survey(ctx, judge, existing != nil && judge == nil)
+	hasOwnJudge := existing != nil && judge == nil
+	made, err := l.survey(ctx, judge, hasOwnJudge)
+	if err == nil && examples != nil { // which are read as the survey has left the layout
+		if l.shots, err = l.readShots(ctx, examples, im.Settings); err == nil {
+			made, err = l.survey(ctx, judge, hasOwnJudge)
+		}
+	}
 	if err != nil {
 		return nil, t.located(err)
 	}
@@ -115,6 +133,17 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 		err = l.create(ctx, im.Dir, made.Judge, rubricOf(judge), notes)
 	}
 	return made, err
+}
+
+// fetchExamples takes those that are named now, or else those of the last import.
+func (im Import) fetchExamples(ctx context.Context, named string) (sources, error) {
+	switch {
+	case im.Shots == 0:
+		return nil, nil
+	case named == "" && !isAddress(im.ShotsFrom):
+		named = filepath.Join(im.Dir, im.ShotsFrom)
+	}
+	return fetchAll(ctx, []string{cmp.Or(named, im.ShotsFrom)}, im.Downloading)
 }
 
 // openTarget returns the task to update, if any, and the notes that this import starts from.

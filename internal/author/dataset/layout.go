@@ -41,6 +41,7 @@ type layout struct {
 	// keepsText is set where even such a list stays as it was typed.
 	keepsText bool
 	notation  notation
+	shots     *shots
 }
 
 // recognise works out what the settings leave open. The judge is nil when it is not yet known.
@@ -283,6 +284,9 @@ func (l *layout) describe() *Imported {
 	note(l.rows.titles > 0, "skipped "+words.Count(l.rows.titles, "row")+" at the top, as titles")
 	note(l.rows.nest != nil, "a case for each item of "+strings.Join(l.rows.nest, "."))
 	note(l.chat() != nil, "messages, which a model gets as a conversation")
+	if l.shots != nil {
+		note(true, words.Count(l.shots.count, "example")+" before each question")
+	}
 	note(l.inAnyOrder, "lists of which every item is needed, in any order")
 	note(l.notation.hasDecimalComma, "numbers with a decimal comma")
 	note(l.notation.bracketsNegate, "amounts in brackets, which are negative")

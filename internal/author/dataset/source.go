@@ -42,6 +42,15 @@ func (s source) remove() {
 
 func isAddress(name string) bool { return strings.Contains(name, "://") }
 
+// withoutSecrets leaves out an address's password and query.
+func withoutSecrets(name string) string {
+	address, err := url.Parse(name)
+	if err != nil {
+		return ""
+	}
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String()
+}
+
 func fetch(ctx context.Context, from string, progress func(done, total int64)) (source, error) {
 	if !isAddress(from) {
 		s := source{path: from, name: filepath.Base(from), shown: from}
@@ -60,7 +69,7 @@ func fetch(ctx context.Context, from string, progress func(done, total int64)) (
 	if err != nil {
 		return source{}, errors.New("the file's address is not a URL")
 	}
-	s := source{name: (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String(), downloaded: true}
+	s := source{name: withoutSecrets(from), downloaded: true}
 	s.shown = s.name
 	file, err := os.CreateTemp("", "tp-download-")
 	if err != nil {

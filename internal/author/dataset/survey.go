@@ -60,7 +60,7 @@ type survey struct {
 	// short answers fit a line of their own. Recased ones are the question's words in another letter case, which is then the task.
 	short, recased int
 	// odd are the rows whose answer is not a number, and refused those that the given judge cannot score.
-	odd, refused, severalResults, severalLetters, withoutOptions some
+	odd, refused, severalResults, severalLetters, withoutOptions, mixedShots some
 	// labels is nil once the answers have proved not to be such.
 	labels     map[string]string
 	lastLetter string
@@ -81,6 +81,9 @@ func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (
 		s.rows++
 		if s.rows == 1 {
 			made.First = c
+		}
+		if c.hasMixedShots {
+			s.mixedShots.add(func() string { return l.rows.placeOf(r) })
 		}
 		if len(c.Accepted) > 0 {
 			s.add(l, c, r, given)
@@ -114,7 +117,7 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	answer := c.Accepted[0]
 	withAnswer := func() string { return fmt.Sprintf("%s (%s)", place(), words.Short(answer, 30)) }
 	value, isNumber := 0.0, true
-	s.isMaths = s.isMaths || inlineMaths.MatchString(c.Question)
+	s.isMaths = s.isMaths || inlineMaths.MatchString(c.asked)
 	for _, text := range slices.Backward(c.Accepted) {
 		var ok bool
 		value, ok = judges.Number(text)
@@ -126,13 +129,13 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	switch letter := judges.Letter(answer); {
 	case isNumber:
 		s.numbers++
-	case letter != "" && strings.Contains(answer, letter) || letter != "" && judges.OffersLetters(c.Question):
+	case letter != "" && strings.Contains(answer, letter) || letter != "" && judges.OffersLetters(c.asked):
 		s.letters++
 		s.lastLetter = max(s.lastLetter, letter)
-		if l.options == nil && !judges.OffersLetters(c.Question) {
+		if l.options == nil && !judges.OffersLetters(c.asked) {
 			s.withoutOptions.add(place)
 		}
-	case len(judges.Letters(answer)) > 1 && (l.options != nil || judges.OffersLetters(c.Question)):
+	case len(judges.Letters(answer)) > 1 && (l.options != nil || judges.OffersLetters(c.asked)):
 		s.letters++
 		s.severalLetters.add(withAnswer)
 	case formula.MatchString(answer), withUnit.MatchString(answer):
@@ -160,16 +163,16 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	if l.options != nil && !l.options.marked && l.optionList(r) != "" {
 		s.byLetter[answer]++
 	}
-	if asked := strings.ToLower(c.Question); strings.Contains(asked, strings.ToLower(answer)) && !strings.Contains(c.Question, answer) {
+	if asked := strings.ToLower(c.asked); strings.Contains(asked, strings.ToLower(answer)) && !strings.Contains(c.asked, answer) {
 		s.recased++
 	}
 	if len(answer) <= longestShort && !strings.Contains(answer, "\n") && answer[0] != '{' && !judges.IsProse(answer) {
 		s.short++
 	}
-	isSum := isNumber && s.rows > 3 && value != 0 && math.Abs(value/s.sum-1) < 1e-9 && !strings.Contains(c.Question, "?")
+	isSum := isNumber && s.rows > 3 && value != 0 && math.Abs(value/s.sum-1) < 1e-9 && !strings.Contains(c.asked, "?")
 	s.total, s.sum = "", s.sum+value
-	if s.rows > 1 && (isSum || len(c.Question) < 40 && totals.MatchString(c.Question)) {
-		s.total = fmt.Sprintf("%s (%s)", place(), words.Short(strings.TrimSpace(c.Question), 30))
+	if s.rows > 1 && (isSum || len(c.asked) < 40 && totals.MatchString(c.asked)) {
+		s.total = fmt.Sprintf("%s (%s)", place(), words.Short(strings.TrimSpace(c.asked), 30))
 	}
 }
 
@@ -250,6 +253,7 @@ func (s *survey) warnings(l *layout, name string, judge judges.Traits, chosenHer
 		warn(isUnused && !l.inputsGiven && c.structures == 0 && c.bytes > 2*asked && c.bytes > 30*s.rows && !working.MatchString(c.key),
 			"%s is not in the questions, and is longer than they are\nif they need it, name each column with --input", c.name)
 	}
+	warn(s.mixedShots.count > 0, "too few examples share a tag with %s, so those also get examples of other tags", s.mixedShots)
 	warn(s.refused.count > 0, "the %s judge cannot score the answers at %s\ncorrect them, or change the judge", name, s.refused)
 	warn(s.total != "", "the last row looks like one of totals: %s\nif it is no question, remove it and import again with --update", s.total)
 	warn(s.severalResults.count > 0, "only the last of several boxed results is expected at %s", s.severalResults)
