@@ -48,6 +48,8 @@ type GroupSummary struct {
 	Flaky    []string    `json:"flaky"`
 	CostUSD  *float64    `json:"cost_usd"`
 	Duration float64     `json:"duration"`
+	// PassAt has pass@k for each usual k up to K, and for K.
+	PassAt map[int]float64 `json:"pass_at,omitempty"`
 	// CostAtLeastUSD is the known part of a cost that is not known in full.
 	CostAtLeastUSD *float64 `json:"cost_at_least_usd,omitempty"`
 	// Replayed is set when calls came from the cache, so that Duration is not a real one.
@@ -65,6 +67,25 @@ type GroupSummary struct {
 	Jobs int `json:"-"`
 	// IsLocal is set when its models ran on the machine itself.
 	IsLocal bool `json:"-"`
+}
+
+// usualKs are those that papers give pass@k for.
+var usualKs = []int{1, 2, 4, 5, 8, 10, 16, 20, 32, 50, 64, 100}
+
+func (a attempts) passAt(repeats int) map[int]float64 {
+	byK := map[int]float64{}
+	for _, k := range append(slices.Clip(usualKs), repeats) {
+		if k > repeats {
+			continue
+		}
+		var sum float64
+		for _, id := range a.ids {
+			passed := slices.DeleteFunc(slices.Clone(a.byCase[id]), func(score float64) bool { return score < 1 })
+			sum += stats.PassAt(k, len(a.byCase[id]), len(passed))
+		}
+		byK[k] = Tidy(sum / float64(len(a.ids)))
+	}
+	return byK
 }
 
 // Summary sums the group up.
@@ -123,6 +144,7 @@ func (g Group) Summary() GroupSummary {
 	if cases := float64(len(means)); !slices.ContainsFunc(g, func(r *Report) bool { return !r.HasPassMark() }) {
 		s.PassAtK = new(passedOnce / cases)
 		s.PassHatK = new(passedAlways / cases)
+		s.PassAt = attempts.passAt(len(g))
 	}
 	if interval, ok := stats.MeanInterval(means); ok && s.Score != nil && Agree(*s.Score, stats.Mean(means)) {
 		s.Interval = interval.Bounds()

@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	"trapstreet/internal/base/jsonval"
@@ -28,6 +30,16 @@ func TestPassAtKNeedsAPassMark(t *testing.T) {
 				t.Errorf("got %s, want %s", jsonval.Of(s), want)
 			}
 		}
+	}
+}
+
+func TestPassAtEachUsualK(t *testing.T) {
+	var g Group
+	for _, score := range []string{"1", "0", "0"} {
+		g = append(g, runOf(t, ungraded, `{"score": `+score+`}`, `{"score": 0}`))
+	}
+	if got := fmt.Sprintf("%.3v", slices.Sorted(maps.Values(g.Summary().PassAt))); got != "[0.167 0.333 0.5]" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -36,6 +37,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 		k = max(k, len(runs))
 	}
 	var likenesses []compare.Likeness
+	var passes []string
 	anyF1 := false
 	for _, row := range rank.Standings(groups) {
 		summary := groups[row.Index].Summary()
@@ -45,6 +47,9 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 		anyF1 = anyF1 || summary.MacroF1 != nil
 		if first := groups[row.Index][0]; summary.Incomparable != "" && len(solutions) > 1 && !first.Run.StoppedEarly {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+" is not ranked: "+summary.Incomparable)
+		}
+		if len(summary.PassAt) > 2 { // the table has the first and the last
+			passes = append(passes, words.Short(solutions[row.Index][0].Title(), 40)+": "+strings.Join(describe.PassAt(summary), ", "))
 		}
 		for _, remark := range describe.GroupRemarks(summary) {
 			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+", "+remark)
@@ -60,6 +65,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 		s.Columns = append(s.Columns, Column{Title: fmt.Sprint("pass@", k), Right: true},
 			Column{Title: fmt.Sprint("pass^", k), Right: true}, Column{Title: "flaky", Right: true})
 		s.Legend = append(s.Legend, "cost and time are those of one run, on average")
+		s.Legend = append(s.Legend, passes...)
 	}
 	if anyF1 {
 		s.Legend = append(s.Legend, "F1 is the macro-F1 over the labels")

@@ -21,7 +21,8 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 		parts = append(parts, "95% interval "+words.Interval(*s.Interval))
 	}
 	if s.PassAtK != nil {
-		parts = append(parts, fmt.Sprintf("pass@%d %s", s.K, words.Score(s.PassAtK)), fmt.Sprintf("pass^%d %s", s.K, words.Score(s.PassHatK)))
+		parts = append(parts, describe.PassAt(s)...)
+		parts = append(parts, fmt.Sprintf("pass^%d %s", s.K, words.Score(s.PassHatK)))
 	}
 	p.flow("  ", "   ", parts...)
 	if len(s.Flaky) > 0 {
@@ -61,7 +62,7 @@ func (p *Printer) Standings(solutions [][]ui.StoredRun) {
 		p.line("")
 	}
 	for _, line := range s.Legend {
-		p.line("  %s", p.paint(ui.Faint, line))
+		p.wrapped("  ", ui.Faint, ui.Safe(line))
 	}
 	p.judgeCost(slices.Concat(solutions...))
 	for _, line := range s.Remarks {
