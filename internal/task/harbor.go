@@ -3,9 +3,12 @@ package task
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -46,7 +49,7 @@ func parseHarbor(dir string, raw []byte, has func(name string) bool) *harbor {
 		here.Line, here.Column = syntax.Position()
 	}
 	if err != nil {
-		h.Problem = new(here.Problem("not valid TOML: %s\ncorrect the file", strings.TrimPrefix(err.Error(), "toml: ")))
+		h.Problem = new(here.Problem("not valid TOML: %s", tomlFault(err, string(text), here)))
 		return h
 	}
 	h.describe(top)
@@ -198,5 +201,21 @@ func (h *harbor) readArtifacts(top table) {
 			a.Exclude = append(a.Exclude, pattern.text("pattern"))
 		}
 		h.Artifacts = append(h.Artifacts, a)
+	}
+}
+
+// tomlFault names a character outside ASCII itself, as the library would name its first byte.
+func tomlFault(err error, text string, at config.Pos) string {
+	var found rune
+	if lines := strings.Split(text, "\n"); at.Line > 0 && at.Line <= len(lines) && at.Column > 0 && at.Column <= len(lines[at.Line-1]) {
+		found, _ = utf8.DecodeRuneInString(lines[at.Line-1][at.Column-1:])
+	}
+	switch {
+	case found < utf8.RuneSelf || found == utf8.RuneError:
+		return strings.TrimPrefix(err.Error(), "toml: ") + "\ncorrect the file"
+	case unicode.IsSpace(found):
+		return fmt.Sprintf("here is a no-break space or its like (%U), as text copied from a page has\nreplace it with a plain one", found)
+	default:
+		return fmt.Sprintf("%#U cannot stand here\nuse plain quotes and signs outside of texts", found)
 	}
 }
