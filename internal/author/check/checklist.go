@@ -34,8 +34,8 @@ func (p *prober) probeChecks(ctx context.Context, all, few []task.Case) error {
 		}
 	}
 	p.addChecksFindings()
-	if p.task.Grader == nil {
-		return nil
+	if err := p.checkConstant(ctx, all); err != nil || p.task.Grader == nil {
+		return err
 	}
 	p.attempts[right] = p.attempts[echo]
 	return p.probeGrader(ctx, all)

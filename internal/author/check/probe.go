@@ -111,6 +111,9 @@ func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer,
 	if err := p.checkScorable(ctx, all, cases, everyCase); err != nil {
 		return err
 	}
+	if err := p.checkConstant(ctx, all); err != nil {
+		return err
+	}
 	if err := p.checkRightAnswers(ctx, all, cases); err != nil || t.Grader == nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (p *prober) standIn(kind, i int, c task.Case) report.Answer {
 	case echo:
 		answer.Stdout = ""
 		for _, file := range c.Inputs.Files[:min(len(c.Inputs.Files), 20)] {
-			answer.Stdout += c.Inputs.Head(file.Name, longestAnswer)
+			answer.Stdout += withoutExamples(c.Inputs.Head(file.Name, longestAnswer))
 		}
 	case everyAnswer, everyAnswerInLine: // with the right one neither first nor last
 		if p.judge.RunsTests { // a module with every function in it is right
@@ -101,6 +101,22 @@ func (p *prober) standIn(kind, i int, c task.Case) report.Answer {
 	answer = p.answering(answer.Stdout, c, kind >= right)
 	p.plant(kind, &answer)
 	return answer
+}
+
+// withoutExamples cuts a question that ends in a cue, such as "Answer:", to what follows the last worked example. That one's answer may be right by chance.
+func withoutExamples(question string) string {
+	asked := strings.TrimSpace(question)
+	end := max(strings.LastIndexByte(asked, '\n'), 0)
+	at := strings.LastIndex(asked[:end], asked[end:]+" ")
+	if at < 0 || !strings.HasSuffix(asked, ":") {
+		return question
+	}
+	opening, _, _ := strings.Cut(asked, " ")
+	if next := strings.Index(asked[at:], "\n\n"+opening); next >= 0 {
+		return asked[at+next:]
+	}
+	_, own, _ := strings.Cut(asked[at:], "\n\n")
+	return own
 }
 
 // withKeys is an object in which every word that the judge's source quotes has this value.
