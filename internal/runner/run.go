@@ -153,10 +153,10 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 	header.Settings = p.Settings
 	header.Selected = len(p.Cases)
 	header.EnvFile = p.EnvFile
-	if suite := p.Images; suite != nil {
-		header.SuiteDir = t.Dir
-		header.Settings.Engine = suite.Engine() // which a resumed run keeps
-		header.Run.Engine = cmp.Or(header.Run.Engine, suite.Engine())
+	if p.Images != nil {
+		header.CasesDir = t.Dir
+		header.Settings.Engine = p.Images.Engine() // which a resumed run keeps
+		header.Run.Engine = cmp.Or(header.Run.Engine, p.Images.Engine())
 	} else {
 		header.InputsDir = t.InputsDir()
 		header.ExpectedDir = t.ExpectedDir()

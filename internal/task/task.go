@@ -78,7 +78,7 @@ func find(files tree, dir string) (*Task, error) {
 	ids := files.folders(t.Inputs)
 	switch {
 	case len(ids) == 0 || files.has(harborFile):
-		t.findSuite(files)
+		t.findHarborCases(files)
 	case len(ids) > config.MaxCases:
 		return nil, here.Problem("inputs has more than the limit of 1,000,000 cases\nsplit the task")
 	default:

@@ -25,8 +25,8 @@ func (e Excerpt) IsBinary() bool {
 // CaseTexts reads cases from a task's folder of inputs, or of expected files. The zero value has none.
 type CaseTexts struct {
 	dir string
-	// isSuite is set for cases that bring their own environments.
-	isSuite bool
+	// hasEnvironments is set for cases that bring their own environments.
+	hasEnvironments bool
 	// inlineDir is the folder of a task that has inline cases.
 	inlineDir  string
 	isExpected bool
@@ -34,8 +34,8 @@ type CaseTexts struct {
 
 // place gives a case's own folder below dir, and its entries that count, where not all do.
 func (t CaseTexts) place(caseID string) (folder string, only []string) {
-	if t.isSuite {
-		return task.SuiteInputs(t.dir, caseID)
+	if t.hasEnvironments {
+		return task.HarborInputs(t.dir, caseID)
 	}
 	return caseID, nil
 }
@@ -55,8 +55,8 @@ func (t CaseTexts) Unchanged(caseID, hash string) bool {
 // a stranger's, so the folders that it names count only where they are a task's.
 func (r RunDir) Texts() (questions, expected CaseTexts) {
 	header, err := r.Header()
-	if filepath.IsAbs(header.SuiteDir) && r.Dir != "" {
-		return CaseTexts{dir: header.SuiteDir, isSuite: true}, expected
+	if filepath.IsAbs(header.CasesDir) && r.Dir != "" {
+		return CaseTexts{dir: header.CasesDir, hasEnvironments: true}, expected
 	}
 	if err != nil || r.Dir == "" || !filepath.IsAbs(header.InputsDir) {
 		return questions, expected

@@ -37,8 +37,8 @@ type Header struct {
 	Selected    int               `json:"selected"`
 	InputsDir   string            `json:"inputs_dir"`
 	ExpectedDir string            `json:"expected_dir"`
-	// SuiteDir takes the place of those two for cases that bring their own environments. It holds their folders, or is the one case's.
-	SuiteDir string `json:"suite_dir,omitempty"`
+	// CasesDir takes the place of those two for cases that bring their own environments. It holds their folders, or is the one case's.
+	CasesDir string `json:"suite_dir,omitempty"`
 	// InlineDir is the folder of a task that has cases in its traptask.yaml.
 	InlineDir string `json:"inline_dir,omitempty"`
 	// FirstStarted is when the first shard of a merged run began, which its report gives as its start.

@@ -75,7 +75,7 @@ func (h *Hub) checkAccess(ctx context.Context, actor model.Account, v model.Vers
 	return Refuse(Forbidden, "someone else's private task uses this folder, which only the server can fetch; only that task's owner or team can register or publish it")
 }
 
-// overlap also holds for a folder inside the other, as one case of a suite is a task by itself, and for one that was moved.
+// overlap also holds for a folder inside the other, as one case in Harbor's format is a task by itself, and for one that was moved.
 func overlap(a, b model.Version) bool {
 	one := path.Clean("/" + a.Path)
 	other := path.Clean("/" + b.Path)

@@ -47,7 +47,7 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 		p.section("input", questions.Of(c.ID, excerptBytes))
 	} else if header.InputsDir != "" {
 		p.folder("input", filepath.Join(header.InputsDir, c.ID))
-	} else if header.SuiteDir != "" {
+	} else if header.CasesDir != "" {
 		p.section("instruction", questions.Of(c.ID, excerptBytes))
 	}
 	talk := &folding{Printer: p, full: full}

@@ -10,23 +10,23 @@ import (
 	"trapstreet/internal/config"
 )
 
-// suiteDepth is how far below a task's folder its cases in Harbor's format may lie.
-const suiteDepth = 3
+// caseDepth is how far below a task's folder its cases in Harbor's format may lie.
+const caseDepth = 3
 
 // IsCaseFolder reports whether a folder is a case that brings its own environment.
 func IsCaseFolder(dir string) bool { return paths.Exists(filepath.Join(dir, harborFile)) }
 
-// SuiteInputs says where the inputs of such a case are, given the folder of its task: in which folder below that, and in which
+// HarborInputs says where the inputs of such a case are, given the folder of its task: in which folder below that, and in which
 // of its entries. The first entry is the question.
-func SuiteInputs(taskDir, caseID string) (folder string, entries []string) {
+func HarborInputs(taskDir, caseID string) (folder string, entries []string) {
 	if IsCaseFolder(taskDir) {
 		return ".", harborInputs
 	}
 	return caseID, harborInputs
 }
 
-// findSuite adds the cases in Harbor's format: the task's folder itself, or else those below it.
-func (t *Task) findSuite(files tree) {
+// findHarborCases adds the cases in Harbor's format: the task's folder itself, or else those below it.
+func (t *Task) findHarborCases(files tree) {
 	var warnings config.Problems
 	var search func(folder string, depth int)
 	search = func(folder string, depth int) {
@@ -38,7 +38,7 @@ func (t *Task) findSuite(files tree) {
 		if has(instructionFile) && has("tests") {
 			warnings = append(warnings, t.posOf(folder).Problem("this folder has no %s, so it is no case", harborFile))
 		}
-		if depth == suiteDepth {
+		if depth == caseDepth {
 			warnings = append(warnings, t.caseBelow(files, folder)...)
 			return
 		}
@@ -59,7 +59,7 @@ func (t *Task) caseBelow(files tree, folder string) config.Problems {
 		return nil
 	}
 	return config.Problems{t.posOf(file).Problem("this case is more than %d folders down, so it is left out\nmove it up, or run %s as a task",
-		suiteDepth, t.posOf(folder))}
+		caseDepth, t.posOf(folder))}
 }
 
 func (t *Task) posOf(name string) config.Pos { return config.Pos{File: filepath.Join(t.Dir, name)} }
