@@ -3,7 +3,9 @@ package report
 // Estimate is what a solution, or the judge of its answers, is expected to use.
 type Estimate struct {
 	Solution string `json:"solution"`
-	IsJudge  bool   `json:"judge"`
+	// Task is set where there are several.
+	Task    string `json:"task,omitempty"`
+	IsJudge bool   `json:"judge"`
 	// Cases counts each repeat.
 	Cases int `json:"cases"`
 	// Each range is the least and the most. It is nil where nothing tells.

@@ -36,6 +36,7 @@ func (g Group) Name() string { return g[0].Title() }
 // GroupSummary is what a group comes to. Cost and time are those of one run, on average.
 type GroupSummary struct {
 	Solution string      `json:"solution_name"`
+	Task     string      `json:"task,omitempty"`
 	Variant  Variant     `json:"variant,omitempty"`
 	Note     string      `json:"note,omitempty"`
 	Runs     []string    `json:"runs"`
@@ -91,7 +92,7 @@ func (a attempts) passAt(repeats int) map[int]float64 {
 // Summary sums the group up.
 func (g Group) Summary() GroupSummary {
 	attempts := g.attempts(false)
-	s := GroupSummary{Solution: g.Name(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}}
+	s := GroupSummary{Solution: g.Name(), Task: g[0].TaskName(), K: len(g), Cases: len(g[0].Cases), Flaky: []string{}}
 	if !g[0].Run.AutoJobs {
 		s.Jobs = g[0].Run.Jobs
 	}

@@ -52,6 +52,8 @@ type RunInfo struct {
 	Variant  Variant `json:"variant,omitempty"`
 	Batch    string  `json:"batch,omitempty"`
 	Variants int     `json:"variants,omitempty"`
+	// Suite is set when the command ran several tasks.
+	Suite *Suite `json:"suite,omitempty"`
 	// StoppedEarly is set when the run ended because a comparison was decided.
 	StoppedEarly bool `json:"stopped_early,omitempty"`
 	// Narrowed says which cases are left, in a report that was cut down for showing.

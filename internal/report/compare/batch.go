@@ -10,6 +10,7 @@ type BatchReport struct {
 	Reports   []jsonval.Value       `json:"reports"`
 	Summaries []report.GroupSummary `json:"summaries"`
 	Decision  *report.Decision      `json:"decision,omitempty"`
+	Suite     *Suite                `json:"suite,omitempty"`
 	// SelfAgreement has an entry for each solution whose answers were judged several times.
 	SelfAgreement []*SelfAgreement `json:"self_agreement,omitempty"`
 }
@@ -25,6 +26,9 @@ func NewBatchReport(groups []report.Group) (batch BatchReport) {
 		if agreement := WithItself(g); agreement != nil {
 			batch.SelfAgreement = append(batch.SelfAgreement, agreement)
 		}
+	}
+	if IsSuite(groups) {
+		batch.Suite = NewSuite(groups)
 	}
 	return batch
 }

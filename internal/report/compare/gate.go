@@ -21,6 +21,24 @@ type Gate struct {
 	MaxCostRatio   *float64
 	// Decision, if set, is how running against the baseline until decided came out.
 	Decision *report.Decision
+	// ByTask takes the place of Baseline where that is a suite.
+	ByTask []report.Group
+}
+
+// On returns the gate for one task.
+func (gate Gate) On(task string) (Gate, error) {
+	if gate.ByTask == nil {
+		return gate, nil
+	}
+	var names []string
+	for _, g := range gate.ByTask {
+		if g[0].TaskName() == task {
+			gate.Baseline, gate.ByTask = g, nil
+			return gate, nil
+		}
+		names = append(names, g[0].TaskName())
+	}
+	return gate, fmt.Errorf("the baseline has no run of %s, but only of %s\nrecord it again, with all the tasks", task, words.Some(names))
 }
 
 // HasMinimum reports whether the score, or a named one, must reach a number.
@@ -49,6 +67,9 @@ type GateResult struct {
 
 // Check holds a group against the gate.
 func (gate Gate) Check(g report.Group) (result GateResult, err error) {
+	if gate, err = gate.On(g[0].TaskName()); err != nil {
+		return result, err
+	}
 	result = GateResult{Gate: gate, Score: g.Summary().Score, Direction: g[0].Run.Direction}
 	if !gate.HasMinimum() && gate.Baseline == nil {
 		return result, nil
