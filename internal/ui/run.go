@@ -23,7 +23,7 @@ type StoredRun struct {
 }
 
 // Task names the run's task for people.
-func (r StoredRun) Task() string { return cmp.Or(r.Report.Run.Task, r.Alias) }
+func (r StoredRun) Task() string { return cmp.Or(r.Report.TaskName(), r.Alias) }
 
 // DescribeCost says what a run cost, and how that is known.
 func DescribeCost(s report.Summary) string {

@@ -13,6 +13,8 @@ type Column struct {
 	Right bool
 	// Shrinks marks text that may be cut for the table to fit.
 	Shrinks bool
+	// IsName marks a title that is a user's text.
+	IsName bool
 }
 
 // Cell is text that is not safe yet, and how a terminal shows it.

@@ -80,6 +80,8 @@ type glance struct {
 	note     string
 	variant  report.Variant
 	changed  []string
+	suite    *report.Suite
+	repeat   int
 }
 
 // glance picks those keys out without decoding the rest. A run of the Python tool has only its id to go by.
@@ -97,6 +99,10 @@ func (r RunDir) glance() (g glance) {
 			g.solution = strings.Clone(value.Str)
 		case "note":
 			g.note = strings.Clone(value.Str)
+		case "repeat":
+			g.repeat = int(value.Int())
+		case "suite":
+			_ = json.Unmarshal([]byte(value.Raw), &g.suite)
 		case "variant":
 			_ = json.Unmarshal([]byte(value.Raw), &g.variant)
 		}

@@ -136,7 +136,7 @@ func (w Workspace) readFile(path string) (sides Sides, err error) {
 	}
 	stored := append(w.RunDirs("", ""), RunDir{ID: reports[0].Run.ID, Dir: filepath.Dir(path)})
 	for i, r := range reports {
-		if i == 0 || r.Run.Group == "" || r.Run.Group != reports[i-1].Run.Group {
+		if i == 0 || r.Run.Group == "" || r.Run.Group != reports[i-1].Run.Group || r.TaskName() != reports[i-1].TaskName() {
 			sides = append(sides, nil)
 		}
 		run := FinishedRun{RunDir{ID: r.Run.ID}, r}

@@ -43,6 +43,7 @@ type Status struct {
 	Dir      string         `json:"path"`
 	Note     string         `json:"note,omitempty"`
 	Variant  report.Variant `json:"variant,omitempty"`
+	Suite    *report.Suite  `json:"suite,omitempty"`
 	// Changed names the solution's files that differ from those of the run before.
 	Changed []string `json:"changed_files,omitempty"`
 	// Source is the run whose answers, with their cost, a finished run took over.
@@ -61,7 +62,7 @@ func (r RunDir) Status() Status {
 	s := Status{
 		ID: r.ID, Key: r.Key, Task: r.Alias, Dir: r.Dir, Started: header.started, State: Interrupted,
 		Solution: cmp.Or(header.solution, r.SolutionFolder()), Cases: header.selected,
-		Note: header.note, Variant: header.variant, Changed: header.changed,
+		Note: header.note, Variant: header.variant, Suite: header.suite, Changed: header.changed,
 	}
 	if ended := r.ending(); ended != nil {
 		s.describe(ended)

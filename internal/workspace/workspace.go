@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,8 +89,8 @@ func key(name, identity string) string {
 	return name + "-" + hex.EncodeToString(sum[:4])
 }
 
-// NewRun makes the folder of a run that starts now, with an id that no other run of the task has.
-func (w Workspace) NewRun(key, alias string, now time.Time) (RunDir, error) {
+// NewRun makes the folder of a run that starts now, with an id that no other run of the task has, and that is not taken.
+func (w Workspace) NewRun(key, alias string, now time.Time, taken ...string) (RunDir, error) {
 	series := filepath.Join(w.runsDir(), key, alias)
 	if err := os.MkdirAll(series, 0o777); err != nil {
 		return RunDir{}, err
@@ -97,6 +98,9 @@ func (w Workspace) NewRun(key, alias string, now time.Time) (RunDir, error) {
 	for attempt := 0; ; attempt++ {
 		id := now.Truncate(time.Second).Add(time.Duration(attempt) * time.Millisecond).Format(idLayout + ".000")
 		run := RunDir{Key: key, Alias: alias, ID: strings.TrimSuffix(id, ".000")}
+		if slices.Contains(taken, run.ID) {
+			continue
+		}
 		run.Dir = filepath.Join(series, run.ID)
 		err := os.Mkdir(run.Dir, 0o777)
 		if err == nil {

@@ -96,6 +96,10 @@ func CSV(w io.Writer, runs []ui.StoredRun) error {
 	for _, name := range names {
 		rows[0] = append(rows[0], "score."+name)
 	}
+	isSuite := ui.IsSuite(slices.Collect(slices.Chunk(runs, 1)))
+	if isSuite {
+		rows[0] = append(rows[0], "task")
+	}
 	for _, run := range runs {
 		given := run.Given()
 		for _, c := range run.Report.Cases {
@@ -108,6 +112,9 @@ func CSV(w io.Writer, runs []ui.StoredRun) error {
 				} else {
 					row = append(row, "")
 				}
+			}
+			if isSuite {
+				row = append(row, run.Task())
 			}
 			rows = append(rows, row)
 		}

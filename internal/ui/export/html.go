@@ -14,8 +14,11 @@ import (
 
 var standalone = pages.Frame{URL: &url.URL{}, Local: true, Standalone: true}
 
-// HTML writes one file that needs nothing else: the page of a run, or the grid of several.
+// HTML writes one file that needs nothing else: the page of a run or a suite, or the grid of several solutions.
 func HTML(ctx context.Context, w io.Writer, solutions [][]ui.StoredRun) error {
+	if ui.IsSuite(solutions) {
+		return pages.Suite(standalone, ui.NewSuite(solutions)).Render(ctx, w)
+	}
 	if len(solutions) == 1 && len(solutions[0]) == 1 {
 		return pages.Run(standalone, runView(solutions[0][0])).Render(ctx, w)
 	}

@@ -57,6 +57,9 @@ func JUnit(w io.Writer, runs []ui.StoredRun, gate []GateFailure) error {
 		suite := junitSuite{
 			Name: run.Alias + "." + run.Title(), Tests: len(r.Cases), Time: junitTime(r.Summary.Duration, r.Summary.ReplayedCalls > 0),
 		}
+		if r.Run.Suite != nil { // two of whose tasks may have one alias
+			suite.Name = run.Task() + "." + run.Title()
+		}
 		if properties := propertiesOf(r.Summary); properties != nil {
 			suite.Properties = &junitProperties{properties}
 		}

@@ -23,11 +23,14 @@ const (
 
 // Markdown writes the runs of one or more solutions, for a pull request or a job's summary.
 // With a baseline, it starts with how each compares.
-func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) error {
+func Markdown(w io.Writer, solutions [][]ui.StoredRun, gate compare.Gate) error {
 	var out strings.Builder
-	if baseline != nil {
-		markdownVerdicts(&out, solutions, baseline)
+	if ui.IsSuite(solutions) {
+		markdownSuite(&out, solutions, gate)
+		_, err := io.WriteString(w, out.String())
+		return err
 	}
+	markdownVerdicts(&out, solutions, gate)
 	if d := solutions[len(solutions)-1][0].Report.Decision; d != nil {
 		out.WriteString("**" + d.Verdict + "**: " + markdownLong(strings.Join(describe.Decision(d), "; ")) + ".\n\n")
 	}
@@ -37,13 +40,7 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 	}
 	if runs := slices.Concat(solutions...); len(runs) > 1 {
 		s := ui.NewStandings(solutions)
-		markdownBlock(&out, s.Table)
-		for _, line := range s.Legend {
-			out.WriteString(line + "\n\n")
-		}
-		for _, line := range s.Remarks {
-			out.WriteString("> " + markdownText(line) + "\n\n")
-		}
+		markdownRanking(&out, s.Table, s.Legend, s.Remarks)
 	}
 	for _, run := range slices.Concat(solutions...) {
 		r, s := run.Report, run.Report.Summary
@@ -77,9 +74,33 @@ func Markdown(w io.Writer, solutions [][]ui.StoredRun, baseline report.Group) er
 	return err
 }
 
-func markdownVerdicts(out *strings.Builder, solutions [][]ui.StoredRun, baseline report.Group) {
-	for _, runs := range solutions {
-		if c, err := compare.Runs(baseline, ui.Reports(runs)); err == nil { // the gate reports an error
+func markdownRanking(out *strings.Builder, t ui.Table, legend, remarks []string) {
+	markdownBlock(out, t)
+	for _, line := range legend {
+		out.WriteString(markdownText(line) + "\n\n")
+	}
+	for _, line := range remarks {
+		out.WriteString("> " + markdownText(line) + "\n\n")
+	}
+}
+
+// markdownSuite lists no run's cases, as those of many tasks would not fit.
+func markdownSuite(out *strings.Builder, solutions [][]ui.StoredRun, gate compare.Gate) {
+	s := ui.NewSuite(solutions)
+	markdownRanking(out, s.Table, s.Legend, s.Remarks)
+	for _, ofTask := range s.ByTask {
+		out.WriteString("## " + markdownText(ofTask[0][0].Task()) + "\n\n")
+		standings := ui.NewStandings(ofTask)
+		markdownRanking(out, standings.Table, standings.Legend, nil)
+		markdownVerdicts(out, ofTask, gate)
+	}
+}
+
+// markdownVerdicts leaves it to the gate to report an error.
+func markdownVerdicts(out *strings.Builder, solutions [][]ui.StoredRun, gate compare.Gate) {
+	gate, _ = gate.On(solutions[0][0].Report.TaskName())
+	for i := 0; i < len(solutions) && gate.Baseline != nil; i++ {
+		if c, err := compare.Runs(gate.Baseline, ui.Reports(solutions[i])); err == nil {
 			_ = ComparisonMarkdown(out, c)
 			out.WriteString("\n")
 		}

@@ -21,6 +21,8 @@ func (p *Printer) Estimates(estimates []report.Estimate) {
 		name, cost, basis := e.Solution, "unknown", "a guess"
 		if e.IsJudge {
 			name = "its judge"
+		} else if e.Task != "" {
+			name = e.Task + " · " + name
 		}
 		if e.CostUSD != nil {
 			cost = dollarRange(*e.CostUSD)

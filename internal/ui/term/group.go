@@ -47,7 +47,7 @@ func (p *Printer) Repeats(runs []ui.StoredRun) {
 		{Title: "time", Right: true}, {Shrinks: true},
 	}, rows)
 	p.judgeCost(runs)
-	p.troubles(runs)
+	p.troubles(runs[0].Title(), runs)
 	p.line("\n  see one: %s", ui.Safe(first.Command("report")))
 }
 
@@ -69,7 +69,7 @@ func (p *Printer) Standings(solutions [][]ui.StoredRun) {
 		p.wrapped("  ", ui.Yellow, ui.Safe(line))
 	}
 	for _, runs := range solutions {
-		p.troubles(runs)
+		p.troubles(runs[0].Title(), runs)
 	}
 	p.decision(solutions[len(solutions)-1][0])
 	base, next := first, solutions[1][0]
@@ -102,7 +102,7 @@ func (p *Printer) decision(run ui.StoredRun) {
 }
 
 // troubles keeps a solution that could not run, or that passed nothing, from looking merely weak.
-func (p *Printer) troubles(runs []ui.StoredRun) {
+func (p *Printer) troubles(title string, runs []ui.StoredRun) {
 	var total, failed, troubled int
 	var shown ui.StoredRun
 	var example report.CaseResult
@@ -125,7 +125,7 @@ func (p *Printer) troubles(runs []ui.StoredRun) {
 		}
 		what = "no case passed"
 	}
-	p.line("\n  %s", p.paint(ui.Yellow, ui.Clip(shown.Title(), p.width/2)+": "+what))
+	p.line("\n  %s", p.paint(ui.Yellow, ui.Clip(title, p.width/2)+": "+what))
 	p.wrapped("  ", ui.Plain, ui.Clip(example.ID+": "+ui.Explain(shown.RunDir, example), 3*p.width))
 	if shown.Finished() {
 		p.line("  see why: %s", ui.Safe(shown.Command("report", "--case", example.ID)))

@@ -35,7 +35,7 @@ func (p *Printer) layOut(columns []ui.Column, rows [][]ui.Cell) []string {
 	for i, c := range columns {
 		heading[i] = (ui.Cell{Text: c.Title, Style: ui.Faint})
 		if widths[i] > 0 {
-			widths[i] = max(widths[i], len(c.Title))
+			widths[i] = max(widths[i], ansi.StringWidth(c.Title))
 		}
 	}
 	shrink(columns, widths, p.width)

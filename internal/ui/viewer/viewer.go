@@ -38,6 +38,7 @@ func Serve(ctx context.Context, listener net.Listener, w workspace.Workspace) er
 	mux.HandleFunc(pages.AssetRoute, pages.ServeAsset)
 	mux.HandleFunc("GET /{$}", page(v.home))
 	mux.HandleFunc("GET /grid", page(v.grid))
+	mux.HandleFunc("GET /suite", page(v.suite))
 	mux.HandleFunc("GET /runs/{id}", page(v.run))
 	mux.HandleFunc("GET /runs/{id}/case", page(v.oneCase))
 	mux.HandleFunc("GET /runs/{id}/report.json", v.file)
