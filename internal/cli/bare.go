@@ -2,9 +2,7 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
@@ -13,7 +11,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// asBare turns a request's argument into the task of a bare solution, if flags describe one.
+// asBare turns a request's arguments into the tasks of a bare solution, if flags describe one.
 func asBare(request *runner.Request, options config.Matrix) error {
 	if len(options) == 0 {
 		return nil
@@ -21,16 +19,12 @@ func asBare(request *runner.Request, options config.Matrix) error {
 	if err := solvers.CheckBareFlags(options); err != nil {
 		return err
 	}
-	switch {
-	case len(request.Solutions) > 1:
-		return fmt.Errorf("--model and --cmd go with one task, and here are %s\nrepeat a flag for each of its values, as in --model A --model B",
-			strings.Join(request.Solutions, " and "))
-	case len(request.Set) > 0, request.Task != "", request.CloneTo != "", request.SetupSolution:
+	if len(request.Set) > 0 || len(request.Tasks) > 0 || request.CloneTo != "" || request.SetupSolution {
 		return errors.New("--set, --task, --clone-to and --setup-solution are for a trap.yaml, which --model and --cmd do without\n" +
-			"write: tp run TASK --model ID")
+			"write: tp run TASK... --model ID")
 	}
 	here, err := os.Getwd()
 	request.Set = options
-	request.Bare = &workspace.Bare{Dir: paths.Resolved(here), Task: request.Solutions[0]}
+	request.Bare = &workspace.Bare{Dir: paths.Resolved(here)}
 	return err
 }

@@ -34,7 +34,7 @@ func (a *app) compareCommand() *cobra.Command {
 Each is a report file, a run's folder or id, or a solution, which stands for its
 latest run with any repeats and variants. NEW is by default the latest run, and
 BASE the one before it. A solution alone has its last two runs compared, or the
-variants that it ran last.
+variants that it ran last. Suites are compared as a table of tasks by solutions.
 
 With a gate's flag, BASE is the baseline, and a worse run exits 4 too.`,
 		Example: `  tp compare
@@ -63,6 +63,7 @@ func (a *app) compare(ctx context.Context, o *compareOptions, args []string) err
 	if err != nil {
 		return err
 	}
+	isSuite := compare.IsSuite(sides.Groups())
 	if _, err := sides.KeepTagged(o.tags, nil); err != nil {
 		return err
 	}
@@ -80,14 +81,24 @@ func (a *app) compare(ctx context.Context, o *compareOptions, args []string) err
 	stored := o.storedSides(sides)
 	outcome := gateOutcome{}
 	if o.gate != (workspace.GateSettings{}) {
-		gate := o.gate.Against(workspace.Reports(sides[0]))
-		outcome = checkGate(gate, stored[1:]...)
+		base, others := sides[:1], sides[1:]
+		if isSuite {
+			base, others = sides.Columns()[0], slices.Concat(sides.Columns()[1:]...)
+		}
+		if len(others) == 0 {
+			return errors.New("a gate needs a baseline, and there is only one solution here\nname two, or use tp report")
+		}
+		outcome = checkGate(o.gate.Against(base), o.storedSides(others)...)
 	}
-	if len(sides) == 2 {
+	narrow := ui.OnSharedCases
+	if isSuite {
+		narrow = ui.OnSharedCasesByTask
+	}
+	if len(sides) == 2 && !isSuite {
 		outcome.warnings = nil
 		err = a.compareTwo(ctx, o.output, sides, stored)
-	} else if stored, err = ui.OnSharedCases(stored); err == nil {
-		err = a.printResults(ctx, o.output, gateOutcome{}, stored, nil)
+	} else if stored, err = narrow(stored); err == nil {
+		err = a.printResults(ctx, o.output, gateOutcome{}, stored, a.out.Summary)
 	}
 	return cmp.Or(err, a.tellGate(outcome))
 }
@@ -112,32 +123,12 @@ func (a *app) compareTwo(ctx context.Context, format string, sides workspace.Sid
 	return nil
 }
 
-func (t *target) sides(args []string) (sides workspace.Sides, err error) {
-	w := workspace.Open(t.workspace)
-	switch len(args) {
-	case 0:
-		series, err := t.series()
-		if err != nil {
-			return nil, err
-		}
-		return series.LatestSides()
-	case 1:
-		return w.LoadAgainstLatest(args[0], t.task)
-	}
-	for _, reference := range args {
-		more, failure := w.Load(reference, t.task)
-		sides = append(sides, more...)
-		err = errors.Join(err, failure)
-	}
-	return sides, err
-}
-
 func (a *app) compareLabels(ctx context.Context, o *compareOptions, args []string) error {
 	if len(args) > 1 || o.gate != (workspace.GateSettings{}) {
 		return errors.New("--labels goes with one run, and with no gate\nusage: tp compare RUN --labels FILE")
 	}
 	w := workspace.Open(o.workspace)
-	sides, err := w.Load(firstOr(args, workspace.Latest), o.task)
+	sides, err := w.Load(firstOr(args, workspace.Latest), o.alias())
 	if err != nil {
 		return err
 	}

@@ -80,6 +80,9 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 func describeBatch(batch *runner.Batch, cases int) string {
 	runs := len(batch.Runs)
 	text := words.Count(runs, "run")
+	if batch.Tasks() > 1 {
+		return fmt.Sprintf("%s on %d tasks, with %s in all", text, batch.Tasks(), words.Count(cases, "case"))
+	}
 	all, _ := batch.Matrix.Variants() // of which some may have been left out
 	if sizes := batch.Matrix.Describe(); strings.Contains(sizes, "×") && batch.Runs[0].Header.Run.Variants == runs && len(all) == runs {
 		text += " (" + sizes + ")"

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"trapstreet/internal/report"
 	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/export"
@@ -43,7 +42,7 @@ func addGateFlags(flags *pflag.FlagSet, gate *workspace.GateSettings) {
 
 // gateOutcome is how the solutions of a command stand against its gate.
 type gateOutcome struct {
-	baseline report.Group
+	compare.Gate
 	failures []export.GateFailure
 	warnings []string
 	// err is set when the baseline cannot be compared. The results are shown all the same.
@@ -51,16 +50,23 @@ type gateOutcome struct {
 }
 
 func checkGate(gate compare.Gate, solutions ...[]ui.StoredRun) gateOutcome {
-	outcome := gateOutcome{baseline: gate.Baseline}
+	outcome := gateOutcome{Gate: gate}
 	for _, runs := range solutions {
 		result, err := gate.Check(ui.Reports(runs))
 		if err != nil {
 			return gateOutcome{err: fmt.Errorf("--baseline: %w", err)}
 		}
+		title, prefix := runs[0].Title(), ""
+		if runs[0].Report.Run.Suite != nil {
+			title += " on " + runs[0].Task()
+			prefix = runs[0].Task() + ": "
+		}
 		failures, warnings := ui.DescribeGate(result)
-		outcome.warnings = append(outcome.warnings, warnings...)
+		for _, warning := range warnings {
+			outcome.warnings = append(outcome.warnings, prefix+warning)
+		}
 		for _, failure := range failures {
-			outcome.failures = append(outcome.failures, export.GateFailure{Solution: runs[0].Title(), Reason: failure})
+			outcome.failures = append(outcome.failures, export.GateFailure{Solution: title, Reason: failure})
 		}
 	}
 	return outcome

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -57,6 +59,15 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 	if o.file != "" {
 		return a.reportFile(o)
 	}
+	if o.caseID == "" && o.search == "" && o.run == workspace.Latest && o.alias() == "" {
+		suite, err := workspace.Open(o.workspace).LatestSuite(cmp.Or(o.solution, workspace.Latest))
+		if err != nil {
+			return err
+		}
+		if suite != nil {
+			return a.reportSuite(ctx, o, suite)
+		}
+	}
 	run, err := o.finished()
 	if err != nil {
 		return err
@@ -107,7 +118,10 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 	if err := o.checkFlags(); err != nil {
 		return err
 	}
-	gate, err := workspace.Open(o.workspace).LoadGate(o.gate, o.task)
+	gate, err := workspace.Open(o.workspace).LoadGate(o.gate, o.alias(), false)
+	if err == nil {
+		gate, err = gate.On(run.Report.TaskName())
+	}
 	if err != nil {
 		return err
 	}
@@ -140,6 +154,31 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 	stored := o.storedSides(sides)
 	outcome := checkGate(gate, stored[1:]...)
 	if err := a.printResults(ctx, o.output, outcome, stored[:1], func(run ui.StoredRun) { a.out.Report(run, o.search, o.full) }); err != nil {
+		return err
+	}
+	return a.tellGate(outcome)
+}
+
+func (a *app) reportSuite(ctx context.Context, o *reportOptions, suite workspace.Sides) error {
+	suite, err := o.ofTasks(suite)
+	if err = cmp.Or(err, o.checkFlags()); err != nil {
+		return err
+	}
+	for _, run := range slices.Concat(suite...) {
+		if !run.Finished() {
+			return fmt.Errorf("the suite's run of %s has not finished\ngo on with it: %s", run.Alias, o.command("run", "--resume"))
+		}
+	}
+	if len(o.tags) > 0 {
+		return errors.New("--tag is for one task\nname the task")
+	}
+	gate, err := workspace.Open(o.workspace).LoadGate(o.gate, "", true)
+	if err != nil {
+		return err
+	}
+	stored := o.storedSides(suite)
+	outcome := checkGate(gate, stored...)
+	if err := a.printResults(ctx, o.output, outcome, stored, a.out.Summary); err != nil {
 		return err
 	}
 	return a.tellGate(outcome)

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/report"
 	"trapstreet/internal/report/compare"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/ui"
@@ -38,7 +37,7 @@ func (r *results) fill(request runner.Request, solutions ...string) runner.Reque
 		solutions = []string{"."}
 	}
 	request.Solutions = solutions
-	request.Task = r.task
+	request.Tasks = r.tasks
 	request.Workspace = r.workspace
 	request.Version = version
 	request.Settings.Gate = r.gate
@@ -109,11 +108,7 @@ func finishedGroups(batch *runner.Batch, about target) (groups [][]ui.StoredRun)
 }
 
 func writeBatch(w io.Writer, solutions [][]ui.StoredRun) error {
-	var groups []report.Group
-	for _, each := range solutions {
-		groups = append(groups, ui.Reports(each))
-	}
-	return jsonval.Write(w, compare.NewBatchReport(groups))
+	return jsonval.Write(w, compare.NewBatchReport(ui.Groups(solutions)))
 }
 
 func (a *app) printResults(ctx context.Context, format string, gate gateOutcome, solutions [][]ui.StoredRun, showOne func(ui.StoredRun)) error {
@@ -126,11 +121,13 @@ func (a *app) printResults(ctx context.Context, format string, gate gateOutcome,
 	case format == formatHTML:
 		return export.HTML(ctx, a.stdout, solutions)
 	case format == formatMarkdown:
-		return export.Markdown(a.stdout, solutions, gate.baseline)
+		return export.Markdown(a.stdout, solutions, gate.Gate)
 	case format == formatJSON && len(runs) == 1:
 		return runs[0].Report.Write(a.stdout)
 	case format == formatJSON:
 		return writeBatch(a.stdout, solutions)
+	case ui.IsSuite(solutions):
+		a.out.Suite(solutions)
 	case !slices.ContainsFunc(solutions, func(each []ui.StoredRun) bool { return compare.WithItself(ui.Reports(each)) == nil }):
 		for _, each := range solutions {
 			a.out.SelfAgreement(each)

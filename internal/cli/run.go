@@ -40,14 +40,16 @@ type runOptions struct {
 func (a *app) runCommand() *cobra.Command {
 	o := &runOptions{request: runner.Request{DescribeMachine: true}}
 	cmd := &cobra.Command{
-		Use:   "run [SOLUTION... | TASK --model ID...]",
+		Use:   "run [SOLUTION... | TASK... --model ID...]",
 		Short: "Run solutions against a task and score them",
 		Long: `Run solutions against a task and score them.
 
 A SOLUTION is a folder with a trap.yaml, by default the current one, or a git
-source. With --model, --function, --url or --cmd, name a TASK instead. Every
-finished step is saved at once, so a stopped run goes on with --resume.`,
+source. With --model, --function, --url or --cmd, name a TASK instead, or
+several as a suite. Every finished step is saved at once, so a stopped run goes
+on with --resume.`,
 		Example: `  tp run gsm8k --model A --model B --until-decided
+  tp run gsm8k mmlu humaneval --model A --model B
   tp run gsm8k --model A --system-file short.txt --system-file long.txt
   tp run bugs --agent claude-acp --agent opencode --model A --sandbox
   tp run support --url http://localhost:8000/chat
@@ -159,7 +161,7 @@ func (o *runOptions) toRequest(args []string) (runner.Request, error) {
 		problem = "--until-decided goes with neither --repeat nor --shard\nleave one out"
 	case request.RetryFailed && request.Stored == "":
 		problem = "--retry-failed goes with --resume\nadd --resume"
-	case len(args) > 1 && (request.Settings.Name != "" || request.CloneTo != ""):
+	case len(args) > 1 && request.Bare == nil && (request.Settings.Name != "" || request.CloneTo != ""):
 		problem = "--name and --clone-to are for one solution\nrun them one at a time, or set name in each trap.yaml"
 	case request.Shard.Count > 0 && request.Repeats > 1:
 		problem = "--shard and --repeat do not go together\nshard and merge each repeat by itself"

@@ -22,7 +22,7 @@ func (a *app) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			statuses := series.Statuses(series.Key, t.task)
+			statuses := series.Statuses(series.Key, t.alias())
 			switch {
 			case output == formatJSON:
 				return jsonval.Write(a.stdout, statuses)
@@ -31,7 +31,7 @@ func (a *app) runsCommand() *cobra.Command {
 			default:
 				a.out.Runs(statuses)
 			}
-			if others := len(series.RunDirs("", t.task)) - len(statuses); others > 0 && t.solution == "" && output != formatJSON {
+			if others := len(series.RunDirs("", t.alias())) - len(statuses); others > 0 && t.solution == "" && output != formatJSON {
 				a.log.Note("the workspace has " + words.Count(others, "more run") + "; to list them, name their solution, or the task of a --model or --cmd")
 			}
 			return nil

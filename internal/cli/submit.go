@@ -67,6 +67,9 @@ func (a *app) submit(ctx context.Context, o *submitOptions) error {
 }
 
 func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOptions, runs []workspace.FinishedRun) error {
+	if suite := runs[0].Report.Run.Suite; suite != nil {
+		a.log.Note(fmt.Sprintf("this is the run of %s; the other tasks of its suite have boards of their own, so submit each by its name", suite.TaskName))
+	}
 	upload, err := c.PrepareUpload(ctx, runs, o.selfReported, o.to)
 	if err != nil {
 		return err

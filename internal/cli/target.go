@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/kballard/go-shellquote"
@@ -16,11 +17,17 @@ import (
 
 // target is the arguments that say which runs a command is about.
 type target struct {
-	solution, task, workspace, run string
+	solution, workspace, run string
+	tasks                    []string
 }
 
 func (t *target) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&t.task, "task", "", "the task with this `ALIAS` (default: the first)")
+	cmd.Flags().Func("task", "the task with this `ALIAS` (default: the first); for a suite, repeat it or write all", func(alias string) error {
+		if alias != "" && !slices.Contains(t.tasks, alias) {
+			t.tasks = append(t.tasks, alias)
+		}
+		return nil
+	})
 	addWorkspaceFlag(cmd, &t.workspace)
 	_ = cmd.RegisterFlagCompletionFunc("task", completeTasks)
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
@@ -46,7 +53,32 @@ func (t *target) name(argument string) {
 }
 
 func (t *target) series() (workspace.Series, error) {
-	return workspace.Open(t.workspace).Locate(t.solution, t.task)
+	if t.asksForSeveral() {
+		return workspace.Series{}, errors.New("this is about one task, and --task names several\ngive it once, with an alias")
+	}
+	return workspace.Open(t.workspace).Locate(t.solution, t.alias())
+}
+
+// alias is that of the one task that is named, or empty.
+func (t *target) alias() string {
+	if len(t.tasks) != 1 || t.asksForAll() {
+		return ""
+	}
+	return t.tasks[0]
+}
+
+func (t *target) asksForAll() bool {
+	return slices.Contains(t.tasks, workspace.AllTasks) && len(workspace.Open(t.workspace).RunDirs("", workspace.AllTasks)) == 0
+}
+
+func (t *target) asksForSeveral() bool { return len(t.tasks) > 1 || t.asksForAll() }
+
+// ofTasks keeps those of a suite's sides that --task names.
+func (t *target) ofTasks(sides workspace.Sides) (workspace.Sides, error) {
+	if t.asksForAll() {
+		return sides, nil
+	}
+	return sides.OfTasks(t.tasks)
 }
 
 // finished reads the run that the target names.
@@ -103,6 +135,12 @@ func (t *target) storedSides(sides workspace.Sides) [][]ui.StoredRun {
 
 func (t *target) stored(run workspace.RunDir, result *report.Report) ui.StoredRun {
 	finished := workspace.FinishedRun{RunDir: run, Report: result}
+	if header, err := run.Header(); err == nil && header.Run.Suite != nil {
+		t = &target{solution: t.solution, workspace: t.workspace, tasks: []string{run.Alias}}
+		if header.Bare != nil {
+			t.solution, t.tasks = paths.Short(header.Bare.Task), nil
+		}
+	}
 	return ui.StoredRun{FinishedRun: finished, Argument: t.solution, Command: func(name string, args ...string) string {
 		if series, err := t.series(); err == nil && name != "compare" {
 			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir && slices.Contains(args, "--resume") {
@@ -121,8 +159,8 @@ func (t *target) command(name string, args ...string) string {
 	if t.solution != "" && t.solution != "." && name != "compare" {
 		line = append(line, gitsrc.Redact(t.solution))
 	}
-	if t.task != "" {
-		line = append(line, "--task", t.task)
+	for _, alias := range t.tasks {
+		line = append(line, "--task", alias)
 	}
 	if t.workspace != workspace.DefaultDir {
 		line = append(line, "-w", t.workspace)

@@ -20,7 +20,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// Batch is the runs of one command: each repeat of each solution. They share jobs, a budget and
+// Batch is the runs of one command: each repeat of each solution on each task. They share jobs, a budget and
 // a gate. Close it when done.
 type Batch struct {
 	Runs   []*Run
@@ -41,7 +41,7 @@ type Batch struct {
 }
 
 // newBatch opens the request's solutions, and has fill make their runs.
-func newBatch(ctx context.Context, req Request, ui plan.UI, fill func(*Batch, []plan.Sources) error) (_ *Batch, err error) {
+func newBatch(ctx context.Context, req Request, ui plan.UI, fill func(b *Batch, byTask [][]plan.Sources) error) (_ *Batch, err error) {
 	asked := req.Settings.Gate
 	w := workspace.Open(req.Workspace)
 	if paths.Exists(asked.Baseline) { // for a resume from another folder
@@ -49,17 +49,24 @@ func newBatch(ctx context.Context, req Request, ui plan.UI, fill func(*Batch, []
 	}
 	ui.Warn = onceEach(ui.Warn)
 	b := &Batch{req: req, planner: plan.Planner{Request: req.Request, UI: ui}, began: time.Now()}
-	// The baseline is read first, so that a wrong path costs no run.
-	if b.Gate, err = w.LoadGate(asked, req.Task); err != nil {
-		return nil, err
-	}
-	solutions, err := b.planner.OpenSolutions(ctx)
+	byTask, err := b.planner.OpenSolutions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	err = fill(b, solutions)
-	if err == nil && asked == (workspace.GateSettings{}) {
+	// The baseline is read first, so that a wrong path costs no run.
+	if b.Gate, err = w.LoadGate(asked, req.Alias(), len(byTask) > 1); err != nil {
+		return nil, err
+	}
+	err = fill(b, byTask)
+	switch {
+	case err != nil:
+	case asked == (workspace.GateSettings{}):
 		err = b.keepGate(w)
+	case b.Tasks() > len(byTask): // a stored run has brought its suite along
+		b.Gate, err = w.LoadGate(asked, "", true)
+	}
+	if err == nil && b.Tasks() == 1 {
+		b.Gate, err = b.Gate.On(b.Runs[0].Header.Run.TaskName())
 	}
 	if err == nil && slices.ContainsFunc(b.Pending(), func(r *Run) bool { return !r.plan.Settings.IsUnmetered() }) {
 		b.proxy, err = proxy.Start(&b.Budget, &b.keys, ui.Note)
@@ -85,7 +92,7 @@ func onceEach(warn func(string)) func(string) {
 func (b *Batch) keepGate(w workspace.Workspace) (err error) {
 	first := b.Runs[0].Dir
 	header, _ := first.Header()
-	if b.Gate, err = w.LoadGate(header.Settings.Gate, b.req.Task); err != nil {
+	if b.Gate, err = w.LoadGate(header.Settings.Gate, b.req.Alias(), b.Tasks() > 1); err != nil {
 		return fmt.Errorf("the baseline that run %s began with cannot be read: %w\ngive it again with --baseline", first.ID, err)
 	}
 	return nil
@@ -118,10 +125,10 @@ func (b *Batch) Progress() (done []report.CaseResult, total int) {
 	return done, total
 }
 
-// BySolution returns a list of runs for each solution of the request, or for each of its variants.
+// BySolution returns a list of runs for each solution of the request, or for each of its variants, on each task.
 func (b *Batch) BySolution() (solutions [][]*Run) {
 	for i, r := range b.Runs {
-		if i == 0 || r.Dir.Key != b.Runs[i-1].Dir.Key || !maps.Equal(r.Header.Run.Variant, b.Runs[i-1].Header.Run.Variant) {
+		if i == 0 || r.Dir.Key != b.Runs[i-1].Dir.Key || r.Dir.Alias != b.Runs[i-1].Dir.Alias || !maps.Equal(r.Header.Run.Variant, b.Runs[i-1].Header.Run.Variant) {
 			solutions = append(solutions, nil)
 		}
 		last := &solutions[len(solutions)-1]

@@ -15,6 +15,7 @@ type grouping struct {
 	batch, group    string
 	variants        int
 	repeat, repeats int
+	suite           *report.Suite
 }
 
 // severalOr0 is a count as a report has it.
@@ -47,6 +48,7 @@ func derivedHeader(source sourceRun, place *grouping, note string) workspace.Hea
 		run.Group = place.group
 		run.Repeat = place.repeat
 		run.Repeats = place.repeats
+		run.Suite = place.suite
 	}
 	return header
 }

@@ -34,11 +34,11 @@ func Estimate(ctx context.Context, req Request, ui plan.UI) (estimates []report.
 	req.Estimate = true
 	ui.Warn = onceEach(ui.Warn)
 	planner := plan.Planner{Request: req.Request, UI: ui}
-	solutions, err := planner.OpenSolutions(ctx)
+	byTask, err := planner.OpenSolutions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range solutions {
+	for _, s := range slices.Concat(byTask...) {
 		plans, err := planner.ForNewRuns(ctx, s)
 		if err != nil {
 			return nil, err
@@ -47,7 +47,12 @@ func Estimate(ctx context.Context, req Request, ui plan.UI) (estimates []report.
 			ui.Warn("the estimate prices every call; those that the cache replays will cost nothing")
 		}
 		for _, p := range plans {
-			estimates = append(estimates, estimatesOf(p, max(req.Repeats, 1))...)
+			for _, estimate := range estimatesOf(p, max(req.Repeats, 1)) {
+				if len(byTask) > 1 {
+					estimate.Task = taskTitle(p.Sources)
+				}
+				estimates = append(estimates, estimate)
+			}
 		}
 	}
 	return estimates, nil

@@ -21,10 +21,13 @@ func Merge(ctx context.Context, req Request, dirs []string, ui plan.UI) (*Batch,
 		variants = append(variants, shards)
 		req.Bare = shards[0].header.Bare
 	}
-	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
+	return newBatch(ctx, req, ui, func(b *Batch, byTask [][]plan.Sources) error {
+		if len(byTask) > 1 {
+			return errors.New("shards are of one task\ngive --task once")
+		}
 		place := grouping{variants: severalOr0(len(variants))}
 		for _, shards := range variants {
-			run, err := b.merge(ctx, solutions[0], shards, place)
+			run, err := b.merge(ctx, byTask[0][0], shards, place)
 			if err != nil {
 				return err
 			}
@@ -54,7 +57,7 @@ func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, p
 		return nil, errors.New("the task here is not the one that the shards ran\n" +
 			"merge where it is the same, or run the shards again")
 	}
-	return begin(ctx, p, header, func(run *Run) error {
+	return b.begin(ctx, p, header, func(run *Run) error {
 		allHashed := true
 		for _, shard := range shards {
 			allHashed = shard.recoverHashes(b.planner.UI.Warn) && allHashed

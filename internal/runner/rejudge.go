@@ -2,10 +2,12 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -14,28 +16,72 @@ import (
 // Rejudge prepares new runs that score a stored run's answers with the task as it is now, along with those of
 // its other repeats and variants. With Repeats, it scores the answers of one run of each variant that number of times.
 func Rejudge(ctx context.Context, req Request, ui plan.UI) (*Batch, error) {
-	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
-		for _, s := range solutions {
-			if err := b.rejudgeBatch(ctx, s); err != nil {
-				for _, begun := range b.Runs {
-					s.Series.Discard(begun.Dir)
-				}
-				return err
+	return newBatch(ctx, req, ui, func(b *Batch, byTask [][]plan.Sources) error {
+		err := b.rejudgeAll(ctx, byTask)
+		if err != nil {
+			for _, begun := range b.Runs {
+				byTask[0][0].Series.Discard(begun.Dir)
 			}
 		}
-		return nil
+		return err
 	})
 }
 
-func (b *Batch) rejudgeBatch(ctx context.Context, s plan.Sources) error {
-	groups, err := b.runsToRejudge(s.Series)
+// rejudgeAll makes a new suite of several tasks. One task of a suite takes its old place in it.
+func (b *Batch) rejudgeAll(ctx context.Context, byTask [][]plan.Sources) error {
+	all, err := b.allToRejudge(byTask)
 	if err != nil {
 		return err
 	}
-	if s, err = b.planner.OpenTask(ctx, s, nil); err != nil {
-		return err
+	if len(all) > 1 && b.req.Repeats > 1 {
+		return errors.New("--repeat tries the judge of one task\nname the task")
 	}
-	place := grouping{variants: severalOr0(len(groups))}
+	byTask = make([][]plan.Sources, len(all))
+	for task, solutions := range all {
+		for _, each := range solutions {
+			s, err := b.planner.OpenTask(ctx, each.Sources, nil)
+			if err != nil {
+				return err
+			}
+			byTask[task] = append(byTask[task], s)
+		}
+	}
+	for task, places := range newSuite(byTask) {
+		for solution, place := range places {
+			groups := all[task][solution].groups
+			if place == nil && b.req.Repeats < 2 {
+				place = groups[0][0].Suite()
+			}
+			if err := b.rejudgeBatch(ctx, byTask[task][solution], groups, place); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// allToRejudge takes the latest run's whole suite, unless a task or a run is named.
+func (b *Batch) allToRejudge(byTask [][]plan.Sources) (all [][]stored, err error) {
+	first := byTask[0][0]
+	namesNoTask := len(b.req.Tasks) == 0 && (first.Bare == nil || first.Argument == ".")
+	if latest, _ := first.Series.Finished(b.req.Stored); namesNoTask && b.req.Stored == workspace.Latest && latest.Suite() != nil {
+		return b.storedSuite(latest.Suite(), byTask[0])
+	}
+	all = make([][]stored, len(byTask))
+	for task, solutions := range byTask {
+		for _, s := range solutions {
+			groups, err := b.runsToRejudge(s.Series)
+			if err != nil {
+				return nil, err
+			}
+			all[task] = append(all[task], stored{s, groups})
+		}
+	}
+	return all, nil
+}
+
+func (b *Batch) rejudgeBatch(ctx context.Context, s plan.Sources, groups [][]workspace.RunDir, suite *report.Suite) error {
+	place := grouping{variants: severalOr0(len(groups)), suite: suite}
 	for _, group := range groups {
 		place.group = ""
 		place.repeats = severalOr0(len(group))
@@ -92,7 +138,7 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 			"if those values are no secrets, rename their variables, and run again")
 	}
 	header := rejudgedHeader(source, p, place, b.req.Note)
-	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
+	return b.begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
 }
 
 // checkVerifiable refuses cases whose judge looks at the environment in which the solution worked.

@@ -12,26 +12,52 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// resume adds a stored run to the batch, with the other repeats and variants that it began with.
-func (b *Batch) resume(ctx context.Context, s plan.Sources) error {
-	chosen, err := b.runToResume(s.Series)
-	if err != nil {
-		return err
-	}
-	groups := s.Series.Batch(chosen)
-	if header, _ := chosen.Header(); len(groups) < header.Run.Variants {
-		b.planner.UI.Warn(fmt.Sprintf("only %d of the %d variants that run %s began with are in the workspace", len(groups), header.Run.Variants, chosen.ID))
-	}
-	var last *plan.Plan
-	for _, group := range groups {
-		if header, _ := group[0].Header(); b.asksFor(header) {
-			if last, err = b.resumeGroup(ctx, s, group, last); err != nil {
+// resumeAll adds each solution's stored run to the batch, with all that it began with: its repeats, its variants and its suite.
+func (b *Batch) resumeAll(ctx context.Context, byTask [][]plan.Sources) error {
+	open := slices.Concat(byTask...)
+	for _, s := range open {
+		if slices.ContainsFunc(b.Runs, func(r *Run) bool { return r.Dir.Key == s.Series.Key && r.Dir.Alias == s.Series.Alias }) {
+			continue
+		}
+		chosen, err := b.runToResume(s.Series)
+		if err != nil {
+			return err
+		}
+		suite := chosen.Suite()
+		if suite == nil && len(byTask) > 1 || len(b.Runs) > 0 && (suite != nil || b.Tasks() > 1) {
+			return fmt.Errorf("run %s of %s did not begin together with the others\nresume each by itself", chosen.ID, chosen.Alias)
+		}
+		all := [][]stored{{{s, s.Series.Batch(chosen)}}}
+		if suite != nil {
+			if all, err = b.storedSuite(suite, open); err != nil {
 				return err
 			}
 		}
+		if err := b.resume(ctx, chosen, slices.Concat(all...)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Batch) resume(ctx context.Context, chosen workspace.RunDir, all []stored) (err error) {
+	hasWork := false
+	for _, each := range all {
+		if header, _ := each.groups[0][0].Header(); len(each.groups) < header.Run.Variants {
+			b.planner.UI.Warn(fmt.Sprintf("only %d of the %d variants that run %s began with are in the workspace", len(each.groups), header.Run.Variants, chosen.ID))
+		}
+		var last *plan.Plan
+		for _, group := range each.groups {
+			if header, _ := group[0].Header(); b.asksFor(header) {
+				if last, err = b.resumeGroup(ctx, each.Sources, group, last); err != nil {
+					return err
+				}
+			}
+		}
+		hasWork = hasWork || last != nil
 	}
 	switch {
-	case last != nil:
+	case hasWork:
 	case b.req.RetryFailed:
 		b.planner.UI.Note(fmt.Sprintf("run %s has already finished; nothing in it failed", chosen.ID))
 	default:
@@ -135,7 +161,7 @@ func (b *Batch) reopen(ctx context.Context, p *plan.Plan, old storedRun) (*Run, 
 	if err != nil {
 		return nil, err
 	}
-	return begin(ctx, p, retriedHeader(source, b.req.Note), func(run *Run) error {
+	return b.begin(ctx, p, retriedHeader(source, b.req.Note), func(run *Run) error {
 		if err := run.copyAnswers(source, "resume", true); err != nil {
 			return err
 		}

@@ -49,8 +49,8 @@ func (r *Run) answers() score.Set {
 }
 
 // beginVariants makes the runs of one solution's variants.
-func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan) error {
-	header := workspace.Header{Run: report.RunInfo{Note: b.req.Note}}
+func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan, suite *report.Suite) error {
+	header := workspace.Header{Run: report.RunInfo{Note: b.req.Note, Suite: suite}}
 	if b.req.DescribeMachine {
 		header.Machine = describeMachine(ctx)
 	}
@@ -86,7 +86,7 @@ func describeTask(header *workspace.Header, p *plan.Plan) {
 	header.Provenance.Task = p.Provenance.Task
 	header.Run.CasesTotal = len(t.Cases)
 	header.Run.Direction = t.Direction
-	header.Run.Task = taskTitle(p)
+	header.Run.Task = taskTitle(p.Sources)
 	header.TaskSource, header.TaskCommit = p.Sources.TaskCheckout()
 }
 
@@ -97,7 +97,7 @@ func keepDirection(header *workspace.Header, p *plan.Plan) {
 	}
 }
 
-func taskTitle(p *plan.Plan) string { return cmp.Or(p.Sources.Task.Name, p.Sources.Series.Alias) }
+func taskTitle(s plan.Sources) string { return cmp.Or(s.Task.Name, s.Series.Alias) }
 
 // beginRepeats makes a run for each repeat that the header calls for, but for those that exist.
 func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace.Header, existing []int) error {
@@ -108,7 +108,7 @@ func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace
 		if slices.Contains(existing, header.Run.Repeat) {
 			continue
 		}
-		run, err := begin(ctx, p, header, nil)
+		run, err := b.begin(ctx, p, header, nil)
 		if err != nil {
 			return err
 		}
@@ -121,11 +121,15 @@ func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace
 }
 
 // begin makes a new run. Fill puts in it what it takes over from another, if anything.
-func begin(ctx context.Context, p *plan.Plan, header workspace.Header, fill func(*Run) error) (*Run, error) {
+func (b *Batch) begin(ctx context.Context, p *plan.Plan, header workspace.Header, fill func(*Run) error) (*Run, error) {
 	series := p.Sources.Series
 	header.Started = time.Now()
 	header.Run.Resumes = 0
-	dir, err := series.NewRun(series.Key, series.Alias, header.Started)
+	var taken []string // so that an id names one run of a suite
+	for _, r := range b.Runs {
+		taken = append(taken, r.Dir.ID)
+	}
+	dir, err := series.NewRun(series.Key, series.Alias, header.Started, taken...)
 	if err != nil {
 		return nil, err
 	}

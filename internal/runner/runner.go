@@ -32,40 +32,44 @@ type Request struct {
 
 // Prepare does all that comes before the first case, for new runs or, with Stored set, resumed ones.
 func Prepare(ctx context.Context, req Request, ui plan.UI) (*Batch, error) {
-	return newBatch(ctx, req, ui, func(b *Batch, solutions []plan.Sources) error {
+	return newBatch(ctx, req, ui, func(b *Batch, byTask [][]plan.Sources) error {
 		if req.Stored == "" {
-			return b.beginAll(ctx, solutions)
+			return b.beginAll(ctx, byTask)
 		}
-		for _, s := range solutions {
-			if err := b.resume(ctx, s); err != nil {
-				return err
-			}
-		}
-		return nil
+		return b.resumeAll(ctx, byTask)
 	})
 }
 
-// beginAll plans every solution before it makes a run of any.
-func (b *Batch) beginAll(ctx context.Context, solutions []plan.Sources) (err error) {
-	b.Matrix = b.planner.Matrix(solutions[0])
+// beginAll plans every solution on every task before it makes a run of any.
+func (b *Batch) beginAll(ctx context.Context, byTask [][]plan.Sources) (err error) {
+	if err := b.req.checkSuite(); err != nil && len(byTask) > 1 {
+		return err
+	}
+	b.Matrix = b.planner.Matrix(byTask[0][0])
+	for _, solutions := range byTask {
+		if solutions[0], err = b.planner.OpenTask(ctx, solutions[0], nil); err != nil {
+			return err
+		}
+	}
+	names := distinctNames(byTask)
+	if len(byTask) == 1 {
+		if b.Gate, err = b.Gate.On(names[0]); err != nil {
+			return err
+		}
+	}
 	if b.req.Settings.StopsWhenDecided() && b.Gate.Baseline != nil { // no other case could bring a decision nearer
 		b.planner.Request.Selection.Among = b.Gate.Baseline.Scores().ByCase
 	}
-	plans := make([][]*plan.Plan, len(solutions))
-	for i, s := range solutions {
-		if plans[i], err = b.planner.ForNewRuns(ctx, s); err != nil {
+	var plans [][]*plan.Plan
+	for i, solutions := range byTask {
+		ofTask, err := b.planTask(ctx, names[i], solutions)
+		if err != nil && len(byTask) > 1 {
+			return fmt.Errorf("%s: %w", names[i], err)
+		}
+		if err != nil {
 			return err
 		}
-		for _, p := range plans[i] {
-			b.planner.FollowBoard(ctx, p)
-		}
-		if !plans[i][0].HasTaskOf(plans[0][0]) {
-			return fmt.Errorf("%s and %s name different tasks\ngive both the same source, and choose it with --task",
-				solutions[0].Argument, s.Argument)
-		}
-	}
-	if err := b.checkBaseline(plans[0][0]); err != nil {
-		return err
+		plans = append(plans, ofTask...)
 	}
 	if b.req.Settings.StopsWhenDecided() {
 		if err := b.checkDeciding(slices.Concat(plans...)); err != nil {
@@ -77,24 +81,43 @@ func (b *Batch) beginAll(ctx context.Context, solutions []plan.Sources) (err err
 			return err
 		}
 	}
-	for _, variants := range plans {
-		if err := b.beginVariants(ctx, variants); err != nil {
+	for i, place := range slices.Concat(newSuite(byTask)...) {
+		if err := b.beginVariants(ctx, plans[i], place); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// planTask returns the plans of each solution's variants.
+func (b *Batch) planTask(ctx context.Context, name string, solutions []plan.Sources) (plans [][]*plan.Plan, err error) {
+	plans = make([][]*plan.Plan, len(solutions))
+	for i, s := range solutions {
+		if plans[i], err = b.planner.ForNewRuns(ctx, s); err != nil {
+			return nil, err
+		}
+		for _, p := range plans[i] {
+			b.planner.FollowBoard(ctx, p)
+		}
+		if !plans[i][0].HasTaskOf(plans[0][0]) {
+			return nil, fmt.Errorf("%s and %s name different tasks\ngive both the same source, and choose it with --task",
+				solutions[0].Argument, s.Argument)
+		}
+	}
+	return plans, b.checkBaseline(name, plans[0][0])
+}
+
 // checkBaseline refuses one of another task, whose cases may well have the same ids.
-func (b *Batch) checkBaseline(p *plan.Plan) error {
-	if b.Gate.Baseline == nil {
-		return nil
+func (b *Batch) checkBaseline(name string, p *plan.Plan) error {
+	gate, err := b.Gate.On(name)
+	if err != nil || gate.Baseline == nil {
+		return err
 	}
 	inputs := map[string]report.CaseHash{}
 	for _, c := range p.Cases {
 		inputs[c.ID] = report.CaseHash{Inputs: c.Inputs.Hash()}
 	}
-	return b.Gate.Baseline[0].CheckSameTask(taskTitle(p), inputs)
+	return gate.Baseline[0].CheckSameTask(taskTitle(p.Sources), inputs)
 }
 
 // Trial runs a solution on a task's folder, whichever task it names itself, and keeps only the report.
@@ -107,12 +130,12 @@ func Trial(ctx context.Context, req plan.Request, taskDir string, ui plan.UI) (*
 		return nil, err
 	}
 	defer func() { _ = filecopy.RemoveTree(req.Workspace) }()
-	batch, err := newBatch(ctx, Request{Request: req}, ui, func(b *Batch, solutions []plan.Sources) error {
-		plans, err := b.planner.ForNewRuns(ctx, solutions[0].WithTaskDir("trial", taskDir))
+	batch, err := newBatch(ctx, Request{Request: req}, ui, func(b *Batch, byTask [][]plan.Sources) error {
+		plans, err := b.planner.ForNewRuns(ctx, byTask[0][0].WithTaskDir("trial", taskDir))
 		if err != nil {
 			return err
 		}
-		return b.beginVariants(ctx, plans[:1])
+		return b.beginVariants(ctx, plans[:1], nil)
 	})
 	if err != nil {
 		return nil, err

@@ -68,7 +68,11 @@ func (b *Batch) runToResume(series workspace.Series) (workspace.RunDir, error) {
 			return !header.ScoresOnly && (run.ID == newest.Run.ID || run.ID == newest.Run.Origin)
 		}), 0)], nil
 	}
-	if i := slices.IndexFunc(runs, func(run workspace.RunDir) bool { return !run.Finished() }); i >= 0 && !b.req.RetryFailed {
+	unfinished := series.UnfinishedSuites()
+	hasWork := func(run workspace.RunDir) bool {
+		return !run.Finished() || len(unfinished) > 0 && run.Suite() != nil && unfinished[run.Suite().ID]
+	}
+	if i := slices.IndexFunc(runs, hasWork); i >= 0 && !b.req.RetryFailed {
 		return runs[i], nil
 	}
 	return runs[0], nil

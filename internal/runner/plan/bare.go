@@ -20,7 +20,7 @@ import (
 // openBare gives the sources of a task's bare solutions. Their runs are kept as if the task's
 // folder were their own, so that its name stands for them in other commands.
 func (pl Planner) openBare(bare workspace.Bare, argument string) (s Sources, err error) {
-	if gitsrc.IsSource(argument) { // with any token, which is not stored
+	if bare.Task == "" || gitsrc.IsSource(argument) { // with any token, which is not stored
 		bare.Task = argument
 	}
 	s = Sources{Argument: argument, ref: config.TaskRef{Source: bare.Task}}
@@ -75,7 +75,7 @@ func (pl Planner) storedBare(argument string) *workspace.Bare {
 	if argument == "." {
 		argument = ""
 	}
-	series, err := workspace.Open(pl.Request.Workspace).Locate(argument, pl.Request.Task)
+	series, err := workspace.Open(pl.Request.Workspace).Locate(argument, pl.Request.Alias())
 	if err != nil {
 		return nil
 	}
@@ -131,4 +131,18 @@ func (pl Planner) pairAgents(s Sources, variants []report.Variant) []report.Vari
 		}
 		return leftOut
 	})
+}
+
+// OfStoredRun returns the sources of a stored run: its own if it is bare, and otherwise those of the solution that made it, if that is open.
+func (pl Planner) OfStoredRun(run workspace.RunDir, open []Sources) (_ Sources, isKnown bool, err error) {
+	header, _ := run.Header()
+	if i := slices.IndexFunc(open, func(s Sources) bool { return s.Series.Key == run.Key }); i >= 0 {
+		s, err := open[i].OnTask(run.Alias)
+		return s, true, err
+	}
+	if header.Bare == nil {
+		return Sources{}, false, nil
+	}
+	s, err := pl.openBare(*header.Bare, paths.Short(header.Bare.Task))
+	return s, true, err
 }

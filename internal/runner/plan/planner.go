@@ -19,14 +19,14 @@ type Planner struct {
 
 // Request is what a user asks to have planned.
 type Request struct {
-	// Solutions are folders or git sources, and Task one of their aliases.
+	// Solutions are folders or git sources, and Tasks some of their aliases. Without any, the first is meant.
 	Solutions []string
-	Task      string
+	Tasks     []string
 	Workspace string
 	CloneTo   string
 	// Stored is the id of the run to go on from, or workspace.Latest. It is empty for new runs.
 	Stored string
-	// Bare, if set, stands in for Solutions.
+	// Bare, if set, stands in for Solutions. If it names no task, they are its tasks.
 	Bare *workspace.Bare
 	// Set has values in place of a matrix's own. For a bare solution it has all its options.
 	Set config.Matrix
@@ -38,6 +38,14 @@ type Request struct {
 	Settings  workspace.Settings
 	// Estimate is set for plans that are not to run.
 	Estimate bool
+}
+
+// Alias is that of the one task that is asked for by name, or empty.
+func (r Request) Alias() string {
+	if len(r.Tasks) != 1 {
+		return ""
+	}
+	return r.Tasks[0]
 }
 
 // UI is how planning and running reach the person who started them.

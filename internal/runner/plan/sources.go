@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
@@ -37,31 +38,64 @@ type Sources struct {
 	solutionCheckout, taskCheckout *gitsrc.Checkout
 }
 
-// OpenSolutions fetches the solutions if need be, and reads their trap.yaml files.
-func (pl Planner) OpenSolutions(ctx context.Context) ([]Sources, error) {
+// OpenSolutions fetches the solutions if need be, and reads their trap.yaml files. It returns all of them for each task.
+func (pl Planner) OpenSolutions(ctx context.Context) (byTask [][]Sources, err error) {
 	var all []Sources
 	for _, argument := range pl.Request.Solutions {
 		s, err := pl.openSolution(ctx, argument)
 		if err != nil {
 			return nil, err
 		}
-		if len(all) > 0 && pl.Request.Task == "" {
-			if same, err := s.Solution.Task(all[0].ref.Alias); err == nil {
-				s.ref, s.Series.Alias = same, same.Alias
-			}
-		}
 		for i, other := range all {
 			if other.Series.Key == s.Series.Key {
-				return nil, fmt.Errorf("%s is named twice\nto run one solution several times, use --repeat", argument)
+				return nil, fmt.Errorf("%s is named twice\nto run it several times, use --repeat", argument)
 			}
-			if filepath.Base(other.Solution.Dir) == filepath.Base(s.Solution.Dir) {
+			if s.Bare == nil && filepath.Base(other.Solution.Dir) == filepath.Base(s.Solution.Dir) {
 				all[i].Title = gitsrc.Redact(other.Argument)
 				s.Title = gitsrc.Redact(s.Argument)
 			}
 		}
 		all = append(all, s)
 	}
-	return all, pl.checkSet(all)
+	if err := pl.checkSet(all); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(all, func(s Sources) bool { return s.Bare == nil }) { // each argument is a task
+		return slices.Collect(slices.Chunk(all, 1)), nil
+	}
+	for _, alias := range pl.aliases(all[0].Solution) {
+		ofTask := make([]Sources, len(all))
+		for i, s := range all {
+			if ofTask[i], err = s.OnTask(alias); err != nil && len(pl.Request.Tasks) > 0 {
+				return nil, err
+			}
+		}
+		byTask = append(byTask, ofTask)
+	}
+	return byTask, nil
+}
+
+// aliases are those of the tasks that are asked for, as the first solution has them.
+func (pl Planner) aliases(first *config.Solution) (aliases []string) {
+	if len(pl.Request.Tasks) == 0 {
+		return []string{first.Tasks[0].Alias}
+	}
+	if _, err := first.Task(workspace.AllTasks); err == nil || !slices.Contains(pl.Request.Tasks, workspace.AllTasks) {
+		return pl.Request.Tasks
+	}
+	for _, ref := range first.Tasks {
+		aliases = append(aliases, ref.Alias)
+	}
+	return aliases
+}
+
+// OnTask returns the sources of a solution and another of its tasks, or with an error as they are.
+func (s Sources) OnTask(alias string) (Sources, error) {
+	ref, err := s.Solution.Task(alias)
+	if err == nil {
+		s.ref, s.Series.Alias = ref, ref.Alias
+	}
+	return s, err
 }
 
 func (pl Planner) openSolution(ctx context.Context, argument string) (s Sources, err error) {
@@ -85,9 +119,7 @@ func (pl Planner) openSolution(ctx context.Context, argument string) (s Sources,
 		return s, err
 	}
 	pl.UI.warnOf(s.Solution.Warnings)
-	if s.ref, err = s.Solution.Task(pl.Request.Task); err != nil {
-		return s, err
-	}
+	s.ref = s.Solution.Tasks[0]
 	s.Title = filepath.Base(s.Solution.Dir)
 	s.Series = workspace.Series{Key: workspace.LocalKey(s.Solution.Dir), Alias: s.ref.Alias}
 	if s.solutionCheckout != nil {
