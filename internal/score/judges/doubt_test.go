@@ -20,6 +20,7 @@ func TestAJudgeSaysWhenItMayHaveMisread(t *testing.T) {
 		{"number", "18", "18", ""},
 		{"number", "18", "9 eggs, so the answer is 17.", ""},
 		{"number", "18", "", ""},
+		{"number", "18", "9 eggs at $2.\nA: 18", ""},
 		{"number", "18", "She has 9 eggs and makes 18", report.Guessed},
 		{"number", "18", "She makes 18 from 9", report.Guessed},
 		{"number", "18", "Eighteen", report.NotFound},

@@ -45,6 +45,8 @@ func (j *exact) compareText(answer, expected string) string {
 	switch got, want := j.fold(answer), j.fold(expected); {
 	case got == want, j.isStated() && slices.ContainsFunc(unwrapped(got), func(layer string) bool { return layer == want || layer == undressed(want) }):
 		return ""
+	case j.isStated() && statesLetter(answer, expected):
+		return ""
 	case strings.EqualFold(got, want):
 		return differs + " (only the letter case differs)"
 	case slices.Equal(strings.Fields(got), strings.Fields(want)):
@@ -55,6 +57,15 @@ func (j *exact) compareText(answer, expected string) string {
 	default:
 		return differs
 	}
+}
+
+// statesLetter lets "(B) Paris" be right for (B), as a task of several files may have options in only some.
+func statesLetter(answer, expected string) bool {
+	if !strings.HasPrefix(expected, "(") || Letter(expected) == "" {
+		return false
+	}
+	letters, isLoose := chosenLetters(answer, 'z')
+	return !isLoose && slices.Equal(letters, []string{bare(expected)})
 }
 
 // undressed is an expected value without its full stop, or the brackets of a letter.

@@ -34,8 +34,11 @@ var (
 	reasons = lazyregexp.New(` (?:because|since|as|if|which|where) `)
 	apart   = lazyregexp.New(`(?i)^[\s*#-]*(?:$|explanation|reasoning|check|verif|note|steps|solution|here)`)
 	// aside is what may trail an answer without being one: its sum in brackets, a citation, or what it is not.
-	aside  = lazyregexp.New(`(?:(\d[^\d\n()]{0,20}) \([^()=\n]*[×*+][^()=\n]*\)| \[\d\]|,? (?:and |but )?not \$?[\d.,]+)([.!]?)\s*$`)
-	asking = lazyregexp.New(`^[\s$]*[?=]`)
+	aside = lazyregexp.New(`(?:(\d[^\d\n()]{0,20}) \([^()=\n]*[×*+][^()=\n]*\)| \[\d\]|,? (?:and |but )?not \$?[\d.,]+)([.!]?)\s*$`)
+	// lineStart and lineEnd are around a result on a last line of its own, as in "Total: 18 eggs".
+	lineStart = lazyregexp.New(`\n[ *$]*(?:\pL+:)?[ *$]*$`)
+	lineEnd   = lazyregexp.New(`^[ *$%]*\pL*[ *.]*$`)
+	asking    = lazyregexp.New(`^[\s$]*[?=]`)
 )
 
 // A reading is the number that an answer gives, or why it gives none.
@@ -157,7 +160,8 @@ func unstatedNumber(found []expression.Expression, i int) reading {
 	}
 	r := numberAt(found, i)
 	hasRivals := slices.ContainsFunc(found, func(other expression.Expression) bool { return !areEqual(other, found[i]) })
-	r.doubt = cmp.Or(r.doubt, doubtIf(hasRivals, report.Guessed))
+	standsAlone := i == len(found)-1 && lineStart.MatchString(found[i].Before) && lineEnd.MatchString(found[i].After)
+	r.doubt = cmp.Or(r.doubt, doubtIf(hasRivals && !standsAlone, report.Guessed))
 	return r
 }
 

@@ -28,7 +28,7 @@ var (
 		`\b[A-Z](?: and [A-Z])?[)*]* (?:(?:is|are) (?:wrong|incorrect|not)|can['’]?(?:no)?t be)\b`)
 	// openingLetter is followed by its option's own text, as in "B) Vitamin C", and furtherOption by another.
 	openingLetter = lazyregexp.New(`^[(*\[]*([A-Za-z])(?:\**[).:\]][)*]*\s+|\** [-–—] |\**\n\s*)\S`)
-	furtherOption = lazyregexp.New(`(?m)\n[-(*\s]*[A-Za-z](?:[).:]\s|[).*]*$)|(?:^|[^(])\b[A-J]\)|\bor \(?[A-Ja-j]\b(?:[).]|$)|\bor [B-HJ]\b`)
+	furtherOption = lazyregexp.New(`(?m)\n[-(*\s]*[A-Za-z](?:[).:]\s|[).*]*$)|(?:^|[^(])\b[A-J]\)|\bor \(?[A-Ja-j]\b(?:[).]|$)|\bor [B-HJ]\b|^[)*]*,?(?: and)? \([A-J]\)`)
 	// explanation is where an answer goes on from its choice to the other options.
 	explanation   = lazyregexp.New(`\n\s*[#*]*\pL{3}`)
 	closingLetter = lazyregexp.New(`\pL{3}.*\n\s*[(*]*([A-Z])[).*]*$`)

@@ -116,6 +116,7 @@ func TestAStatedAnswerMayBeDressedUp(t *testing.T) {
 		{"$B$", []string{"ANSWER: $B$"}, []string{"ANSWER: B"}},
 	})
 	mark(t, "exact --extract final", "", []marks{{"Paris", []string{"Paris", "Paris.", "So the answer is Paris."}, []string{"Paris or Lyon"}}})
+	mark(t, "exact --extract final", "", []marks{{"(B)", []string{"ANSWER: (B) Paris", "B. Paris"}, []string{"ANSWER: (B) or (C)", "ANSWER: (B) and (C).", "(C) Vitamin B"}}})
 }
 
 func TestReasoningIsNeverTheAnswer(t *testing.T) {
