@@ -6,12 +6,10 @@ package pages
 
 //lint:file-ignore SA4006 This context is only used if a nested component is present.
 
-import (
-	"github.com/a-h/templ"
-	templruntime "github.com/a-h/templ/runtime"
+import "github.com/a-h/templ"
+import templruntime "github.com/a-h/templ/runtime"
 
-	"trapstreet/internal/ui"
-)
+import "trapstreet/internal/ui"
 
 // Findings is a page of a few facts and a table.
 func Findings(f Frame, title string, facts [][2]string, t ui.Table) templ.Component {
