@@ -26,7 +26,7 @@ func planner(t *testing.T, files map[string]string, req Request) (Planner, Sourc
 	pl := Planner{req, UI{Note: func(string) {}, Warn: func(string) {}}}
 	solutions, err := pl.OpenSolutions(t.Context())
 	testkit.Must(t, err)
-	return pl, solutions[0], dir
+	return pl, solutions[0][0], dir
 }
 
 func TestWhichCasesArePlanned(t *testing.T) {

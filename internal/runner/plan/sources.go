@@ -43,6 +43,9 @@ func (pl Planner) OpenSolutions(ctx context.Context) (byTask [][]Sources, err er
 	var all []Sources
 	for _, argument := range pl.Request.Solutions {
 		s, err := pl.openSolution(ctx, argument)
+		if err != nil && len(all) > 0 && pl.Request.Bare != nil && !paths.Exists(argument) {
+			return nil, fmt.Errorf("%w\nif it is meant as another value, repeat a flag for each, as in --model A --model B", err)
+		}
 		if err != nil {
 			return nil, err
 		}
