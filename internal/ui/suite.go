@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -81,12 +82,15 @@ func (s *Suite) addColumn(table *compare.Suite, column int, solutions [][]Stored
 		if summary.Incomparable != "" {
 			cells[task] = Cell{"! " + cells[task].Text, Yellow}
 		}
-		for _, remark := range describe.GroupRemarks(summary) {
-			s.Remarks = append(s.Remarks, words.Short(title, 40)+" on "+table.Tasks[task]+", "+remark)
+		for _, remark := range describe.UnansweredRemarks(summary.Unanswered) {
+			s.Remarks = append(s.Remarks, "for "+title+" on "+table.Tasks[task]+", "+remark)
 		}
 	}
+	if doubts := describe.Doubts(each.Doubts); doubts != "" {
+		s.Remarks = append(s.Remarks, "for "+title+", "+strings.Replace(doubts, "the score", "the mean", 1))
+	}
 	if each.NoMean != "" {
-		s.Remarks = append(s.Remarks, words.Short(title, 40)+" has no mean, as "+each.NoMean)
+		s.Remarks = append(s.Remarks, "there is no mean for "+title+", as "+each.NoMean)
 	}
 	if each.Without > 0 && column == 0 {
 		s.Remarks = append(s.Remarks, "the suite has "+words.Count(each.Without, "more task")+", which this leaves out")

@@ -25,6 +25,8 @@ type SuiteSolution struct {
 	Mean     *float64    `json:"mean"`
 	Interval *[2]float64 `json:"interval"`
 	NoMean   string      `json:"no_mean,omitempty"`
+	// Doubts are those of all its tasks, with the range of the mean.
+	Doubts report.Doubts `json:"doubt,omitzero"`
 	// Without counts the tasks of its suite that are not in the table.
 	Without int `json:"tasks_left_out,omitempty"`
 	// P is that of the difference from the leader's mean, adjusted for the number of solutions.
@@ -75,6 +77,7 @@ func NewSuite(groups []report.Group) *Suite {
 func (s *SuiteSolution) sumUp(tasks []string, groups []report.Group) {
 	var means []float64
 	var intervals [][2]float64
+	var lowered, raised float64
 	s.Scores = make([]*float64, len(tasks))
 	for i, place := range s.Groups {
 		if place < 0 {
@@ -84,6 +87,12 @@ func (s *SuiteSolution) sumUp(tasks []string, groups []report.Group) {
 		g := groups[place]
 		summary := g.Summary()
 		s.Scores[i] = summary.Score
+		s.Doubts.Guessed += summary.Doubts.Guessed
+		s.Doubts.NotFound += summary.Doubts.NotFound
+		if ends := summary.Doubts.Range; ends != nil && summary.Score != nil {
+			lowered += (*summary.Score - ends[0]) / float64(len(tasks))
+			raised += (ends[1] - *summary.Score) / float64(len(tasks))
+		}
 		switch {
 		case summary.Score == nil:
 			s.NoMean = cmp.Or(s.NoMean, "it has no score on "+tasks[i])
@@ -105,6 +114,9 @@ func (s *SuiteSolution) sumUp(tasks []string, groups []report.Group) {
 		return
 	}
 	s.Mean = new(report.Tidy(stats.Mean(means)))
+	if lowered+raised > 0 {
+		s.Doubts.Range = &[2]float64{report.Tidy(*s.Mean - lowered), report.Tidy(*s.Mean + raised)}
+	}
 	if len(intervals) == len(means) {
 		_, interval := stats.MeanOfMeans(means, intervals)
 		s.Interval = &interval

@@ -6,6 +6,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 	"trapstreet/internal/ui"
 )
 
@@ -22,8 +23,12 @@ func (p *Printer) Suite(solutions [][]ui.StoredRun) {
 	for _, line := range s.Remarks {
 		p.wrapped("  ", ui.Yellow, ui.Safe(line))
 	}
-	for _, runs := range solutions {
-		p.troubles(runs[0].Title()+" on "+runs[0].Task(), runs)
+	for _, ofTask := range s.ByTask {
+		for _, runs := range ofTask {
+			if slices.ContainsFunc(runs, hasTrouble) { // a plain 0 is in the table
+				p.troubles(runs[0].Task()+" · "+runs[0].Title(), runs)
+			}
+		}
 	}
 	first := s.ByTask[0]
 	p.line("\n  one run: %s", ui.Safe(first[0][0].Command("report")))
@@ -60,4 +65,8 @@ func (p *Printer) suiteTable(t ui.Table) {
 		p.table(slices.Concat(t.Columns[:ui.SuiteLabels], t.Columns[from:to]), rows)
 		from = to
 	}
+}
+
+func hasTrouble(run ui.StoredRun) bool {
+	return slices.ContainsFunc(run.Report.Cases, report.CaseResult.HasTrouble)
 }
