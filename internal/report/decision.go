@@ -18,6 +18,8 @@ type Decision struct {
 	// Base and New name the two.
 	Base string `json:"base"`
 	New  string `json:"new"`
+	// AtEnd is the verdict of the ordinary test, where the cases ran out first.
+	AtEnd string `json:"verdict_of_all_cases,omitempty"`
 	// CasesSaved counts the cases that did not run. SavedUSD is what they would have cost at the rate of those that did.
 	CasesSaved int      `json:"cases_saved"`
 	SavedUSD   *float64 `json:"saved_usd"`

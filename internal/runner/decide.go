@@ -91,6 +91,7 @@ func (b *Batch) decide(ctx context.Context, jobs score.Jobs, runs []*Run, sets [
 			runs[i].Header.Run.StoppedEarly = decider.Verdict != report.Unclear && len(scored.Cases) < len(sets[i].Cases)
 			reports = append(reports, scored)
 			if runs[i] == next {
+				decider.End()
 				decider.CountSavings(len(sets[i].Cases), reports...)
 				scored.Decision = &decider.Decision
 				b.Gate.Decision = &decider.Decision

@@ -92,13 +92,7 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	if interval, ok := stats.DifferenceInterval(differences, unitScores); ok {
 		c.Interval = interval.Bounds()
 	}
-	switch {
-	case c.P >= stats.Significance:
-	case c.Direction.Better(c.Delta, 0):
-		c.Verdict = report.Better
-	default:
-		c.Verdict = report.Worse
-	}
+	c.Verdict = verdictOf(c.P, c.Delta, c.Direction)
 	c.sortChanges(ids, differences)
 	c.findMoves(base, next)
 	if next[0].Run.Narrowed != "" {
@@ -110,6 +104,9 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	} else if base[0].Run.StoppedEarly || next[0].Run.StoppedEarly {
 		c.Warnings = append(c.Warnings, "a run was stopped once a comparison was decided, so the difference tends to be overstated, "+
 			"and the interval and p are too hopeful")
+	}
+	if d := cmp.Or(next[0].Decision, base[0].Decision); d != nil && d.Verdict == report.Unclear && c.Verdict != report.Unclear {
+		c.Warnings = append(c.Warnings, "--until-decided did not decide; "+describe.WhyUndecided)
 	}
 	if TasksDiffer(base[0], next[0]) {
 		c.Warnings = append(c.Warnings, "the runs are of different versions of the task, which may itself explain a change")
@@ -136,6 +133,17 @@ func Runs(base, next report.Group) (*Comparison, error) {
 			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")
 	}
 	return c, nil
+}
+
+func verdictOf(p, delta float64, direction report.Direction) string {
+	switch {
+	case p >= stats.Significance:
+		return report.Unclear
+	case direction.Better(delta, 0):
+		return report.Better
+	default:
+		return report.Worse
+	}
 }
 
 // leaveOut says which attempts do not enter the comparison, and why.

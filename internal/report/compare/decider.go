@@ -12,13 +12,14 @@ import (
 // Decider weighs pairs of scores, which must come in an order that was fixed beforehand.
 type Decider struct {
 	report.Decision
-	direction report.Direction
-	evidence  *stats.Evidence
+	direction   report.Direction
+	evidence    *stats.Evidence
+	differences []float64
 }
 
 // NewDecider begins to compare two solutions.
 func NewDecider(base, next string, direction report.Direction) *Decider {
-	return &Decider{report.Decision{Verdict: report.Unclear, Evidence: 1, Base: base, New: next}, direction, stats.NewEvidence()}
+	return &Decider{Decision: report.Decision{Verdict: report.Unclear, Evidence: 1, Base: base, New: next}, direction: direction, evidence: stats.NewEvidence()}
 }
 
 // Add weighs a case's two scores, and reports whether that decides it.
@@ -29,6 +30,7 @@ func (d *Decider) Add(caseID string, base, next float64) (decided bool, err erro
 	d.Cases++
 	d.Delta += (next - base - d.Delta) / float64(d.Cases)
 	d.evidence.Add(next - base)
+	d.differences = append(d.differences, next-base)
 	var positive bool
 	d.Evidence, positive = d.evidence.Value()
 	switch {
@@ -39,6 +41,13 @@ func (d *Decider) Add(caseID string, base, next float64) (decided bool, err erro
 		d.Verdict = report.Worse
 	}
 	return d.Verdict != report.Unclear, nil
+}
+
+// End applies the ordinary test too, if nothing was decided. That needs less, as it looks only once.
+func (d *Decider) End() {
+	if d.Verdict == report.Unclear {
+		d.AtEnd = verdictOf(stats.SignFlip(d.differences), d.Delta, d.direction)
+	}
 }
 
 // CountSavings notes what the runs were spared, if each was to have this number of cases.

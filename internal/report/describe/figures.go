@@ -85,7 +85,11 @@ func Limits(l report.Limits) string {
 func Decision(d *report.Decision) []string {
 	evidence := fmt.Sprintf("evidence %.3g, and %g is enough", d.Evidence, stats.Decisive)
 	if d.Verdict == report.Unclear {
-		return []string{fmt.Sprintf("not decided after %s (%s)", words.Count(d.Cases, "case"), evidence)}
+		lines := []string{fmt.Sprintf("not decided after %s (%s)", words.Count(d.Cases, "case"), evidence)}
+		if d.AtEnd == report.Better || d.AtEnd == report.Worse {
+			lines = append(lines, fmt.Sprintf("but now that all have run, tp compare finds that %s does %s than %s", d.New, d.AtEnd, d.Base), WhyUndecided)
+		}
+		return lines
 	}
 	lines := []string{fmt.Sprintf("decided after %s: %s does %s than %s (%s)", words.Count(d.Cases, "case"), d.New, d.Verdict, d.Base, evidence)}
 	if d.CasesSaved == 0 {
@@ -98,6 +102,9 @@ func Decision(d *report.Decision) []string {
 	return append(lines, saved,
 		fmt.Sprintf("the difference was %s; at an early stop its size tends to be overstated", words.Signed(d.Delta, 3)))
 }
+
+// WhyUndecided explains how a difference can be significant and yet not have stopped a run.
+const WhyUndecided = "stopping early takes more evidence, above all of small differences, since it looks after every case"
 
 // staleAfter is the age from which a price list is worth updating.
 const staleAfter = 60 * 24 * time.Hour
