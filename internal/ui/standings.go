@@ -57,7 +57,7 @@ func NewStandings(solutions [][]StoredRun) (s Standings) {
 	}
 	s.tellTwinsApart(solutions)
 	s.Columns = []Column{
-		{Title: "#", Right: true}, {Title: "solution", Shrinks: true}, {Title: "score", Right: true}, {}, {Title: "interval"},
+		{Title: "#", Right: true}, {Title: "solution", Shrinks: true, IsOfNames: true}, {Title: "score", Right: true}, {}, {Title: "interval"},
 		{Title: "F1", Right: true}, {Title: "cost", Right: true}, {Title: "time", Right: true},
 	}
 	s.Legend = likenessLegend(likenesses)

@@ -42,7 +42,7 @@ func IsSuite(solutions [][]StoredRun) bool { return compare.IsSuite(Groups(solut
 // NewSuite takes solutions for which IsSuite holds.
 func NewSuite(solutions [][]StoredRun) (s Suite) {
 	table := compare.NewSuite(Groups(solutions))
-	s.Columns = []Column{{Title: "task", Shrinks: true}, {Title: "cases", Right: true}}
+	s.Columns = []Column{{Title: "task", Shrinks: true, IsOfNames: true}, {Title: "cases", Right: true}}
 	s.ByTask = make([][][]StoredRun, len(table.Tasks))
 	for _, task := range table.Tasks {
 		s.Rows = append(s.Rows, Cells(task, ""))

@@ -13,6 +13,8 @@ type Column struct {
 	Right bool
 	// Shrinks marks text that may be cut for the table to fit.
 	Shrinks bool
+	// IsOfNames marks cells that must still differ when they are cut.
+	IsOfNames bool
 	// IsName marks a title that is a user's text.
 	IsName bool
 }

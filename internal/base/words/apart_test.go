@@ -1,4 +1,4 @@
-package pages
+package words
 
 import (
 	"slices"
@@ -9,8 +9,8 @@ import (
 func TestShortenedNamesStayApart(t *testing.T) {
 	long := strings.Repeat("self-consistency ", 5)
 	names := []string{long + "v1", long + "v10", long + "v2 " + long, "baseline", long + "検証あり", long + "v2 " + long + "x"}
-	short := tellApart(names, 40)
-	if len(slices.Compact(slices.Sorted(slices.Values(short)))) != len(names) || short[3] != "baseline" || len(short[0]) > 45 {
+	short := Apart(names, 40)
+	if len(slices.Compact(slices.Sorted(slices.Values(short)))) != len(names) || short[3] != "baseline" || len([]rune(short[5])) > 40 {
 		t.Errorf("got %q", short)
 	}
 }

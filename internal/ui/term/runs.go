@@ -29,10 +29,15 @@ func (p *Printer) Runs(runs []workspace.Status) {
 			break
 		}
 	}
+	names := make([]string, len(runs))
+	for i, run := range runs {
+		names[i] = run.Solution
+	}
+	names = words.Apart(names, p.width-4)
 	for i, run := range runs {
 		name := ""
 		if !named && (severalSolutions || len(run.Variant) > 0) {
-			name = run.Solution
+			name = names[i]
 		}
 		if remarks := remarksOn(run, name); remarks != "" {
 			lines[i+1] += "\n    " + p.paint(ui.Faint, ui.Clip(remarks, p.width-4))

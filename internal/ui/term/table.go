@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/ui"
 
 	"github.com/charmbracelet/x/ansi"
@@ -22,13 +23,19 @@ func (p *Printer) lines(lines []string) {
 	}
 }
 
+const longestName = 1000
+
 // layOut returns a table's lines, the first of which is its heading if it has one.
 func (p *Printer) layOut(columns []ui.Column, rows [][]ui.Cell) []string {
 	widths := make([]int, len(columns))
 	for _, row := range rows {
 		for i := range row {
-			row[i].Text = ui.Clip(row[i].Text, p.width)
-			widths[i] = max(widths[i], ansi.StringWidth(row[i].Text))
+			room := p.width
+			if columns[i].IsOfNames { // which may differ only far in
+				room = longestName
+			}
+			row[i].Text = ui.Clip(row[i].Text, room)
+			widths[i] = max(widths[i], min(ansi.StringWidth(row[i].Text), p.width))
 		}
 	}
 	heading := make([]ui.Cell, len(columns))
@@ -39,6 +46,11 @@ func (p *Printer) layOut(columns []ui.Column, rows [][]ui.Cell) []string {
 		}
 	}
 	shrink(columns, widths, p.width)
+	for i, c := range columns {
+		if c.IsOfNames {
+			shortenApart(rows, i, widths[i])
+		}
+	}
 	if slices.ContainsFunc(columns, func(c ui.Column) bool { return c.Title != "" }) {
 		rows = append([][]ui.Cell{heading}, rows...)
 	}
@@ -58,6 +70,16 @@ func (p *Printer) layOut(columns []ui.Column, rows [][]ui.Cell) []string {
 		lines[n] = strings.TrimRight(line.String(), " ")
 	}
 	return lines
+}
+
+func shortenApart(rows [][]ui.Cell, column, width int) {
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		names[i] = row[column].Text
+	}
+	for i, name := range words.Apart(names, width) {
+		rows[i][column].Text = name
+	}
 }
 
 // shrink narrows the widest column that allows it, until the table fits.
