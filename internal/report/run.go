@@ -52,6 +52,8 @@ type RunInfo struct {
 	Variant  Variant `json:"variant,omitempty"`
 	Batch    string  `json:"batch,omitempty"`
 	Variants int     `json:"variants,omitempty"`
+	// Experiment is shared by all the runs of a command that made several.
+	Experiment string `json:"experiment,omitempty"`
 	// Suite is set when the command ran several tasks.
 	Suite *Suite `json:"suite,omitempty"`
 	// StoppedEarly is set when the run ended because a comparison was decided.

@@ -15,6 +15,7 @@ type grouping struct {
 	batch, group    string
 	variants        int
 	repeat, repeats int
+	experiment      string
 	suite           *report.Suite
 }
 
@@ -48,7 +49,7 @@ func derivedHeader(source sourceRun, place *grouping, note string) workspace.Hea
 		run.Group = place.group
 		run.Repeat = place.repeat
 		run.Repeats = place.repeats
-		run.Suite = place.suite
+		run.Experiment, run.Suite = place.experiment, place.suite
 	}
 	return header
 }

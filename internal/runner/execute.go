@@ -19,6 +19,21 @@ import (
 // hears of each case as it finishes, from any goroutine. After an error the runs can be resumed.
 // If IsPartialStop holds for it, the runs that it is not about have finished.
 func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult)) error {
+	err := b.execute(ctx, onCase)
+	if err == nil {
+		return nil
+	}
+	why := b.keys.Published(err.Error())
+	if ctx.Err() != nil {
+		why = "it was interrupted, as by Ctrl-C"
+	}
+	for _, r := range b.Pending() {
+		r.Dir.NoteStop(why)
+	}
+	return err
+}
+
+func (b *Batch) execute(ctx context.Context, onCase func(*Run, report.CaseResult)) error {
 	pending := b.Pending()
 	jobs := b.fitJobs(pending)
 	variants := map[*plan.Plan]*variant{}

@@ -46,7 +46,7 @@ func (b *Batch) rejudgeAll(ctx context.Context, byTask [][]plan.Sources) error {
 			byTask[task] = append(byTask[task], s)
 		}
 	}
-	for task, places := range newSuite(byTask) {
+	for task, places := range b.newSuite(byTask) {
 		for solution, place := range places {
 			groups := all[task][solution].groups
 			if place == nil && b.req.Repeats < 2 {
@@ -82,6 +82,9 @@ func (b *Batch) allToRejudge(byTask [][]plan.Sources) (all [][]stored, err error
 
 func (b *Batch) rejudgeBatch(ctx context.Context, s plan.Sources, groups [][]workspace.RunDir, suite *report.Suite) error {
 	place := grouping{variants: severalOr0(len(groups)), suite: suite}
+	if len(b.req.Solutions) > 1 || len(groups) > 1 || len(groups[0]) > 1 {
+		place.experiment = b.id()
+	}
 	for _, group := range groups {
 		place.group = ""
 		place.repeats = severalOr0(len(group))

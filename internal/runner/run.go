@@ -60,6 +60,9 @@ func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan, suite *re
 	if len(plans) > 1 {
 		header.Run.Variants = len(plans)
 	}
+	if len(plans) > 1 || b.req.Repeats > 1 || len(b.req.Solutions) > 1 || suite != nil {
+		header.Run.Experiment = b.id()
+	}
 	history := plans[0].Sources.Series.History()
 	for _, p := range plans {
 		s := p.Sources
@@ -157,6 +160,7 @@ func open(ctx context.Context, p *plan.Plan, dir workspace.RunDir, header worksp
 	header.Settings = p.Settings
 	header.Selected = len(p.Cases)
 	header.EnvFile = p.EnvFile
+	header.HasJudge = p.Scorer.Judge != nil
 	if p.Images != nil {
 		header.CasesDir = t.Dir
 		header.Settings.Engine = p.Images.Engine() // which a resumed run keeps

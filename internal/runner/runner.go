@@ -81,7 +81,7 @@ func (b *Batch) beginAll(ctx context.Context, byTask [][]plan.Sources) (err erro
 			return err
 		}
 	}
-	for i, place := range slices.Concat(newSuite(byTask)...) {
+	for i, place := range slices.Concat(b.newSuite(byTask)...) {
 		if err := b.beginVariants(ctx, plans[i], place); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package runner
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
@@ -22,6 +21,9 @@ func (b *Batch) Tasks() int {
 	return max(len(tasks), 1)
 }
 
+// id is that of the experiment, and of any suite.
+func (b *Batch) id() string { return b.began.Format("2006-01-02T15:04:05.000000") }
+
 // checkSuite refuses what is for one task alone.
 func (req Request) checkSuite() error {
 	switch {
@@ -34,14 +36,13 @@ func (req Request) checkSuite() error {
 }
 
 // newSuite gives each solution on each task its place, which is nil where there is one task. The tasks must be open.
-func newSuite(byTask [][]plan.Sources) [][]*report.Suite {
-	id := time.Now().Format("2006-01-02T15:04:05.000000")
+func (b *Batch) newSuite(byTask [][]plan.Sources) [][]*report.Suite {
 	names := distinctNames(byTask)
 	places := make([][]*report.Suite, len(byTask))
 	for task, solutions := range byTask {
 		places[task] = make([]*report.Suite, len(solutions))
 		for solution := 0; solution < len(solutions) && len(byTask) > 1; solution++ {
-			places[task][solution] = &report.Suite{ID: id, Tasks: len(byTask), Task: task + 1, Solution: solution + 1, TaskName: names[task]}
+			places[task][solution] = &report.Suite{ID: b.id(), Tasks: len(byTask), Task: task + 1, Solution: solution + 1, TaskName: names[task]}
 		}
 	}
 	return places

@@ -104,6 +104,7 @@ func (r RunDir) OpenJournal(ctx context.Context) (*Journal, error) {
 	// A tp that was killed may have left files that are not whole.
 	atomicfile.Sweep(r.StatePath(""), time.Now())
 	_ = filecopy.RemoveTree(r.TempDir())
+	_ = os.Remove(r.StatePath(stopFile))
 	progress, err := r.Progress()
 	if err := cmp.Or(err, os.MkdirAll(r.TempDir(), 0o777)); err != nil {
 		_ = file.Close()

@@ -82,6 +82,10 @@ type glance struct {
 	changed  []string
 	suite    *report.Suite
 	repeat   int
+	// experiment, batch and group are as in the report.
+	experiment, batch, group string
+	// taskPlace is where the task was found.
+	taskPlace string
 }
 
 // glance picks those keys out without decoding the rest. A run of the Python tool has only its id to go by.
@@ -93,12 +97,20 @@ func (r RunDir) glance() (g glance) {
 	}
 	g.started = started
 	g.selected = int(gjson.Get(header, "selected").Int())
+	places := gjson.GetMany(header, "task_source", "inline_dir", "suite_dir", "inputs_dir")
+	g.taskPlace = strings.Clone(cmp.Or(places[0].Str, places[1].Str, places[2].Str, strings.TrimSuffix(places[3].Str, "/inputs")))
 	gjson.Get(header, "run").ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "solution":
 			g.solution = strings.Clone(value.Str)
 		case "note":
 			g.note = strings.Clone(value.Str)
+		case "experiment":
+			g.experiment = strings.Clone(value.Str)
+		case "batch":
+			g.batch = strings.Clone(value.Str)
+		case "group":
+			g.group = strings.Clone(value.Str)
 		case "repeat":
 			g.repeat = int(value.Int())
 		case "suite":

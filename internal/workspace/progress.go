@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
@@ -221,11 +222,15 @@ func (r RunDir) SoFar(head func(path string, limit int64) Excerpt) (*report.Repo
 		Run: header.Run, StartedAt: report.Timestamp(header.Started),
 	}
 	partial.Run.CasesSelected = header.Selected
+	var hashes []string
 	for _, id := range plan.Cases {
-		if _, isSolved := progress.Solved[id]; !isSolved || !config.ValidID(id) {
+		solved, isSolved := progress.Solved[id]
+		judged, isJudged := progress.Judged[id]
+		if !isSolved || !isJudged && header.HasJudge || !config.ValidID(id) {
 			continue
 		}
-		if judged, isJudged := progress.Judged[id]; isJudged {
+		hashes = append(hashes, report.CaseHash{Inputs: solved.Given, Expected: judged.Given}.String())
+		if isJudged {
 			judged.Metrics, _ = jsonval.Clean([]byte(head(r.Judge(id).Stdout(), judged.StdoutBytes).Text), jsonval.MaxDepth)
 			progress.Judged[id] = judged
 		}
@@ -233,6 +238,7 @@ func (r RunDir) SoFar(head func(path string, limit int64) Excerpt) (*report.Repo
 		c.Tags = plan.Tags[id]
 		partial.Cases = append(partial.Cases, c)
 	}
+	partial.Run.CaseHashes = strings.Join(hashes, " ")
 	partial.Summarize(header.Run.CasesTotal)
 	return partial, nil
 }

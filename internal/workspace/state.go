@@ -46,6 +46,8 @@ type Header struct {
 	SolutionName string    `json:"solution_name,omitempty"`
 	// NeverRan counts the selected cases that the source run stopped short of, which a re-judged run still lacks.
 	NeverRan int `json:"never_ran,omitempty"`
+	// HasJudge is set when a case is done only once it has been judged.
+	HasJudge bool `json:"has_judge,omitempty"`
 	// ScoresOnly is set when all the answers came from other runs.
 	ScoresOnly bool `json:"scores_only,omitempty"`
 	// EnvFile is the dotenv file in use, whether a flag or trap.yaml named it.

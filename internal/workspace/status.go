@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -49,6 +50,13 @@ type Status struct {
 	// Source is the run whose answers, with their cost, a finished run took over.
 	Source string `json:"source,omitempty"`
 
+	// Experiment is the same for runs that were started together, and Group for the repeats of one solution.
+	Experiment string `json:"-"`
+	Group      string `json:"-"`
+	Repeat     int    `json:"-"`
+	// TaskPlace is the task's folder or git source, where that is known.
+	TaskPlace string `json:"-"`
+
 	// asMeant is "subset" or "decided" for a run that is Incomplete only because it was asked to leave cases out.
 	asMeant string
 }
@@ -63,6 +71,8 @@ func (r RunDir) Status() Status {
 		ID: r.ID, Key: r.Key, Task: r.Alias, Dir: r.Dir, Started: header.started, State: Interrupted,
 		Solution: cmp.Or(header.solution, r.SolutionFolder()), Cases: header.selected,
 		Note: header.note, Variant: header.variant, Suite: header.suite, Changed: header.changed,
+		Experiment: cmp.Or(header.experiment, filepath.Join(r.Key, r.Alias, cmp.Or(header.batch, header.group, r.ID))),
+		Group:      filepath.Join(r.Key, r.Alias, cmp.Or(header.group, r.ID)), Repeat: header.repeat, TaskPlace: header.taskPlace,
 	}
 	if ended := r.ending(); ended != nil {
 		s.describe(ended)
