@@ -153,19 +153,39 @@ func TestViewerShowsSourceBeforeAGitFolder(t *testing.T) {
 	}
 }
 
-func TestViewerKeepsAWholeRunInTheGrid(t *testing.T) {
+func TestViewerRanksTheRunsThatItNames(t *testing.T) {
 	v := newViewed(t, "echo REFUNDED")
-	wantColumn := func(id string) {
-		t.Helper()
-		if page := v.call(http.MethodGet, "/grid", "").Body; strings.Count(page, `<th class="solution`) != 1 ||
-			!strings.Contains(page, `href="/runs/`+id+`"`) {
-			t.Errorf("run %s is not the one column of %s", id, page)
-		}
-	}
 	whole := v.run()
-	v.run("--limit=1")
-	wantColumn(whole)
-	wantColumn(v.run())
+	trial := v.run("--limit=1")
+	tab := v.open("/grid")
+	v.wantOf(tab, texts("#runs li span a"), "agent · "+trial+" · 1.000 on 1 of 3")
+	tab.Click("Add")
+	tab.Sees("This shows 2 runs", whole)
+	tab.Fits("viewer-grid")
+	tab.Click("Remove")
+	v.wantOf(tab, texts("#runs li span a"), "agent · "+whole+" · 0.333")
+}
+
+func TestALivePageHoldsStill(t *testing.T) {
+	v := newViewed(t, `until [ -e "go-$(basename "$in")" ] || [ ! -e solve.sh ]; do sleep 0.05; done; seq 200`)
+	running := v.tp("run", "--jobs=1", "--limit=2")
+	testkit.Must(t, running.Start())
+	kill := v.killer(running)
+	testkit.Write(t, v.dir, map[string]string{"go-a": ""})
+	testkit.Eventually(t, "a case is done", func() bool { return len(v.runs()) == 1 && v.runs()[0].Status().CasesDone == 1 })
+
+	tab := v.open("/runs/" + v.runs()[0].ID)
+	v.await(tab, `document.querySelector("#case-a pre") != null`)
+	tab.Sees("of the 2 selected")
+	tab.Eval(`document.querySelector("#case-a pre").scrollTop = 50`)
+	tab.Eval(`document.querySelector("#case-a a").focus()`)
+	tab.Eval(`getSelection().selectAllChildren(document.querySelector("#case-a .asked"))`)
+	kill()
+	v.await(tab, `document.body.innerText.includes("ended without saying why")`)
+	testkit.Write(t, v.dir, map[string]string{"go-b": ""})
+	v.run("--resume")
+	v.await(tab, texts(caseNames)+` == "a|b"`)
+	v.wantOf(tab, `[document.querySelector("#case-a pre").scrollTop, document.activeElement.nodeName, getSelection().toString().includes("Refund order")]`, "50,A,true")
 }
 
 func TestViewerSearchesFailuresByTheirQuestion(t *testing.T) {

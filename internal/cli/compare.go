@@ -117,7 +117,7 @@ func (a *app) compareTwo(ctx context.Context, format string, sides workspace.Sid
 	case formatMarkdown:
 		return export.ComparisonMarkdown(a.stdout, comparison)
 	case formatHTML:
-		return export.ComparisonHTML(ctx, a.stdout, comparison, stored[0][0], stored[1][0])
+		return export.ComparisonHTML(ctx, a.stdout, comparison, stored[0], stored[1])
 	}
 	a.out.Comparison(comparison)
 	return nil

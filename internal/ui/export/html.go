@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"net/url"
-	"slices"
 
 	"trapstreet/internal/report/compare"
 	"trapstreet/internal/ui"
@@ -22,15 +21,20 @@ func HTML(ctx context.Context, w io.Writer, solutions [][]ui.StoredRun) error {
 	if len(solutions) == 1 && len(solutions[0]) == 1 {
 		return pages.Run(standalone, runView(solutions[0][0])).Render(ctx, w)
 	}
-	if len(solutions) == 1 { // a column for each repeat
-		solutions = slices.Collect(slices.Chunk(solutions[0], 1))
-	}
 	return pages.Grid(standalone, pages.LocalGrid(solutions, workspace.Tail)).Render(ctx, w)
 }
 
 // ComparisonHTML writes the page of a comparison as one file.
-func ComparisonHTML(ctx context.Context, w io.Writer, c *compare.Comparison, base, next ui.StoredRun) error {
-	return pages.Comparison(standalone, runView(base), runView(next), c, nil).Render(ctx, w)
+func ComparisonHTML(ctx context.Context, w io.Writer, c *compare.Comparison, base, next []ui.StoredRun) error {
+	return pages.Comparison(standalone, sideView(base), sideView(next), c, nil).Render(ctx, w)
+}
+
+func sideView(runs []ui.StoredRun) pages.RunView {
+	view := runView(runs[0])
+	for _, run := range runs {
+		view.Repeats = append(view.Repeats, runView(run))
+	}
+	return view
 }
 
 // AgreementHTML writes how far a judge agrees with a person's labels.

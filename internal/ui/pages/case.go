@@ -17,7 +17,7 @@ import (
 type CaseView struct {
 	Run    RunView
 	Result report.CaseResult
-	// Question is as the task has it now. Changed is set when its files are no longer those of the run.
+	// Changed is set when the case's files are no longer those of the run. Question is then from its conversation, or empty.
 	Question string
 	Changed  bool
 	// Answer and Expected stand in where the judge did not name them.
@@ -88,37 +88,6 @@ func (v CaseView) feedback() report.Feedback {
 
 func (v RunView) caseAddress(id string) string {
 	return v.address() + "/case?id=" + url.QueryEscape(id)
-}
-
-// stepPair is one row of two conversations side by side. A side that has ended has no step.
-type stepPair struct {
-	base, next *atif.Step
-	// parts marks where the two first differ, in what the program sent or in what the model did.
-	same, parts bool
-	// marked is set where the differing words are worth showing. After the two have parted, most words differ.
-	marked bool
-}
-
-// pairSteps lines two conversations up. A changed system prompt is often the change under test, so where
-// they part is looked for after it.
-func pairSteps(a, b []atif.Step) (pairs []stepPair) {
-	isSystem := func(steps []atif.Step) bool { return len(steps) > 0 && steps[0].Source == atif.System }
-	for parted := false; len(a)+len(b) > 0; {
-		var pair stepPair
-		system := isSystem(a) || isSystem(b)
-		if len(a) > 0 && isSystem(a) == system {
-			pair.base, a = &a[0], a[1:]
-		}
-		if len(b) > 0 && isSystem(b) == system {
-			pair.next, b = &b[0], b[1:]
-		}
-		pair.same = pair.base != nil && pair.next != nil && atif.Same(*pair.base, *pair.next)
-		pair.parts = !pair.same && !parted && !system
-		pair.marked = !pair.same && !parted
-		pairs = append(pairs, pair)
-		parted = parted || pair.parts
-	}
-	return pairs
 }
 
 // pairConversations takes them in their order when both runs had as many, and otherwise only the longest of each.

@@ -81,11 +81,28 @@ func newTimeChart(runs []LocalRun) *chart {
 	return c
 }
 
-// Describe tells a run from the others of its task, for a list to choose from.
-func (run LocalRun) Describe() string {
-	text := brief(run.Solution, 48) + " · " + run.ID + " · " + words.Score(run.Score)
-	if run.CasesDone < run.Cases {
-		text += fmt.Sprintf(" on %d of %d", run.CasesDone, run.Cases)
+func experimentSizes(runs []LocalRun) map[string]int {
+	sizes := map[string]int{}
+	for _, run := range runs {
+		sizes[run.Experiment]++
 	}
-	return text + choose(run.Replayed, " · "+describe.Replayed, "") + choose(run.Note != "", " · "+run.Note, "")
+	return sizes
+}
+
+// Choices tell runs of one task apart, for a list to choose from. Their URL is an address.
+func Choices(runs []LocalRun) []Link {
+	names := make([]string, len(runs))
+	for i, run := range runs {
+		names[i] = run.Solution
+	}
+	choices := make([]Link, len(runs))
+	for i, name := range words.Apart(names, 48) {
+		run := runs[i]
+		text := name + " · " + run.ID + " · " + words.Score(run.Score)
+		if run.CasesDone < run.Cases {
+			text += fmt.Sprintf(" on %d of %d", run.CasesDone, run.Cases)
+		}
+		choices[i] = Link{text + choose(run.Replayed, " · "+describe.Replayed, "") + choose(run.Note != "", " · "+run.Note, ""), run.Address}
+	}
+	return choices
 }

@@ -43,6 +43,12 @@ type RunView struct {
 	Others []Link
 	// Question gives up to limit bytes of a case's question, or "". It is nil where none is known.
 	Question func(id string, limit int) string
+	// IsEdited, if set, reports whether that is no longer the question that the run was asked.
+	IsEdited func(id string) bool
+	// Repeats has all the runs that stand on this side of a comparison.
+	Repeats []RunView
+	// Stop says why a run that was interrupted did not go on.
+	Stop string
 	// Answer, if set, gives what the solution printed, for a page that cannot link to it.
 	Answer func(id string) string
 	// Transcripts has the cases whose conversation a server can show.
@@ -63,6 +69,32 @@ func (v RunView) question(id string, limit int) string {
 	return v.Question(id, limit)
 }
 
+// asked never gives a question that the run's answer was not to.
+func (v RunView) asked(id string, limit int) string {
+	question := v.question(id, limit)
+	if question != "" && v.IsEdited != nil && v.IsEdited(id) {
+		return "(This question has been edited since the run.)"
+	}
+	return question
+}
+
+// attempt is the repeat that did best on a case, or worst.
+func (v RunView) attempt(id string, isBest bool) RunView {
+	score := func(each RunView) float64 {
+		c, _ := each.Report.Find(id)
+		value, _ := c.CountedScore()
+		return choose(isBest != (each.Report.Run.Direction == report.LowerIsBetter), value, -value)
+	}
+	counted := slices.DeleteFunc(slices.Clone(v.Repeats), func(each RunView) bool {
+		c, has := each.Report.Find(id)
+		return !has || !each.Report.IsEvidence(c)
+	})
+	if len(counted) == 0 {
+		return v
+	}
+	return slices.MaxFunc(counted, func(a, b RunView) int { return cmp.Compare(score(a), score(b)) })
+}
+
 func (v RunView) hasPageFor(id string) bool {
 	return v.Entry == nil && v.Answer == nil || v.Transcripts[id] || v.HasAnswers
 }
@@ -70,15 +102,21 @@ func (v RunView) hasPageFor(id string) bool {
 // sideNames head the columns of two runs that are compared.
 func sideNames(base, next RunView) (string, string) {
 	if base.Solution == next.Solution {
-		return "Base: " + base.name(), "New: " + next.name()
+		return "Base: " + brief(base.name(), 60), "New: " + brief(next.name(), 60)
 	}
-	names := tellApart([]string{base.Solution, next.Solution}, 40)
+	names := words.Apart([]string{base.Solution, next.Solution}, 40)
 	return names[0], names[1]
 }
 
 // name tells a run from the others of its solution.
 func (v RunView) name() string {
 	name := "run " + v.ID
+	if len(v.Repeats) > 1 {
+		name = words.Count(len(v.Repeats), "repeat") + ": " + v.Repeats[0].ID
+		for _, each := range v.Repeats[1:] {
+			name += ", " + each.ID
+		}
+	}
 	if v.Entry != nil {
 		name = "by " + v.Entry.Account + ", " + startOf(v.Report) + choose(v.Entry.Shown.Uncommitted, ", uncommitted "+rank.EditOf(v.Entry.ID), "")
 	}

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"encoding/base64"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,30 +36,6 @@ func visible(text string) string {
 }
 
 func brief(text string, most int) string { return visible(words.Short(text, most)) }
-
-// tellApart shortens names to about most letters. Where two would then be the same, it keeps the part in which they differ.
-func tellApart(names []string, most int) []string {
-	short := make([]string, len(names))
-	for i, name := range names {
-		letters, partings := []rune(name), []int{}
-		for _, other := range names {
-			if other != name && words.Short(other, most) == words.Short(name, most) {
-				shared, others := 0, []rune(other)
-				for shared < min(len(letters), len(others)) && letters[shared] == others[shared] {
-					shared++
-				}
-				partings = append(partings, shared)
-			}
-		}
-		short[i] = words.Short(name, most)
-		if len(partings) > 0 {
-			from := max(slices.Min(partings)-most/5, most/2)
-			to := min(slices.Max(partings)+most/3, len(letters))
-			short[i] = words.Short(name, most/2) + string(letters[from:to]) + choose(to < len(letters), "…", "")
-		}
-	}
-	return short
-}
 
 func valueText(value jsonval.Value) string {
 	if value.IsString() || len(value) < 80 || len(value) > 4*longestText {

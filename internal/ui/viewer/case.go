@@ -43,7 +43,6 @@ func (v *viewer) oneCase(f pages.Frame, r *http.Request) (templ.Component, error
 		return pages.CaseComparison(f, base, shown), err
 	}
 	shown.Judge = v.trajectory(run.Judge(shown.Result.ID), &shown.Trouble)
-	shown.Changes = v.changes(run.Solution(shown.Result.ID), &shown.Trouble)
 	shown.Files, shown.Unlisted = v.files(run, shown.Result.ID, shown.Changes.Shown())
 	return pages.Case(f, shown), nil
 }
@@ -58,11 +57,18 @@ func (v *viewer) caseView(runs []listed, address, id string) (workspace.RunDir, 
 	if !has || !config.ValidID(id) {
 		return run, pages.CaseView{}, fmt.Errorf("run %s has no case %.100q", run.ID, id)
 	}
-	questions, expected := run.Texts()
-	shown := pages.CaseView{Run: view, Result: result, Question: view.Question(id, excerptBytes), Expected: expected.Of(id, excerptBytes)}
+	_, expected := run.Texts()
+	shown := pages.CaseView{Run: view, Result: result, Question: view.Question(id, excerptBytes)}
 	shown.Answer, _ = run.AnswerText(id, excerptBytes, v.head)
-	shown.Changed = shown.Question != "" && !questions.Unchanged(id, view.Report.CaseHashes()[id].Inputs)
+	shown.Changed = shown.Question != "" && view.IsEdited(id)
+	if shown.Changed {
+		shown.Question = ""
+	}
+	if expected.Unchanged(id, view.Report.CaseHashes()[id].Expected) {
+		shown.Expected = expected.Of(id, excerptBytes)
+	}
 	shown.Solution = v.trajectory(run.Solution(id), &shown.Trouble)
+	shown.Changes = v.changes(run.Solution(id), &shown.Trouble)
 	shown.Question = cmp.Or(shown.Question, shown.Solution.Question())
 	return run, shown, nil
 }

@@ -1,16 +1,17 @@
 package viewer
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/parallel"
+	"trapstreet/internal/report"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/workspace"
 )
@@ -59,7 +60,38 @@ func (v *viewer) runs() []listed {
 			v.finished[run.Dir] = run
 		}
 	}
+	nameTasks(list)
 	return list
+}
+
+// nameTasks gives the runs of one task one name, and that to no other task. An alias may be both math/task's and text/task's.
+func nameTasks(runs []listed) {
+	aliasOf, placesOf := map[string]string{}, map[string][]string{}
+	for _, run := range runs {
+		if _, isKnown := aliasOf[run.TaskPlace]; !isKnown && run.TaskPlace != "" {
+			aliasOf[run.TaskPlace] = run.Task
+			placesOf[run.Task] = append(placesOf[run.Task], run.TaskPlace)
+		}
+	}
+	for i, run := range runs {
+		if alias := aliasOf[run.TaskPlace]; len(placesOf[alias]) > 1 {
+			runs[i].Task = distinctEnd(run.TaskPlace, placesOf[alias])
+		} else if alias != "" {
+			runs[i].Task = alias
+		}
+	}
+}
+
+// distinctEnd is the fewest last parts of a path that no other ends in.
+func distinctEnd(path string, all []string) string {
+	parts := strings.Split(path, "/")
+	for from := len(parts) - 1; from > 0; from-- {
+		end := strings.Join(parts[from:], "/")
+		if !slices.ContainsFunc(all, func(other string) bool { return other != path && strings.HasSuffix(other, "/"+end) }) {
+			return end
+		}
+	}
+	return path
 }
 
 // isSound reports whether none of a run's own files is a link that leads outside.
@@ -89,20 +121,58 @@ func (v *viewer) view(runs []listed, address string) (listed, pages.RunView, err
 	if err != nil {
 		return run, pages.RunView{}, err
 	}
+	view := pages.RunView{ID: address, Solution: run.Solution, Task: run.Task, State: run.State, Stop: run.dir.WhyStopped(v.head)}
+	if view.Report, err = v.report(run); err != nil {
+		return run, view, err
+	}
+	if name := view.Report.Run.Task; name != "" && run.Task == run.dir.Alias {
+		view.Task = name
+	}
 	questions, _ := run.dir.Texts()
-	view := pages.RunView{ID: address, Solution: run.Solution, State: run.State, Question: questions.Of}
-	if run.isFinished() {
-		view.Report, err = run.dir.Report()
-	} else {
-		view.Report, err = run.dir.SoFar(v.head)
-	}
-	if err == nil {
-		view.Task = cmp.Or(view.Report.Run.Task, run.Task)
-	}
-	for _, other := range runs {
-		if other.Task == run.Task && other.Dir != run.Dir && other.isFinished() && len(view.Others) < pages.MostOthers {
-			view.Others = append(view.Others, pages.Link{Text: other.Describe(), URL: other.Address})
+	hashes := sync.OnceValue(view.Report.CaseHashes)
+	view.Question = questions.Of
+	view.IsEdited = func(id string) bool { return !questions.Unchanged(id, hashes()[id].Inputs) }
+	view.Others = choices(runs, func(other listed) bool { return other.Task == run.Task && other.Dir != run.Dir })
+	return run, view, nil
+}
+
+// choices are finished runs, for a list to pick from.
+func choices(runs []listed, isWanted func(listed) bool) []pages.Link {
+	var offered []pages.LocalRun
+	for _, run := range runs {
+		if run.isFinished() && isWanted(run) && len(offered) < pages.MostOthers {
+			offered = append(offered, run.LocalRun)
 		}
 	}
-	return run, view, err
+	return pages.Choices(offered)
+}
+
+// mostRemembered reports are kept, so that going from case to case reads none again.
+const mostRemembered = 8
+
+type remembered struct {
+	*report.Report
+	version string
+}
+
+// report is that of a finished run, or of the cases so far.
+func (v *viewer) report(run listed) (*report.Report, error) {
+	path, read := run.dir.ReportPath(), run.dir.Report
+	if !run.isFinished() {
+		path = run.dir.StatePath("journal.jsonl")
+		read = func() (*report.Report, error) { return run.dir.SoFar(v.head) }
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return read()
+	}
+	version := fmt.Sprint(info.Size(), info.ModTime())
+	if known, _ := v.reports.Get(path); known.version == version {
+		return known.Report, nil
+	}
+	fresh, err := read()
+	if err == nil {
+		v.reports.Add(path, remembered{fresh, version})
+	}
+	return fresh, err
 }

@@ -20,7 +20,7 @@ func (v *viewer) suite(f pages.Frame, r *http.Request) (templ.Component, error) 
 		if run.Suite != nil && run.Suite.ID == r.FormValue("id") && v.isSound(run.dir) {
 			dirs = append(dirs, run.dir)
 			addresses[run.Dir] = run.Address
-			f.Waiting = f.Waiting || run.State == workspace.Running
+			f.Live = f.Live || !run.isFinished()
 		}
 	}
 	var solutions [][]ui.StoredRun

@@ -3,21 +3,18 @@
 package viewer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/a-h/templ"
+	lru "github.com/hashicorp/golang-lru/v2"
 
-	"trapstreet/internal/rank"
-	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/pages"
 	"trapstreet/internal/workspace"
 )
@@ -28,11 +25,13 @@ type viewer struct {
 	mu sync.Mutex
 	// finished remembers finished runs, by folder. They never change.
 	finished map[string]listed
+	reports  *lru.Cache[string, remembered]
 }
 
 // Serve answers requests until ctx ends.
 func Serve(ctx context.Context, listener net.Listener, w workspace.Workspace) error {
 	v := &viewer{workspace: w, finished: map[string]listed{}}
+	v.reports, _ = lru.New[string, remembered](mostRemembered)
 	mux := http.NewServeMux()
 	go v.runs() // while the browser starts
 	mux.HandleFunc(pages.AssetRoute, pages.ServeAsset)
@@ -60,18 +59,13 @@ func Serve(ctx context.Context, listener net.Listener, w workspace.Workspace) er
 	return nil
 }
 
-// live is a page that updates itself.
-type live struct{ templ.Component }
-
 func page(draw func(pages.Frame, *http.Request) (templ.Component, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		frame := pages.Frame{URL: r.URL, Local: true}
 		if component, err := draw(frame, r); err != nil {
 			pages.Serve(w, r, http.StatusNotFound, pages.Refusal(frame, err.Error()))
 		} else {
-			if _, isLive := component.(live); isLive {
-				w.Header().Set("Content-Security-Policy", pages.LivePolicy)
-			}
+			w.Header().Set("Content-Security-Policy", pages.LivePolicy)
 			pages.Serve(w, r, http.StatusOK, component)
 		}
 	}
@@ -80,61 +74,19 @@ func page(draw func(pages.Frame, *http.Request) (templ.Component, error)) http.H
 func (v *viewer) home(f pages.Frame, _ *http.Request) (templ.Component, error) {
 	runs := v.runs()
 	list := make([]pages.LocalRun, len(runs))
-	f.Waiting = len(runs) == 0
 	for i, run := range runs {
-		// A run that has only just begun is not yet locked.
 		list[i] = run.LocalRun
-		f.Waiting = f.Waiting || run.State == workspace.Running || !run.isFinished() && run.Cases == 0
 	}
+	f.Live = true // as a run may begin, or be resumed, at any time
 	return pages.Workspace(f, list), nil
-}
-
-// grid has a column for each solution on a task: its latest complete run, or else the one with the most cases.
-func (v *viewer) grid(f pages.Frame, r *http.Request) (templ.Component, error) {
-	grid := pages.GridView{Task: r.FormValue("task"), Back: "/"}
-	var chosen []listed
-	for _, run := range v.runs() {
-		grid.Task = cmp.Or(grid.Task, run.Task)
-		if run.Task != grid.Task || !run.isFinished() || run.State == workspace.Unreadable {
-			continue
-		}
-		switch i := slices.IndexFunc(chosen, func(other listed) bool { return other.Key == run.Key && other.Solution == run.Solution }); {
-		case i < 0 && len(chosen) < rank.TopRows:
-			chosen = append(chosen, run)
-		case i >= 0 && chosen[i].State != workspace.Complete && (run.State == workspace.Complete || run.CasesDone > chosen[i].CasesDone):
-			chosen[i] = run
-		}
-	}
-	var solutions [][]ui.StoredRun
-	for _, run := range slices.Backward(chosen) {
-		if result, err := run.dir.Report(); err == nil && v.isSound(run.dir) {
-			solutions = append(solutions, []ui.StoredRun{{FinishedRun: workspace.FinishedRun{RunDir: run.dir, Report: result}, Address: run.Address}})
-		}
-	}
-	if len(solutions) > 0 {
-		grid = pages.LocalGrid(solutions, v.tail)
-	}
-	return pages.Grid(f, grid), nil
 }
 
 func (v *viewer) run(f pages.Frame, r *http.Request) (templ.Component, error) {
 	runs := v.runs()
-	run, view, err := v.view(runs, r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
 	if other := r.FormValue("compare"); other != "" {
-		earlier, base, err := v.view(runs, other)
-		if err != nil {
-			return nil, err
-		}
-		c, err := workspace.Compare([]workspace.FinishedRun{{RunDir: earlier.dir, Report: base.Report}}, []workspace.FinishedRun{{RunDir: run.dir, Report: view.Report}})
-		f.Waiting = view.State == workspace.Running || base.State == workspace.Running
-		return pages.Comparison(f, base, view, c, err), nil
+		return v.comparison(f, runs, other, r.PathValue("id"))
 	}
-	f.Live = view.State == workspace.Running
-	if f.Live {
-		return live{pages.Run(f, view)}, nil
-	}
-	return pages.Run(f, view), nil
+	run, view, err := v.view(runs, r.PathValue("id"))
+	f.Live = !run.isFinished()
+	return pages.Run(f, view), err
 }

@@ -1,43 +1,56 @@
-// Keeps the page of a running run up to date. What the reader has opened, chosen or typed stays as it is.
-function isBusy() {
-  const focused = document.activeElement;
-  if (focused.matches("select")) return !CSS.supports("selector(:open)") || focused.matches(":open");
-  return !focused.matches("input") && !getSelection().isCollapsed;
+// Keeps a page up to date. It changes only the nodes that differ, so the reader's scroll, focus, selection and typing stay.
+function morph(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  if (old === document.activeElement && old.matches("select")) return;
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  morphChildren(old, fresh);
 }
 
-// The same field or case has the focus in the new content, so that typing and tabbing go on.
-function refocus(old) {
-  const twin = old.matches("summary")
-    ? document.getElementById(old.parentElement.id)?.firstElementChild
-    : old.name && document.querySelector(`main [name="${old.name}"]`);
-  if (!twin) return;
-  twin.focus({ preventScroll: true });
-  twin.setSelectionRange?.(old.selectionStart, old.selectionEnd);
+// Nodes of one kind take each other's place, in their order.
+const kindOf = (node) => `${node.nodeName} ${node.id ?? ""} ${node.classList?.[0] ?? ""} ${node.nodeName === "OPTION" ? node.value : ""}`;
+
+function morphChildren(old, fresh) {
+  const spare = Map.groupBy(old.childNodes, kindOf);
+  // Spaces between elements are never matched, as that would pull elements out of order.
+  const isSpace = (node) => node.nodeType === Node.TEXT_NODE && !node.data.trim();
+  for (const [kind, nodes] of spare) spare.set(kind, nodes.filter((node) => !isSpace(node)));
+  const wanted = [...fresh.childNodes].map((node) => {
+    const twin = isSpace(node) ? null : spare.get(kindOf(node))?.shift();
+    if (twin) morph(twin, node);
+    return twin ?? node;
+  });
+  const kept = new Set(wanted);
+  for (const node of [...old.childNodes]) if (!kept.has(node)) node.remove();
+  let next = old.firstChild;
+  for (const node of wanted) {
+    if (node === next) next = next.nextSibling;
+    else old.insertBefore(node, next);
+  }
 }
 
 async function update() {
-  let live = true;
+  const began = performance.now();
+  let isLive = true;
   try {
-    const reply = await fetch(location.href);
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if (!isBusy()) {
-      const fresh = page.querySelector("main");
-      for (const details of fresh.querySelectorAll("details[id]")) {
-        details.open = document.getElementById(details.id)?.open ?? details.open;
-      }
-      for (const field of document.querySelectorAll("main input[type=search], main select")) {
-        const twin = fresh.querySelector(`[name="${field.name}"]`);
-        if (twin) twin.value = field.value;
-      }
-      const focused = document.activeElement;
-      document.querySelector("main").replaceWith(fresh);
-      refocus(focused);
-      live = page.querySelector("script") !== null;
+    const reply = document.hidden ? null : await fetch(location.href);
+    if (reply?.ok) {
+      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+      morph(document.querySelector("main"), page.querySelector("main"));
+      isLive = page.querySelector("script[data-live]") !== null;
     }
   } catch {
     // The viewer has stopped, and may be started again.
   }
-  if (live) setTimeout(update, 2000);
+  // A large run's page must leave the machine to the run.
+  if (isLive) setTimeout(update, Math.max(2000, 4 * (performance.now() - began)));
 }
 
 setTimeout(update, 2000);
