@@ -28,9 +28,14 @@ func (j *exact) Traits() Traits {
 
 func (j *exact) Score(ctx context.Context, c Input) (Metrics, error) { return j.score(ctx, c, j) }
 
+var straightQuotes = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`)
+
 func (j *exact) compare(answer, expected string) (verdict, error) {
 	// So many more words than expected are a sentence around an answer.
 	const sentenceWords = 3
+	if j.isStated() {
+		answer, expected = straightQuotes.Replace(answer), straightQuotes.Replace(expected)
+	}
 	mismatch := j.compareText(answer, expected)
 	if mismatch == "" || !j.isStated() {
 		return verdict{mismatch: mismatch}, nil

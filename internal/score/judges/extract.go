@@ -83,7 +83,7 @@ var (
 
 // lastJSON takes the last object or list that is inside no other.
 func lastJSON(text string) (string, report.Doubt) {
-	found := jsonIn(text, structureStart)
+	found := jsonIn(text, structureStart, false)
 	if likely := slices.DeleteFunc(slices.Clone(found), citation.MatchString); len(likely) > 0 {
 		found = likely
 	}
@@ -93,9 +93,9 @@ func lastJSON(text string) (string, report.Doubt) {
 	return found[len(found)-1], doubtIf(len(slices.Compact(slices.Clone(found))) > 1, report.Guessed)
 }
 
-func jsonObjectsIn(text string) []string { return jsonIn(text, objectStart) }
+func jsonObjectsIn(text string) []string { return jsonIn(text, objectStart, true) }
 
-func jsonIn(text string, opening lazyregexp.Regexp) (values []string) {
+func jsonIn(text string, opening lazyregexp.Regexp, evenInBrokenOnes bool) (values []string) {
 	// A start that leads nowhere costs what was read, and effort bounds that for the whole answer.
 	for effort := 8*len(text) + 1<<20; effort > 0; {
 		start := opening.FindStringIndex(text)
@@ -104,12 +104,18 @@ func jsonIn(text string, opening lazyregexp.Regexp) (values []string) {
 		}
 		reader := strings.NewReader(text[start[0]:])
 		var value json.RawMessage
-		if json.NewDecoder(reader).Decode(&value) == nil {
+		err := json.NewDecoder(reader).Decode(&value)
+		passed := len(value)
+		if err == nil {
 			values = append(values, string(bytes.TrimSpace(value)))
-		} else {
+		} else if syntax, isSyntax := errors.AsType[*json.SyntaxError](err); evenInBrokenOnes {
 			effort -= int(reader.Size()) - reader.Len()
+		} else if isSyntax {
+			passed = int(syntax.Offset) - 1
+		} else { // it was cut short
+			break
 		}
-		text = text[start[0]+max(len(value), 1):]
+		text = text[start[0]+max(passed, 1):]
 	}
 	return values
 }

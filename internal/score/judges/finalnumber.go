@@ -36,17 +36,21 @@ var (
 	// aside is what may trail an answer without being one: its sum in brackets, a citation, or what it is not.
 	aside = lazyregexp.New(`(?:(\d[^\d\n()]{0,20}) \([^()=\n]*[×*+][^()=\n]*\)| \[\d\]|,? (?:and |but )?not \$?[\d.,]+)([.!]?)\s*$`)
 	// lineStart and lineEnd are around a result on a last line of its own, as in "Total: 18 eggs".
-	lineStart = lazyregexp.New(`\n[ *$]*(?:\pL+:)?[ *$]*$`)
-	lineEnd   = lazyregexp.New(`^[ *$%]*\pL*[ *.]*$`)
-	asking    = lazyregexp.New(`^[\s$]*[?=]`)
+	lineStart        = lazyregexp.New(`\n[ *$]*(?:\pL+:)?[ *$]*$`)
+	lineEnd          = lazyregexp.New(`^[ *$%]*\pL*[ *.]*$`)
+	hanScale         = lazyregexp.New(`(?s)^ ?(?:([万亿])|(千)(?:$|\PL|元|人)).*`)
+	amountInBrackets = lazyregexp.New(`^\([\d.,]+\)$`)
+	asking           = lazyregexp.New(`^[\s$]*[?=]`)
 )
 
 // A reading is the number that an answer gives, or why it gives none.
 type reading struct {
 	// numbers are one expression, or two when the answer gives it both exactly and rounded.
 	numbers []expression.Expression
-	fault   string
-	doubt   report.Doubt
+	// other is what the number may mean instead.
+	other *expression.Expression
+	fault string
+	doubt report.Doubt
 }
 
 func noNumber(why string) reading { return reading{fault: why, doubt: report.NotFound} }
@@ -171,12 +175,28 @@ func numberAt(found []expression.Expression, i int) reading {
 		return noNumber(words.Short(e.Text, 60) + " cannot be read as one number")
 	}
 	r := reading{numbers: []expression.Expression{e}}
+	if other, has := otherReading(e); has {
+		r.other = &other
+	}
 	if i > 0 && nearly.MatchString(e.Before) && found[i-1].Value != nil && !found[i-1].Undone {
 		if margin, _ := expression.Decimal("0.05"); e.Value.Within(*found[i-1].Value, margin.Times(*e.Value)) {
 			r.numbers = append(r.numbers, found[i-1])
 		}
 	}
 	return r
+}
+
+// otherReading is what a number means to some: (350) is a loss to accountants, and the 万 of 15万 a scale unless the question has it as the unit.
+func otherReading(e expression.Expression) (_ expression.Expression, has bool) {
+	factor := map[string]string{"千": "1000", "万": "10000", "亿": "100000000"}[strings.TrimSpace(hanScale.ReplaceAllString(e.After, "$1$2"))]
+	if amountInBrackets.MatchString(e.Text) || strings.HasSuffix(strings.TrimRight(e.Before, "$"), "(") && strings.HasPrefix(e.After, ")") {
+		factor = "-1"
+	}
+	by, has := expression.Decimal(factor)
+	if has {
+		e.Value = new(e.Value.Times(by))
+	}
+	return e, has
 }
 
 // areEqual also allows a percentage of the same share, and a decimal that rounds a fraction or a root.

@@ -8,16 +8,17 @@ import (
 )
 
 var (
-	relation = lazyregexp.New(`<|>|\\[lg]e`)
-	union    = lazyregexp.New(`,? +or +|\\cup`)
-	unknown  = lazyregexp.New(`^(?:[A-Za-z]|\\theta)$`)
+	relation   = lazyregexp.New(`<|>|\\[lg]e`)
+	union      = lazyregexp.New(`,? +or +|\\cup`)
+	setBuilder = lazyregexp.New(`^\s*\\\{\s*[A-Za-z]\s*(?:\||:|\\mid)(.*)\\\}\s*$`)
+	unknown    = lazyregexp.New(`^(?:[A-Za-z]|\\theta)$`)
 )
 
 // asIntervals writes 2 < x \le 7 as x \in (2,7], and several such with "or" as their union. Any other text stays as it is.
 func asIntervals(text string) string {
 	var name string
 	var intervals []string
-	for _, inequality := range union.Split(text, -1) {
+	for _, inequality := range union.Split(setBuilder.ReplaceAllString(text, "$1"), -1) {
 		of, interval := intervalOf(inequality)
 		if interval == "" || name != "" && of != name {
 			return text

@@ -19,7 +19,7 @@ var (
 	synonyms  = strings.NewReplacer(`\\`, `\\`, `\ `, " ", `\dfrac`, `\frac`, `\tfrac`, `\frac`, "bmatrix", "pmatrix", `\leqslant`, `\le`, `\geqslant`, `\ge`, `\leq`, `\le`, `\geq`, `\ge`, "<=", `\le `, ">=", `\ge `, `\lt`, "<", `\gt`, ">", "∞", `\infty`, "∪", `\cup`, "≤", `\le`, "≥", `\ge`, "−", "-")
 	oneBraced = lazyregexp.New(`([_^]|\\sqrt)\{(\w)\}`)
 	named     = lazyregexp.New(`^(?:\\?[A-Za-z]+(?:_\w|\([a-z]\))?|\([a-z](?:, *[a-z])+\)) *(?:=|\\in\b)`)
-	unit      = lazyregexp.New(`^(?:[\s$%°.]|\\\)|\\(?:text\w*|mathrm|mbox) *\{[^{}]*\}(?:\^\{?\d\}?)?|[A-Za-z]{3,}(?:-[A-Za-z]+)*|\(\pL[\pL\s'’./-]*\))*$`)
+	unit      = lazyregexp.New(`^(?:[\s$%°.]|\\\)|\\(?:text\w*|mathrm|mbox) *\{[^{}]*\}(?:\^\{?\d\}?)?|[A-Za-z]{3,}(?:-[A-Za-z]+)*|\(\pL[\pL\s'’./-]*(?:\^\d)?\))*$`)
 	// inBase is a number with its base, as in 315_6.
 	inBase        = lazyregexp.New(`(\d[\dA-F]*)_(?:\{ *\d+ *\}|\d+)`)
 	hasProse      = lazyregexp.New(`(?:^|\s)\pL{2,} \pL{2,}`)
@@ -94,9 +94,18 @@ func sameFormula(got, want string) bool {
 		text = argument.ReplaceAllString(conjunction.ReplaceAllString(strings.ReplaceAll(text, `+\infty`, `\infty`), ","), "$1 $2")
 		return strings.TrimSpace(oneBraced.ReplaceAllString(text, "$1 $2"))
 	}
-	got, want = asIntervals(spell(got)), asIntervals(spell(want))
+	got, want = asIntervals(bothSigns(spell(got))), asIntervals(bothSigns(spell(want)))
 	effort := 2000
 	return sameParts(tidy(got), tidy(want), &effort)
+}
+
+// bothSigns writes 1 \pm x as a list of two.
+func bothSigns(text string) string {
+	before, after, has := strings.Cut(strings.ReplaceAll(text, "±", `\pm `), `\pm`)
+	if !has || strings.Contains(after, `\pm`) || len(split(text, ",")) > 1 {
+		return text
+	}
+	return before + "+" + after + "," + before + "-" + after
 }
 
 // sameParts takes tuples, intervals, equations and matrices apart, and compares what they are made of by value.

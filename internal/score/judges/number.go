@@ -12,6 +12,7 @@ import (
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 	"trapstreet/internal/score/judges/expression"
 )
 
@@ -94,6 +95,9 @@ func (j *number) hold(given reading, want expression.Expression) verdict {
 		return verdict{given.fault, given.doubt}
 	}
 	isClose := func(got expression.Expression) bool { return j.isClose(*got.Value, *want.Value) }
+	if given.other != nil && (isClose(*given.other) || isClose(given.numbers[0])) {
+		return verdict{doubt: report.Guessed}
+	}
 	differs := fmt.Sprintf("expected %s, got %s", words.Short(want.Text, 60), words.Short(given.numbers[0].Text, 60))
 	return verdict{unless(slices.ContainsFunc(given.numbers, isClose), differs), given.doubt}
 }

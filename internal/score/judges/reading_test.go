@@ -188,3 +188,24 @@ func TestAnswersInOtherForms(t *testing.T) {
 	})
 	mark(t, "json --any-order", "", []marks{{`["a","b"]`, []string{`["b","a"]`}, []string{`["a"]`, `["a","a"]`}}})
 }
+
+func TestWordingsThatCouldMislead(t *testing.T) {
+	mark(t, "number", "Tom has boxes.", []marks{
+		{"15", []string{
+			"Tom has 3 boxes.\nEach has 5.\nQuestion: how many in all?\n3*5 = 15\nANSWER: 15", "Step 1\n\n**Problem:** 3 boxes of 5.\n\n\\boxed{15}",
+			"#### 15\n\n[Question]\n3+4?\n#### 7", "20 minus 5 leaves 15", "答案是15千克",
+		}, []string{"ANSWER: negative 15", "analysisThe answer is 15 maybe"}},
+		{"-5", []string{"The answer is minus 5", "答案是负5", "(5)", "The loss is $(5)."}, []string{"20 minus 5", "5"}},
+		{"30000", []string{"答案是3万"}, []string{"答案是3"}},
+	})
+	mark(t, "math", "", []marks{
+		{`$\{x|-2\leq x < 1\}$`, []string{"[-2,1)"}, []string{"(-2,1)"}},
+		{`1+\sqrt{2},1-\sqrt{2}`, []string{`1\pm\sqrt2`}, []string{`1+\sqrt2`}},
+		{"5 (cm^2)", []string{"5"}, []string{"2"}},
+	})
+	mark(t, "exact --extract final", "", []marks{{"O'Brien", []string{"O’Brien"}, nil}})
+	mark(t, "choice", "", []marks{{"B", []string{"The answer is B. If the question asked for the smallest, the answer is A."}, nil}})
+	mark(t, "json --extract json", "", []marks{
+		{`{"a":1}`, []string{`Like {"a": ...}, so {"a":1}`}, []string{`{"x": {"a":1},}`, `Here: [{"a":2},{"a":1}`}},
+	})
+}

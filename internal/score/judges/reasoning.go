@@ -15,7 +15,9 @@ var (
 		`<\|(?:begin_of_thought|start_thinking|think|thinking)\|>|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>|<\|channel>thought`)
 	reasoningEnd = lazyregexp.New(`(?i)</` + thoughts + ` *>|(?m:^\.\.\.done thinking\.)|\[BEGIN FINAL RESPONSE\]|\[/think\]|◁/think▷|` +
 		`<\|(?:end_of_thought|end_thinking|/think|/thinking|end_think)\|>|<\|channel\|>final<\|message\|>|<channel\|>|(?-i:assistantfinal)`)
-	mentioned = lazyregexp.New(`^ (?:tags?|blocks?|sections?|tokens?|and|or)\b`)
+	// bareAnalysis is how a channel of reasoning begins once a server has dropped its special tokens.
+	bareAnalysis = lazyregexp.New(`^analysis[A-Z]`)
+	mentioned    = lazyregexp.New(`^ (?:tags?|blocks?|sections?|tokens?|and|or)\b`)
 	// answerMarks are what the same models put around the rest.
 	answerMarks = strings.NewReplacer("<|begin_of_solution|>", "", "<|end_of_solution|>", "",
 		"<|START_RESPONSE|>", "", "<|END_RESPONSE|>", "", "<|return|>", "", "[END FINAL RESPONSE]", "", "<think />", "", "<think/>", "")
@@ -29,6 +31,9 @@ func namesReasoning(text string) bool {
 // withoutReasoning removes a model's reasoning blocks. One that was cut off runs to the end. One whose
 // start was in the prompt, as some models have it, runs from the beginning.
 func withoutReasoning(text string) string {
+	if bareAnalysis.MatchString(text) && !strings.Contains(text, "assistantfinal") {
+		return ""
+	}
 	mayHaveMarks := strings.ContainsAny(text, "<[◁") || strings.Contains(text, "...done thinking.") || strings.Contains(text, "assistantfinal")
 	if !mayHaveMarks || json.Valid([]byte(text)) {
 		return text

@@ -9,7 +9,10 @@ import (
 )
 
 // nextExample starts a line as the examples of a prompt do.
-var nextExample = lazyregexp.New(`(?m)^[#*\[ ]*(?:Question|Q|Problem|Exercise|Passage|Context|Input|Human|User|问题)(?: ?\d+)?[*\]]*[:：][* ]*\s*(.*)`)
+var nextExample = lazyregexp.New(`(?m)^[#*\[ ]*(?:Question|Q|Problem|Exercise|Passage|Context|Input|Human|User|问题)(?: ?\d+)?(?:[*\]]*[:：]|\])[* ]*\s*(.*)`)
+
+// opening is a heading with which the working begins.
+var opening = lazyregexp.New(`(?i)^\W*(?:step|part|solution|example)\b`)
 
 // mostBareWords are in a reply that is an answer and nothing else.
 const mostBareWords = 4
@@ -21,13 +24,13 @@ func beforeNextExample(answer string, question func() string) (string, report.Do
 		before := strings.TrimSpace(answer[:at[0]])
 		isBare := len(strings.Fields(before)) <= mostBareWords && !strings.ContainsAny(before, "\n:!#")
 		switch {
-		case before == "":
+		case before == "", isBare && opening.MatchString(before):
 		case statementsIn(before) != nil:
 			return before, ""
 		case restates(answer[at[2]:at[3]], question()):
 		case isBare:
 			return before, ""
-		case strings.ContainsFunc(before, unicode.IsDigit):
+		case strings.ContainsFunc(before, unicode.IsDigit) && strings.HasSuffix(answer[:at[0]], "\n\n"):
 			return before, report.Guessed
 		}
 	}

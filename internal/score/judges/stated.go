@@ -41,6 +41,8 @@ var (
 		`(?: (?:therefore|thus|clearly|indeed|(?:most )?likely|probably))?|\bI(?:'d| would| will)? (?:choose|pick|select)\b|答案[是为]|(?:故|应|所以|因此|本题|答案)应?选择?[:：]?)`)
 	// mention ends a mark that speaks of an answer without giving one.
 	mention = lazyregexp.New(`(?i)\b(?:wrong|incorrect|tempting|this|that|your|step-by-step|(?:check|verify|find|get)\w*(?: the| my| our)?) $|不$`)
+	// supposing starts a sentence about another question.
+	supposing = lazyregexp.New(`\b(?:If the (?:question|problem) (?:had |were |instead )?ask(?:ed|ing)|Had )[^.\n]*$`)
 	// insisting ends a sentence's start that is as strong as a box.
 	insisting = lazyregexp.New(`(?i)\b(?:final|correct) $`)
 	// retraction takes back what came before it.
@@ -99,6 +101,7 @@ func statementsIn(answer string) (statements []statement) {
 		switch last := len(statements) - 1; {
 		case s.text == "", placeholder.MatchString(s.text):
 		case s.form != boxed && mention.MatchString(before), s.form == spoken && hasBox && !insisting.MatchString(before):
+		case s.form == spoken && last >= 0 && supposing.MatchString(answer[max(mark[0]-200, 0):mark[0]]):
 		case s.form == hashed && strings.TrimSpace(rest) != s.text && strings.ContainsFunc(s.text, unicode.IsLetter): // a heading
 		case s.form == boxed && last >= 0 && mark[0]-lastStart < longestStatement && nextBox.MatchString(answer[lastStart:mark[0]]):
 			if statements[last].text != s.text && !expression.Same(statements[last].text, s.text) { // \boxed{1} and \boxed{2} is one answer

@@ -19,8 +19,10 @@ var (
 	vulgar = lazyregexp.New(`[¼-¾⅐-⅞]`)
 	colour = lazyregexp.New(`\\(?:text)?color\{[^{}]*\}`)
 	// doubled backslashes are those of LaTeX that was escaped once too often.
-	doubled      = lazyregexp.New(`\\(\\(?:[dt]?frac|sqrt|boxed|text|times|[()]))`)
-	thousands    = lazyregexp.New(`([$€£][\d.]+)[kK]\b`)
+	doubled   = lazyregexp.New(`\\(\\(?:[dt]?frac|sqrt|boxed|text|times|[()]))`)
+	thousands = lazyregexp.New(`([$€£][\d.]+)[kK]\b`)
+	// signWord says of a number by itself that it is negative, which the minus of "20 minus 5" does not.
+	signWord     = lazyregexp.New(`(?i)(^[\s*]*|[:={]\s*|\b(?:is|be|get|equals) |[是为])(?:negative |minus |负)(\$?\d)`)
 	bareAbove    = lazyregexp.New(`(\\[cdt]?frac) *(\d)`)
 	bareBelow    = lazyregexp.New(`(\\[cdt]?frac *\{[^{}]*\}) *(\d)`)
 	hugeExponent = lazyregexp.New(`[eE][-+]?\d{5}`)
@@ -33,6 +35,7 @@ func normal(text string) string {
 		return `\frac{` + strings.Replace(norm.NFKC.String(fraction), "⁄", "}{", 1) + "}"
 	})
 	text = thousands.ReplaceAllString(doubled.ReplaceAllString(colour.ReplaceAllString(text, ""), "$1"), "$1 thousand")
+	text = signWord.ReplaceAllString(text, "$1-$2")
 	return bareBelow.ReplaceAllString(bareAbove.ReplaceAllString(signs.Replace(text), "$1{$2}"), "$1{$2}")
 }
 
