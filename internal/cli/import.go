@@ -52,6 +52,7 @@ __expected columns a task with checks.`,
 			}
 			show, end := a.log.Downloading()
 			im.Downloading = show
+			im.WithoutShots = cmd.Flags().Changed("shots") && im.Shots == 0
 			made, err := im.Run(cmd.Context())
 			end()
 			if err != nil {

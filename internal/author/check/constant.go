@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 	"trapstreet/internal/task"
@@ -23,6 +24,11 @@ func commonest(cases []task.Case) (answer string, takers, distinct int) {
 			}
 		}
 		counts[cmp.Or(answers...)]++
+		for item := range jsonval.Value(c.Expected.Head("answer.json", longestAnswer)).Get("answer").Items() {
+			if item.Text() != answers[0] {
+				counts[item.Text()]++
+			}
+		}
 	}
 	delete(counts, "")
 	for _, each := range slices.Sorted(maps.Keys(counts)) {

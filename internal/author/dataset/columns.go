@@ -15,7 +15,7 @@ var (
 		"stem questionstem questiontext squestion sentence goal ctx startphrase content")
 	expectedNames = groups("answer answers expected expectedanswer expectedoutput correctanswer target label gold groundtruth reference output",
 		"answerkey finalanswer goldanswer goldlabel goldenanswers acceptedanswers possibleanswers correctanswers targets references ideal answernumber lsolutions",
-		"correct correctoption correctchoice correctindex answerindex answeridx cop", "solution", "a")
+		"correct correctoption correctchoice correctindex answerindex answeridx cop", "solution", "completion", "a")
 	// A question cannot be answered without these.
 	passageNames = strings.Fields("passage context paragraph article story narrative body premise table")
 	// aliasNames hold further right answers.

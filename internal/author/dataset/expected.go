@@ -52,8 +52,13 @@ func (l *layout) answerCell(r row, column int) (cell, error) {
 func (l *layout) textsIn(c *column, content cell) []string {
 	isAliases := slices.Contains(aliasNames, c.key)
 	switch {
-	case content.isBlank(), content.isList() && (isAliases || l.listsAnswers(c) && (c.lists == c.filled || !content.value.IsString())):
+	case content.isChat():
+		messages, _ := chatIn(content) // one that cannot be read leaves the answer empty, which is reported
+		return []string{strings.TrimSpace(asText(messages[max(len(messages)-1, 0):]))}
+	case content.isBlank(), content.isList() && (isAliases || l.takesAnyItem || l.listsAnswers(c) && (c.lists == c.filled || !content.value.IsString())):
 		return textsOf(content.items())
+	case content.structure() == nil && isAliases && !strings.ContainsAny(content.text, "|;"):
+		return append([]string{content.trimmed()}, strings.Split(content.trimmed(), ", ")...)
 	case content.structure() == nil && (isAliases || c.key == "correctanswers"):
 		return strings.Split(strings.NewReplacer(" | ", "|", "; ", "|").Replace(content.trimmed()), "|")
 	case l.wholeLists && !l.keepsText && content.isSpelled() && content.structure() != nil: // perhaps as Python prints it

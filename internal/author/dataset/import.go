@@ -33,6 +33,8 @@ type Import struct {
 	Settings
 	// Judge is the words after tp judge. When it is empty, the answers decide.
 	Judge string
+	// WithoutShots drops the examples that the last import had.
+	WithoutShots bool
 	// Update imports into the task that Dir holds.
 	Update bool
 	// Downloading, if set, hears how a download goes. The total is -1 when the server does not say.
@@ -76,6 +78,9 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 	examplesAt := im.ShotsFrom
 	im.ShotsFrom = shotsFromTask(examplesAt, im.Dir)
 	existing, notes, err := im.openTarget()
+	if im.WithoutShots {
+		notes.Settings.Shots, notes.Settings.ShotsFrom = 0, ""
+	}
 	if err = cmp.Or(err, notes.Settings.checkShots()); err != nil {
 		return nil, err
 	}
@@ -103,6 +108,7 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 		return nil, err
 	}
 	defer t.close()
+	t.leftOut = doubtfulFiles(im.Sources)
 	l, err := recognise(ctx, t, im.Settings, judge)
 	if err != nil {
 		return nil, t.located(t.withSheets(err, im.Settings))

@@ -26,6 +26,8 @@ type layout struct {
 	expected    []*column
 	pattern     *regexp.Regexp
 	id, tags    *column
+	// system has the system's message, where that stands apart from the others.
+	system *column
 	// vars go with the inputs. Others names the columns that go with the expected files, as any may give the answer away.
 	vars   []*column
 	others []string
@@ -38,6 +40,7 @@ type layout struct {
 	code     *codeSource
 	// wholeLists is set where a list is one answer, and not several that are accepted.
 	wholeLists, inAnyOrder bool
+	takesAnyItem           bool
 	// keepsText is set where even such a list stays as it was typed.
 	keepsText bool
 	notation  notation
@@ -160,6 +163,9 @@ func (l *layout) takeUsual(needsExpected bool) (err error) {
 		if l.inputs, err = p.usualInputs(l.isFree); err != nil {
 			return err
 		}
+		l.system = p.first("system systemprompt systemmessage", func(c *column) bool {
+			return atTop(c) && c.structures == 0 && l.isFree(c) && (l.chat() != nil || c.bytes > 10*c.filled)
+		})
 	}
 	mayBeOption := func(c *column) bool { return !slices.ContainsFunc(l.expected, c.within) && c != l.id && c != l.tags }
 	if l.expected == nil {
@@ -247,7 +253,7 @@ func (l *layout) optionsArePlaced() bool {
 }
 
 func (l *layout) used() []*column {
-	used := slices.Concat(l.inputs, l.expected, l.vars, []*column{l.id, l.tags})
+	used := slices.Concat(l.inputs, l.expected, l.vars, []*column{l.id, l.tags, l.system})
 	if l.options != nil {
 		used = append(used, l.options.columns...)
 	}
@@ -290,6 +296,7 @@ func (l *layout) describe() *Imported {
 	note(l.inAnyOrder, "lists of which every item is needed, in any order")
 	note(l.notation.hasDecimalComma, "numbers with a decimal comma")
 	note(l.notation.bracketsNegate, "amounts in brackets, which are negative")
+	note(l.system != nil, "a system message for each question")
 	note(l.hasUnanswerable(), "rows that list no answer: "+noAnswer+" is expected")
 	note(slices.ContainsFunc(l.expected, l.isWorked), `worked solutions: what follows #### or stands in \boxed{} is expected`)
 	note(l.options == nil && slices.ContainsFunc(l.expected, l.listsAnswers), "lists of accepted answers: any one is right")

@@ -139,7 +139,7 @@ func TestOtherLayouts(t *testing.T) {
 		{"question;answer\na;1.5\nb;2,5\n", Settings{}, "a point at line 2 (1.5), and a comma at line 3 (2,5)"},
 		{"question;answer\na;(1.350,50 €)\nb;2\n", Settings{}, "a => -1350.50 ["},
 		{"question,answer\na,\"1,250\"\n", Settings{}, "a => 1,250 [tp judge number]"},
-		{"question,answer\na,\"2,5\"\n", Settings{}, "whether the comma at line 2 (2,5) is a decimal sign"},
+		{"question,answer\na,\"2,5\"\n", Settings{}, "the decimal sign, as line 2 (2,5) suggests"},
 		{"question,answer\na,\"2,5\"\n", Settings{AnswerAs: "text"}, "a => 2,5 [tp judge exact"},
 		{"question,answer\na,(350)\nb,20\n", Settings{}, "a => -350 [tp judge number]"},
 		{"question,answer\na,(350)\n", Settings{}, "whether the brackets at line 2 ((350)) mean"},

@@ -36,6 +36,8 @@ type notation struct {
 	hasDecimalComma bool
 	// bracketsNegate is the accountants' way.
 	bracketsNegate bool
+	// leftInBrackets are in a column that has too many other answers to tell.
+	leftInBrackets some
 }
 
 // plain rewrites a number as a judge reads it.
@@ -56,6 +58,8 @@ func (n notation) plain(text string) string {
 // amounts are the rows that show each thing about a file's numbers.
 type amounts struct {
 	all, bracketed, withPoint, withComma, either some
+	// eitherElsewhere fit both conventions, in a file without semicolons.
+	eitherElsewhere some
 	// hasSemicolons is set for a file as spreadsheets save it where the comma is the decimal sign.
 	hasSemicolons bool
 }
@@ -76,6 +80,9 @@ func (l *layout) findAmounts(ctx context.Context) (a amounts, err error) {
 		case !strings.ContainsAny(parts[2], ".,"):
 		case point && comma:
 			a.either.add(place)
+			if !r.DecimalComma {
+				a.eitherElsewhere.add(place)
+			}
 		case point:
 			a.withPoint.add(place)
 		default:
@@ -94,8 +101,17 @@ func (l *layout) findAmounts(ctx context.Context) (a amounts, err error) {
 // settleNotation goes by the file's own numbers, and asks where they do not tell. Only a column of amounts has a notation.
 func (l *layout) settleNotation(ctx context.Context, given string) error {
 	a, err := l.findAmounts(ctx)
-	if err != nil || given == byText || given == "" && 10*a.all.count < 9*l.profile.rows {
+	if err != nil || given == byText {
 		return err
+	}
+	if given == "" && 10*a.all.count < 9*l.profile.rows {
+		if 2*a.all.count > l.profile.rows {
+			l.notation.leftInBrackets = a.bracketed
+		}
+		return nil
+	}
+	if a.hasSemicolons && a.withPoint.count == 0 && given == "" { // another file's convention says nothing of these
+		a.withPoint = a.eitherElsewhere
 	}
 	l.notation.bracketsNegate = a.bracketed.count > 0
 	switch {
@@ -108,7 +124,7 @@ func (l *layout) settleNotation(ctx context.Context, given string) error {
 	case given == "" && a.bracketed.count == a.all.count:
 		return fmt.Errorf("cannot tell whether the brackets at %s mean a negative amount\nsay which with --answer-as %s or --answer-as %s", a.bracketed, negative, byText)
 	case a.withComma.count > 0 && !a.hasSemicolons:
-		return fmt.Errorf("cannot tell whether the comma at %s is a decimal sign\nsay which with --answer-as %s or --answer-as %s", a.withComma, decimalComma, byText)
+		return fmt.Errorf("cannot tell whether the comma is the decimal sign, as %s suggests\nsay which with --answer-as %s or --answer-as %s", a.withComma, decimalComma, byText)
 	case a.withComma.count > 0:
 		l.notation.hasDecimalComma = true
 	case a.hasSemicolons && a.withPoint.count == 0 && a.either.count > 0:
@@ -127,9 +143,12 @@ func (l *layout) settleLists(given string) error {
 		l.wholeLists = true
 		l.inAnyOrder = given == allItems
 		l.keepsText = given == byText
-	case given == "" && l.listsAnswers(c) && c.lists == c.filled && c.spelled > 0 && !slices.Contains(acceptedNames, c.key):
+	case given == anyItem:
+		l.takesAnyItem = true
+	case given == "" && !l.wholeLists && (c.spelled > 0 || c.key == "spans" && c.several > 0) && !slices.Contains(acceptedNames, c.key):
 		return fmt.Errorf("cannot tell whether an answer needs one item of the lists in %s, or all of them\n"+
-			"say which with --answer-as %s or --answer-as %s; if their order counts too, use --judge json", c.name, anyItem, allItems)
+			"say which with --answer-as %s or --answer-as %s; if their order counts too, use --judge json, and for the very text --answer-as %s",
+			c.name, anyItem, allItems, byText)
 	}
 	return nil
 }

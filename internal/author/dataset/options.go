@@ -21,6 +21,7 @@ var (
 	labelInItsText  = lazyregexp.New(`^\(?([A-Za-z]) ?[).:．] *`)
 	namesOthers     = lazyregexp.New(`(?i:of the above)|\b[A-D] (?:and|or) [B-E]\b`)
 	markAtEnd       = lazyregexp.New(`(?:^|[^a-z])([a-z]) ?[).:\]．、）-][\s*]*$`)
+	numberedLine    = lazyregexp.New(`^\s*\(?(\d+)[.):] +(.*?)\s*$`)
 	optionSeparator = []string{"\n", "|", ";"}
 )
 
@@ -148,12 +149,30 @@ func shuffled(options []option, question string) []option {
 	return slices.SortedStableFunc(slices.Values(options), func(a, b option) int { return cmp.Compare(place(a), place(b)) })
 }
 
+// relettered gives letters to the options that a question ends in, where it numbers them.
+func relettered(question string, options []option) string {
+	lines := strings.Split(strings.TrimRight(question, "\n "), "\n")
+	first := len(lines) - len(options)
+	if first < 1 || len(options) < 2 {
+		return question
+	}
+	for i, o := range options {
+		number := strconv.Itoa(i + 1)
+		line := numberedLine.FindStringSubmatch(lines[first+i])
+		if line == nil || line[1] != number || o.text != number && o.text != line[2] {
+			return question
+		}
+		lines[first+i] = letterOf(i) + ". " + line[2]
+	}
+	return strings.Join(lines, "\n")
+}
+
 // areListedIn reports whether a question has the options already, each after its letter. They may be just those letters.
 func areListedIn(options []option, question string) bool {
 	question = strings.ToLower(question)
 	for i, o := range options {
 		letter, text := strings.ToLower(letterOf(i)), strings.ToLower(o.text)
-		if text == "" || judges.Letter(text) == letterOf(i) {
+		if text == "" || judges.Letter(text) == letterOf(i) || text == strconv.Itoa(i+1) && strings.Contains(question, "\n"+letter+". ") {
 			continue
 		}
 		before := strings.Split(question, text)

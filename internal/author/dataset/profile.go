@@ -25,10 +25,10 @@ type column struct {
 	parent *column
 	// These count cells.
 	filled, lists, structures, letters, digits, worked int
-	// chats are lists of messages, and spelled those lists of several items that a text spells out.
-	chats, spelled int
-	bytes          int
-	isObject       bool
+	// chats are lists of messages, several the lists with more than one item, and spelled those of them that a text spells out.
+	chats, several, spelled int
+	bytes                   int
+	isObject                bool
 	// itemKey is where the objects in its lists keep their text.
 	itemKey string
 	// sum is equal for columns with the same content.
@@ -105,8 +105,11 @@ func (p *profile) count(c *column, content cell, depth int) {
 	case content.isList():
 		c.lists++
 		c.structures++
-		if content.isSpelled() && len(content.items()) > 1 {
-			c.spelled++
+		if len(content.items()) > 1 {
+			c.several++
+			if content.isSpelled() {
+				c.spelled++
+			}
 		}
 	case content.structure() != nil:
 		c.structures++

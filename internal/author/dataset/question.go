@@ -23,6 +23,12 @@ func (l *layout) question(r row) (history []config.Message, question string, err
 		}
 		history, texts[0] = asked[:len(asked)-1], asked[len(asked)-1].Content
 	}
+	if l.system != nil && !r.get(l.system.name).isBlank() {
+		history = slices.Insert(history, 0, config.Message{Role: config.System, Content: r.get(l.system.name).lines()})
+	}
+	if last := len(texts) - 1; l.options != nil && !l.optionsArePlaced() {
+		texts[last] = relettered(texts[last], l.options.read(r))
+	}
 	question = l.joined(texts, l.optionList(r))
 	if l.hasUnanswerable() && l.template == nil {
 		question += "\n\nIf the text does not say, the answer is: " + noAnswer
@@ -54,7 +60,7 @@ func (l *layout) optionList(r row) string {
 func (l *layout) optionsOf(r row) (_ []option, areListed bool) {
 	question := r.get(l.inputs[len(l.inputs)-1].name).trimmed()
 	options := l.options.read(r)
-	if areListedIn(options, question) {
+	if areListedIn(options, relettered(question, options)) {
 		return options, true
 	}
 	if l.shuffles || l.options.marked { // files of that kind tend to have the right one first

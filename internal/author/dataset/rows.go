@@ -34,6 +34,8 @@ type rows struct {
 	parts []*part
 	// tagsBySubject is set where the files' names tell their rows apart.
 	tagsBySubject bool
+	// leftOut are files of its folders that may be tables too.
+	leftOut []string
 }
 
 // row is a table's row, with the names of its cells.

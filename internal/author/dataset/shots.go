@@ -94,7 +94,10 @@ func (l *layout) keyOf(r row) string {
 			texts = append(texts, o.text)
 		}
 	}
-	return strings.ToLower(strings.Join(strings.Fields(strings.Join(texts, " ")), " "))
+	for i, text := range texts {
+		texts[i] = strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(text)), ""), "?.!:？。")
+	}
+	return strings.Join(texts, "\n")
 }
 
 // workedAnswer keeps the working that the expected value leaves out.

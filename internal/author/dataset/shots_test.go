@@ -8,7 +8,7 @@ import (
 func TestExamplesGoBeforeEachQuestion(t *testing.T) {
 	files := map[string]string{
 		"test.csv":           "question,answer\nb,So #### 2\n",
-		"train.csv":          "question,answer\na,Thus #### 1\n B ,So #### 2\nb,So #### 2\nc,Hence #### 3\n",
+		"train.csv":          "question,answer\na,Thus #### 1\n B ?,So #### 2\nb,So #### 2\nc,Hence #### 3\n",
 		"test/law_test.csv":  "L?,x,y,B\n",
 		"test/math_test.csv": "M?,x,y,A\n",
 		"dev/law_dev.csv":    "k?,x,y,A\n",

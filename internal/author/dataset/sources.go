@@ -22,8 +22,9 @@ const mostFiles = 1000
 var (
 	tableName = lazyregexp.New(`(?i)\.(?:csv|tsv|jsonl?|ndjson|parquet|xlsx)(?:\.gz)?$`)
 	// splitName is the part of a file's or folder's name that says which split it holds.
-	splitName = lazyregexp.New(`(?i)(?:^|[-_.])(train|dev|val|valid|validation|test)(?:-\d+-of-\d+.*)?$|^(train|dev|val|valid|validation|test)[-_.]`)
-	shardName = lazyregexp.New(`(?i)^(?:data|task|part|default)?[-_\d]*(?:of-\d+)?$`)
+	splitName    = lazyregexp.New(`(?i)(?:^|[-_.])(train|dev|val|valid|validation|test)(?:-\d+-of-\d+.*)?$|^(train|dev|val|valid|validation|test)[-_.]`)
+	aboutTheData = lazyregexp.New(`(?i)^(?:readme|licen[cs]e|citation|notice)|\.(?:md|py|ya?ml|png|jpe?g|pdf)$`)
+	shardName    = lazyregexp.New(`(?i)^(?:data|task|part|default)?[-_\d]*(?:of-\d+)?$`)
 )
 
 // sources are the files of one dataset.
@@ -98,6 +99,19 @@ func tablesIn(dir string) (files []string, err error) {
 			dir, strings.Join(slices.Sorted(maps.Keys(splits)), ", "))
 	}
 	return files, nil
+}
+
+// doubtfulFiles are those in the named folders that could be tables, but are not taken for such.
+func doubtfulFiles(named []string) (files []string) {
+	for _, dir := range named {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if name := entry.Name(); !entry.IsDir() && !isHidden(name) && !tableName.MatchString(name) && !aboutTheData.MatchString(name) {
+				files = append(files, filepath.Join(dir, name))
+			}
+		}
+	}
+	return files
 }
 
 // isHidden is also true of what Excel, archives and Hugging Face leave beside the data.

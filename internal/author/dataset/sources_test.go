@@ -52,6 +52,10 @@ func TestSeveralFilesMakeOneTask(t *testing.T) {
 			t.Errorf("%v gave %s", c.files, got)
 		}
 	}
+	mixed := map[string]string{"d/de.csv": "question;answer\na;2,5\n", "d/en.csv": "question,answer\nb,1.250\n"}
+	if got := imports(t, mixed, Settings{}, "d"); !strings.Contains(got, "a point at line 2 of d/en.csv (1.250), and a comma at line 2 of d/de.csv") {
+		t.Errorf("two conventions gave %s", got)
+	}
 	got := imports(t, map[string]string{"d/a.csv": first, "d/b.csv": "question,answer\nb,2\nc,\n"}, Settings{}, "d")
 	if !strings.HasPrefix(got, "d/b.csv: line 3: answer is empty") {
 		t.Errorf("a broken row gave %s", got)

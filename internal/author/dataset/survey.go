@@ -219,6 +219,10 @@ func (s *survey) chooseJudge(l *layout) (kind, options string) {
 		return "math", ""
 	case s.lists > 0 || slices.ContainsFunc(l.expected, l.listsAnswers):
 		return "exact", "--extract final --ignore-case"
+	case isYesOrNo(labels, "true", "false"):
+		return "choice", "--choices false,true"
+	case isYesOrNo(labels, "yes", "no"):
+		return "choice", "--choices no,yes"
 	case len(labels) > 1 && s.rows >= max(leastLabelledRows, leastUsesOfALabel*len(labels)) && 2*s.numbers < s.rows:
 		return "choice", "--choices " + shellquote.Join(strings.Join(labels, ","))
 	case 10*s.short < 9*s.rows:
@@ -228,6 +232,10 @@ func (s *survey) chooseJudge(l *layout) (kind, options string) {
 	default:
 		return "exact", "--extract final --ignore-case"
 	}
+}
+
+func isYesOrNo(labels []string, yes, no string) bool {
+	return labels != nil && !slices.ContainsFunc(labels, func(label string) bool { return !strings.EqualFold(label, yes) && !strings.EqualFold(label, no) })
 }
 
 func (s *survey) warnings(l *layout, name string, judge judges.Traits, chosenHere bool) (warnings []string) {
@@ -254,6 +262,8 @@ func (s *survey) warnings(l *layout, name string, judge judges.Traits, chosenHer
 			"%s is not in the questions, and is longer than they are\nif they need it, name each column with --input", c.name)
 	}
 	warn(s.mixedShots.count > 0, "too few examples share a tag with %s, so those also get examples of other tags", s.mixedShots)
+	warn(l.rows.leftOut != nil, "these files are left out, as their names do not say that they are tables: %s\nto import one, name it", words.Some(l.rows.leftOut))
+	warn(l.notation.leftInBrackets.count > 0, "the brackets at %s are kept\nif they mean a negative amount, add --answer-as negative", l.notation.leftInBrackets)
 	warn(s.refused.count > 0, "the %s judge cannot score the answers at %s\ncorrect them, or change the judge", name, s.refused)
 	warn(s.total != "", "the last row looks like one of totals: %s\nif it is no question, remove it and import again with --update", s.total)
 	warn(s.severalResults.count > 0, "only the last of several boxed results is expected at %s", s.severalResults)
