@@ -64,6 +64,9 @@ func (a *app) compare(ctx context.Context, o *compareOptions, args []string) err
 		return err
 	}
 	isSuite := compare.IsSuite(sides.Groups())
+	if isSuite && len(o.tags) > 0 {
+		return errTagOnSuite
+	}
 	if _, err := sides.KeepTagged(o.tags, nil); err != nil {
 		return err
 	}

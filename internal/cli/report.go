@@ -148,6 +148,9 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 			sides = append(sides[:1], variants...)
 		}
 	}
+	if gate.ByTask != nil && len(o.tags) > 0 {
+		return errors.New("--tag needs a baseline of one solution\nrecord one")
+	}
 	if gate.Baseline, err = sides.KeepTagged(o.tags, gate.Baseline); err != nil {
 		return err
 	}
@@ -170,7 +173,7 @@ func (a *app) reportSuite(ctx context.Context, o *reportOptions, suite workspace
 		}
 	}
 	if len(o.tags) > 0 {
-		return errors.New("--tag is for one task\nname the task")
+		return errTagOnSuite
 	}
 	gate, err := workspace.Open(o.workspace).LoadGate(o.gate, "", true)
 	if err != nil {
@@ -183,3 +186,5 @@ func (a *app) reportSuite(ctx context.Context, o *reportOptions, suite workspace
 	}
 	return a.tellGate(outcome)
 }
+
+var errTagOnSuite = errors.New("--tag is for one task, and this is a suite\nname the task, or add --task")

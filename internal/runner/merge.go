@@ -57,7 +57,7 @@ func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, p
 		return nil, errors.New("the task here is not the one that the shards ran\n" +
 			"merge where it is the same, or run the shards again")
 	}
-	return b.begin(ctx, p, header, func(run *Run) error {
+	return begin(ctx, p, header, func(run *Run) error {
 		allHashed := true
 		for _, shard := range shards {
 			allHashed = shard.recoverHashes(b.planner.UI.Warn) && allHashed

@@ -141,7 +141,7 @@ func (b *Batch) rejudge(ctx context.Context, s plan.Sources, dir workspace.RunDi
 			"if those values are no secrets, rename their variables, and run again")
 	}
 	header := rejudgedHeader(source, p, place, b.req.Note)
-	return b.begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
+	return begin(ctx, p, header, func(run *Run) error { return run.copyAnswers(source, "rejudge", false) })
 }
 
 // checkVerifiable refuses cases whose judge looks at the environment in which the solution worked.

@@ -161,7 +161,7 @@ func (b *Batch) reopen(ctx context.Context, p *plan.Plan, old storedRun) (*Run, 
 	if err != nil {
 		return nil, err
 	}
-	return b.begin(ctx, p, retriedHeader(source, b.req.Note), func(run *Run) error {
+	return begin(ctx, p, retriedHeader(source, b.req.Note), func(run *Run) error {
 		if err := run.copyAnswers(source, "resume", true); err != nil {
 			return err
 		}

@@ -111,7 +111,7 @@ func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace
 		if slices.Contains(existing, header.Run.Repeat) {
 			continue
 		}
-		run, err := b.begin(ctx, p, header, nil)
+		run, err := begin(ctx, p, header, nil)
 		if err != nil {
 			return err
 		}
@@ -124,13 +124,15 @@ func (b *Batch) beginRepeats(ctx context.Context, p *plan.Plan, header workspace
 }
 
 // begin makes a new run. Fill puts in it what it takes over from another, if anything.
-func (b *Batch) begin(ctx context.Context, p *plan.Plan, header workspace.Header, fill func(*Run) error) (*Run, error) {
+func begin(ctx context.Context, p *plan.Plan, header workspace.Header, fill func(*Run) error) (*Run, error) {
 	series := p.Sources.Series
 	header.Started = time.Now()
 	header.Run.Resumes = 0
 	var taken []string // so that an id names one run of a suite
-	for _, r := range b.Runs {
-		taken = append(taken, r.Dir.ID)
+	if header.Run.Suite != nil {
+		for _, run := range series.RunDirs("", "") {
+			taken = append(taken, run.ID)
+		}
 	}
 	dir, err := series.NewRun(series.Key, series.Alias, header.Started, taken...)
 	if err != nil {

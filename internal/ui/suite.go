@@ -53,10 +53,11 @@ func NewSuite(solutions [][]StoredRun) (s Suite) {
 	for i := range table.Solutions {
 		s.addColumn(table, i, solutions)
 	}
-	s.Legend = []string{"the mean gives each task the same weight, and its 95% interval is for other cases of these same tasks"}
-	if slices.ContainsFunc(table.Solutions, func(each compare.SuiteSolution) bool { return each.P != nil }) {
+	s.Legend = append(s.Legend, "the mean gives each task the same weight, and its 95% interval is for other cases of these same tasks")
+	if slices.ContainsFunc(table.Solutions, func(each compare.SuiteSolution) bool { return each.P != nil && *each.P >= stats.Significance }) {
 		s.Legend = append(s.Legend, "unclear means that these cases cannot tell its mean from the leader's")
-	} else {
+	}
+	if !slices.ContainsFunc(table.Solutions, func(each compare.SuiteSolution) bool { return each.P != nil }) {
 		s.Rows = slices.Delete(s.Rows, len(s.Rows)-2, len(s.Rows)-1)
 	}
 	for i, ofTask := range s.ByTask {
@@ -81,6 +82,9 @@ func (s *Suite) addColumn(table *compare.Suite, column int, solutions [][]Stored
 		s.ByTask[task] = append(s.ByTask[task], solutions[place])
 		if summary.Incomparable != "" {
 			cells[task] = Cell{"! " + cells[task].Text, Yellow}
+		}
+		if len(summary.PassAt) > 1 {
+			s.Legend = append(s.Legend, "for "+title+" on "+table.Tasks[task]+": "+strings.Join(describe.PassAt(summary), ", "))
 		}
 		for _, remark := range describe.UnansweredRemarks(summary.Unanswered) {
 			s.Remarks = append(s.Remarks, "for "+title+" on "+table.Tasks[task]+", "+remark)
@@ -111,7 +115,8 @@ func columnTitle(table *compare.Suite, column int, solutions [][]StoredRun) stri
 	run := solutions[slices.Max(own.Groups)][0]
 	for i, other := range table.Solutions {
 		if i != column && other.Name == own.Name {
-			return run.Title() + " · " + cmp.Or(words.Short(run.Report.Run.Note, 40), run.ID)
+			_, clock, _ := strings.Cut(run.ID, "T")
+			return run.Title() + " · " + cmp.Or(words.Short(run.Report.Run.Note, 40), clock)
 		}
 	}
 	return run.Title()

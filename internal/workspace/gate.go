@@ -25,7 +25,7 @@ func (w Workspace) LoadGate(asked GateSettings, alias string, ofSeveralTasks boo
 		return gate, err
 	}
 	isSuite := compare.IsSuite(sides.Groups())
-	if isSuite && len(sides.Columns()) > 1 || !isSuite && len(sides) > 1 {
+	if !isSuite && len(sides) > 1 {
 		return gate, fmt.Errorf("%s holds the runs of several solutions\nname one run, or one solution", paths.Short(asked.Baseline))
 	}
 	for _, run := range slices.Concat(sides...) {

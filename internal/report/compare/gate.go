@@ -25,20 +25,40 @@ type Gate struct {
 	ByTask []report.Group
 }
 
-// On returns the gate for one task.
+// On returns the gate for one task. Where the baseline has several solutions, they stay in ByTask.
 func (gate Gate) On(task string) (Gate, error) {
-	if gate.ByTask == nil {
-		return gate, nil
+	return gate.narrowed(task, func(g report.Group) string { return g[0].TaskName() })
+}
+
+// For returns the gate for one solution on one task.
+func (gate Gate) For(g report.Group) (Gate, error) {
+	gate, err := gate.On(g[0].TaskName())
+	if err == nil {
+		gate, err = gate.narrowed(g.Name(), report.Group.Name)
 	}
+	if err == nil && gate.ByTask != nil {
+		err = fmt.Errorf("the baseline has several solutions named %s\ngive them names of their own", g.Name())
+	}
+	return gate, err
+}
+
+func (gate Gate) narrowed(wanted string, nameOf func(report.Group) string) (Gate, error) {
 	var names []string
+	var kept []report.Group
 	for _, g := range gate.ByTask {
-		if g[0].TaskName() == task {
-			gate.Baseline, gate.ByTask = g, nil
-			return gate, nil
+		names = append(names, nameOf(g))
+		if nameOf(g) == wanted {
+			kept = append(kept, g)
 		}
-		names = append(names, g[0].TaskName())
 	}
-	return gate, fmt.Errorf("the baseline has no run of %s, but only of %s\nrecord it again, with all the tasks", task, words.Some(names))
+	gate.ByTask = kept
+	switch {
+	case len(kept) == 1:
+		gate.Baseline, gate.ByTask = kept[0], nil
+	case kept == nil && names != nil:
+		return gate, fmt.Errorf("the baseline has no run of %s, but only of %s\nrecord it again, with all that is run now", wanted, words.Some(slices.Compact(names)))
+	}
+	return gate, nil
 }
 
 // HasMinimum reports whether the score, or a named one, must reach a number.
@@ -67,7 +87,7 @@ type GateResult struct {
 
 // Check holds a group against the gate.
 func (gate Gate) Check(g report.Group) (result GateResult, err error) {
-	if gate, err = gate.On(g[0].TaskName()); err != nil {
+	if gate, err = gate.For(g); err != nil {
 		return result, err
 	}
 	result = GateResult{Gate: gate, Score: g.Summary().Score, Direction: g[0].Run.Direction}

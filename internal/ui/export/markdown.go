@@ -98,9 +98,12 @@ func markdownSuite(out *strings.Builder, solutions [][]ui.StoredRun, gate compar
 
 // markdownVerdicts leaves it to the gate to report an error.
 func markdownVerdicts(out *strings.Builder, solutions [][]ui.StoredRun, gate compare.Gate) {
-	gate, _ = gate.On(solutions[0][0].Report.TaskName())
-	for i := 0; i < len(solutions) && gate.Baseline != nil; i++ {
-		if c, err := compare.Runs(gate.Baseline, ui.Reports(solutions[i])); err == nil {
+	for _, g := range ui.Groups(solutions) {
+		own, _ := gate.For(g)
+		if own.Baseline == nil {
+			continue
+		}
+		if c, err := compare.Runs(own.Baseline, g); err == nil {
 			_ = ComparisonMarkdown(out, c)
 			out.WriteString("\n")
 		}

@@ -1,6 +1,8 @@
 package term
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/charmbracelet/x/ansi"
@@ -30,10 +32,17 @@ func (p *Printer) Suite(solutions [][]ui.StoredRun) {
 			}
 		}
 	}
-	first := s.ByTask[0]
-	p.line("\n  one run: %s", ui.Safe(first[0][0].Command("report")))
-	if len(first) > 1 {
-		p.line("  case by case: %s", ui.Safe(first[0][0].Command("compare", first[1][0].ID, first[0][0].ID)))
+	gap := func(ofTask [][]ui.StoredRun) float64 {
+		scoreOf := func(i int) float64 {
+			return *cmp.Or(ui.Reports(ofTask[min(i, len(ofTask)-1)]).Summary().Score, new(0.0))
+		}
+		return math.Abs(scoreOf(0) - scoreOf(1))
+	}
+	telling := slices.MaxFunc(s.ByTask, func(a, b [][]ui.StoredRun) int { return cmp.Compare(gap(a), gap(b)) })
+	p.line("\n  one run: %s", ui.Safe(telling[0][0].Command("report")))
+	if len(telling) > 1 {
+		earlier, later := min(telling[0][0].ID, telling[1][0].ID), max(telling[0][0].ID, telling[1][0].ID)
+		p.line("  case by case: %s", ui.Safe(telling[0][0].Command("compare", earlier, later)))
 	}
 }
 
