@@ -78,7 +78,7 @@ __expected columns a task with checks.`,
 	flags.StringArrayVar(&im.Vars, "vars", nil, "a `COLUMN` that solutions and templates are to see too; repeatable")
 	flags.IntVar(&im.Shots, "shots", 0, "put `N` worked examples before each question")
 	flags.StringVar(&im.ShotsFrom, "shots-from", "", "the `FILE` or folder with those examples")
-	flags.StringVar(&im.Judge, "judge", "", "the `KIND` of built-in judge, with any options (default: by the answers)")
+	flags.StringVar(&im.Judge, "judge", "", "the `KIND` of built-in judge, with any options, or none (default: by the answers)")
 	flags.BoolVar(&im.NoHeader, "no-header", false, "the table has no header; name columns by number, from 1")
 	flags.StringVar(&im.Sheet, "sheet", "", "the workbook's sheet of this `NAME` (default: the first)")
 	flags.StringVar(&im.Key, "rows", "", "the `KEY` of the rows, in a JSON object that has several lists")

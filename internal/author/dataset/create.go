@@ -56,7 +56,11 @@ func (l *layout) write(ctx context.Context, t *config.Task, name, judge string) 
 		return err
 	}
 	list := bufio.NewWriter(file)
-	_, _ = fmt.Fprintf(list, "name: %s\n\njudge:\n  cmd: %s\n\ncases:\n", author.Quoted(name), author.Quoted(judge))
+	_, _ = fmt.Fprintf(list, "name: %s\n\n", author.Quoted(name))
+	if judge != "" {
+		_, _ = fmt.Fprintf(list, "judge:\n  cmd: %s\n\n", author.Quoted(judge))
+	}
+	_, _ = list.WriteString("cases:\n")
 	err = writeImported(t, func(record io.Writer) error { return l.writeCases(ctx, t, list, record) })
 	return errors.Join(err, list.Flush(), file.Close())
 }

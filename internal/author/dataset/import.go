@@ -103,13 +103,14 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 	sameFile := notes.SHA256 == hash && !notes.hasNewSettings
 	notes.Source, notes.SHA256 = files.names(), hash
 
-	t, err := openRows(files, im.Settings, !traitsOf(judge).OptionalValue)
+	needsExpected := !traitsOf(judge).OptionalValue && im.Judge != noJudge && (existing == nil || existing.Judge != nil)
+	t, err := openRows(files, im.Settings, needsExpected)
 	if err != nil {
 		return nil, err
 	}
 	defer t.close()
 	t.leftOut = doubtfulFiles(im.Sources)
-	l, err := recognise(ctx, t, im.Settings, judge)
+	l, err := recognise(ctx, t, im.Settings, judge, needsExpected)
 	if err != nil {
 		return nil, t.located(t.withSheets(err, im.Settings))
 	}
@@ -129,8 +130,12 @@ func (im Import) Run(ctx context.Context) (*Imported, error) {
 		l.others = made.Unused
 	}
 	made.Judge = cmp.Or(command, made.Judge)
+	if im.Judge == noJudge || command == "" && l.expected == nil && l.options == nil && l.code == nil {
+		made.Judge = ""
+		made.Recognised = append(made.Recognised, "no judge; to choose between two runs, use tp compare --judge")
+	}
 	if existing != nil {
-		if im.Judge != "" && "tp judge "+im.Judge != command {
+		if im.Judge != "" && im.Judge != noJudge && "tp judge "+im.Judge != command {
 			made.Warnings = append(made.Warnings, "--update keeps the task's judge\nto change it, edit "+config.TaskFile)
 		}
 		made.Judge = command
@@ -177,13 +182,16 @@ func (im Import) openTarget() (*config.Task, notes, error) {
 	return nil, notes{Settings: im.Settings, KeepsRows: true}, nil
 }
 
+// noJudge is the judge of prompts that have no answers.
+const noJudge = "none"
+
 // givenJudge returns the judge that is already decided, if it is a built-in one, and its command.
 func (im Import) givenJudge(existing *config.Task) (judges.Kind, string, error) {
 	switch {
 	case existing != nil && existing.Judge != nil:
 		judge, err := judges.Of(existing.Judge)
 		return judge, shellquote.Join(existing.Judge.Args...), err
-	case existing != nil || im.Judge == "":
+	case existing != nil || im.Judge == "" || im.Judge == noJudge:
 		return nil, "", nil
 	}
 	args, err := shellquote.Split(im.Judge)

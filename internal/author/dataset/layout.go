@@ -48,9 +48,8 @@ type layout struct {
 }
 
 // recognise works out what the settings leave open. The judge is nil when it is not yet known.
-func recognise(ctx context.Context, t rows, s Settings, judge judges.Kind) (_ *layout, err error) {
+func recognise(ctx context.Context, t rows, s Settings, judge judges.Kind, needsExpected bool) (_ *layout, err error) {
 	traits := traitsOf(judge)
-	needsExpected := !traits.OptionalValue
 	l := &layout{rows: t, wholeLists: traits.WholeLists}
 	if l.profile, err = profileOf(ctx, t); err != nil {
 		return nil, err
@@ -177,8 +176,8 @@ func (l *layout) takeUsual(needsExpected bool) (err error) {
 		switch scored := l.options != nil && !slices.Contains(optionNames, l.options.columns[0].key); {
 		case scored, err != nil && l.options != nil && needsExpected && l.options.columns[0].lists == 0 && l.marksItsAnswers():
 			return nil
-		case err != nil && needsExpected:
-			return err
+		case err != nil && needsExpected && l.mayHaveAnswers():
+			return fmt.Errorf("%w; for prompts that have no answers, add --judge %s", err, noJudge)
 		case err != nil:
 			l.options = nil
 			return nil
@@ -202,6 +201,13 @@ func (l *layout) takeUsual(needsExpected bool) (err error) {
 		l.options = p.optionsBetween(l.inputs[0], l.expected[0])
 	}
 	return nil
+}
+
+// mayHaveAnswers reports whether there is any column besides the prompts, their ids and their tags.
+func (l *layout) mayHaveAnswers() bool {
+	return l.options != nil || slices.ContainsFunc(l.profile.columns, func(c *column) bool {
+		return l.isFree(c) && (c.filled > 0 || c.key != "") && !slices.Contains(tagNames, c.key) && !strings.HasSuffix(c.key, "id")
+	})
 }
 
 // marksItsAnswers reports whether the first row's options say which of them is right.
