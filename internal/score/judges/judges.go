@@ -149,7 +149,8 @@ type Metrics struct {
 	// Chosen is the choice that the answer was taken to make, and empty for none or several. Other kinds have none.
 	Chosen *string `json:"chosen,omitempty"`
 	// Scores are those of a rubric's criteria.
-	Scores jsonval.Value `json:"scores,omitempty"`
+	Scores  jsonval.Value   `json:"scores,omitempty"`
+	Pairing *report.Pairing `json:"pairing,omitempty"`
 	// Reply is what a judging model said.
 	Reply string `json:"reply,omitempty"`
 }

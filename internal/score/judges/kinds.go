@@ -35,6 +35,7 @@ var Kinds = []Entry{
 	{"tests", "a command passes on the answer, in the sandbox", func() Kind { return &tests{} }},
 	{"tools", "the model called the expected tools, and no forbidden one", newTools},
 	{"llm", "a model scores the answer by a rubric", func() Kind { return &modelJudge{} }},
+	{"pairwise", "a model prefers the answer to the expected one, in both orders", func() Kind { return &pairwise{} }},
 }
 
 // Names lists those of the kinds.
