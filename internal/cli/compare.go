@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/author/labels"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/report"
 	"trapstreet/internal/report/compare"
+	"trapstreet/internal/runner"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/ui/export"
 	"trapstreet/internal/workspace"
@@ -20,8 +23,11 @@ import (
 type compareOptions struct {
 	target
 	output, labels string
-	tags           []string
-	gate           workspace.GateSettings
+	// judge is set for a model to choose between the answers, and request has the settings for that.
+	judge   string
+	request runner.Request
+	tags    []string
+	gate    workspace.GateSettings
 }
 
 func (a *app) compareCommand() *cobra.Command {
@@ -31,18 +37,25 @@ func (a *app) compareCommand() *cobra.Command {
 		Short: "Say whether a change helped, or rank several runs",
 		Long: `Say whether a change helped, case by case. More than two runs are ranked.
 
-Each is a report file, a run's folder or id, or a solution, which stands for its
-latest run with any repeats and variants. NEW is by default the latest run, and
-BASE the one before it. A solution alone has its last two runs compared, or the
-variants that it ran last. Suites are compared as a table of tasks by solutions.
+Each is a report file, a run's folder or id, a commit, or a solution, which
+stands for its latest run with any repeats and variants. NEW is by default the
+latest run, and BASE the one before it. A solution alone has its last two runs
+compared, or the variants that it ran last. Suites give a table of their tasks.
 
 With a gate's flag, BASE is the baseline, and a worse run exits 4 too.`,
 		Example: `  tp compare
   tp compare small-model big-model --tag hard
   tp compare baseline.json -o markdown --max-cost-ratio 1.5
+  tp compare HEAD~5 HEAD
+  tp compare A B --judge 'llm --model ID --rubric "Clear and right."'
   tp compare latest --labels my-scores.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if o.labels != "" {
+			switch {
+			case o.judge != "":
+				return a.comparePairwise(cmd.Context(), o, args)
+			case !reflect.ValueOf(o.request.Settings).IsZero():
+				return errors.New("--until-decided, --budget and the other flags for calls go with --judge\nleave them out")
+			case o.labels != "":
 				return a.compareLabels(cmd.Context(), o, args)
 			}
 			return a.compare(cmd.Context(), o, args)
@@ -55,6 +68,11 @@ With a gate's flag, BASE is the baseline, and a worse run exits 4 too.`,
 	addTagFlag(cmd, &o.tags)
 	cmd.Flags().StringVar(&o.labels, "labels", "", "hold one run's judge against your own scores, in a column of this `FILE`")
 	addGateFlags(cmd.Flags(), &o.gate)
+	settings := &o.request.Settings
+	cmd.Flags().StringVar(&o.judge, "judge", "", "have a model choose between the answers, as in `'llm --model ID --rubric TEXT'`")
+	optionalFlag(cmd.Flags(), &settings.UntilDecided, "until-decided", "with --judge, stop once one run is clearly better")
+	cmd.Flags().Var(pathFlag(&settings.EnvFile), "env-file", "a dotenv file with variables for that model")
+	addCostFlags(cmd, settings)
 	return cmd
 }
 
@@ -153,15 +171,19 @@ func (a *app) compareLabels(ctx context.Context, o *compareOptions, args []strin
 	if _, err := sides.KeepTagged(o.tags, nil); err != nil {
 		return err
 	}
-	agreement, err := compare.WithLabels(run.Report, given)
+	return a.printAgreement(ctx, o.output, run.Report, given)
+}
+
+func (a *app) printAgreement(ctx context.Context, format string, judged *report.Report, given map[string]float64) error {
+	agreement, err := compare.WithLabels(judged, given)
 	switch {
 	case err != nil:
 		return err
-	case o.output == formatJSON:
+	case format == formatJSON:
 		return jsonval.Write(a.stdout, agreement)
-	case o.output == formatMarkdown:
+	case format == formatMarkdown:
 		return export.AgreementMarkdown(a.stdout, agreement)
-	case o.output == formatHTML:
+	case format == formatHTML:
 		return export.AgreementHTML(ctx, a.stdout, agreement)
 	}
 	a.out.Agreement(agreement)

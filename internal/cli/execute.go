@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,7 +15,8 @@ import (
 	"trapstreet/internal/ui/term"
 )
 
-func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, solutions []string) error {
+// execute sees a batch through. Resume is the command that would go on with it.
+func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, resume string) error {
 	done, total := batch.Progress()
 	if first := batch.Pending()[0]; first.Header.Run.Resumes > 0 {
 		a.log.Note(fmt.Sprintf("resuming run %s: %d of %d cases are done", first.Dir.ID, len(done), total))
@@ -38,8 +38,6 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, so
 	}
 	done, _ = batch.Progress()
 	kept := fmt.Sprintf("%d of %d cases are saved", len(done), total)
-	about.solution = solutions[0]
-	resume := about.command("run", append(slices.Clone(solutions[1:]), "--resume")...)
 	if len(batch.BySolution()) > 1 && batch.Runs[0].Header.Run.Batch != "" && len(done) > 0 {
 		kept += ", which " + about.command("compare") + " shows"
 	}

@@ -67,7 +67,9 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 	defer batch.Close()
 	var stop error
 	if len(batch.Pending()) > 0 {
-		stop = a.execute(ctx, batch, r.target, solutions)
+		about := r.target
+		about.solution = solutions[0]
+		stop = a.execute(ctx, batch, about, about.command("run", append(slices.Clone(solutions[1:]), "--resume")...))
 	}
 	groups := finishedGroups(batch, r.target)
 	isForCI := r.output == formatJUnit || r.output == formatMarkdown // which must not show only what went well

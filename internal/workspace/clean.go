@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,7 +18,7 @@ func (w Workspace) Remove(run RunDir) error {
 	if target, err := filepath.EvalSymlinks(link); err == nil && target == run.Dir && link != run.Dir {
 		_ = os.Remove(link)
 	}
-	return filecopy.RemoveTree(run.Dir)
+	return errors.Join(filecopy.RemoveTree(run.Dir), w.forgetPairs(run))
 }
 
 // Sweep removes the replies and copies that were begun before a time, and never finished.

@@ -57,7 +57,7 @@ func Create(dir string) (Workspace, error) {
 	// In a folder that holds other things too, only our own are hidden.
 	rule := "*\n"
 	if entries, _ := os.ReadDir(w.Root); len(entries) > 0 && filepath.Base(w.Root) != DefaultDir && !paths.IsDir(w.runsDir()) {
-		rule = "/.gitignore\n/runs/\n/repos/\n/cache/\n[0-9][0-9][0-9][0-9]-*T*:*:*\n"
+		rule = "/.gitignore\n/runs/\n/repos/\n/cache/\n/.pairwise/\n/.labels/\n[0-9][0-9][0-9][0-9]-*T*:*:*\n"
 	}
 	return w, os.WriteFile(ignore, []byte(rule), 0o666)
 }

@@ -54,3 +54,8 @@ func runView(run ui.StoredRun) pages.RunView {
 		Answer: func(id string) string { return pages.EndOfAnswer(run.RunDir, id, 4000, workspace.Tail) },
 	}
 }
+
+// FindingsHTML writes a few facts and a table.
+func FindingsHTML(ctx context.Context, w io.Writer, title string, facts [][2]string, t ui.Table) error {
+	return pages.Findings(standalone, title, facts, t).Render(ctx, w)
+}

@@ -221,3 +221,8 @@ func BoardMarkdown(w io.Writer, board wire.Leaderboard) error {
 	_, err := io.WriteString(w, out.String())
 	return err
 }
+
+// FindingsMarkdown writes a few facts and a table.
+func FindingsMarkdown(w io.Writer, title string, facts [][2]string, t ui.Table) error {
+	return writeFacts(w, &strings.Builder{}, title, facts, t)
+}

@@ -55,3 +55,11 @@ func (p *Printer) diff(text string, most int, flag string) {
 		p.line("  %s", p.paint(ui.Faint, "and "+words.Count(more, "more line")+", which "+flag+" shows"))
 	}
 }
+
+// Findings shows a table, and then a few facts.
+func (p *Printer) Findings(facts [][2]string, t ui.Table) {
+	p.block(t)
+	for _, fact := range facts {
+		p.fact(fact[0], fact[1])
+	}
+}
