@@ -63,6 +63,9 @@ func (b Tab) Press(text string) {
 	b.do(chromedp.Click(`(//main//button[normalize-space() = "` + text + `"])[1]`))
 }
 
+// Keys presses keys, wherever the focus is.
+func (b Tab) Keys(keys string) { b.t.Helper(); b.do(chromedp.KeyEvent(keys)) }
+
 // Click follows the link or presses the button whose text starts so, and waits for the next page.
 func (b Tab) Click(text string) {
 	b.t.Helper()

@@ -20,16 +20,6 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// inert keeps a spreadsheet from reading text as a formula.
-func inert(text string) string {
-	text = strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
-	if start := strings.TrimLeft(text, " \n"); start != "" &&
-		strings.ContainsRune("=+-@\t\r＝＋－＠", []rune(words.Short(start, 1))[0]) {
-		return "'" + text
-	}
-	return text
-}
-
 // writeCSV writes strings as inert text, and numbers, or pointers to them, as numbers.
 func writeCSV(w io.Writer, rows [][]any) error {
 	out := csv.NewWriter(w)
@@ -49,7 +39,7 @@ func writeCSV(w io.Writer, rows [][]any) error {
 func csvCell(value any) string {
 	switch v := value.(type) {
 	case string:
-		return inert(v)
+		return words.Inert(v)
 	case *float64:
 		return ui.Optional(v)
 	case *int:

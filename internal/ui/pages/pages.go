@@ -1,4 +1,5 @@
-// Package pages holds the HTML that the server and tp view share. No page needs a script. One keeps a running run up to date, and one copies lines.
+// Package pages holds the HTML that the server and tp view share. No page needs a script. One keeps a page up to date, one copies lines,
+// and one gives buttons their keys.
 package pages
 
 //go:generate go run github.com/a-h/templ/cmd/templ@v0.3.1118 generate -log-level error
@@ -74,7 +75,12 @@ func ServeAsset(w http.ResponseWriter, r *http.Request) {
 	http.ServeFileFS(w, r, assets, "assets/"+r.PathValue("name"))
 }
 
-var stylesheet, liveScript, copyScript = versioned("site.css"), versioned("live.js"), versioned("copy.js")
+var (
+	stylesheet = versioned("site.css")
+	liveScript = versioned("live.js")
+	copyScript = versioned("copy.js")
+	keysScript = versioned("keys.js")
+)
 
 // inlineStyle is the stylesheet of a standalone page.
 func inlineStyle() templ.Component {

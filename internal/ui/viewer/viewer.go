@@ -1,9 +1,10 @@
-// Package viewer serves a workspace with the server's own pages. It only reads, and treats the workspace
-// as a stranger's: no link leads it outside, and no file that a solution wrote can act as a page.
+// Package viewer serves a workspace with the server's own pages. It writes only a person's marks, and treats the
+// workspace as a stranger's: no link leads it outside, and no file that a solution wrote can act as a page.
 package viewer
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net"
 	"net/http"
@@ -21,6 +22,10 @@ import (
 
 type viewer struct {
 	workspace workspace.Workspace
+	// token is in the forms of this viewer's pages, which no other page can read.
+	token string
+	// marking is held while marks are read and written back.
+	marking sync.Mutex
 
 	mu sync.Mutex
 	// finished remembers finished runs, by folder. They never change.
@@ -30,7 +35,7 @@ type viewer struct {
 
 // Serve answers requests until ctx ends.
 func Serve(ctx context.Context, listener net.Listener, w workspace.Workspace) error {
-	v := &viewer{workspace: w, finished: map[string]listed{}}
+	v := &viewer{workspace: w, token: rand.Text(), finished: map[string]listed{}}
 	v.reports, _ = lru.New[string, remembered](mostRemembered)
 	mux := http.NewServeMux()
 	go v.runs() // while the browser starts
@@ -40,6 +45,8 @@ func Serve(ctx context.Context, listener net.Listener, w workspace.Workspace) er
 	mux.HandleFunc("GET /suite", page(v.suite))
 	mux.HandleFunc("GET /runs/{id}", page(v.run))
 	mux.HandleFunc("GET /runs/{id}/case", page(v.oneCase))
+	mux.HandleFunc("GET /runs/{id}/mark", page(v.markPage))
+	mux.Handle("POST /runs/{id}/mark", http.NewCrossOriginProtection().Handler(http.HandlerFunc(v.mark)))
 	mux.HandleFunc("GET /runs/{id}/report.json", v.file)
 	mux.HandleFunc("GET /runs/{id}/files/{path...}", v.file)
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
