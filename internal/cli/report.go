@@ -68,7 +68,7 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 			return a.reportSuite(ctx, o, suite)
 		}
 	}
-	run, err := o.finished()
+	run, err := o.leading()
 	if err != nil {
 		return err
 	}
@@ -98,6 +98,9 @@ func (a *app) reportFile(o *reportOptions) error {
 		return err
 	}
 	run, err := series.Finished(o.run)
+	if leader, err := o.leading(); err == nil {
+		run = leader.RunDir
+	}
 	if run.Dir == "" { // one that was stopped has its files too
 		return err
 	}
@@ -138,7 +141,7 @@ func (a *app) reportRun(ctx context.Context, o *reportOptions, run ui.StoredRun)
 	}
 	sides := workspace.Sides{shown, gated}
 	if about := run.Report.Run; about.Variants > 1 && o.run == workspace.Latest {
-		a.log.Note(fmt.Sprintf("this is one of %d variants, and need not be the best; tp compare ranks them\n"+
+		a.log.Note(fmt.Sprintf("this is the leader of %d variants; tp compare ranks them\n"+
 			"gates go by all of them, and --run picks one by its id or its name", about.Variants))
 		if o.gate != (workspace.GateSettings{}) {
 			variants, err := o.finishedBatch()

@@ -20,7 +20,7 @@ var runFlagGroups = []flagGroup{
 		"json-schema max-tokens param instruction provider template-file template-function cmd prompt-file"},
 	{"Your own application", "function url body answer header method session user-model"},
 	{"With a trap.yaml", "task set name"},
-	{"Choosing cases", "seed limit tag case repeat shard"},
+	{"Choosing cases", "seed limit tag case failed repeat shard"},
 	{"Cases with environments of their own", "engine build reward skip-unsupported pass-env"},
 	{"Limits", "timeout case-limit max-output fail-fast sandbox"},
 	{"Calls to models", "env-file cache transcripts no-transcripts cost no-cost prices"},
@@ -81,6 +81,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringArrayVarP(&request.Selection.Tags, "tag", "t", nil, "run the cases with this `TAG`; repeatable")
 	flags.StringArrayVar(&request.Selection.Patterns, "case", nil, "run the cases whose id matches this `GLOB`; repeatable")
+	flags.StringVar(&request.Failed, "failed", "", "run the cases that this `RUN` got wrong: an id, a report, or latest")
 	flags.Var(countFlag(&request.Selection.Limit), "limit", "run the first N selected cases")
 	flags.Var(countFlag(&request.Selection.Sample), "sample", "run N of the selected cases, drawn at random but the same each time")
 	flags.Var(zeroOrMoreFlag(&request.Selection.Seed), "seed", "with --sample or --until-decided, take the cases in another random order")
@@ -159,6 +160,8 @@ func (o *runOptions) toRequest(args []string) (runner.Request, error) {
 		problem = "--seed goes with --sample or --until-decided\nadd one of them"
 	case deciding && (request.Repeats > 1 || request.Shard.Count > 0):
 		problem = "--until-decided goes with neither --repeat nor --shard\nleave one out"
+	case request.Failed != "" && request.Stored != "":
+		problem = "--failed makes a new run, and --resume goes on with an old one\nleave one out"
 	case request.RetryFailed && request.Stored == "":
 		problem = "--retry-failed goes with --resume\nadd --resume"
 	case len(args) > 1 && request.Bare == nil && (request.Settings.Name != "" || request.CloneTo != ""):

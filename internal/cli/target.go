@@ -10,6 +10,7 @@ import (
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
@@ -95,6 +96,25 @@ func (t *target) finished() (ui.StoredRun, error) {
 	return t.stored(run, result), err
 }
 
+// leading is finished, but of the latest variants it takes the best of those that have finished.
+func (t *target) leading() (ui.StoredRun, error) {
+	latest, err := t.finished()
+	if err != nil || t.run != workspace.Latest || latest.Report.Run.Variants < 2 {
+		return latest, err
+	}
+	series, _ := t.series() // it has been found
+	groups := slices.DeleteFunc(series.Batch(latest.RunDir), func(group []workspace.RunDir) bool {
+		return !slices.ContainsFunc(group, workspace.RunDir.Finished)
+	})
+	sides, err := workspace.ReadSides(groups...)
+	if err != nil || len(sides) == 0 {
+		return latest, err
+	}
+	repeats := sides[rank.Standings(sides.Groups())[0].Index]
+	last := repeats[len(repeats)-1]
+	return t.stored(last.RunDir, last.Report), nil
+}
+
 // finishedGroup reads the run that the target names, with its other repeats.
 func (t *target) finishedGroup() ([]workspace.FinishedRun, error) {
 	series, err := t.series()
@@ -145,7 +165,7 @@ func (t *target) stored(run workspace.RunDir, result *report.Report) ui.StoredRu
 		if series, err := t.series(); err == nil && name != "compare" {
 			if latest, _ := series.Finished(workspace.Latest); latest.Dir != run.Dir && slices.Contains(args, "--resume") {
 				args = append(args, run.ID)
-			} else if latest.Dir != run.Dir && name != "run" {
+			} else if (latest.Dir != run.Dir || result.Run.Variants > 1) && name != "run" {
 				args = append([]string{"--run", run.ID}, args...)
 			}
 		}

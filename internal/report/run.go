@@ -58,6 +58,8 @@ type RunInfo struct {
 	Suite *Suite `json:"suite,omitempty"`
 	// StoppedEarly is set when the run ended because a comparison was decided.
 	StoppedEarly bool `json:"stopped_early,omitempty"`
+	// FailedIn is set when the cases are those that the run with this id got wrong.
+	FailedIn string `json:"failed_in,omitempty"`
 	// Narrowed says which cases are left, in a report that was cut down for showing.
 	Narrowed string `json:"narrowed_to,omitempty"`
 	// Note is the user's label.

@@ -35,6 +35,9 @@ func Estimate(ctx context.Context, req Request, ui plan.UI) (estimates []report.
 	ui.Warn = onceEach(ui.Warn)
 	planner := plan.Planner{Request: req.Request, UI: ui}
 	byTask, err := planner.OpenSolutions(ctx)
+	if err == nil {
+		err = req.selectFailed(&planner.Request.Selection, byTask)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"trapstreet/internal/config"
+	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/score"
@@ -63,6 +64,8 @@ func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan, suite *re
 	if len(plans) > 1 || b.req.Repeats > 1 || len(b.req.Solutions) > 1 || suite != nil {
 		header.Run.Experiment = b.id()
 	}
+	header.Run.FailedIn = b.planner.Request.Selection.FailedIn
+	header.Commit, header.Uncommitted = gitsrc.Head(ctx, plans[0].Sources.Solution.Dir)
 	history := plans[0].Sources.Series.History()
 	for _, p := range plans {
 		s := p.Sources

@@ -26,6 +26,8 @@ type Request struct {
 	RetryFailed     bool
 	// Note labels the runs.
 	Note string
+	// Failed, if set, names the run whose wrong cases are the only ones to run.
+	Failed string
 	// Version is the version of tp, for the report.
 	Version string
 }
@@ -43,6 +45,9 @@ func Prepare(ctx context.Context, req Request, ui plan.UI) (*Batch, error) {
 // beginAll plans every solution on every task before it makes a run of any.
 func (b *Batch) beginAll(ctx context.Context, byTask [][]plan.Sources) (err error) {
 	if err := b.req.checkSuite(); err != nil && len(byTask) > 1 {
+		return err
+	}
+	if err := b.req.selectFailed(&b.planner.Request.Selection, byTask); err != nil {
 		return err
 	}
 	b.Matrix = b.planner.Matrix(byTask[0][0])

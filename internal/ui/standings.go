@@ -115,6 +115,9 @@ func (s *Standings) remarkOn(groups []report.Group) {
 	} else if ran, all := len(first.Cases), first.Summary.CasesTotal; ran < all {
 		s.Remarks = append(s.Remarks, fmt.Sprintf("scores, costs and times are for %s of the task's %s", humanize.Comma(int64(ran)), words.Count(all, "case")))
 	}
+	if slices.ContainsFunc(groups, func(g report.Group) bool { return g[0].Run.FailedIn != "" }) {
+		s.Remarks = append(s.Remarks, "the cases are those that a run got wrong, so the scores are no measure of the whole task")
+	}
 	if slices.ContainsFunc(groups, func(g report.Group) bool { return g[0].Run.StoppedEarly }) {
 		s.Remarks = append(s.Remarks, "runs that stopped once a comparison was decided do not rank")
 	}

@@ -85,7 +85,9 @@ type glance struct {
 	// experiment, batch and group are as in the report.
 	experiment, batch, group string
 	// taskPlace is where the task was found.
-	taskPlace string
+	taskPlace   string
+	commit      string
+	uncommitted bool
 }
 
 // glance picks those keys out without decoding the rest. A run of the Python tool has only its id to go by.
@@ -97,6 +99,8 @@ func (r RunDir) glance() (g glance) {
 	}
 	g.started = started
 	g.selected = int(gjson.Get(header, "selected").Int())
+	g.commit = strings.Clone(cmp.Or(gjson.Get(header, "commit").Str, gjson.Get(header, "provenance.solution.commit").Str))
+	g.uncommitted = gjson.Get(header, "uncommitted").Bool()
 	places := gjson.GetMany(header, "task_source", "inline_dir", "suite_dir", "inputs_dir")
 	g.taskPlace = strings.Clone(cmp.Or(places[0].Str, places[1].Str, places[2].Str, strings.TrimSuffix(places[3].Str, "/inputs")))
 	gjson.Get(header, "run").ForEach(func(key, value gjson.Result) bool {

@@ -79,7 +79,7 @@ func (w Workspace) Load(reference, alias string) (Sides, error) {
 	case IsRunID(reference):
 		return Series{Workspace: w, Alias: alias}.withID(reference)
 	case err != nil && reference != Latest && !gitsrc.IsSource(reference):
-		return nil, fmt.Errorf("%s does not exist\nname a report file, a run's folder or id, or a solution", reference)
+		return w.atRevision(reference, alias)
 	}
 	series, err := w.seriesOf(reference, alias)
 	if err != nil {

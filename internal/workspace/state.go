@@ -46,6 +46,9 @@ type Header struct {
 	SolutionName string    `json:"solution_name,omitempty"`
 	// NeverRan counts the selected cases that the source run stopped short of, which a re-judged run still lacks.
 	NeverRan int `json:"never_ran,omitempty"`
+	// Commit is the one that the solution's folder was at, pushed or not. Uncommitted is set when its files differed from that.
+	Commit      string `json:"commit,omitempty"`
+	Uncommitted bool   `json:"uncommitted,omitempty"`
 	// HasJudge is set when a case is done only once it has been judged.
 	HasJudge bool `json:"has_judge,omitempty"`
 	// ScoresOnly is set when all the answers came from other runs.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/report"
 )
 
@@ -40,11 +41,13 @@ type Status struct {
 	JudgeCostUSD   *float64                `json:"judge_cost_usd,omitempty"`
 	Unanswered     report.UnansweredCounts `json:"unanswered,omitzero"`
 	// Replayed is set when some of the solution's calls came from the cache.
-	Replayed bool           `json:"replayed,omitempty"`
-	Dir      string         `json:"path"`
-	Note     string         `json:"note,omitempty"`
-	Variant  report.Variant `json:"variant,omitempty"`
-	Suite    *report.Suite  `json:"suite,omitempty"`
+	Replayed    bool           `json:"replayed,omitempty"`
+	Dir         string         `json:"path"`
+	Note        string         `json:"note,omitempty"`
+	Variant     report.Variant `json:"variant,omitempty"`
+	Suite       *report.Suite  `json:"suite,omitempty"`
+	Commit      string         `json:"commit,omitempty"`
+	Uncommitted bool           `json:"uncommitted,omitempty"`
 	// Changed names the solution's files that differ from those of the run before.
 	Changed []string `json:"changed_files,omitempty"`
 	// Source is the run whose answers, with their cost, a finished run took over.
@@ -71,6 +74,7 @@ func (r RunDir) Status() Status {
 		ID: r.ID, Key: r.Key, Task: r.Alias, Dir: r.Dir, Started: header.started, State: Interrupted,
 		Solution: cmp.Or(header.solution, r.SolutionFolder()), Cases: header.selected,
 		Note: header.note, Variant: header.variant, Suite: header.suite, Changed: header.changed,
+		Commit: header.commit, Uncommitted: header.uncommitted,
 		Experiment: cmp.Or(header.experiment, filepath.Join(r.Key, r.Alias, cmp.Or(header.batch, header.group, r.ID))),
 		Group:      filepath.Join(r.Key, r.Alias, cmp.Or(header.group, r.ID)), Repeat: header.repeat, TaskPlace: header.taskPlace,
 	}
@@ -117,6 +121,14 @@ func (s *Status) describe(r *report.Report) {
 	case r.Run.CasesSelected == 0:
 		s.asMeant = "subset"
 	}
+}
+
+// DescribeCommit is empty for a run outside git.
+func (s Status) DescribeCommit() string {
+	if s.Uncommitted {
+		return gitsrc.Short(s.Commit) + " with edits"
+	}
+	return gitsrc.Short(s.Commit)
 }
 
 // DescribeState is the state for people, and says whether it should worry them.

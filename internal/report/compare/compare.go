@@ -108,6 +108,9 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	if d := cmp.Or(next[0].Decision, base[0].Decision); d != nil && d.Verdict == report.Unclear && c.Verdict != report.Unclear {
 		c.Warnings = append(c.Warnings, "--until-decided did not decide; "+describe.WhyUndecided)
 	}
+	if base[0].Run.FailedIn+next[0].Run.FailedIn != "" {
+		c.Warnings = append(c.Warnings, "the cases were chosen because a run got them wrong, so chance alone improves some, and none can regress; run them all to be sure")
+	}
 	if TasksDiffer(base[0], next[0]) {
 		c.Warnings = append(c.Warnings, "the runs are of different versions of the task, which may itself explain a change")
 	}

@@ -102,6 +102,10 @@ func (gate Gate) Check(g report.Group) (result GateResult, err error) {
 		result.Inconclusive = "the run is " + why
 		return result, nil
 	}
+	if g[0].Run.FailedIn != "" && gate.Baseline != nil {
+		result.Inconclusive = "the run has only cases that had failed, and so cannot show a regression"
+		return result, nil
+	}
 	if skipped := g[0].Run.CasesUnsupported; skipped > 0 && gate.HasMinimum() {
 		result.Inconclusive = words.Count(skipped, "case") + " could not run here"
 		return result, nil

@@ -38,6 +38,9 @@ func Remarks(r *report.Report) []string {
 	if counted := len(r.CountedScores()); s.ScoreSource == report.FromMean && counted < len(r.Cases) {
 		add("the judge gave no score on %s; the mean leaves those out", words.Count(len(r.Cases)-counted, "case"))
 	}
+	if r.Run.FailedIn != "" {
+		add("these are only the cases that run %.40s got wrong, so the score is no measure of the whole task", r.Run.FailedIn)
+	}
 	if s.Faults > 0 {
 		add("incomplete: the %s failed on %s; the score counts those as 0", report.WhoFailed(r.Cases), words.Count(s.Faults, "case"))
 	}

@@ -23,6 +23,8 @@ type Selection struct {
 	Sample, Seed int
 	// Among, if set, has the only cases that may be selected.
 	Among map[string]float64
+	// FailedIn names the run that got those wrong, if that is how they were chosen.
+	FailedIn string
 }
 
 // IsAll reports whether nothing is left out.
@@ -49,6 +51,8 @@ func (s Selection) apply(t *task.Task) ([]task.Case, error) {
 		return s.draw(cases), nil
 	case len(t.Cases) == 0:
 		return nil, t.Pos().Problem("no case is selected: the task has none, or skips them all\nlist a case under cases")
+	case s.FailedIn != "":
+		return nil, fmt.Errorf("none of the selected cases is one that run %s got wrong\ncheck the run, and the task", s.FailedIn)
 	case s.Among != nil:
 		return nil, errors.New("the baseline has a score for none of the selected cases\ncompare runs of the same task")
 	default:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/describe"
@@ -61,12 +62,17 @@ func newTimeChart(runs []LocalRun) *chart {
 	for i, run := range runs {
 		p := point{
 			x: 1 - float64(i)/float64(len(runs)-1), y: place(*run.Score), link: "/runs/" + run.Address,
-			title:  brief(run.Solution, 60) + ", " + run.ID + ": " + words.Score(run.Score),
+			title:  brief(run.Solution, 60) + ", " + run.ID + choose(run.Commit != "", " at "+brief(run.DescribeCommit(), 40), "") + ": " + words.Score(run.Score),
 			strong: run.Key == runs[0].Key && maps.Equal(run.Variant, runs[0].Variant), hollow: run.State != workspace.Complete,
 		}
 		if solution := run.Key + run.Variant.String(); !labelled[solution] { // each solution's newest
 			p.label = brief(run.Solution, 22)
 			labelled[solution] = true
+		}
+		if p.label == "" && p.strong && run.Commit != "" && (i+1 == len(runs) || runs[i+1].Commit != run.Commit) { // the first at a commit
+			p.label = brief(gitsrc.Short(run.Commit), 12)
+		} else if p.label != "" && run.Commit != "" {
+			p.label += " " + brief(gitsrc.Short(run.Commit), 12)
 		}
 		c.points = append(c.points, p)
 		if p.strong {

@@ -83,6 +83,9 @@ func remarksOn(run workspace.Status, name string) string {
 	if name != "" {
 		remarks = append(remarks, name)
 	}
+	if run.Commit != "" {
+		remarks = append(remarks, "at "+run.DescribeCommit())
+	}
 	if run.Source != "" {
 		remarks = append(remarks, "answers and cost from "+run.Source)
 	}
