@@ -98,6 +98,8 @@ linters:
         # Pages and exports do not reach the scheduler.
         showing-runs-nothing:
           files: ["!$test", "**/internal/ui/**", "!**/internal/ui/term/**"]
+          list-mode: lax
+          allow: [trapstreet/internal/author/labels]
           deny:
             - pkg: trapstreet/internal/author
             - pkg: trapstreet/internal/runner

@@ -31,7 +31,7 @@ func chooser(t *testing.T, calls *atomic.Int64) string {
 			better = "second"
 		}
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"model":"gpt-4o","choices":[{"finish_reason":"stop","message":{"content":%s}}],"usage":{"prompt_tokens":1000,"completion_tokens":10}}`,
+		_, _ = fmt.Fprintf(w, `{"model":"gpt-4o","choices":[{"finish_reason":"stop","message":{"content":%s}}],"usage":{"prompt_tokens":1000,"completion_tokens":10}}`,
 			jsonval.Of(`{"reason":"it is good","better":"`+better+`"}`))
 	}))
 	t.Cleanup(server.Close)
@@ -42,12 +42,12 @@ func TestAModelChoosesBetweenTwoRuns(t *testing.T) {
 	h := &host{T: t, dir: t.TempDir()}
 	var calls atomic.Int64
 	h.env = append(testkit.Env(h.dir), "OPENAI_BASE_URL="+chooser(t, &calls), "OPENAI_API_KEY=key")
-	prompts := "prompt\nlose\norder\nsame\n"
+	prompts := []string{"prompt", "lose", "order", "same"}
 	for i := range 60 {
-		prompts += fmt.Sprintf("win %d\n", i)
+		prompts = append(prompts, fmt.Sprint("win ", i))
 	}
 	testkit.Write(t, h.dir, map[string]string{
-		"prompts.csv": prompts,
+		"prompts.csv": strings.Join(prompts, "\n"),
 		"solve.sh":    `case $1$(cat question.txt) in *same) echo same;; Alose|Bwin*) echo long and good;; *) echo $1;; esac`,
 	})
 	tp := func(code int, args ...string) gjson.Result {

@@ -43,12 +43,18 @@ func (im *importer) serviceFor(t target) ([]string, error) {
 		return template
 	}
 	address := translated(cmp.Or(s.get("url").text(), t.id.text()))
+	var query []string
 	for key, value := range s.get("queryParams").entries() {
 		template := translated(im.unlessSecret(key, value))
 		if !strings.ContainsAny(template, "{$") {
 			template = url.QueryEscape(template)
 		}
-		address += map[bool]string{false: "?", true: "&"}[strings.Contains(address, "?")] + url.QueryEscape(key.text()) + "=" + template
+		query = append(query, url.QueryEscape(key.text())+"="+template)
+	}
+	if query != nil && strings.Contains(address, "?") {
+		address += "&" + strings.Join(query, "&")
+	} else if query != nil {
+		address += "?" + strings.Join(query, "&")
 	}
 	args := []string{"http", "--url", address, "--method", strings.ToUpper(cmp.Or(s.get("method").text(), "GET")), "--answer", answer}
 	for key, value := range s.get("headers").entries() {

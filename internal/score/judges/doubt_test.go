@@ -58,7 +58,7 @@ func TestAModelSettlesDoubtsAloneAndNeverSeesTheExpectedValue(t *testing.T) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			asked = string(body)
-			fmt.Fprintf(w, `{"choices":[{"message":{"content":%s}}]}`, jsonval.Of(`{"answer":"`+c.picked+`"}`))
+			_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"content":%s}}]}`, jsonval.Of(`{"answer":"`+c.picked+`"}`))
 		}))
 		getenv := func(name string) string {
 			return map[string]string{"OPENAI_BASE_URL": server.URL, "OPENAI_API_KEY": "k"}[name]

@@ -66,7 +66,7 @@ func align(base, next []atif.Step) (pairs []stepPair) {
 	}
 	if len(a)*len(b) <= mostCompared {
 		table = make([]int32, len(a)*len(b))
-		for at := len(table) - 1; at >= 0; at-- {
+		for at := range slices.Backward(table) {
 			i, j := at/len(b), at%len(b)
 			table[at] = max(best(i+1, j), best(i, j+1), best(i+1, j+1)+likeness(a[i], b[j]))
 		}
