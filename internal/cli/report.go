@@ -12,6 +12,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/report"
 	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
@@ -68,7 +69,7 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 			return a.reportSuite(ctx, o, suite)
 		}
 	}
-	run, err := o.leading()
+	run, err := o.leading(o.reportOf)
 	if err != nil {
 		return err
 	}
@@ -92,13 +93,21 @@ func (a *app) report(ctx context.Context, o *reportOptions) error {
 	return nil
 }
 
+// reportOf reads as much of a run's report as is to be shown.
+func (o *reportOptions) reportOf(run workspace.RunDir) (*report.Report, error) {
+	if o.caseID != "" {
+		return run.ReportOfCase(o.caseID)
+	}
+	return run.Report()
+}
+
 func (a *app) reportFile(o *reportOptions) error {
 	series, err := o.series()
 	if err != nil {
 		return err
 	}
 	run, err := series.Finished(o.run)
-	if leader, err := o.leading(); err == nil {
+	if leader, err := o.leading(o.reportOf); err == nil {
 		run = leader.RunDir
 	}
 	if run.Dir == "" { // one that was stopped has its files too

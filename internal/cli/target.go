@@ -83,7 +83,9 @@ func (t *target) ofTasks(sides workspace.Sides) (workspace.Sides, error) {
 }
 
 // finished reads the run that the target names.
-func (t *target) finished() (ui.StoredRun, error) {
+func (t *target) finished() (ui.StoredRun, error) { return t.read(workspace.RunDir.Report) }
+
+func (t *target) read(reportOf func(workspace.RunDir) (*report.Report, error)) (ui.StoredRun, error) {
 	series, err := t.series()
 	if err != nil {
 		return ui.StoredRun{}, err
@@ -92,13 +94,13 @@ func (t *target) finished() (ui.StoredRun, error) {
 	if err != nil {
 		return ui.StoredRun{}, err
 	}
-	result, err := run.Report()
+	result, err := reportOf(run)
 	return t.stored(run, result), err
 }
 
-// leading is finished, but of the latest variants it takes the best of those that have finished.
-func (t *target) leading() (ui.StoredRun, error) {
-	latest, err := t.finished()
+// leading is read, but of the latest variants it takes the best of those that have finished.
+func (t *target) leading(reportOf func(workspace.RunDir) (*report.Report, error)) (ui.StoredRun, error) {
+	latest, err := t.read(reportOf)
 	if err != nil || t.run != workspace.Latest || latest.Report.Run.Variants < 2 {
 		return latest, err
 	}

@@ -32,6 +32,8 @@ type Summary struct {
 	// Duration is the sum of the solution's durations, in seconds.
 	Duration float64 `json:"duration"`
 
+	// HasPassMark is Report.HasPassMark, for a reader of one case.
+	HasPassMark    bool         `json:"has_pass_mark"`
 	CasesRun       int          `json:"cases_run"`
 	JudgeFailures  int          `json:"judge_failures"`
 	IntervalMethod stats.Method `json:"interval_method,omitempty"`
@@ -73,7 +75,7 @@ type Summary struct {
 // Summarize derives r.Summary for a task with this many unskipped cases.
 // With 0, the cases that ran are taken to be all there are.
 func (r *Report) Summarize(casesTotal int) {
-	s := Summary{CasesTotal: max(casesTotal, len(r.Cases)), CasesRun: len(r.Cases)}
+	s := Summary{CasesTotal: max(casesTotal, len(r.Cases)), CasesRun: len(r.Cases), HasPassMark: r.HasPassMark()}
 	for _, c := range r.Cases {
 		s.Duration, s.Waited = s.Duration+c.Duration, s.Waited+c.Waited
 		if c.Fault != "" {

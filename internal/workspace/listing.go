@@ -129,31 +129,3 @@ func (r RunDir) glance() (g glance) {
 	}
 	return g
 }
-
-// ending reads what follows the cases in a report that this tp wrote, which spares a listing the cases of
-// thousands of runs. It returns nil for any other report, whose summary has to be derived.
-func (r RunDir) ending() *report.Report {
-	for size := int64(4 << 10); size < 64<<20; size *= 8 {
-		tail := Tail(r.ReportPath(), size)
-		at := strings.LastIndex(tail.Text, "\n  \"grader_exit_code\": ")
-		if at < 0 && tail.Partial() {
-			continue
-		}
-		if at < 0 || !strings.HasSuffix(tail.Text, "\n}\n") {
-			return nil
-		}
-		members := gjson.Parse("{" + tail.Text[at:]).Map()
-		ended := &report.Report{}
-		summary := members["summary"]
-		if !summary.Get("spent_usd").Exists() || json.Unmarshal([]byte(summary.Raw), &ended.Summary) != nil {
-			return nil
-		}
-		ended.SolutionName = report.Text(strings.Clone(members["solution_name"].Str))
-		ended.GraderExitCode = new(int(members["grader_exit_code"].Int()))
-		ended.Run.StoppedEarly = members["run"].Get("stopped_early").Bool()
-		ended.Run.CasesSelected = int(members["run"].Get("cases_selected").Int())
-		ended.Run.Source = strings.Clone(members["run"].Get("source").Str)
-		return ended
-	}
-	return nil
-}

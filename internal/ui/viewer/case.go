@@ -48,7 +48,7 @@ func (v *viewer) oneCase(f pages.Frame, r *http.Request) (templ.Component, error
 }
 
 func (v *viewer) caseView(runs []listed, address, id string) (workspace.RunDir, pages.CaseView, error) {
-	found, view, err := v.view(runs, address)
+	found, view, err := v.viewOfCase(runs, address, id)
 	run := found.dir
 	if err != nil {
 		return run, pages.CaseView{}, err

@@ -117,12 +117,26 @@ func (v *viewer) find(runs []listed, address string) (listed, error) {
 }
 
 func (v *viewer) view(runs []listed, address string) (listed, pages.RunView, error) {
+	return v.viewBy(v.report, runs, address)
+}
+
+// viewOfCase may have no other case in its report.
+func (v *viewer) viewOfCase(runs []listed, address, id string) (listed, pages.RunView, error) {
+	return v.viewBy(func(run listed) (*report.Report, error) {
+		if run.isFinished() {
+			return run.dir.ReportOfCase(id)
+		}
+		return v.report(run)
+	}, runs, address)
+}
+
+func (v *viewer) viewBy(read func(listed) (*report.Report, error), runs []listed, address string) (listed, pages.RunView, error) {
 	run, err := v.find(runs, address)
 	if err != nil {
 		return run, pages.RunView{}, err
 	}
 	view := pages.RunView{ID: address, Solution: run.Solution, Task: run.Task, State: run.State, Stop: run.dir.WhyStopped(v.head)}
-	if view.Report, err = v.report(run); err != nil {
+	if view.Report, err = read(run); err != nil {
 		return run, view, err
 	}
 	if name := view.Report.Run.Task; name != "" && run.Task == run.dir.Alias {
@@ -147,7 +161,7 @@ func choices(runs []listed, isWanted func(listed) bool) []pages.Link {
 	return pages.Choices(offered)
 }
 
-// mostRemembered reports are kept, so that going from case to case reads none again.
+// mostRemembered reports are kept, so that going from page to page reads none again.
 const mostRemembered = 8
 
 type remembered struct {
