@@ -51,6 +51,11 @@ func (t CaseTexts) Unchanged(caseID, hash string) bool {
 	return t.dir != "" && config.ValidID(caseID) && strings.HasPrefix(filehash.List(filepath.Join(t.dir, folder), only...).Hash(), hash)
 }
 
+// Edited reports whether the task has a text for the case, which is not the one that a run has this hash for.
+func (t CaseTexts) Edited(caseID, hash string) bool {
+	return t.Of(caseID, canaryBytes) != "" && !t.Unchanged(caseID, hash)
+}
+
 // Texts returns the run's questions and expected values, as its task has them now. A workspace may be
 // a stranger's, so the folders that it names count only where they are a task's.
 func (r RunDir) Texts() (questions, expected CaseTexts) {

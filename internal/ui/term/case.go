@@ -27,9 +27,11 @@ const (
 	mostFiles    = 5
 )
 
+const editedSince = "(not shown, as it has been edited since the run)"
+
 // Case shows one case. Its conversations are folded, unless they are wanted in full.
 func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
-	outcome := ui.Mark(c.Outcome(run.Report.HasPassMark()))
+	outcome := ui.Mark(c.Outcome(run.Report.Summary.HasPassMark))
 	variant := ""
 	if len(run.Report.Run.Variant) > 0 {
 		variant = ui.Clip(run.Title(), p.width-2)
@@ -41,9 +43,12 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	judge := run.Judge(c.ID)
 	feedback := c.Feedback()
 	header, _ := run.Header()
-	questions, _ := run.Texts()
+	questions, expected := run.Texts()
+	given := run.Report.CaseHashes()[c.ID]
 	isInline := header.InlineDir != "" && !paths.IsDir(filepath.Join(header.InputsDir, c.ID))
-	if isInline {
+	if questions.Edited(c.ID, given.Inputs) {
+		p.section("input", editedSince)
+	} else if isInline {
 		p.section("input", questions.Of(c.ID, excerptBytes))
 	} else if header.InputsDir != "" {
 		p.folder("input", filepath.Join(header.InputsDir, c.ID))
@@ -61,6 +66,8 @@ func (p *Printer) Case(run ui.StoredRun, c report.CaseResult, full bool) {
 	p.outputs(solution.Outputs(), full)
 	if feedback.Expected != nil {
 		p.section("expected", valueText(feedback.Expected))
+	} else if !isInline && expected.Edited(c.ID, given.Expected) {
+		p.section("expected", editedSince)
 	} else if header.ExpectedDir != "" {
 		p.folder("expected", filepath.Join(header.ExpectedDir, c.ID))
 	}
