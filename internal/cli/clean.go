@@ -63,17 +63,24 @@ func ageFlag(into *time.Duration) pflag.Value {
 	}}
 }
 
+func describeSize(size filehash.Size) string {
+	if size.IsEstimate {
+		return "about " + humanize.IBytes(uint64(size.Bytes))
+	}
+	return humanize.IBytes(uint64(size.Bytes))
+}
+
 func (a *app) clean(ctx context.Context, o cleanOptions) error {
 	w := workspace.Open(o.workspace)
 	all := runner.Holds(w)
-	sized := func(count int, thing string, bytes int64) string {
-		return words.Count(count, thing) + ", " + humanize.IBytes(uint64(bytes))
+	sized := func(count int, thing string, size filehash.Size) string {
+		return words.Count(count, thing) + ", " + describeSize(size)
 	}
-	runBytes, callBytes := all.Sizes()
+	ofRuns, ofCalls := all.Sizes()
 	a.out.Say(paths.Short(w.Root) + " holds:")
 	a.out.Facts([][2]string{
-		{"runs", sized(len(all.Runs), "run", runBytes)}, {"cache", sized(len(all.Calls), "call", callBytes)},
-		{"clones", sized(len(paths.Folders(w.ReposDir())), "folder", filehash.DiskUse(w.ReposDir()))},
+		{"runs", sized(len(all.Runs), "run", ofRuns)}, {"cache", sized(len(all.Calls), "call", ofCalls)},
+		{"clones", sized(len(paths.Folders(w.ReposDir())), "folder", runner.SizeOf(w.ReposDir()))},
 	})
 	if !o.runs && !o.cache {
 		o.runs, o.cache = o.age > 0 || o.keep > 0, o.age > 0 && o.keep == 0
@@ -85,9 +92,10 @@ func (a *app) clean(ctx context.Context, o cleanOptions) error {
 	if !o.cache {
 		doomed.Calls = nil
 	}
-	runBytes, callBytes = doomed.Sizes()
+	ofRuns, ofCalls = doomed.Sizes()
+	ofRuns.Add(ofCalls)
 	what := fmt.Sprintf("%s and %s (%s)", words.Count(len(doomed.Runs), "run"), words.Count(len(doomed.Calls), "cached call"),
-		humanize.IBytes(uint64(runBytes+callBytes)))
+		describeSize(ofRuns))
 	switch {
 	case !o.runs && !o.cache:
 		a.out.Say("to remove some, add --runs or --cache, with --older-than or --keep")

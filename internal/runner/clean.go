@@ -8,6 +8,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/provider/cache"
 	"trapstreet/internal/workspace"
@@ -24,27 +25,34 @@ type Holdings struct {
 // HeldRun is a stored run with its size.
 type HeldRun struct {
 	workspace.RunDir
-	Bytes int64
+	Size filehash.Size
 }
+
+// sampledCases stand for all those of a larger run, whose files would take minutes to go through.
+const sampledCases = 1000
+
+// SizeOf a run, or of clones of tasks.
+func SizeOf(dir string) filehash.Size { return filehash.SampleDiskUse(dir, sampledCases) }
 
 // Holds lists all that a workspace has. Runs are newest first. What a link leads to is not the workspace's.
 func Holds(w workspace.Workspace) Holdings {
 	h := Holdings{Calls: (&cache.Store{Dir: w.CacheDir()}).Files(), workspace: w}
 	for _, run := range w.Runs("", "") {
 		if paths.Resolved(run.Dir) == run.Dir {
-			h.Runs = append(h.Runs, HeldRun{run, filehash.DiskUse(run.Dir)})
+			h.Runs = append(h.Runs, HeldRun{RunDir: run})
 		}
 	}
+	parallel.OnAllCores(len(h.Runs), func(i int) { h.Runs[i].Size = SizeOf(h.Runs[i].Dir) })
 	return h
 }
 
 // Sizes adds up the bytes of the runs, and of the calls.
-func (h Holdings) Sizes() (runs, calls int64) {
+func (h Holdings) Sizes() (runs, calls filehash.Size) {
 	for _, run := range h.Runs {
-		runs += run.Bytes
+		runs.Add(run.Size)
 	}
 	for _, call := range h.Calls {
-		calls += call.Bytes
+		calls.Bytes += call.Bytes
 	}
 	return runs, calls
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -180,18 +179,10 @@ func Bytes(data []byte) string {
 	return short(sum[:])
 }
 
-func short(sum []byte) string { return hex.EncodeToString(sum[:16]) }
+// Length is that of every hash here.
+const Length = 32
 
-// DiskUse adds up the sizes of the files below a folder, without following links.
-func DiskUse(dir string) (total int64) {
-	_ = filepath.Walk(dir, func(_ string, info os.FileInfo, err error) error {
-		if err == nil {
-			total += info.Size()
-		}
-		return nil
-	})
-	return total
-}
+func short(sum []byte) string { return hex.EncodeToString(sum[:Length/2]) }
 
 // Value hashes a Go value by its JSON.
 func Value(value any) string { return Bytes(jsonval.Of(value)) }
