@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/describe"
@@ -75,6 +76,9 @@ func realTime(time any, replayed bool) any {
 // longestCell is as much as a spreadsheet's cell holds.
 const longestCell = 32_000
 
+// rowsAtOnce are read side by side, as most of a row is in small files.
+const rowsAtOnce = 512
+
 // CSV writes a row for each case of each run.
 func CSV(w io.Writer, runs []ui.StoredRun) error {
 	named := map[string]report.Slice{}
@@ -82,34 +86,46 @@ func CSV(w io.Writer, runs []ui.StoredRun) error {
 		maps.Copy(named, run.Report.Summary.Scores)
 	}
 	names := slices.Sorted(maps.Keys(named))
-	rows := [][]any{heading(report.CaseColumns)}
+	titles := heading(report.CaseColumns)
 	for _, name := range names {
-		rows[0] = append(rows[0], "score."+name)
+		titles = append(titles, "score."+name)
 	}
 	isSuite := ui.IsSuite(slices.Collect(slices.Chunk(runs, 1)))
 	if isSuite {
-		rows[0] = append(rows[0], "task")
+		titles = append(titles, "task")
+	}
+	if err := writeCSV(w, [][]any{titles}); err != nil {
+		return err
 	}
 	for _, run := range runs {
 		given := run.Given()
-		for _, c := range run.Report.Cases {
-			question, expected := given(c.ID, longestCell)
-			row := caseRow(run, c, question, expected)
-			scores := maps.Collect(c.NamedScores)
-			for _, name := range names {
-				if score, has := scores[name]; has {
-					row = append(row, score)
-				} else {
-					row = append(row, "")
+		for cases := range slices.Chunk(run.Report.Cases, rowsAtOnce) {
+			rows := make([][]any, len(cases))
+			parallel.OnAllCores(len(cases), func(i int) {
+				question, expected := given(cases[i].ID, longestCell)
+				rows[i] = append(caseRow(run, cases[i], question, expected), scoreCells(cases[i], names)...)
+				if isSuite {
+					rows[i] = append(rows[i], run.Task())
 				}
+			})
+			if err := writeCSV(w, rows); err != nil {
+				return err
 			}
-			if isSuite {
-				row = append(row, run.Task())
-			}
-			rows = append(rows, row)
 		}
 	}
-	return writeCSV(w, rows)
+	return nil
+}
+
+func scoreCells(c report.CaseResult, names []string) []any {
+	scores := maps.Collect(c.NamedScores)
+	cells := make([]any, len(names))
+	for i, name := range names {
+		cells[i] = ""
+		if score, has := scores[name]; has {
+			cells[i] = score
+		}
+	}
+	return cells
 }
 
 func caseRow(run ui.StoredRun, c report.CaseResult, question, expected string) []any {
