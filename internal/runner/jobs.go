@@ -13,6 +13,7 @@ import (
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/report"
 	"trapstreet/internal/score"
+	"trapstreet/internal/score/judges"
 )
 
 // mostProcesses bounds -j auto where each case starts a process, which may need much memory.
@@ -56,7 +57,7 @@ func (b *Batch) fitJobs(runs []*Run) score.Jobs {
 func (w *width) allow(r *Run) {
 	solver := r.plan.Solver
 	switch {
-	case solver == nil && r.plan.Settings.Jobs == config.AutoJobs:
+	case solver == nil && (r.plan.Settings.Jobs == config.AutoJobs || r.plan.Settings.Jobs == 0 && isSelfContained(r.plan.Scorer.NeedsOfAny())):
 		w.most, w.isAuto = runtime.GOMAXPROCS(0), false
 	case solver == nil && r.Header.Run.AutoJobs && r.plan.Settings.Jobs == 0: // the judge may not bear what the models did
 		w.most, w.isAuto = 1, false
@@ -68,6 +69,11 @@ func (w *width) allow(r *Run) {
 	if solver != nil && r.Header.Run.AutoJobs && solver.MostJobs > 0 {
 		w.most = min(w.most, solver.MostJobs)
 	}
+}
+
+// isSelfContained holds for a judge whose cases cannot get in each other's way.
+func isSelfContained(needs judges.Needs) bool {
+	return !needs.TaskCode && !needs.Model && !needs.Processor
 }
 
 func (w *width) ofCases() int {

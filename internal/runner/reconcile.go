@@ -3,8 +3,10 @@ package runner
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/task"
@@ -46,12 +48,13 @@ func (r *Run) reconcile(old storedRun, retryFailed bool, ui plan.UI) error {
 
 // checkInputs refuses answers to inputs that are no longer the cases' own.
 func checkInputs(cases []task.Case, progress *workspace.Progress, verb, runID string) error {
-	var changed []string
-	for _, c := range cases {
-		if given := progress.Solved[c.ID].Given; given != "" && !strings.HasPrefix(c.Inputs.Hash(), given) {
-			changed = append(changed, c.ID)
+	changed := make([]string, len(cases))
+	parallel.OnAllCores(len(cases), func(i int) {
+		if given := progress.Solved[cases[i].ID].Given; given != "" && !strings.HasPrefix(cases[i].Inputs.Hash(), given) {
+			changed[i] = cases[i].ID
 		}
-	}
+	})
+	changed = slices.DeleteFunc(changed, func(id string) bool { return id == "" })
 	if len(changed) == 0 {
 		return nil
 	}

@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
@@ -50,30 +53,32 @@ func (r *Run) copyAnswers(source sourceRun, verb string, withScores bool) error 
 	if err := checkInputs(r.plan.Cases, source.progress, verb, source.dir.ID); err != nil {
 		return err
 	}
-	for _, c := range r.plan.Cases {
+	needs := r.plan.Scorer.NeedsOfAny()
+	isForProgram := needs.TaskCode || needs.Processor
+	return parallel.Do(len(r.plan.Cases), runtime.GOMAXPROCS(0), func(i int) error {
+		c := r.plan.Cases[i]
 		result, answered := results[c.ID]
 		if !answered {
-			continue
+			return nil
 		}
 		solved, judged := source.steps(result)
-		solved.Given = c.Inputs.Hash()
-		if err := r.copyAnswer(source.dir, solved); err != nil {
+		if len(solved.Given) < filehash.Length { // or it has just been checked
+			solved.Given = c.Inputs.Hash()
+		}
+		if err := r.copyAnswer(source.dir, solved, isForProgram); err != nil {
 			return err
 		}
 		if !withScores || result.JudgeExitCode == nil {
-			continue
+			return nil
 		}
 		if now := c.Expected.Hash(); strings.HasPrefix(now, judged.Given) {
 			judged.Given = now
 		}
-		if err := source.dir.Judge(c.ID).CopyTo(r.Dir.Judge(c.ID)); err != nil {
+		if err := source.dir.Judge(c.ID).CopyTo(r.Dir.Judge(c.ID), isForProgram); err != nil {
 			return err
 		}
-		if err := r.journal.Append(judged); err != nil {
-			return err
-		}
-	}
-	return nil
+		return r.journal.Append(judged)
+	})
 }
 
 // steps returns a result's two entries. Its journal has what the report leaves out, such as trouble that full marks made harmless.
@@ -100,21 +105,23 @@ func (s sourceRun) steps(result report.CaseResult) (solved, judged workspace.Ent
 	return solved, judged
 }
 
-func (r *Run) copyAnswer(source workspace.RunDir, solved workspace.Entry) error {
+func (r *Run) copyAnswer(source workspace.RunDir, solved workspace.Entry, isForProgram bool) error {
 	from := source.Solution(solved.Case)
 	to := r.Dir.Solution(solved.Case)
 	if !paths.Exists(from.Stdout()) {
 		return fmt.Errorf("%s is missing, and with it the answer to case %s\n"+
 			"the run's whole folder is needed, not its report alone", paths.Short(from.Stdout()), solved.Case)
 	}
-	if err := from.CopyTo(to); err != nil {
+	if err := from.CopyTo(to, isForProgram); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(to.Outputs(), 0o777); err != nil { // an archive keeps no empty folder
 		return err
 	}
-	if err := to.WriteMeta(solved.Meta); err != nil {
-		return err
+	if !paths.Exists(to.Meta()) {
+		if err := to.WriteMeta(solved.Meta); err != nil {
+			return err
+		}
 	}
 	return r.journal.Append(solved)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/filecopy"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 )
@@ -34,7 +35,7 @@ func (t *Task) List(selected []Case) []Case {
 	inputs := paths.Resolved(t.InputsDir())
 	expected := paths.Resolved(t.ExpectedDir())
 	cases := slices.Clone(selected)
-	for i := range cases {
+	parallel.OnAllCores(len(cases), func(i int) {
 		c := &cases[i]
 		switch {
 		case c.Env != nil:
@@ -54,7 +55,7 @@ func (t *Task) List(selected []Case) []Case {
 			}
 		}
 		c.Expected.withheld = t.hashChecks(*c)
-	}
+	})
 	return cases
 }
 
@@ -119,12 +120,12 @@ func (c Case) StdinPath(name string) string {
 
 // ChangedFiles names the cases' files that are no longer as they were listed.
 func ChangedFiles(t *Task, cases []Case) []string {
+	changed := make([][]string, len(cases))
+	parallel.OnAllCores(len(cases), func(i int) { changed[i] = slices.Concat(cases[i].Inputs.Changed(), cases[i].Expected.Changed()) })
 	var names []string
-	for _, c := range cases {
-		for _, path := range slices.Concat(c.Inputs.Changed(), c.Expected.Changed()) {
-			if rel, err := filepath.Rel(t.Dir, path); err == nil {
-				names = append(names, rel)
-			}
+	for _, path := range slices.Concat(changed...) {
+		if rel, err := filepath.Rel(t.Dir, path); err == nil {
+			names = append(names, rel)
 		}
 	}
 	slices.Sort(names)

@@ -91,13 +91,17 @@ func ReadMeta(path string) (meta Meta, err error) {
 	return meta, err
 }
 
-// CopyTo copies the step's files, and links as links. They are not shared with the original,
-// as a judge may write to the outputs. A step whose folder is gone has nothing to copy.
-func (s Step) CopyTo(dest Step) error {
-	if !paths.IsDir(string(s)) {
+// CopyTo copies the step's files, and links as links. A step whose folder is gone has nothing to copy.
+// The copy shares its files with the original, unless a program will have them, which may write to them.
+func (s Step) CopyTo(dest Step, isForProgram bool) error {
+	switch {
+	case !paths.IsDir(string(s)):
 		return nil
+	case isForProgram:
+		return filecopy.Tree(string(s), string(dest))
+	default:
+		return filecopy.Share(string(s), string(dest))
 	}
-	return filecopy.Tree(string(s), string(dest))
 }
 
 // NewMeta describes a step that took this long.

@@ -12,7 +12,19 @@ import (
 )
 
 // Tree copies a folder's files and folders, and its links as links.
-func Tree(from, to string) error {
+func Tree(from, to string) error { return tree(from, to, File) }
+
+// Share is Tree for files that nobody will write to. They get a second name, where the file system allows that.
+func Share(from, to string) error {
+	return tree(from, to, func(from, to string) error {
+		if os.Link(from, to) == nil {
+			return nil
+		}
+		return File(from, to)
+	})
+}
+
+func tree(from, to string, copyFile func(from, to string) error) error {
 	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -28,7 +40,7 @@ func Tree(from, to string) error {
 			}
 			return os.Symlink(target, dest)
 		case entry.Type().IsRegular():
-			return File(path, dest)
+			return copyFile(path, dest)
 		default:
 			return nil
 		}
