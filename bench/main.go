@@ -30,6 +30,7 @@ var groups = []struct {
 	{"pacing", measurePacing},
 	{"memory", measureMemory},
 	{"results", measureResults},
+	{"scale", measureScale},
 	{"author", measureAuthor},
 	{"grading", measureGrading},
 	{"large", measureLarge},
