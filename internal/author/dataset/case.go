@@ -30,6 +30,8 @@ type Case struct {
 	// asked is the question without any instruction or examples.
 	asked         string
 	hasMixedShots bool
+	// endsInCue is set for a question that a model is to go on from, as from "Answer:".
+	endsInCue bool
 	// history has the messages that come before the question.
 	history []config.Message
 	// Accepted are the right answers. A case that tests or a rubric score has none.
@@ -53,6 +55,9 @@ func (c Case) inputFiles() []string {
 	var messages string
 	if len(c.history) > 0 {
 		messages = string(jsonval.Of(c.messages())) + "\n"
+	}
+	if c.endsInCue { // a line end after it would be another prompt than other harnesses send
+		return []string{c.Text(), c.vars, messages}
 	}
 	return []string{c.Text() + "\n", c.vars, messages}
 }

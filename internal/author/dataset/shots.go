@@ -146,6 +146,7 @@ func (l *layout) addShots(c *Case, r row) error {
 	}
 	if l.chat() == nil {
 		c.Question = text.String() + l.awaitingAnswer(c.Question)
+		c.endsInCue = true
 		return err
 	}
 	opening := slices.IndexFunc(c.messages(), func(m config.Message) bool { return m.Role != config.System })
