@@ -42,6 +42,7 @@ func ParseAtMost(text []byte, mostCases int) (*Report, error) {
 		"started_at_utc": &r.StartedAt, "finished_at_utc": &r.FinishedAt,
 		"solution_name": &r.SolutionName, "profile": &r.Profile,
 		"trap_version": &r.TrapVersion, "environment": &r.Machine, "run": &r.Run, "decision": &r.Decision,
+		"client_run_id": &r.ClientRunID,
 	}
 	keys := 0
 	for key, value := range source.Members() {
@@ -106,6 +107,11 @@ func describeMismatch(key string, err error) error {
 		key += "." + mismatch.Field
 	}
 	return fmt.Errorf("%s cannot be a JSON %s", key, mismatch.Value)
+}
+
+// GradedRunID names the run to which the Python tool handed in this report's answers, or is empty.
+func (r *Report) GradedRunID() string {
+	return r.source.Get("site_grading").Get("run_id").TextOrEmpty()
 }
 
 // SetProvenance replaces the provenance, also in what a parsed report is written as.

@@ -1,9 +1,5 @@
 package report
 
-import (
-	"trapstreet/internal/base/jsonval"
-)
-
 // Provenance says which code was run against which task.
 type Provenance struct {
 	Solution Origin `json:"solution"`
@@ -16,32 +12,16 @@ type Origin struct {
 	Commit       Text `json:"commit"`
 	Subdirectory Text `json:"subdirectory"`
 	Issue        Text `json:"issue"`
-	// Card says how the Python tool drove a solution, and CardDigest identifies that.
+	// Card says how a solution was driven, and CardDigest identifies that.
 	Card       Card `json:"adapter,omitempty"`
 	CardDigest Text `json:"adapter_digest,omitempty"`
 }
 
-// Card is a JSON object, as text.
-type Card string
-
-// MarshalJSON implements json.Marshaler.
-func (c Card) MarshalJSON() ([]byte, error) { return jsonval.Value(c).MarshalJSON() }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (c *Card) UnmarshalJSON(text []byte) error {
-	value, err := jsonval.Clean(text, jsonval.MaxDepth)
-	*c = ""
-	if value.IsObject() {
-		*c = Card(value)
-	}
-	return err
-}
-
-// Get returns one of the card's labels, or "".
-func (c Card) Get(label string) string { return jsonval.Value(c).Get(label).TextOrEmpty() }
-
 // Anchored reports whether the origin names code that can be fetched again.
 func (o Origin) Anchored() bool { return o.Repo != "" && o.Commit != "" && o.Issue == "" }
+
+// IsAbsent reports whether nothing at all is said of the code.
+func (o Origin) IsAbsent() bool { return o == Origin{} }
 
 // Source writes an anchored origin as a git source.
 func (o Origin) Source() string {

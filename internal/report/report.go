@@ -60,6 +60,8 @@ type Report struct {
 	Run RunInfo `json:"run"`
 	// Decision is set in the second of two solutions that ran until one was certainly better.
 	Decision *Decision `json:"decision,omitempty"`
+	// ClientRunID names the live run whose page a server is to give the report.
+	ClientRunID Text `json:"client_run_id,omitempty"`
 
 	// source is the text that the report was parsed from, which has the keys we do not know.
 	source           jsonval.Value

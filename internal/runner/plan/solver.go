@@ -8,6 +8,7 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/backends"
+	"trapstreet/internal/report"
 	"trapstreet/internal/solvers"
 	"trapstreet/internal/solvers/agents"
 )
@@ -21,6 +22,7 @@ type Solver struct {
 	Backend env.Backend
 	// Sandbox is the setting that chose the backend, for the report.
 	Sandbox string
+	Card    report.CardLabels
 
 	program *env.Program
 	policy  env.Policy
@@ -29,7 +31,7 @@ type Solver struct {
 // findProgram begins the plan's Solver.
 func (pl Planner) findProgram(p *Plan) (problems config.Problems) {
 	s := p.Sources.Solution
-	p.Solver = &Solver{Traits: p.Sources.spec.Traits(), Sandbox: cmp.Or(p.Settings.Sandbox, s.Sandbox)}
+	p.Solver = &Solver{Traits: p.Sources.spec.Traits(), Sandbox: cmp.Or(p.Settings.Sandbox, s.Sandbox), Card: solvers.CardOf(p.Sources.spec)}
 	if p.Sources.Task.HasEnvironments() { // where only an image can tell of the program
 		p.Solver.program = &env.Program{Command: s.Command, Dir: s.Dir}
 		return p.checkForEnvironments()
