@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
 )
@@ -100,8 +101,12 @@ type Evaluation struct {
 	Status                 EvaluationStatus
 	Answered, Attempts     int
 	Bytes                  int64
-	// Published is set when it was opened on a public task.
-	Published bool
+	// Personal is set until its sender publishes it. Published is set if its task was public then.
+	Personal, Published bool
+	ClientRunID         string
+	Context             jsonval.Value
+	// Claimed is the highest ordinal that has been handed out.
+	Claimed int
 	// Failure may quote the task's private code, so it is not for the submitter.
 	Failure string
 	Created time.Time
@@ -116,6 +121,16 @@ type EvaluationHeader struct {
 	Variant      report.Variant    `json:"variant,omitempty"`
 	Note         string            `json:"note,omitempty"`
 	SolutionHash string            `json:"solution_hash,omitempty"`
+}
+
+// LeaseTime is how long a case that was handed out is not handed out again.
+const LeaseTime = 30 * time.Minute
+
+// Lease is a case that has been handed out, this many times.
+type Lease struct {
+	CaseID              string
+	Ordinal, Generation int
+	Began               time.Time
 }
 
 // Overlay is the private files of a version, by their paths in the task's folder.
