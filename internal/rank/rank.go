@@ -54,6 +54,8 @@ func (r Row) Title() string {
 type Absence struct {
 	Hidden, Withdrawn, Withheld bool
 	HiddenBy                    Moderator
+	// Personal is set for a run that is in no row yet, and that only its sender sees.
+	Personal bool
 }
 
 // Moderator is the role of whoever hid a row. It is empty when that is not known.
@@ -92,6 +94,8 @@ func WhoHid(rows []*Row) string {
 // WhyAbsent is "" for a row that is on its board.
 func (a Absence) WhyAbsent() string {
 	switch {
+	case a.Personal:
+		return "it has not been published"
 	case a.Withdrawn:
 		return "its sender has withdrawn the row"
 	case a.Withheld:

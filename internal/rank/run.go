@@ -37,6 +37,11 @@ type Submission struct {
 	// Uncommitted is set when the solution is not anchored. Its Note may then be all that tells it from another.
 	Uncommitted bool   `json:"uncommitted,omitempty"`
 	Note        string `json:"note,omitempty"`
+	// NoCode is set for answers that were graded on site, and came with no solution at all.
+	NoCode bool `json:"no_code,omitempty"`
+	// Unpublished is set in the run that a row shows. It counts those of its account that were graded for this
+	// board and kept off it, as the median says little of a row whose sender has picked its runs.
+	Unpublished int `json:"unpublished,omitempty"`
 
 	CostUSD        *float64          `json:"cost_usd,omitempty"`
 	CostAtLeastUSD *float64          `json:"cost_at_least_usd,omitempty"`

@@ -95,6 +95,12 @@ func Labels(run rank.Submission) []string {
 	if run.Uncommitted {
 		list = append(list, "uncommitted")
 	}
+	if run.NoCode {
+		list = append(list, "no code to inspect")
+	}
+	if run.Unpublished > 0 {
+		list = append(list, words.Count(run.Unpublished, "graded run")+" not published")
+	}
 	if run.Unjudged > 0 {
 		list = append(list, words.Count(run.Unjudged, "unjudged case")+" as 0")
 	}
@@ -109,7 +115,7 @@ func Labels(run rank.Submission) []string {
 
 // caveats are an entry's labels, but for the one that has a mark of its own.
 func caveats(e wire.Entry) []string {
-	return Labels(rank.Submission{Unjudged: e.Unjudged, Unanswered: e.Unanswered, Retries: e.Retries})
+	return Labels(rank.Submission{Unjudged: e.Unjudged, Unanswered: e.Unanswered, Retries: e.Retries, NoCode: e.NoCode, Unpublished: e.Unpublished})
 }
 
 // BoardLegend explains the marks in BoardTable.

@@ -41,6 +41,7 @@ func NewEntry(row rank.Placed, board *model.Board) Entry {
 		LatencyMS: Milliseconds(run.Seconds), Replayed: run.Replayed, Runs: row.Runs, AccountRuns: board.SentBy[row.AccountID],
 		Account: row.Account, GradedBy: row.GradedBy, Model: run.Model, Repo: row.Repo, Commit: row.Commit, Path: row.Path,
 		Unjudged: run.Unjudged, Unanswered: run.Unanswered, Retries: run.Retries, Uncommitted: run.Uncommitted, Note: run.Note,
+		NoCode: run.NoCode, Unpublished: run.Unpublished,
 		LikeLeader: board.AgainstLeader[run.ID].IsUnclear(), AgainstLeader: string(board.AgainstLeader[run.ID]),
 	}
 	if row.Rank > 0 {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"trapstreet/internal/model"
@@ -22,7 +23,9 @@ type NewEvaluation struct {
 	_            struct{}          `additionalProperties:"true"`
 	VersionID    string            `json:"revision_id"`
 	ClientRunID  string            `json:"client_run_id" minLength:"1" maxLength:"200" doc:"The same one gives the same run"`
-	Publish      bool              `json:"publish" doc:"Must be true: every graded run counts in its row"`
+	Runtime      Runtime           `json:"runtime,omitzero" required:"false"`
+	Context      json.RawMessage   `json:"context,omitempty" doc:"It describes a run that has no provenance"`
+	Publish      bool              `json:"publish,omitempty" doc:"Publish it from the start"`
 	Private      bool              `json:"private,omitempty" doc:"Refuse the run if its task is public"`
 	Provenance   json.RawMessage   `json:"provenance,omitempty" doc:"As in report.json"`
 	SolutionName json.RawMessage   `json:"solution_name,omitempty"`
@@ -39,6 +42,8 @@ type Evaluation struct {
 	URL        string    `json:"view_url"`
 	CasesTotal int       `json:"cases_total"`
 	Answered   int       `json:"cases_answered"`
+	Personal   bool      `json:"personal,omitempty" doc:"It has not been published"`
+	Ignored    []string  `json:"ignored,omitempty" doc:"Parts of the context"`
 }
 
 // Answers is a part of a run's answers.
@@ -55,7 +60,7 @@ func (a Answers) Check() error {
 	for i, c := range a.Cases {
 		cost := *cmp.Or(c.Reported.CostUSD, c.Reported.CostAtLeastUSD, new(0.0))
 		switch {
-		case c.Duration < 0 || c.Duration > 1e9 || cost < 0 || cost > 1e6:
+		case c.seconds() < 0 || c.seconds() > 1e9 || cost < 0 || cost > 1e6:
 			return fmt.Errorf("cases_results[%d] has a duration or a cost_usd that cannot be", i)
 		case len(c.Executable) > MaxAnswerFiles || utf8.RuneCountInString(c.Reported.Crash) > 2000:
 			return fmt.Errorf("cases_results[%d] has over 1,000 executable files, or a crash of over 2,000 characters", i)
@@ -64,12 +69,16 @@ func (a Answers) Check() error {
 	return nil
 }
 
-// What became of an answer.
+// What became of an answer. This server skips none, but the protocol lets another skip those of failed solutions.
 const (
 	Accepted  = "accepted"
 	Duplicate = "duplicate"
 	Rejected  = "rejected"
+	Skipped   = "skipped"
 )
+
+// AlreadyAnswered is the reason for rejecting another answer to a case.
+const AlreadyAnswered = "ALREADY_ANSWERED"
 
 // AnswerResult says what became of one answer.
 type AnswerResult struct {
@@ -80,7 +89,54 @@ type AnswerResult struct {
 
 // AnswerResults answers Answers.
 type AnswerResults struct {
-	Results []AnswerResult `json:"results"`
+	Accepted   int            `json:"accepted"`
+	Duplicates int            `json:"duplicates"`
+	Skipped    []UntakenCase  `json:"skipped"`
+	Rejected   []UntakenCase  `json:"rejected"`
+	Results    []AnswerResult `json:"results"`
+	Grading    string         `json:"grading" doc:"Always queued: it begins with the last answer"`
+}
+
+// UntakenCase is one that is still without an answer, or keeps its earlier one.
+type UntakenCase struct {
+	CaseID string `json:"case"`
+	Reason string `json:"reason"`
+}
+
+// NewAnswerResults counts them.
+func NewAnswerResults(results []AnswerResult) AnswerResults {
+	all := AnswerResults{Skipped: []UntakenCase{}, Rejected: []UntakenCase{}, Results: results, Grading: string(model.Queued)}
+	for _, result := range results {
+		switch result.Status {
+		case Accepted:
+			all.Accepted++
+		case Duplicate:
+			all.Duplicates++
+		default:
+			all.Rejected = append(all.Rejected, UntakenCase{result.CaseID, *result.Reason})
+		}
+	}
+	return all
+}
+
+// Untaken reads the receipt for so many answers, of a server that may give only its counts.
+func (r AnswerResults) Untaken(sent int) ([]UntakenCase, error) {
+	untaken := slices.Concat(r.Skipped, r.Rejected)
+	taken := r.Accepted + r.Duplicates
+	if r.Results != nil {
+		untaken, taken = nil, 0
+	}
+	for _, result := range r.Results {
+		if result.Status == Accepted || result.Status == Duplicate {
+			taken++
+		} else {
+			untaken = append(untaken, UntakenCase{result.CaseID, *cmp.Or(result.Reason, &result.Status)})
+		}
+	}
+	if taken+len(untaken) != sent {
+		return untaken, fmt.Errorf("the server's receipt is for %d of the %d answers that it was sent", taken+len(untaken), sent)
+	}
+	return untaken, nil
 }
 
 // Overlaid is a version that has been given hidden answers.

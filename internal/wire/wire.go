@@ -136,6 +136,7 @@ type RunStatus struct {
 	TaskID         string      `json:"task_id"`
 	SolutionID     string      `json:"solution_id"`
 	Uncommitted    bool        `json:"uncommitted,omitempty"`
+	Channel        string      `json:"channel,omitempty" doc:"platform_grading, or local_report for a live run"`
 	OffBoard       string      `json:"off_board,omitempty" doc:"Why the run is not on its board"`
 }
 
@@ -203,6 +204,8 @@ type Entry struct {
 	LikeLeader     bool                    `json:"like_leader,omitempty" doc:"A paired test cannot tell it from the leader"`
 	AgainstLeader  string                  `json:"against_leader,omitempty" doc:"alike or too_few_cases where like_leader is set, or differs_alone"`
 	Uncommitted    bool                    `json:"uncommitted,omitempty"`
+	NoCode         bool                    `json:"no_code,omitempty" doc:"Its answers came with no code to inspect"`
+	Unpublished    int                     `json:"unpublished_runs,omitempty" doc:"The account's graded runs on this board that it has not published"`
 	Note           string                  `json:"note,omitempty"`
 	Retries        int                     `json:"retries,omitempty"`
 	Metrics        map[string]string       `json:"metrics,omitempty" doc:"On a task with no ranking"`
