@@ -39,7 +39,7 @@ func (q Queries) SentBy(ctx context.Context, accountID string) ([]Sent, error) {
 func (q Queries) DeleteAccount(ctx context.Context, id string) error {
 	// A new epoch has every server read these boards afresh.
 	err := q.exec(ctx, `UPDATE versions SET revision = revision + 1, epoch = epoch + 1 WHERE id IN (SELECT version_id FROM board_rows WHERE account_id = $1)`, id)
-	for _, table := range []string{"board_rows", "evaluations", "members", "identities", "secrets"} {
+	for _, table := range []string{"board_rows", "evaluations", "live_runs", "members", "identities", "secrets"} {
 		if err == nil {
 			err = q.exec(ctx, `DELETE FROM `+table+` WHERE account_id = $1`, id)
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,6 +18,7 @@ const (
 
 	evaluationsQuery = `
 		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.attempts, e.bytes, e.failure, e.created, e.published,
+			e.personal, e.client_run_id, e.context, e.claimed,
 			` + taskColumns + `, ` + versionColumns + `
 		FROM evaluations e JOIN accounts a ON a.id = e.account_id JOIN versions v ON v.id = e.version_id
 		JOIN tasks t ON t.id = v.task_id JOIN accounts o ON o.id = t.owner_id `
@@ -25,17 +27,17 @@ const (
 func evaluationFields(e *model.Evaluation) []any {
 	own := []any{
 		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Status, &e.Answered, &e.Attempts, &e.Bytes,
-		&e.Failure, asTime(&e.Created), &e.Published,
+		&e.Failure, asTime(&e.Created), &e.Published, &e.Personal, &e.ClientRunID, asValue(&e.Context), &e.Claimed,
 	}
 	return slices.Concat(own, taskFields(&e.Task), versionFields(&e.Version))
 }
 
 // AddEvaluation returns ErrExists when the client's id for it is in use.
-func (q Queries) AddEvaluation(ctx context.Context, e model.Evaluation, clientID string) error {
+func (q Queries) AddEvaluation(ctx context.Context, e model.Evaluation) error {
 	return q.insert(ctx, `
-		INSERT INTO evaluations (id, version_id, account_id, client_run_id, header, state, created, published)
-		VALUES ($1, $2, $3, $4, $5, 'answering', $6, $7)`,
-		e.ID, e.Version.ID, e.AccountID, clientID, string(jsonval.Of(e.Header)), time.Now(), e.Published)
+		INSERT INTO evaluations (id, version_id, account_id, client_run_id, header, state, created, published, personal, context)
+		VALUES ($1, $2, $3, $4, $5, 'answering', $6, $7, $8, $9)`,
+		e.ID, e.Version.ID, e.AccountID, e.ClientRunID, string(jsonval.Of(e.Header)), time.Now(), e.Published, e.Personal, cmp.Or(string(e.Context), "{}"))
 }
 
 // Evaluation finds one by its id.
@@ -43,10 +45,10 @@ func (q Queries) Evaluation(ctx context.Context, id string) (model.Evaluation, e
 	return one(ctx, q, evaluationFields, evaluationsQuery+`WHERE e.id = $1`, id)
 }
 
-// EvaluationOfClient finds one by the id that its submitter gave it.
+// EvaluationOfClient finds one by the id that its submitter gave it. Without a version, it finds the newest on any.
 func (q Queries) EvaluationOfClient(ctx context.Context, accountID, versionID, clientID string) (model.Evaluation, error) {
-	return one(ctx, q, evaluationFields,
-		evaluationsQuery+`WHERE e.account_id = $1 AND e.version_id = $2 AND e.client_run_id = $3`, accountID, versionID, clientID)
+	return one(ctx, q, evaluationFields, evaluationsQuery+`
+		WHERE e.account_id = $1 AND $2 IN ('', e.version_id) AND e.client_run_id = $3 ORDER BY e.created DESC LIMIT 1`, accountID, versionID, clientID)
 }
 
 // Unfinished lists the newest evaluations that wait for a worker, are with one, or have failed.
@@ -55,9 +57,9 @@ func (q Queries) Unfinished(ctx context.Context) ([]model.Evaluation, error) {
 		evaluationsQuery+`WHERE e.state IN ('queued', 'grading', 'failed') ORDER BY e.created DESC LIMIT 200`)
 }
 
-// Failed lists the newest evaluations of a version whose grading has failed.
+// Failed lists the newest evaluations of a version whose grading has failed, but for personal ones.
 func (q Queries) Failed(ctx context.Context, versionID string) ([]model.Evaluation, error) {
-	return all(ctx, q, evaluationFields, evaluationsQuery+`WHERE e.state = 'failed' AND e.version_id = $1 ORDER BY e.created DESC LIMIT 100`, versionID)
+	return all(ctx, q, evaluationFields, evaluationsQuery+`WHERE e.state = 'failed' AND NOT e.personal AND e.version_id = $1 ORDER BY e.created DESC LIMIT 100`, versionID)
 }
 
 // Ungraded lists an account's newest evaluations that are no runs yet, on the tasks that it may see.

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"trapstreet/internal/base/jsonval"
+
 	"github.com/klauspost/compress/zstd"
 	"github.com/riverqueue/river"
 )
@@ -112,6 +114,14 @@ func asTime(into *time.Time) scanner {
 		if micros != 0 {
 			*into = time.UnixMicro(micros).UTC()
 		}
+		return nil
+	}
+}
+
+func asValue(into *jsonval.Value) scanner {
+	return func(value any) error {
+		text, _ := value.(string)
+		*into = jsonval.Value(text)
 		return nil
 	}
 }

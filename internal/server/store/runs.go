@@ -173,14 +173,17 @@ func (q Queries) Run(ctx context.Context, id string) (model.ListedRun, error) {
 	return one(ctx, q, runFields, runsQuery+`WHERE u.id = $1`, id)
 }
 
+// reportOf is that of the run or the personal evaluation with an id.
+const reportOf = ` FROM (SELECT report FROM reports WHERE run_id = $1 UNION ALL SELECT report FROM evaluations WHERE id = $1 AND report IS NOT NULL) r`
+
 // Report returns a run's report.json.
 func (q Queries) Report(ctx context.Context, runID string) ([]byte, error) {
-	return one(ctx, q, unpacked, `SELECT report FROM reports WHERE run_id = $1`, runID)
+	return one(ctx, q, unpacked, `SELECT report`+reportOf, runID)
 }
 
 // ReportSize returns the size of a run's report without reading it. It is not known for one that is large even when packed.
 func (q Queries) ReportSize(ctx context.Context, runID string) (bytes int64, known bool, err error) {
-	start, err := one(ctx, q, column[[]byte], `SELECT CASE WHEN length(report) < 1000000 THEN substr(report, 1, 32) END FROM reports WHERE run_id = $1`, runID)
+	start, err := one(ctx, q, column[[]byte], `SELECT CASE WHEN length(report) < 1000000 THEN substr(report, 1, 32) END`+reportOf, runID)
 	var header zstd.Header
 	if err != nil || header.Decode(start) != nil {
 		return 0, false, err

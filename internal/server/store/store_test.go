@@ -31,7 +31,7 @@ func onBothEngines(t *testing.T, test func(*testing.T, *Store)) {
 		version := model.Version{ID: "v", Repo: "https://example.test/task", Commit: "c", CasesTotal: 1, Direction: report.HigherIsBetter}
 		testkit.Must(t, s.Write(ctx, func(q Queries) error {
 			return errors.Join(q.AddAccount(ctx, owner), q.AddTask(ctx, contest), q.AddVersion(ctx, contest, version, model.Content{}),
-				q.AddEvaluation(ctx, model.Evaluation{ID: "run", AccountID: owner.ID, Version: version}, "1"))
+				q.AddEvaluation(ctx, model.Evaluation{ID: "run", AccountID: owner.ID, Version: version}))
 		}))
 		test(t, s)
 	})
