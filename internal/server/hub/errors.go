@@ -66,6 +66,12 @@ func orMissing(err error, what, id string) error {
 	return err
 }
 
+// IsMissing recognises the refusal of what does not exist, or is not for the actor to see.
+func IsMissing(err error) bool {
+	refusal, isRefusal := errors.AsType[*Error](err)
+	return isRefusal && refusal.Kind == NotFound
+}
+
 func missing(what, id string) error { return Refuse(NotFound, "there is no %s %.100q", what, id) }
 
 // ErrSignIn is the refusal of a stranger.

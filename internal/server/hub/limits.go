@@ -21,6 +21,7 @@ var (
 	registering = action{"task registrations", 30}
 	makingTeams = action{"new teams", 10}
 	fetching    = action{"fetches of new commits", 60}
+	goingLive   = action{"new live runs", math.MaxInt}
 	submitting  = action{"submissions", math.MaxInt}
 )
 

@@ -68,6 +68,9 @@ func (h *Hub) submit(ctx context.Context, actor model.Account, r *report.Report,
 	if why := target.Version.WhyClosed(target.Task); why != "" {
 		return Receipt{}, Refuse(Conflict, "%s: %s", target.Task.ID, why)
 	}
+	if target.Version.HasHiddenAnswers() && r.GradedRunID() != "" {
+		return h.submitHandedIn(ctx, actor, r.GradedRunID(), to.Private)
+	}
 	if target.Version.HasHiddenAnswers() {
 		return Receipt{}, Refuse(Conflict,
 			"this task's answers are hidden, so the server grades its runs; send the answers with a current tp submit")
@@ -128,10 +131,9 @@ func (h *Hub) checkCases(ctx context.Context, version model.Version, r *report.R
 
 func (h *Hub) record(ctx context.Context, actor model.Account, target store.Candidate, r *report.Report) (Receipt, error) {
 	run := submissionOf(r, target, rank.GradedBySelf)
-	run.ID = newID()
 	run.Published = !target.Task.Private
 	row := newRow(actor.ID, target.Version.ID, rank.GradedBySelf, r)
-	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.CardDigest)
+	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.OwnDigest())
 	identity := digest(actor.ID, target.Version.ID, solution, run.Started, resultsDigest(r.Cases))
 	memory.Collect(ctx)
 	packed := store.Pack(r.Pieces()...)
@@ -148,6 +150,9 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 		}
 		run.Submitted = time.Now().UTC()
 		if err == nil {
+			run.ID, err = idFor(ctx, q, actor, r)
+		}
+		if err == nil {
 			before, err = settleRow(ctx, q, target, sequence, row, run)
 		}
 		if err != nil {
@@ -161,10 +166,25 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 	if receipt.Duplicate {
 		receipt.ListedRun, err = h.store.RunWithIdentity(ctx, identity)
 	}
+	if receipt.Duplicate && r.ClientRunID != "" && err == nil {
+		err = h.store.Write(ctx, func(q store.Queries) error { return q.LinkLiveRun(ctx, actor.ID, string(r.ClientRunID), receipt.ID) })
+	}
 	receipt.Task = target.Task
 	receipt.Version = target.Version
 	receipt.GradedBy = row.GradedBy
 	return receipt, err
+}
+
+// idFor gives a report the page on which its progress was.
+func idFor(ctx context.Context, q store.Queries, actor model.Account, r *report.Report) (string, error) {
+	if r.ClientRunID == "" {
+		return newID(), nil
+	}
+	id, err := q.TakeLiveID(ctx, actor.ID, string(r.ClientRunID))
+	if errors.Is(err, store.ErrNotFound) {
+		return newID(), nil
+	}
+	return id, err
 }
 
 // resultsDigest is equal for results that differ only in how their JSON is written or ordered.

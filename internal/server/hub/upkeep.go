@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"trapstreet/internal/model"
 	"trapstreet/internal/server/store"
 )
 
@@ -34,5 +35,8 @@ func (h *Hub) KeepUp(ctx context.Context) {
 	every(24*time.Hour, "find the teams of --allow-repo", h.warnOfMissingKeepers)
 	every(10*time.Minute, "expire uploads", func(ctx context.Context) error {
 		return h.store.Write(ctx, func(q store.Queries) error { return q.ExpireUploads(ctx, time.Now().Add(-UploadLifetime)) })
+	})
+	every(time.Hour, "expire live runs", func(ctx context.Context) error {
+		return h.store.Write(ctx, func(q store.Queries) error { return q.ExpireLiveRuns(ctx, time.Now().Add(-model.LiveLifetime)) })
 	})
 }
