@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -23,16 +22,26 @@ type vetted struct {
 	bytes                 int64
 }
 
-func vet(given wire.AnswerBody, isCase map[string]bool) vetted {
+// The reasons for rejecting an answer whatever its run has.
+const (
+	unknownCase = "UNKNOWN_CASE"
+	claimsScore = "SCORE_NOT_ALLOWED"
+	tooLarge    = "TOO_LARGE"
+)
+
+func vet(given wire.AnswerBody, c *content) vetted {
+	if given.CaseID == "" && given.Ordinal >= 1 && given.Ordinal <= len(c.cases) {
+		given.CaseID = c.cases[given.Ordinal-1].ID
+	}
 	answer, err := given.Decode()
 	v := vetted{caseID: given.CaseID, bytes: answer.Size()}
 	switch {
-	case !isCase[given.CaseID]:
-		v.fault = "UNKNOWN_CASE"
-	case !jsonval.Value(given.Score).IsNull() || !jsonval.Value(given.Metrics).IsNull():
-		v.fault = "SCORE_NOT_ALLOWED"
+	case !c.isCase[given.CaseID]:
+		v.fault = unknownCase
+	case given.ClaimsScore():
+		v.fault = claimsScore
 	case v.bytes > wire.MaxAnswerBytes || len(answer.Files) > wire.MaxAnswerFiles:
-		v.fault = "TOO_LARGE"
+		v.fault = tooLarge
 	case badPath(answer.Files) != nil:
 		v.fault = "INVALID_PATH"
 	case err != nil:
@@ -61,13 +70,31 @@ func badPath(files map[string][]byte) *string {
 
 // Answer stores answers. With a run's last one, its quota is charged and its job queued, all at once.
 func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given []wire.AnswerBody) ([]wire.AnswerResult, error) {
-	e, err := h.Evaluation(ctx, actor, id)
-	if err != nil || e.AccountID != actor.ID {
-		return nil, cmp.Or(err, missing("run of yours", id))
+	e, err := h.toAnswer(ctx, actor, id)
+	if err != nil {
+		return nil, err
 	}
-	if e.Task.Archived {
-		return nil, Refuse(Conflict, "%s", e.Version.WhyClosed(e.Task))
+	return h.answer(ctx, e, given, func(store.Queries) error { return nil })
+}
+
+func (h *Hub) toAnswer(ctx context.Context, actor model.Account, id string) (model.Evaluation, error) {
+	e, err := h.ownEvaluation(ctx, actor, id)
+	if err == nil && e.Task.Archived {
+		err = Refuse(Conflict, "%s", e.Version.WhyClosed(e.Task))
 	}
+	return e, err
+}
+
+// locked reads an evaluation again, which then stays as it is until the transaction ends.
+func locked(ctx context.Context, q store.Queries, e model.Evaluation) (model.Evaluation, error) {
+	if _, err := q.NextSequence(ctx, e.Version.ID); err != nil {
+		return e, err
+	}
+	return q.Evaluation(ctx, e.ID)
+}
+
+// answer stores nothing unless the check passes, within the same transaction.
+func (h *Hub) answer(ctx context.Context, e model.Evaluation, given []wire.AnswerBody, check func(store.Queries) error) ([]wire.AnswerResult, error) {
 	content, err := h.content(ctx, e.Version)
 	if err != nil {
 		return nil, err
@@ -75,14 +102,14 @@ func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given 
 	answers := make([]vetted, len(given))
 	results := make([]wire.AnswerResult, len(given))
 	for i := range given {
-		answers[i] = vet(given[i], content.isCase)
+		answers[i] = vet(given[i], content)
 		given[i] = wire.AnswerBody{} // whose memory is then free
 	}
 	return results, h.store.Write(ctx, func(q store.Queries) error {
-		if _, err := q.NextSequence(ctx, e.Version.ID); err != nil { // as a lock
+		if e, err = locked(ctx, q, e); err != nil {
 			return err
 		}
-		if e, err = q.Evaluation(ctx, id); err != nil {
+		if err := check(q); err != nil {
 			return err
 		}
 		before := e.Answered
@@ -105,7 +132,7 @@ func (h *Hub) Answer(ctx context.Context, actor model.Account, id string, given 
 		if err := q.CountAnswers(ctx, e); err != nil {
 			return err
 		}
-		return q.QueueOne(ctx, id)
+		return q.QueueOne(ctx, e.ID)
 	})
 }
 
@@ -117,10 +144,13 @@ func accept(ctx context.Context, q store.Queries, e *model.Evaluation, answer ve
 	err := q.AddAnswer(ctx, e.ID, answer.caseID, answer.digest, answer.packed)
 	if !errors.Is(err, store.ErrExists) {
 		e.Answered, e.Bytes = e.Answered+1, e.Bytes+answer.bytes
+		if err == nil && e.Claimed > 0 {
+			err = q.EndLease(ctx, e.ID, answer.caseID)
+		}
 		return wire.AnswerResult{CaseID: answer.caseID, Status: wire.Accepted}, err
 	}
 	stored, err := q.AnswerDigest(ctx, e.ID, answer.caseID)
-	result.Reason = new("ALREADY_ANSWERED")
+	result.Reason = new(wire.AlreadyAnswered)
 	if stored == answer.digest {
 		result.Status, result.Reason = wire.Duplicate, nil
 	}

@@ -166,25 +166,30 @@ func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (str
 	if err := h.limits.allow(fetching, who); err != nil {
 		return "", err
 	}
-	fetched := h.fetches.DoChan(digest(repo, commit, path), func() (any, error) {
-		// It outlives a caller who gives up, so that the next attempt finds it done.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), registerWithin)
-		defer cancel()
+	return h.fetchOnce(ctx, digest(repo, commit, path), repo, func(ctx context.Context) (string, error) {
 		tree, err := h.repos.Tree(ctx, gitsrc.Source{Repo: repo, Rev: commit, Subdir: path})
-		if errors.Is(err, context.DeadlineExceeded) {
-			return "", fetchTookTooLong(repo)
-		}
 		if err != nil {
 			return "", err
 		}
 		return tree, h.store.Write(ctx, func(q store.Queries) error { return q.RememberFetched(ctx, repo, commit, path, tree) })
 	})
+}
+
+// fetchOnce shares a fetch among all who ask for its key. It outlives a caller who gives up, so that the next attempt finds it done.
+func (h *Hub) fetchOnce(ctx context.Context, key, repo string, fetch func(context.Context) (string, error)) (string, error) {
+	fetched := h.fetches.DoChan(key, func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), registerWithin)
+		defer cancel()
+		return fetch(ctx)
+	})
 	select {
 	case result := <-fetched:
-		return result.Val.(string), result.Err
+		if !errors.Is(result.Err, context.DeadlineExceeded) {
+			return result.Val.(string), result.Err
+		}
 	case <-time.After(fetchWithin):
-		return "", fetchTookTooLong(repo)
 	}
+	return "", fetchTookTooLong(repo)
 }
 
 func fetchTookTooLong(repo string) error {
