@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,52 +17,71 @@ import (
 var errNotAdmitted = Refuse(Conflict, "this version is not admitted for grading on site; ask an administrator to admit it")
 
 // OpenEvaluation starts a run for the server to grade, or finds the one that the client started before.
-func (h *Hub) OpenEvaluation(ctx context.Context, actor model.Account, wanted wire.NewEvaluation) (model.Evaluation, error) {
+// It also names the parts of the context that were not kept.
+func (h *Hub) OpenEvaluation(ctx context.Context, actor model.Account, wanted wire.NewEvaluation) (_ model.Evaluation, ignored []string, _ error) {
 	task, err := h.version(ctx, actor, wanted.VersionID)
 	if err != nil {
-		return model.Evaluation{}, err
+		return model.Evaluation{}, nil, err
 	}
-	e := model.Evaluation{ID: newID(), AccountID: actor.ID, Task: task.Task, Version: task.Version, Published: !task.Private}
-	described := jsonval.Of(wanted)
-	switch {
-	case !wanted.Publish:
-		return e, Refuse(Invalid, "publish must be true: every graded run counts in its row, and cannot be taken back by itself")
-	case wanted.Private && e.Published:
-		return e, errGonePublic
-	case len(described) > 16<<10 || json.Unmarshal(described, &e.Header) != nil:
-		return e, Refuse(Invalid, "provenance, solution_name and profile must be as in report.json, and within 16 KiB")
+	e, ignored, err := newEvaluation(actor, task, wanted)
+	if err != nil {
+		return e, nil, err
 	}
-	existing, err := h.store.EvaluationOfClient(ctx, actor.ID, e.Version.ID, wanted.ClientRunID)
+	existing, err := h.store.EvaluationOfClient(ctx, actor.ID, e.Version.ID, e.ClientRunID)
 	if !errors.Is(err, store.ErrNotFound) {
-		return existing, err
+		return existing, nil, err
 	}
+	if err := h.checkOpening(ctx, actor, e); err != nil {
+		return e, nil, err
+	}
+	err = h.store.Write(ctx, func(q store.Queries) error { return q.AddEvaluation(ctx, e) })
+	if err != nil && !errors.Is(err, store.ErrExists) {
+		return e, nil, err
+	}
+	e, err = h.store.EvaluationOfClient(ctx, actor.ID, e.Version.ID, e.ClientRunID)
+	return e, ignored, err
+}
+
+func newEvaluation(actor model.Account, task TaskAt, wanted wire.NewEvaluation) (e model.Evaluation, ignored []string, _ error) {
+	e = model.Evaluation{ID: newID(), AccountID: actor.ID, ClientRunID: wanted.ClientRunID, Task: task.Task, Version: task.Version, Personal: true}
+	if !jsonval.Value(wanted.Context).IsNull() {
+		patch, err := readPatch(wanted.Context)
+		if err != nil {
+			return e, nil, err
+		}
+		e.Context, ignored = patch.onto(nil), patch.ignored
+	}
+	wanted.Context = nil
+	if header := jsonval.Of(wanted); len(header) > 16<<10 || json.Unmarshal(header, &e.Header) != nil {
+		return e, nil, Refuse(Invalid, "provenance, solution_name and profile must be as in report.json, and within 16 KiB")
+	}
+	if wanted.Private && !task.Private {
+		return e, nil, errGonePublic
+	}
+	e.Header.Provenance = report.Provenance{Solution: canonical(e.Header.Provenance.Solution), Task: e.Version.Origin()}
+	if wanted.Publish {
+		e = asPublished(e)
+	}
+	return e, ignored, checkOrigin("solution", e.Header.Provenance.Solution)
+}
+
+func (h *Hub) checkOpening(ctx context.Context, actor model.Account, e model.Evaluation) error {
 	if why := e.Version.WhyClosed(e.Task); why != "" {
-		return e, Refuse(Conflict, "%s: %s", e.Task.ID, why)
+		return Refuse(Conflict, "%s: %s", e.Task.ID, why)
 	}
 	if e.Version.Admission != model.Admitted {
-		return e, errNotAdmitted
+		return errNotAdmitted
 	}
-	solution := canonical(e.Header.Provenance.Solution)
-	e.Header.Provenance = report.Provenance{Solution: solution, Task: e.Version.Origin()}
+	if _, err := h.store.LiveRunOfClient(ctx, actor.ID, e.ClientRunID); !errors.Is(err, store.ErrNotFound) {
+		return cmp.Or(err, error(errIsLive))
+	}
 	if err := h.limits.allow(submitting, actor.ID); err != nil {
-		return e, err
+		return err
 	}
-	if err := checkOrigin("solution", solution); err != nil {
-		return e, err
+	if err := h.checkQuota(ctx, h.store.Queries, e); err != nil || !e.Published {
+		return err
 	}
-	if err := h.checkQuota(ctx, h.store.Queries, e); err != nil {
-		return e, err
-	}
-	if !e.Task.Private {
-		if err := h.checkReachable(ctx, actor, solution); err != nil {
-			return e, err
-		}
-	}
-	err = h.store.Write(ctx, func(q store.Queries) error { return q.AddEvaluation(ctx, e, wanted.ClientRunID) })
-	if err != nil && !errors.Is(err, store.ErrExists) {
-		return e, err
-	}
-	return h.store.EvaluationOfClient(ctx, actor.ID, e.Version.ID, wanted.ClientRunID)
+	return h.checkInspectable(ctx, actor, e.Header.Provenance.Solution)
 }
 
 // version finds a version that the actor may see.
@@ -86,14 +106,30 @@ func (h *Hub) checkQuota(ctx context.Context, q store.Queries, e model.Evaluatio
 	return err
 }
 
-// Evaluation finds one of the actor's evaluations, or one on a task that the actor manages.
+// Evaluation finds one of the actor's evaluations, or a published one on a task that the actor manages.
 func (h *Hub) Evaluation(ctx context.Context, actor model.Account, id string) (model.Evaluation, error) {
 	e, err := h.store.Evaluation(ctx, id)
-	if err == nil && (!actor.May(model.See, e.Task) || actor.ID != e.AccountID && !actor.May(model.Manage, e.Task)) {
+	if errors.Is(err, store.ErrNotFound) {
+		e, err = h.store.EvaluationOfClient(ctx, actor.ID, "", id)
+	}
+	manages := actor.May(model.Manage, e.Task)
+	if err == nil && (!actor.May(model.See, e.Task) || actor.ID != e.AccountID && (e.Personal || !manages)) {
 		e, err = model.Evaluation{}, store.ErrNotFound
 	}
-	if !actor.May(model.Manage, e.Task) {
+	if !manages {
 		e.Failure = ""
 	}
-	return e, orMissing(err, "run", id)
+	return described(e), orMissing(err, "run", id)
+}
+
+// ownEvaluation finds one that the actor is to add to.
+func (h *Hub) ownEvaluation(ctx context.Context, actor model.Account, id string) (model.Evaluation, error) {
+	e, err := h.Evaluation(ctx, actor, id)
+	if err == nil && e.AccountID == actor.ID {
+		return e, nil
+	}
+	if _, errLive := h.findLive(ctx, actor, id); errLive == nil {
+		return model.Evaluation{}, errIsLive
+	}
+	return model.Evaluation{}, cmp.Or(err, missing("run of yours", id))
 }

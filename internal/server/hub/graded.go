@@ -11,41 +11,73 @@ import (
 	"trapstreet/internal/server/store"
 )
 
-// RecordGrade puts a worker's result on the board. It is discarded when another worker was first,
-// or when the version's answers have been replaced since the worker read them.
+// RecordGrade puts a worker's result on the board, or keeps it for its sender. It is discarded when another
+// worker was first, or when the version's answers have been replaced since the worker read them.
 func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Report, judgeStderr map[string]string) error {
+	r.FinishedAt = report.Timestamp(time.Now())
+	place := newGrade(e, r).placing()
+	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, sequence int64) error {
+		now, err := q.Evaluation(ctx, e.ID)
+		if err != nil {
+			return err
+		}
+		if now.Personal != e.Personal { // it was published while it was graded
+			place = newGrade(now, r).placing()
+		}
+		if err := q.SetJudgeStderr(ctx, e.ID, judgeStderr); err != nil {
+			return err
+		}
+		return place(ctx, q, sequence)
+	})
+}
+
+// grade is an evaluation's result, as its board would have it.
+type grade struct {
+	evaluation model.Evaluation
+	report     *report.Report
+	run        rank.Submission
+	row        rank.Row
+}
+
+// newGrade gives the report the evaluation's header.
+func newGrade(e model.Evaluation, r *report.Report) grade {
 	r.Provenance = e.Header.Provenance
 	r.SolutionName = e.Header.SolutionName
 	r.Profile = e.Header.Profile
 	r.StartedAt = report.Timestamp(e.Created)
-	r.FinishedAt = report.Timestamp(time.Now())
 	r.Run = report.RunInfo{
-		ID: e.ID, Format: report.Format, CasesTotal: e.Version.CasesTotal, Sandbox: e.Header.Sandbox, Variant: e.Header.Variant,
-		SolutionHash: e.Header.SolutionHash, Note: e.Header.Note,
+		ID: e.ID, Format: report.Format, CasesTotal: e.Version.CasesTotal, Direction: e.Version.Direction, Sandbox: e.Header.Sandbox,
+		Variant: e.Header.Variant, SolutionHash: e.Header.SolutionHash, Note: e.Header.Note,
 	}
 	r.Summarize(e.Version.CasesTotal)
-	target := store.Candidate{Task: e.Task, Version: e.Version}
-	run := submissionOf(r, target, rank.GradedBySite)
+	run := submissionOf(r, store.Candidate{Task: e.Task, Version: e.Version}, rank.GradedBySite)
 	run.ID, run.Submitted, run.Published = e.ID, e.Created, e.Published
-	row := newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r)
-	packed := store.Pack(r.Pieces()...)
+	return grade{e, r, run, newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r)}
+}
 
-	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, sequence int64) error {
-		if err := q.SetJudgeStderr(ctx, e.ID, judgeStderr); err != nil {
-			return err
+// placing packs the report, and returns the part of a transaction that stores it.
+func (g grade) placing() func(ctx context.Context, q store.Queries, sequence int64) error {
+	e := g.evaluation
+	packed := store.Pack(g.report.Pieces()...)
+	return func(ctx context.Context, q store.Queries, sequence int64) error {
+		if e.Personal {
+			if err := q.KeepPersonalReport(ctx, e.ID, packed); err != nil {
+				return err
+			}
+			return recountUnpublished(ctx, q, sequence, e)
 		}
-		err := q.ReplaceRun(ctx, run, packed)
+		err := q.ReplaceRun(ctx, g.run, packed)
 		if err == nil {
-			return resettleRow(ctx, q, sequence, row.ID)
+			return resettleRow(ctx, q, sequence, g.row.ID)
 		}
 		if !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		if _, err := settleRow(ctx, q, target, sequence, row, run); err != nil {
+		if _, err := settleRow(ctx, q, store.Candidate{Task: e.Task, Version: e.Version}, sequence, g.row, g.run); err != nil {
 			return err
 		}
-		return q.AddRun(ctx, row, e.ID, run, packed)
-	})
+		return q.AddRun(ctx, g.row, e.ID, g.run, packed)
+	}
 }
 
 const whyNotRegraded = "its score is from before the task's answers changed, and grading it again failed"

@@ -29,13 +29,13 @@ func newContest(t *testing.T) *Hub {
 	testkit.Must(t, db.Write(ctx, func(q store.Queries) error {
 		return errors.Join(q.AddAccount(ctx, owner), q.AddAccount(ctx, entrant), q.AddTask(ctx, task),
 			q.AddVersion(ctx, task, version, model.Content{}), q.SetOverlay(ctx, version.ID, "hash", store.Pack([]byte("{}"))),
-			q.AddEvaluation(ctx, model.Evaluation{ID: "one", AccountID: entrant.ID, Version: version}, "1"),
-			q.AddEvaluation(ctx, model.Evaluation{ID: "two", AccountID: entrant.ID, Version: version}, "2"))
+			q.AddEvaluation(ctx, model.Evaluation{ID: "one", AccountID: entrant.ID, ClientRunID: "1", Version: version}),
+			q.AddEvaluation(ctx, model.Evaluation{ID: "two", AccountID: entrant.ID, ClientRunID: "2", Version: version}))
 	}))
 	return New(db, nil, Policy{})
 }
 
-func grade(t *testing.T, h *Hub, id string) {
+func gradeRun(t *testing.T, h *Hub, id string) {
 	ctx := t.Context()
 	testkit.Must(t, h.store.Write(ctx, func(q store.Queries) error {
 		version, err := q.Version(ctx, "v")
@@ -59,8 +59,8 @@ func TestAnUngradedRunIsItsSendersAndTheOwners(t *testing.T) {
 
 func TestOnlyTheOwnerComparesRunsOnHiddenAnswers(t *testing.T) {
 	h := newContest(t)
-	grade(t, h, "one")
-	grade(t, h, "two")
+	gradeRun(t, h, "one")
+	gradeRun(t, h, "two")
 	for actor, may := range map[*model.Account]bool{&owner: true, &entrant: false} {
 		run, err := h.Run(t.Context(), *actor, "one")
 		testkit.Must(t, err)
@@ -72,14 +72,16 @@ func TestOnlyTheOwnerComparesRunsOnHiddenAnswers(t *testing.T) {
 }
 
 func TestAnswersAreVetted(t *testing.T) {
+	scored := wire.AnswerBody{CaseID: "a"}
+	scored.Score = []byte("1")
 	for fault, given := range map[string]wire.AnswerBody{
 		"":                  {CaseID: "a", Files: map[string]string{"dir/file": "eA=="}},
 		"UNKNOWN_CASE":      {CaseID: "b"},
-		"SCORE_NOT_ALLOWED": {CaseID: "a", Score: []byte("1")},
+		"SCORE_NOT_ALLOWED": scored,
 		"INVALID_FILE":      {CaseID: "a", Files: map[string]string{"file": "!"}},
 		"INVALID_PATH":      {CaseID: "a", Files: map[string]string{"a/../../b": ""}},
 	} {
-		if got := vet(given, map[string]bool{"a": true}).fault; got != fault {
+		if got := vet(given, &content{isCase: map[string]bool{"a": true}}).fault; got != fault {
 			t.Errorf("got %q, want %q", got, fault)
 		}
 	}
@@ -87,7 +89,7 @@ func TestAnswersAreVetted(t *testing.T) {
 
 func TestAbandonedUploadsExpire(t *testing.T) {
 	h := newContest(t)
-	grade(t, h, "one")
+	gradeRun(t, h, "one")
 	for _, since := range []time.Duration{-time.Minute, time.Minute} {
 		testkit.Must(t, h.store.Write(t.Context(), func(q store.Queries) error { return q.ExpireUploads(t.Context(), time.Now().Add(since)) }))
 		_, errGraded := h.Evaluation(t.Context(), entrant, "one")

@@ -31,6 +31,16 @@ func (h *Hub) checkReachable(ctx context.Context, actor model.Account, solution 
 	return err
 }
 
+// checkInspectable is checkReachable for answers that the server grades, which may come with no solution at all. Their row says so.
+func (h *Hub) checkInspectable(ctx context.Context, actor model.Account, solution report.Origin) error {
+	if solution.IsAbsent() {
+		return nil
+	}
+	return h.checkReachable(ctx, actor, solution)
+}
+
+var errPersonal = Refuse(Conflict, "the run has not been published; do that on its page, or at /api/v2/runs/{id}/publish")
+
 // errGonePublic refuses what was meant for a private board.
 var errGonePublic = Refuse(Conflict, "the task has gone public since you were told that it is private; submit again if anyone may read this")
 
@@ -59,6 +69,8 @@ func whyWithheld(ctx context.Context, q store.Queries, run store.SentRun) (strin
 	switch {
 	case run.Published:
 		return "", nil
+	case run.NoCode:
+		return "it has no code to inspect", nil
 	case run.Uncommitted || !run.Origin.Anchored():
 		return "it is not committed", nil
 	case run.LeftPrivate:
@@ -132,7 +144,9 @@ func (h *Hub) Publish(ctx context.Context, actor model.Account, runID string, wa
 		return Refuse(Forbidden, "only %s, who sent this run, can publish it", run.Entry.Account)
 	case run.Entry.Task.Private:
 		return Refuse(Conflict, "the task is private; runs and transcripts can be published once it is public")
-	case wanted.Publish:
+	case run.Entry.Personal:
+		return errPersonal
+	case wanted.Publish && !run.Run.NoCode:
 		if err := h.checkReachable(ctx, actor, run.Report.Provenance.Solution); err != nil {
 			return err
 		}

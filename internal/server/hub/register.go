@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -157,7 +158,8 @@ func describe(d model.Draft) (model.Task, error) {
 	case !slices.Contains([]string{"", model.Public, model.Private}, d.Visibility):
 		problem = "visibility must be public or private"
 	case task.Metric == "":
-		problem = "the ranking metric must be score or none"
+		problem = fmt.Sprintf("this server cannot rank by %.40q: the ranking metric must be score or none; "+
+			"to rank by something else, have the task's grader give it as the score", d.Metric)
 	case !slices.Contains([]report.Direction{"", report.HigherIsBetter, report.LowerIsBetter}, report.Direction(d.Direction)):
 		problem = "the ranking direction must be desc or asc"
 	default:

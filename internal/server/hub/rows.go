@@ -36,8 +36,8 @@ func newRow(accountID, versionID, gradedBy string, r *report.Report) rank.Row {
 	if len(r.Run.Variant) > 0 {
 		identity = append(identity, r.Run.Variant)
 	}
-	if solution.CardDigest != "" {
-		identity = append(identity, solution.CardDigest)
+	if solution.OwnDigest() != "" {
+		identity = append(identity, solution.OwnDigest())
 		name = cardTitle(solution, cmp.Or(name, row.Name))
 	}
 	if !solution.Anchored() && row.Code+r.Run.SolutionHash != "" { // each edit is a solution of its own
@@ -71,6 +71,9 @@ func submissionOf(r *report.Report, target store.Candidate, gradedBy string) ran
 			run.Unranked = "it could not be scored in full"
 		}
 	}
+	if gradedBy == rank.GradedBySite && r.Provenance.Solution.IsAbsent() {
+		run.NoCode, run.Uncommitted = true, false
+	}
 	switch {
 	case target.Task.Metric == model.NoRanking:
 		run.Unranked = "this task has no ranking"
@@ -102,6 +105,11 @@ func settleRow(ctx context.Context, q store.Queries, target store.Candidate, seq
 	}
 	row.Shown, row.Runs = rank.Pick(runs, target.Version.Direction)
 	row.Sent = len(runs)
+	if row.GradedBy == rank.GradedBySite {
+		if row.Shown.Unpublished, err = q.Unpublished(ctx, row.AccountID, target.Version.ID); err != nil {
+			return before, err
+		}
+	}
 	return before, q.SaveRow(ctx, target.Version.ID, sequence, row)
 }
 

@@ -2,12 +2,14 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/memory"
+	"trapstreet/internal/server/store"
 )
 
 // RunView is a run with all that the actor may see of it.
@@ -74,8 +76,11 @@ func (h *Hub) Rivals(ctx context.Context, run RunView) ([]rank.Placed, error) {
 // GradedRun finds a run that has its report.
 func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (RunView, error) {
 	run, err := h.store.Run(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return h.personalRun(ctx, actor, id)
+	}
 	if err != nil {
-		return RunView{}, orMissing(err, "run", id)
+		return RunView{}, err
 	}
 	view := RunView{Run: run.Submission}
 	if view.Entry, err = h.entry(ctx, actor, run.RowID); err != nil {
@@ -85,19 +90,28 @@ func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (Ru
 	if !run.Published && !view.seesWithheld {
 		return RunView{}, missing("run", id)
 	}
-	view.Report, err = h.report(ctx, id, view.Entry.Version)
-	view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version)
-	if view.ScoreOnly && err == nil {
-		view.Report = scoreOnly(view.Report)
+	if view.Report, err = h.report(ctx, id, view.Entry.Version); err != nil {
+		return RunView{}, err
 	}
-	return view, err
+	return view.keptFrom(actor), nil
 }
 
-// History lists a user's runs, as far as the actor may see them. Those that are not graded are for the user alone.
+// keptFrom leaves only the score, where the task's answers are hidden from the actor.
+func (view RunView) keptFrom(actor model.Account) RunView {
+	if view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version); view.ScoreOnly {
+		view.Report = scoreOnly(view.Report)
+	}
+	return view
+}
+
+// History lists a user's runs, as far as the actor may see them. Those that are not graded or not published are for the user alone.
 func (h *Hub) History(ctx context.Context, actor, user model.Account, w model.Window) (runs []model.ListedRun, ungraded []model.Evaluation, err error) {
 	runs, err = h.store.RunsOfAccount(ctx, user.ID, actor.ID, w)
 	if err == nil && actor.ID == user.ID && w.Offset == 0 {
 		ungraded, err = h.store.Ungraded(ctx, user.ID)
+	}
+	for i, e := range ungraded {
+		ungraded[i] = described(e)
 	}
 	return runs, ungraded, err
 }

@@ -1,0 +1,206 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
+	"trapstreet/internal/report"
+	"trapstreet/internal/server/store"
+	"trapstreet/internal/wire"
+)
+
+// described fills a personal evaluation's header in from its context. Publishing fixes the header,
+// so that a row cannot come to name other code than was checked.
+func described(e model.Evaluation) model.Evaluation {
+	if !e.Personal {
+		return e
+	}
+	said := model.ReadContext(e.Context)
+	header := &e.Header
+	if header.Provenance.Solution.IsAbsent() && header.SolutionName == "" {
+		header.Provenance.Solution = canonical(said.Code.Solution)
+		header.SolutionName = report.Text(said.Name())
+		header.Variant = said.Model.Config
+	}
+	if len(header.Profile.Model) == 0 {
+		header.Profile.Model = said.Profile().Model
+	}
+	if len(header.Profile.Framework) == 0 {
+		header.Profile.Framework = said.Profile().Framework
+	}
+	return e
+}
+
+func asPublished(e model.Evaluation) model.Evaluation {
+	e = described(e)
+	e.Personal, e.Published = false, !e.Task.Private
+	return e
+}
+
+// personalRun is GradedRun for one that is in no row yet.
+func (h *Hub) personalRun(ctx context.Context, actor model.Account, id string) (RunView, error) {
+	e, err := h.Evaluation(ctx, actor, id)
+	if err != nil || e.ID != id || !e.Personal || e.Status != model.Graded {
+		return RunView{}, cmp.Or(err, missing("run", id))
+	}
+	r, err := h.personalReport(ctx, e)
+	if err != nil {
+		return RunView{}, err
+	}
+	g := newGrade(e, r)
+	view := RunView{Run: g.run, Entry: model.Entry{Row: g.row, Task: e.Task, Version: e.Version}, Report: r, seesWithheld: true}
+	view.Entry.Account, view.Entry.Personal = e.Account, true
+	if e.Version.HasHiddenAnswers() && e.Version.Admission != model.Admitted { // they have been replaced
+		view.Run.Outdate()
+	}
+	return view.keptFrom(actor), nil
+}
+
+// personalReport can be given a new header, which a report that has kept its text cannot.
+func (h *Hub) personalReport(ctx context.Context, e model.Evaluation) (*report.Report, error) {
+	r, err := h.report(ctx, e.ID, e.Version)
+	if err != nil {
+		return nil, err
+	}
+	return &report.Report{Cases: r.Cases, GraderMetrics: r.GraderMetrics, GraderExitCode: r.GraderExitCode, GraderCost: r.GraderCost, FinishedAt: r.FinishedAt}, nil
+}
+
+// Release publishes one of the actor's runs, whether it is live, waits for its grade, or has one. With onlyPrivate,
+// it is refused on a public task. It says whether the run ranks, or why not.
+func (h *Hub) Release(ctx context.Context, actor model.Account, id string, onlyPrivate bool) (runID, whyUnranked string, _ error) {
+	if _, err := h.store.Run(ctx, id); errors.Is(err, store.ErrNotFound) {
+		live, err := h.findLive(ctx, actor, id)
+		switch {
+		case err == nil && live.RunID == "":
+			const why = "it is only the run's progress; send its report with tp submit"
+			return live.ID, why, h.store.Write(ctx, func(q store.Queries) error { return q.PublishLiveRun(ctx, live.ID) })
+		case err == nil:
+			id = live.RunID
+		case !IsMissing(err):
+			return "", "", err
+		default:
+			e, err := h.publishEvaluation(ctx, actor, id, onlyPrivate)
+			if err != nil || e.Status != model.Graded {
+				return e.ID, whyNotYet, err
+			}
+			id = e.ID
+		}
+	}
+	why, err := h.releaseStored(ctx, actor, id, onlyPrivate)
+	return id, why, err
+}
+
+// submitHandedIn is for a report that cannot count itself. The Python tool has no other command to publish its answers.
+func (h *Hub) submitHandedIn(ctx context.Context, actor model.Account, id string, onlyPrivate bool) (receipt Receipt, _ error) {
+	e, err := h.publishEvaluation(ctx, actor, id, onlyPrivate)
+	if err != nil {
+		return receipt, err
+	}
+	receipt.ListedRun, err = h.store.Run(ctx, e.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		receipt.ID, receipt.Unranked, err = e.ID, whyNotYet, nil
+	}
+	receipt.Task, receipt.Version, receipt.GradedBy = e.Task, e.Version, rank.GradedBySite
+	receipt.Duplicate = !e.Personal
+	return receipt, err
+}
+
+const whyNotYet = "it has not been graded yet, and goes on the board when it is"
+
+// releaseStored is for a run that is in a row, where it may have been withheld.
+func (h *Hub) releaseStored(ctx context.Context, actor model.Account, id string, onlyPrivate bool) (whyUnranked string, _ error) {
+	run, err := h.store.Run(ctx, id)
+	if err != nil {
+		return "", orMissing(err, "run", id)
+	}
+	entry, err := h.entry(ctx, actor, run.RowID)
+	switch {
+	case err != nil || entry.AccountID != actor.ID:
+		return "", cmp.Or(orMissing(err, "run", id), missing("run of yours", id))
+	case run.Withheld && onlyPrivate:
+		return "", errGonePublic
+	case run.Withheld:
+		run.Withheld = false
+		err = h.Publish(ctx, actor, id, wire.RunChange{Publish: true})
+	}
+	return cmp.Or(run.Unranked, run.WhyAbsent()), err
+}
+
+func (h *Hub) publishEvaluation(ctx context.Context, actor model.Account, id string, onlyPrivate bool) (model.Evaluation, error) {
+	for range mostAttempts {
+		e, err := h.ownEvaluation(ctx, actor, id)
+		switch {
+		case err != nil || !e.Personal:
+			return e, err
+		case onlyPrivate && !e.Task.Private:
+			return e, errGonePublic
+		case e.Version.WhyClosed(e.Task) != "":
+			return e, Refuse(Conflict, "%s: %s", e.Task.ID, e.Version.WhyClosed(e.Task))
+		}
+		if err := h.publishAsRead(ctx, actor, e); !errors.Is(err, errOvertaken) {
+			return e, err
+		}
+	}
+	return model.Evaluation{}, errOvertaken
+}
+
+// publishAsRead returns errOvertaken when a worker, the task's owner or another request has come in between.
+func (h *Hub) publishAsRead(ctx context.Context, actor model.Account, read model.Evaluation) error {
+	e := asPublished(read)
+	solution := e.Header.Provenance.Solution
+	err := checkOrigin("solution", solution)
+	if len(jsonval.Of(e.Header)) > 2*longestCard {
+		err = Refuse(Invalid, "what the run's context says of its solution is larger than the limit of 32 KiB")
+	}
+	if err == nil && e.Published {
+		err = h.checkInspectable(ctx, actor, solution)
+	}
+	place := func(context.Context, store.Queries, int64) error { return nil }
+	if err == nil && e.Status == model.Graded {
+		var r *report.Report
+		if r, err = h.personalReport(ctx, e); err == nil {
+			place = newGrade(e, r).placing()
+		}
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return errOvertaken
+	}
+	if err != nil {
+		return err
+	}
+	return h.store.Write(ctx, func(q store.Queries) error {
+		sequence, err := q.NextSequence(ctx, e.Version.ID)
+		if err != nil {
+			return err
+		}
+		now, err := q.Evaluation(ctx, e.ID)
+		switch {
+		case err != nil:
+			return err
+		case !now.Personal || (now.Status == model.Graded) != (e.Status == model.Graded):
+			return errOvertaken
+		case now.Version.Epoch != e.Version.Epoch || now.Task.Private != e.Task.Private:
+			return errOvertaken
+		}
+		if err := q.PublishEvaluation(ctx, e); err != nil {
+			return err
+		}
+		if err := place(ctx, q, sequence); err != nil {
+			return err
+		}
+		return recountUnpublished(ctx, q, sequence, e)
+	})
+}
+
+// recountUnpublished has the rows of an evaluation's sender say how many graded runs are kept off the board.
+func recountUnpublished(ctx context.Context, q store.Queries, sequence int64, e model.Evaluation) error {
+	rows, err := q.SiteRowsOf(ctx, e.AccountID, e.Version.ID)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = resettleRow(ctx, q, sequence, rows[i])
+	}
+	return err
+}
