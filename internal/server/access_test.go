@@ -10,12 +10,18 @@ import (
 	"testing"
 
 	"trapstreet/internal/model"
+	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/testkit"
 )
 
 // users are the columns of access. The owner has sent the run, and like the lead is an admin of the team that owns the task.
 var users = []string{"stranger", "other", "owner", "admin", "member", "lead", "former"}
+
+const (
+	someContext   = `{"schema_version": 1, "source": "a"}`
+	onlyTheMember = "404 404 404 404 200 404 404 private"
+)
 
 // access has a row for every route: what to send, and the status that each user gets. Where a row has "private", the
 // same request about a private task is 404 for all outside the team, and for all but the owner if the task is the owner's own.
@@ -44,6 +50,33 @@ var access = []struct{ route, path, body, statuses string }{
 		"401 409 409 409 409 409 409 private",
 	},
 	{"POST /api/v2/runs/{id}/submissions", "/api/v2/runs/OPEN/submissions", `{"cases_results": []}`, "401 404 200 404 404 404 404"},
+	{"GET /api/v2/capabilities", "", "", "200 200 200 200 200 200 200"},
+	{"GET /api/pricing", "", "", "200 200 200 200 200 200 200"},
+	{"PUT /api/v2/local-runs/{id}", "/api/v2/local-runs/new", "{}", "401 200 200 200 200 200 200"},
+	// The member has sent these three, and published none. LIVE is under way, PERSONAL lacks answers, and GRADED has its score.
+	{"POST /api/v2/local-runs/{id}/events", "/api/v2/local-runs/LIVE/events", `{"events": []}`, "401 404 404 404 200 404 404"},
+	{"POST /api/v2/local-runs/{id}/events", "/api/v2/local-runs/PERSONAL/events", `{"events": []}`, "401 404 404 404 403 404 404"},
+	{"POST /api/v2/local-runs/{id}/checkpoint", "/api/v2/local-runs/LIVE/checkpoint", `{"checkpoint_id": "a"}`, "401 404 404 404 409 404 404"},
+	{"POST /api/v2/runs/{id}/context", "/api/v2/runs/LIVE/context", someContext, "401 404 404 404 200 404 404"},
+	{"POST /api/v2/runs/{id}/context", "/api/v2/runs/PERSONAL/context", someContext, "401 404 404 404 200 404 404"},
+	{"POST /api/v2/runs/{id}/submissions", "/api/v2/runs/PERSONAL/submissions", `{"cases_results": []}`, "401 404 404 404 200 404 404"},
+	{"POST /api/v2/runs/{id}/cases/claim", "/api/v2/runs/PERSONAL/cases/claim", "{}", "401 404 404 404 200 404 404"},
+	{"POST /api/v2/runs/{id}/cases/{ordinal}/submissions", "/api/v2/runs/PERSONAL/cases/1/submissions", "{}", "401 404 404 404 409 404 404"},
+	{"POST /api/v2/runs/{id}/publish", "/api/v2/runs/GRADED/publish?private=true", "", "401 404 404 404 409 404 404"},
+	{"POST /runs/{id}/publish", "/runs/GRADED/publish", "private=true", "401 404 404 404 409 404 404"},
+	{"PATCH /api/runs/{id}", "/api/runs/GRADED", `{"publish": true}`, "401 404 404 404 409 404 404"},
+	{"POST /api/runs/{id}/transcripts", "/api/runs/GRADED/transcripts", `{"transcripts": []}`, "401 404 404 404 409 404 404 private"},
+	{"GET /api/v2/runs/{id}", "/api/v2/runs/LIVE", "", "404 404 404 404 200 404 404"},
+	{"GET /api/v2/runs/{id}", "/api/v2/runs/PERSONAL", "", onlyTheMember},
+	{"GET /api/v2/runs/{id}", "/api/v2/runs/GRADED", "", onlyTheMember},
+	{"GET /api/runs/{id}", "/api/runs/PERSONAL", "", onlyTheMember},
+	{"GET /api/runs/{id}", "/api/runs/GRADED", "", onlyTheMember},
+	{"GET /runs/{id}", "/runs/LIVE", "", "404 404 404 404 200 404 404"},
+	{"GET /runs/{id}", "/runs/PERSONAL", "", onlyTheMember},
+	{"GET /runs/{id}", "/runs/GRADED", "", onlyTheMember},
+	{"GET /runs/{id}", "/runs/RUN?compare=GRADED", "", onlyTheMember},
+	{"GET /runs/{id}/report.json", "/runs/GRADED/report.json", "", onlyTheMember},
+	{"GET /runs/{id}/case", "/runs/GRADED/case?id=c1", "", onlyTheMember},
 	{"GET /api/v2/runs/{id}", "/api/v2/runs/OPEN", "", "404 404 200 404 404 200 404"},
 	{
 		"POST /api/v2/revisions/{id}/answers", "/api/v2/revisions/REVISION/answers", `{"files": {"../x": ""}}`,
@@ -124,6 +157,22 @@ func statusFor(user, route, statuses string) string {
 	}
 }
 
+// addPersonal stores two evaluations that have not been published. The second has been graded.
+func (w *world) addPersonal(sender model.Account, revision string) (open, graded string) {
+	ctx := w.Context()
+	open, graded = "personal-"+revision, "graded-"+revision
+	testkit.Must(w, w.store.Write(ctx, func(q store.Queries) error {
+		add := func(id string) error {
+			return q.AddEvaluation(ctx, model.Evaluation{ID: id, ClientRunID: id, AccountID: sender.ID, Version: model.Version{ID: revision}, Personal: true})
+		}
+		return cmp.Or(add(open), add(graded), q.QueueOne(ctx, graded))
+	}))
+	e, err := w.store.Evaluation(ctx, graded)
+	testkit.Must(w, err)
+	testkit.Must(w, w.Hub.RecordGrade(ctx, e, &report.Report{Cases: []report.CaseResult{{ID: "c1", Metrics: []byte(right)}}}, nil))
+	return open, graded
+}
+
 func TestEveryRouteAsEveryone(t *testing.T) {
 	w := newWorld(t, "")
 	w.team("member", "lead", "former", "deleted", "disabled")
@@ -139,19 +188,23 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 	_, err := w.Hub.CreateToken(t.Context(), owner, "to revoke")
 	testkit.Must(t, err)
 	tokens, _ := w.Hub.Tokens(t.Context(), owner)
+	member, _ := w.Hub.TokenHolder(t.Context(), w.tokens["member"])
+	live := w.want(w.call("member", http.MethodPut, "/api/v2/local-runs/live", "{}"), 200).Get("run", "id").Text()
 	about := func(id, visibility, ownerName string) *strings.Replacer {
 		task := w.commit(id, "", map[string]string{"inputs/c1/q": "q", "README.md": "![](plot.svg)", "plot.svg": "<svg/>"})
 		revision := w.want(w.register("owner", task, fmt.Sprintf(`, "id": %q, "visibility": %q, "owner": %q`, id, visibility, ownerName)),
 			200).Get("revision_id").Text()
-		open := model.Evaluation{ID: "open-" + id, AccountID: owner.ID, Version: model.Version{ID: revision}}
+		open := model.Evaluation{ID: "open-" + id, AccountID: owner.ID, ClientRunID: "open", Version: model.Version{ID: revision}}
 		testkit.Must(t, w.store.Write(t.Context(), func(q store.Queries) error {
-			return q.AddEvaluation(t.Context(), open, "open")
+			return q.AddEvaluation(t.Context(), open)
 		}))
+		personal, graded := w.addPersonal(member, revision)
 		report := testkit.Report(task, w.solution, "a", 1, right)
 		run := w.want(w.submit("owner", report), 200).Get("run")
 		w.want(w.call("owner", http.MethodPost, "/api/runs/"+run.Get("id").Text()+"/transcripts",
 			`{"transcripts": [`+transcript("c1", "hello")+`]}`), 200)
-		return strings.NewReplacer("REVISION", revision, "OPEN", open.ID, "TASK", id, "REF", ref(task), "REPORT", report,
+		return strings.NewReplacer("REVISION", revision, "OPEN", open.ID, "LIVE", live, "PERSONAL", personal, "GRADED", graded,
+			"TASK", id, "REF", ref(task), "REPORT", report,
 			"RUN", run.Get("id").Text(), "ROW", run.Get("solution_id").Text(),
 			"ORIGIN", url.Values{"repo": {task.Repo}, "commit": {task.Commit}, "path": {task.Path}}.Encode(), "TOKEN", tokens[0].ID)
 	}

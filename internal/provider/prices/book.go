@@ -79,6 +79,11 @@ func Open(ownFile string, warn func(string)) (*Book, error) {
 	return &Book{sync.OnceValue(func() []*list { return append(lists, publicLists(warn)...) })}, nil
 }
 
+// Public is a book without the user's own prices.
+func Public(warn func(string)) *Book {
+	return &Book{sync.OnceValue(func() []*list { return publicLists(warn) })}
+}
+
 // lineNumber is one of the text that endpointsList makes, and not of the file.
 var lineNumber = lazyregexp.New(`^line \d+: `)
 

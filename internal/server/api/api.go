@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -54,6 +55,8 @@ func Register(s *site.Site, version string) {
 	a.addTeamRoutes()
 	a.addRunRoutes()
 	a.addGradingRoutes()
+	a.addLiveRoutes()
+	a.addOpenRoutes()
 
 	description := sync.OnceValue(func() []byte { return jsonval.Of(a.huma.OpenAPI()) })
 	a.HandleFunc("GET /api/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
@@ -71,7 +74,7 @@ func (a *api) HandleFunc(pattern string, handler func(http.ResponseWriter, *http
 		token := site.BearerToken(r)
 		account, err := a.Hub.TokenHolder(r.Context(), token)
 		if err == nil && !account.SignedIn() &&
-			(token != "" || r.Method != http.MethodGet && r.Method != http.MethodHead || a.Hub.RequireSignIn) {
+			(token != "" || r.Method != http.MethodGet && r.Method != http.MethodHead || a.Hub.RequireSignIn && !slices.Contains(openPaths, r.URL.Path)) {
 			err = hub.ErrSignIn
 		}
 		if err != nil {

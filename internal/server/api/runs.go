@@ -91,12 +91,15 @@ func (a *api) changeRow(ctx context.Context, c caller, in *struct {
 
 func listed(view hub.RunView) model.ListedRun {
 	e := view.Entry
+	if e.Personal {
+		e.ID = ""
+	}
 	return model.ListedRun{Submission: view.Run, RowID: e.ID, Absence: e.Absence, Task: e.Task, GradedBy: e.GradedBy}
 }
 
 func run(r model.ListedRun) wire.RunStatus {
 	return wire.RunStatus{
-		ID: r.ID, Status: string(model.Graded), Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "",
+		ID: r.ID, Status: string(model.Graded), Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "" && !r.Personal,
 		UnrankedReason: orNull(r.Unranked), Uncommitted: r.Uncommitted, OffBoard: r.WhyAbsent(),
 		CostUSD: r.CostUSD, CostSource: string(r.CostSource), LatencyMS: wire.Milliseconds(r.Seconds), Replayed: r.Replayed,
 		Submitted: r.Submitted, GradedBy: r.GradedBy, TaskID: r.Task.ID, SolutionID: r.RowID,
