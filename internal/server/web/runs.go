@@ -62,10 +62,14 @@ func (v *visit) run() error {
 		return v.comparison()
 	}
 	run, err := v.Hub.Run(v.ctx, v.actor, v.id())
+	if hub.IsMissing(err) {
+		return v.liveRun()
+	}
 	if err != nil {
 		return err
 	}
 	if run.Pending != nil {
+		v.allowUpdates()
 		return v.show(pages.Progress(v.frame(), *run.Pending))
 	}
 	view, err := v.runPage(run)
@@ -87,6 +91,20 @@ func (v *visit) run() error {
 	return v.show(pages.Run(v.frame(), view))
 }
 
+func (v *visit) liveRun() error {
+	live, err := v.Hub.Watch(v.ctx, v.actor, v.id())
+	switch {
+	case err != nil:
+		return err
+	case live.Successor != "" && live.Successor != v.id():
+		return v.redirect("/runs/" + live.Successor)
+	case live.ID != v.id(): // the client's id works for its sender alone
+		return v.redirect("/runs/" + live.ID)
+	}
+	v.allowUpdates()
+	return v.show(pages.LiveRun(v.frame(), live))
+}
+
 func (v *visit) report() error {
 	run, err := v.Hub.GradedRun(v.ctx, v.actor, v.id())
 	if err == nil {
@@ -96,8 +114,13 @@ func (v *visit) report() error {
 }
 
 func (v *visit) publish() error {
-	wanted := wire.RunChange{Publish: v.form("what") == "run", PublishTranscripts: v.form("what") == "transcripts"}
-	if err := v.Hub.Publish(v.ctx, v.actor, v.id(), wanted); err != nil {
+	var err error
+	if v.form("what") == "transcripts" {
+		err = v.Hub.Publish(v.ctx, v.actor, v.id(), wire.RunChange{PublishTranscripts: true})
+	} else {
+		_, _, err = v.Hub.Release(v.ctx, v.actor, v.id(), v.form("private") != "")
+	}
+	if err != nil {
 		return err
 	}
 	return v.redirect("/runs/" + v.id())
@@ -132,6 +155,12 @@ func (v *visit) user() error {
 	}
 	if view.Tasks, err = v.Hub.Tasks(v.ctx, v.actor, "", "", user.Name, model.Window{Limit: 100}); err != nil {
 		return err
+	}
+	if v.actor.ID == user.ID {
+		if view.Live, err = v.Hub.LiveRuns(v.ctx, v.actor); err != nil {
+			return err
+		}
+		v.allowUpdates()
 	}
 	return v.show(pages.User(v.frame(), view))
 }

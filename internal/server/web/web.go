@@ -160,6 +160,9 @@ func (v *visit) showOrAgain(refusal error, page func(problem string) templ.Compo
 // allowCopying lets a page have buttons that copy lines.
 func (v *visit) allowCopying() { v.w.Header().Set("Content-Security-Policy", pages.CopyPolicy) }
 
+// allowUpdates lets a page keep itself up to date.
+func (v *visit) allowUpdates() { v.w.Header().Set("Content-Security-Policy", pages.LivePolicy) }
+
 func (v *visit) show(page templ.Component) error {
 	pages.Serve(v.w, v.r, http.StatusOK, page)
 	return nil

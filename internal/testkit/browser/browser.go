@@ -115,7 +115,7 @@ func (b Tab) Fits(name string) {
 	for _, screen := range []struct {
 		name  string
 		width int64
-	}{{"phone", 375}, {"desktop", 1280}} {
+	}{{"phone", 360}, {"desktop", 1280}} {
 		b.do(chromedp.EmulateViewport(screen.width, 1400))
 		if b.Eval("document.documentElement.scrollWidth > innerWidth") == "true" {
 			b.t.Errorf("%s is too wide for a %s", name, screen.name)

@@ -446,7 +446,7 @@ func legend(v TaskView) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if v.isRanked() {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, "<p class=\"muted small\">A row shows its median run. Latency is the sum over all cases. “In all” counts every run that the account has sent to this board. ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 39, "<p class=\"muted small\">A row shows its median run. Latency is the sum over all cases. “In all” counts every run that the account has put on this board. ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -37,7 +37,9 @@ type RunView struct {
 	NotDefault string
 	// ScoreOnly is set when the task's answers are hidden from the reader.
 	ScoreOnly bool
-	// State is set in a workspace.
+	// Live is set for a run of which a server has only the progress.
+	Live *model.LiveView
+	// State is set for that, and in a workspace.
 	State workspace.State
 	// Others are runs to offer for comparison; their URL is an ID.
 	Others []Link
@@ -160,6 +162,9 @@ func casesPerPage(cases []report.CaseResult) int {
 }
 
 func (v RunView) scoreBasis() string {
+	if v.Live != nil && v.Live.HidesScore {
+		return "hidden until the end"
+	}
 	if v.ScoreOnly {
 		return words.GradedBy(v.Entry.GradedBy)
 	}

@@ -41,13 +41,14 @@ async function update() {
   let isLive = true;
   try {
     const reply = document.hidden ? null : await fetch(location.href);
+    if (reply?.redirected) return location.replace(reply.url);
     if (reply?.ok) {
       const page = new DOMParser().parseFromString(await reply.text(), "text/html");
       morph(document.querySelector("main"), page.querySelector("main"));
       isLive = page.querySelector("script[data-live]") !== null;
     }
   } catch {
-    // The viewer has stopped, and may be started again.
+    // The server has stopped, and may be started again.
   }
   // A large run's page must leave the machine to the run.
   if (isLive) setTimeout(update, Math.max(2000, 4 * (performance.now() - began)));
