@@ -28,7 +28,7 @@ var solutionDefaults = Command{Timeout: 600 * time.Second, ManifestVar: Solution
 // SolutionKeys are those of a trap.yaml.
 var SolutionKeys = []string{
 	"cmd", "tasks", "name", "profile", "matrix", "stdin", "timeout", "setup_cmd", "manifest_envvar", "extra", "jobs", "env_file", "sandbox",
-	"cache", "limits", "persistent",
+	"cache", "limits", "live", "persistent",
 }
 
 // Solution is a trap.yaml.
@@ -50,7 +50,9 @@ type Solution struct {
 	Sandbox string
 	Cache   string
 	Limits  report.Limits
-	Matrix  Matrix
+	// Live has runs send their progress to the user's server.
+	Live   bool
+	Matrix Matrix
 	// Variant is set once As has put a combination's values in the placeholders.
 	Variant report.Variant
 
@@ -152,6 +154,7 @@ func (d *document) solution(dir string) *Solution {
 		uses:    d.uses(f),
 	}
 	s.Persistent = d.boolean(f["persistent"], "persistent")
+	s.Live = d.boolean(f["live"], "live")
 	for name, node := range d.fields(f["limits"], "limits", report.LimitNames...) {
 		if isNull(node) {
 			continue

@@ -15,11 +15,10 @@ import (
 	"trapstreet/internal/task"
 )
 
-// Execute does what the runs still lack, and writes each one's report as soon as it can. OnCase
-// hears of each case as it finishes, from any goroutine. After an error the runs can be resumed.
-// If IsPartialStop holds for it, the runs that it is not about have finished.
-func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult)) error {
-	err := b.execute(ctx, onCase)
+// Execute does what the runs still lack, and writes each one's report as soon as it can.
+// After an error the runs can be resumed. If IsPartialStop holds for it, the runs that it is not about have finished.
+func (b *Batch) Execute(ctx context.Context, observer Observer) error {
+	err := b.execute(ctx, observer)
 	if err == nil {
 		return nil
 	}
@@ -33,7 +32,7 @@ func (b *Batch) Execute(ctx context.Context, onCase func(*Run, report.CaseResult
 	return err
 }
 
-func (b *Batch) execute(ctx context.Context, onCase func(*Run, report.CaseResult)) error {
+func (b *Batch) execute(ctx context.Context, observer Observer) error {
 	pending := b.Pending()
 	jobs := b.fitJobs(pending)
 	variants := map[*plan.Plan]*variant{}
@@ -43,7 +42,8 @@ func (b *Batch) execute(ctx context.Context, onCase func(*Run, report.CaseResult
 		if variants[r.plan] == nil {
 			variants[r.plan] = &variant{meters: b.newMeters(r.plan), refusals: newRefusals(), edits: newEdits(r.plan)}
 		}
-		sets = append(sets, b.newSet(r, variants[r.plan], onCase))
+		sets = append(sets, b.newSet(r, variants[r.plan], observer))
+		observer.Began(r)
 	}
 	for _, r := range b.Runs {
 		r.countSpending(&b.Budget)
@@ -96,7 +96,7 @@ type variant struct {
 }
 
 // newSet readies a run for the scoring loop.
-func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult)) score.Set {
+func (b *Batch) newSet(r *Run, v *variant, observer Observer) score.Set {
 	info, m := &r.Header.Run, v.meters
 	info.Unmetered = union(info.Unmetered, m.solution.Unmetered())
 	info.JudgeUnmetered = union(info.JudgeUnmetered, m.judges.Unmetered())
@@ -117,14 +117,18 @@ func (b *Batch) newSet(r *Run, v *variant, onCase func(*Run, report.CaseResult))
 		err := v.refusals.around(r, c, func() error { return v.edits.around(r, c, steps) })
 		return cmp.Or(err, r.noteImages())
 	}
-	set.OnCase = func(result report.CaseResult) { onCase(r, result) }
+	set.OnCase = func(result report.CaseResult) { observer.CaseEnded(r, result) }
 	set.Done = func(scored *report.Report) error {
 		if err := v.edits.beforeReport(r); err != nil {
 			return err
 		}
 		b.suggestAuto(r, scored)
 		r.warnOfStandIns(scored, m.solution.StandIns(), b.planner.UI.Warn)
-		return r.finish(scored, b.req.Version, &b.keys, b.planner.UI.Warn)
+		if err := r.finish(scored, b.req.Version, &b.keys, b.planner.UI.Warn); err != nil {
+			return err
+		}
+		observer.Finished(r)
+		return nil
 	}
 	return set
 }

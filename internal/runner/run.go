@@ -72,6 +72,7 @@ func (b *Batch) beginVariants(ctx context.Context, plans []*plan.Plan, suite *re
 		header.Provenance = p.Provenance
 		header.Profile = s.Solution.Profile
 		header.Bare = s.Bare
+		header.Card = p.Solver.Card
 		header.Run.Shard = p.Shard
 		header.Run.Sandbox = p.Solver.Sandbox
 		header.Run.Variant = s.Solution.Variant

@@ -146,6 +146,6 @@ func Trial(ctx context.Context, req plan.Request, taskDir string, ui plan.UI) (*
 		return nil, err
 	}
 	defer batch.Close()
-	err = batch.Execute(ctx, func(*Run, report.CaseResult) {})
+	err = batch.Execute(ctx, OnCase(func(*Run, report.CaseResult) {}))
 	return batch.Runs[0].Report, err
 }

@@ -107,7 +107,7 @@ func execute(t *testing.T, b *Batch, err error, solver *fakeSolver) (*Run, error
 			r.plan.Solver.Solver = solver
 		}
 	}
-	return b.Runs[len(b.Runs)-1], b.Execute(t.Context(), func(*Run, report.CaseResult) {})
+	return b.Runs[len(b.Runs)-1], b.Execute(t.Context(), OnCase(func(*Run, report.CaseResult) {}))
 }
 
 func run(t *testing.T, req Request, solver *fakeSolver) (*Run, error) {
@@ -239,11 +239,11 @@ func TestACaseNeedNotBeAFolder(t *testing.T) {
 	r.plan.Cases[0].Inputs = task.InMemory(map[string]string{"question.txt": "from memory"})
 	r.plan.Cases[0].Expected = task.InMemory(map[string]string{"verdict": `{"score": 0.25}`})
 
-	testkit.Must(t, b.Execute(t.Context(), func(*Run, report.CaseResult) {
+	testkit.Must(t, b.Execute(t.Context(), OnCase(func(*Run, report.CaseResult) {
 		if left, _ := os.ReadDir(r.Dir.TempDir()); len(left) > 0 {
 			t.Errorf("%v is left", left)
 		}
-	}))
+	})))
 	if answer := workspace.Head(r.Dir.Solution("a").Stdout(), 100).Text; answer != "from memory" || *r.Report.Summary.Score != 0.25 {
 		t.Errorf("the answer %q scores %v", answer, *r.Report.Summary.Score)
 	}

@@ -217,11 +217,7 @@ func (r RunDir) SoFar(head func(path string, limit int64) Excerpt) (*report.Repo
 	if cmp.Or(errHeader, errPlan, errProgress) != nil {
 		return nil, fmt.Errorf("run %s was stopped before it had recorded anything", r.ID)
 	}
-	partial := &report.Report{
-		Provenance: header.Provenance, Profile: header.Profile, Machine: header.Machine,
-		Run: header.Run, StartedAt: report.Timestamp(header.Started),
-	}
-	partial.Run.CasesSelected = header.Selected
+	partial := header.Report()
 	var hashes []string
 	for _, id := range plan.Cases {
 		solved, isSolved := progress.Solved[id]

@@ -59,6 +59,8 @@ type Header struct {
 	TaskSource string `json:"task_source,omitempty"`
 	TaskCommit string `json:"task_commit,omitempty"`
 	Bare       *Bare  `json:"bare,omitempty"`
+	// Card is set for a solution that is one of the Python tool's shapes.
+	Card report.CardLabels `json:"card,omitzero"`
 	// Changed names the solution's files that differ from those of the run before.
 	Changed []string `json:"changed_files,omitempty"`
 }
@@ -131,6 +133,16 @@ func (s Settings) Overridden(flags Settings) Settings {
 		// The cases of one run are scored alike.
 		Reward: cmp.Or(s.Reward, flags.Reward),
 	}
+}
+
+// Report is that of a run with no case yet.
+func (h Header) Report() *report.Report {
+	r := &report.Report{
+		Provenance: h.Provenance, Profile: h.Profile, Machine: h.Machine, SolutionName: report.Text(h.SolutionName),
+		Run: h.Run, StartedAt: report.Timestamp(h.Started),
+	}
+	r.Run.CasesSelected = h.Selected
+	return r
 }
 
 // PlanRecord is the selection of a run, and the code that it was begun with.
