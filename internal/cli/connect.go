@@ -16,7 +16,7 @@ func addServerFlag(cmd *cobra.Command, into *string) {
 }
 
 func (a *app) connect(server string) (*client.Client, error) {
-	c, err := client.Connect(server)
+	c, err := client.Connect(server, version)
 	if err == nil {
 		c.Retrying = a.noteRetry
 	}

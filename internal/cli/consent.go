@@ -44,7 +44,7 @@ func (c *consent) boardOf(ctx context.Context, task report.Origin) board {
 	if known, asked := c.boards[task.Source()]; asked {
 		return known
 	}
-	server, err := client.Connect(c.server)
+	server, err := client.Connect(c.server, version)
 	if err != nil || server.Token == "" {
 		return board{}
 	}

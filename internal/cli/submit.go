@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -25,10 +26,11 @@ type submitOptions struct {
 	target
 	server, to                                      string
 	yes, allowUnanchored, selfReported, transcripts bool
+	wait                                            time.Duration
 }
 
 func (a *app) submitCommand() *cobra.Command {
-	o := &submitOptions{}
+	o := &submitOptions{wait: 2 * time.Minute}
 	cmd := &cobra.Command{
 		Use:     "submit [SOLUTION]",
 		Short:   "Send a run to the leaderboard",
@@ -47,6 +49,7 @@ func (a *app) submitCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.allowUnanchored, "allow-unanchored", false, "send a run that cannot rank without a warning")
 	cmd.Flags().BoolVar(&o.selfReported, "no-site-grading", false,
 		"send this machine's score even where the server could grade the answers")
+	cmd.Flags().Var(timeoutFlag(&o.wait), "wait", "how long to wait for the server's grade, such as 90 or 10m (default 2m)")
 	cmd.Flags().BoolVar(&o.transcripts, "transcripts", false, "also publish the solution's conversations, prompts included")
 	return cmd
 }
@@ -86,6 +89,9 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 		upload.To.Visibility != model.Private && !env.IsOn(allowUnanchoredVar) {
 		a.log.Warn(fmt.Sprintf("the solution is not anchored (%s), so the run cannot rank on a public board", cmp.Or(solution.Issue, "no repo")))
 	}
+	if upload.MergesVariants() {
+		a.log.Warn("this server would give all variants of a commit one row, so the run is sent without its commit, and does not rank")
+	}
 	if others := upload.To.Others; len(others) > 0 {
 		a.log.Note(fmt.Sprintf("the run goes to %s, and would also count for %s; choose with --to", describeBoard(upload.To), words.Some(others)))
 	}
@@ -99,7 +105,7 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 		}
 	}
 	for _, run := range runs {
-		receipt, err := c.Publish(ctx, upload, run, func(page string) {
+		receipt, err := c.Publish(ctx, upload, run, o.wait, func(page string) {
 			a.log.Note("waiting for the server to grade it; Ctrl-C does not stop that\n" + page)
 		})
 		if err != nil {
@@ -108,6 +114,9 @@ func (a *app) submitGroup(ctx context.Context, c *client.Client, o *submitOption
 		a.out.Say(describeReceipt(receipt, upload.To))
 		if upload.Transcripts == 0 {
 			continue
+		}
+		if awaitsGrade(receipt) {
+			return errors.New("the run is submitted, but its transcripts can follow only once it is graded\nsubmit it again then, or with a longer --wait")
 		}
 		sent, err := c.SendTranscripts(ctx, upload, run, receipt.Run.ID)
 		if err != nil {
@@ -168,6 +177,8 @@ func describeBoard(to wire.Resolution) string {
 	}
 }
 
+func awaitsGrade(receipt wire.Receipt) bool { return receipt.Run.Status == string(model.Queued) }
+
 func describeReceipt(receipt wire.Receipt, to wire.Resolution) string {
 	text := "submitted"
 	if receipt.Run.Duplicate {
@@ -176,7 +187,9 @@ func describeReceipt(receipt wire.Receipt, to wire.Resolution) string {
 	if receipt.Run.Score != nil {
 		text += ": score " + words.Score(receipt.Run.Score)
 	}
-	if receipt.Run.GradedBy == rank.GradedBySite {
+	if awaitsGrade(receipt) {
+		text += ", and not graded yet; its page will have the score"
+	} else if receipt.Run.GradedBy == rank.GradedBySite {
 		text += ", " + words.GradedBy(rank.GradedBySite)
 	}
 	if receipt.Run.TaskID != "" && receipt.Run.TaskID != to.TaskID {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	"trapstreet/internal/base/httpretry"
@@ -23,8 +24,13 @@ const maxReplyBytes = 128 << 20
 // Client is a server, and the token for it if there is one.
 type Client struct {
 	Server, Token string
+	// Version is that of this tp, which a server may refuse.
+	Version string
 	// Retrying, if set, is told before a request is sent again.
 	Retrying func(cause error, wait time.Duration)
+
+	// silence is set for a client that works beside a run. It tries each request once, and briefly.
+	silence *silence
 }
 
 // Refusal is an error that the server answered with.
@@ -56,11 +62,18 @@ func call[T any](ctx context.Context, c *Client, path string, body []byte) (T, e
 }
 
 func send[T any](ctx context.Context, c *Client, method, path string, body []byte) (result T, err error) {
+	if c.silence != nil {
+		brief, cancel := context.WithTimeout(ctx, besideARunWithin)
+		defer cancel()
+		ctx = brief
+		c.silence.begin()
+	}
 	request, err := http.NewRequestWithContext(ctx, method, c.Server+path, bytes.NewReader(body))
 	if err != nil {
 		return result, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "tp/"+c.Version)
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
@@ -70,6 +83,9 @@ func send[T any](ctx context.Context, c *Client, method, path string, body []byt
 			errors.Unwrap(err)))
 	}
 	defer reply.Body.Close()
+	if c.silence != nil {
+		c.silence.end()
+	}
 	text, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	switch {
 	case err != nil:
@@ -102,6 +118,9 @@ func (c *Client) refusal(reply *http.Response, text []byte) *Refusal {
 
 // persist is call for a request that does no harm when it arrives twice.
 func persist[T any](ctx context.Context, c *Client, path string, body []byte) (T, error) {
+	if c.silence != nil {
+		return call[T](ctx, c, path, body)
+	}
 	return httpretry.Do(ctx, c.Retrying, func() (T, error) { return call[T](ctx, c, path, body) })
 }
 
@@ -110,3 +129,18 @@ func (c *Client) Me(ctx context.Context) (wire.User, error) {
 	me, err := call[wire.Me](ctx, c, "/api/me", nil)
 	return me.User, err
 }
+
+// capabilities are all false for a server that has no such route.
+func (c *Client) capabilities(ctx context.Context) (wire.Capabilities, error) {
+	all, err := persist[wire.Capabilities](ctx, c, "/api/v2/capabilities", nil)
+	if err != nil && !httpretry.MayPass(err) && ctx.Err() == nil {
+		return wire.Capabilities{}, nil
+	}
+	return all, err
+}
+
+func (c *Client) runtime() wire.Runtime {
+	return wire.Runtime{Orchestrator: "tp", Executor: "tp", TrapVersion: c.Version}
+}
+
+func runPath(id, rest string) string { return "/api/v2/runs/" + url.PathEscape(id) + rest }

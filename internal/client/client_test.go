@@ -19,7 +19,7 @@ func TestAStoredTokenGoesToItsOwnServerAlone(t *testing.T) {
 	t.Setenv(TokenVar, "")
 	testkit.Must(t, (&Client{Server: "http://localhost:1", Token: "one"}).Remember(t.Context()))
 	for server, want := range map[string]string{"": "one", "http://LOCALHOST:1/": "one", "http://localhost:2": ""} {
-		if c, err := Connect(server); err != nil || c.Token != want {
+		if c, err := Connect(server, "1"); err != nil || c.Token != want {
 			t.Errorf("%q: got %+v, %v", server, c, err)
 		}
 	}

@@ -74,8 +74,8 @@ func serverKey(server string) string {
 }
 
 // Connect chooses the server and its token. A stored token goes to its own server and no other.
-func Connect(serverFlag string) (*Client, error) {
-	c := &Client{Server: cmp.Or(serverFlag, os.Getenv(ServerVar)), Token: strings.TrimSpace(os.Getenv(TokenVar))}
+func Connect(serverFlag, version string) (*Client, error) {
+	c := &Client{Version: version, Server: cmp.Or(serverFlag, os.Getenv(ServerVar)), Token: strings.TrimSpace(os.Getenv(TokenVar))}
 	var stored credentials
 	if c.Token == "" {
 		var err error

@@ -3,24 +3,19 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"net/url"
-	"slices"
 	"time"
 
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
-	"trapstreet/internal/report"
 	"trapstreet/internal/wire"
 	"trapstreet/internal/workspace"
 )
 
-const (
-	batchBytes = 4 << 20
-	pollEvery  = 200 * time.Millisecond
-)
+const pollEvery = 200 * time.Millisecond
 
 // identity is that of the answers. A re-judged run has its source's, so that they count once.
 func identity(run workspace.FinishedRun) string {
@@ -35,66 +30,66 @@ func identity(run workspace.FinishedRun) string {
 	return filehash.Value(parts)
 }
 
-// sendAnswers uploads a run's answers. Sending one again goes on where it stopped.
-func (c *Client) sendAnswers(ctx context.Context, u Upload, run workspace.FinishedRun) (wire.Evaluation, error) {
-	r := run.Report
-	name := r.SolutionName
-	if name == "" && !r.Provenance.Solution.Anchored() { // the server then has no folder to name it by
-		name = report.Text(r.Run.Solution)
+// submitAnswers has the server grade a run, and publishes it. Sending one again goes on where it stopped.
+func (c *Client) submitAnswers(ctx context.Context, u Upload, run workspace.FinishedRun) (wire.Evaluation, error) {
+	sheet := answerSheet{client: c, run: run, to: u.To, isWhole: u.server.Features.WholeRuns.Supported, isToPublish: true}
+	var err error
+	begun := c.sessionOf(run).ClientRunID
+	if begun != "" {
+		err = sheet.fill(ctx, begun+model.SiteSuffix)
 	}
-	opened, err := persist[wire.Evaluation](ctx, c, "/api/v2/evaluations", jsonval.Of(wire.NewEvaluation{
-		VersionID: u.To.VersionID, Private: u.isPrivate(), ClientRunID: identity(run), Publish: true,
-		Provenance: []byte(jsonval.Of(r.Provenance)), SolutionName: []byte(jsonval.Of(name)),
-		Profile: []byte(jsonval.Of(report.Profile{Model: r.Models(), Framework: r.Profile.Framework})), Sandbox: r.Run.Sandbox, Variant: r.Run.Variant,
-		SolutionHash: r.Run.SolutionHash, Note: words.Short(r.Run.Note, 500),
-	}))
-	if err != nil || opened.Answered == opened.CasesTotal {
-		opened.Run.Duplicate = true
-		return opened, err
+	if begun == "" || errors.Is(err, errOtherAnswers) { // as after a retry
+		err = sheet.fill(ctx, identity(run))
 	}
-	var batch wire.Answers
-	size := int64(0)
-	for i, result := range r.Cases {
-		answer, err := run.Answer(result, wire.MaxAnswerBytes, wire.MaxAnswerFiles)
-		if err != nil {
-			return opened, err
-		}
-		size += answer.Size() + 200*int64(1+len(answer.Files))
-		batch.Cases = append(batch.Cases, wire.EncodeAnswer(answer))
-		if size < batchBytes && i < len(r.Cases)-1 {
-			continue
-		}
-		sent, err := persist[wire.AnswerResults](ctx, c,
-			"/api/v2/runs/"+url.PathEscape(opened.Run.ID)+"/submissions", jsonval.Of(batch))
-		if err != nil {
-			return opened, err
-		}
-		if i := slices.IndexFunc(sent.Results, func(r wire.AnswerResult) bool { return r.Status == wire.Rejected }); i >= 0 {
-			return opened, fmt.Errorf("the server rejected the answer to case %q: %s", sent.Results[i].CaseID,
-				jsonval.Of(sent.Results[i].Reason).Text())
-		}
-		batch.Cases, size = nil, 0
+	if err != nil {
+		return sheet.opened, err
 	}
-	return opened, nil
+	query := ""
+	if u.isPrivate() {
+		query = "?private=true"
+	}
+	// The protocol does not name the reply's keys, so any that are there are taken as they come.
+	reply, err := persist[jsonval.Value](ctx, c, runPath(sheet.opened.Run.ID, "/publish"+query), []byte("{}"))
+	if err == nil && string(reply.Get("published")) == "false" {
+		err = errors.New(cmp.Or(reply.Get("reason").TextOrEmpty(), "it gave no reason"))
+	}
+	if err != nil {
+		return sheet.opened, fmt.Errorf("the server has the answers, but did not publish the run: %w\n%s", err, sheet.opened.URL)
+	}
+	sheet.opened.Run.Duplicate = sheet.wasComplete && !sheet.opened.Personal
+	return sheet.opened, nil
 }
 
-// awaitGrade waits until the server has graded a run.
-func (c *Client) awaitGrade(ctx context.Context, id string) (wire.Evaluation, error) {
+// sessionOf is empty unless the run was sent to this server while it lasted.
+func (c *Client) sessionOf(run workspace.FinishedRun) workspace.Session {
+	if session := run.SessionOfAnswers(); serverKey(session.Server) == c.Server {
+		return session
+	}
+	return workspace.Session{}
+}
+
+// awaitGrade waits until the server has graded a run, but no longer than this, nor for a server that cannot be asked.
+// It then returns the run as it last was.
+func (c *Client) awaitGrade(ctx context.Context, last wire.Evaluation, most time.Duration) (wire.Evaluation, error) {
+	bounded, cancel := context.WithTimeout(ctx, most)
+	defer cancel()
 	for wait := pollEvery; ; wait = min(wait+wait/10, 5*time.Second) {
-		e, err := persist[wire.Evaluation](ctx, c, "/api/v2/runs/"+url.PathEscape(id), nil)
+		e, err := call[wire.Evaluation](bounded, c, runPath(last.Run.ID, ""), nil)
 		switch status := model.EvaluationStatus(e.Run.Status); {
+		case httpretry.MayPass(err):
 		case err != nil:
-			return e, fmt.Errorf("%w\nthe server has the answers and will grade them; submit again to see the score", err)
-		case status == model.Graded:
+			return last, ctx.Err()
+		case status == model.Graded || e.Run.Score != nil:
+			e.Run.Status, e.URL = string(model.Graded), cmp.Or(e.URL, last.URL)
 			return e, nil
 		case status == model.Failed:
 			return e, fmt.Errorf("the server could not grade the run: %s\n"+
-				"it keeps the answers, and an administrator can try again", e.URL)
+				"it keeps the answers, and an administrator can try again", last.URL)
 		}
 		select {
-		case <-ctx.Done():
-			return e, ctx.Err()
-		case <-time.After(wait):
+		case <-bounded.Done():
+			return last, ctx.Err()
+		case <-time.After(max(wait, httpretry.Wait(err))):
 		}
 	}
 }

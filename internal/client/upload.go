@@ -5,9 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"time"
 
+	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/redact"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
@@ -29,6 +33,7 @@ type Upload struct {
 	// To is the board. It is empty when the server has not said.
 	To       wire.Resolution
 	isChosen bool
+	server   wire.Capabilities
 }
 
 // PrepareUpload refuses runs that must not be published, before anything of them is sent.
@@ -50,6 +55,11 @@ func (c *Client) PrepareUpload(ctx context.Context, runs []workspace.FinishedRun
 		return Upload{}, err
 	}
 	u := Upload{Runs: runs, OnSite: to.HiddenAnswers || to.Admitted && !selfReported, To: to, isChosen: taskID != ""}
+	if u.OnSite || len(runs[0].Report.Run.Variant) > 0 {
+		if u.server, err = c.capabilities(ctx); err != nil {
+			return Upload{}, err
+		}
+	}
 	if !u.OnSite {
 		return u, nil
 	}
@@ -72,8 +82,7 @@ func (c *Client) PrepareUpload(ctx context.Context, runs []workspace.FinishedRun
 // addAnswers reads all that would be sent of a run.
 func (u *Upload) addAnswers(run workspace.FinishedRun, known secrets) error {
 	if progress, err := run.Progress(); err == nil && len(progress.MaskedAnswers()) > 0 {
-		return fmt.Errorf("keys were masked in the answers to %s, so the server would grade other text than was given\n"+
-			"keep secrets out of the answers, or rename the variables that hold none, and run again", words.Some(progress.MaskedAnswers()))
+		return errMasked(progress.MaskedAnswers()...)
 	}
 	for _, result := range run.Report.Cases {
 		answer, err := run.Answer(result, wire.MaxAnswerBytes, wire.MaxAnswerFiles)
@@ -83,10 +92,25 @@ func (u *Upload) addAnswers(run workspace.FinishedRun, known secrets) error {
 		if err := known.checkAnswer(answer); err != nil {
 			return err
 		}
+		if !u.server.Features.WholeRuns.Supported {
+			answer = plain(answer)
+		}
 		u.Files += len(answer.Files)
 		u.Bytes += answer.Size()
 	}
 	return nil
+}
+
+func errMasked(caseIDs ...string) error {
+	return fmt.Errorf("keys were masked in the answers to %s, so the server would grade other text than was given\n"+
+		"keep secrets out of the answers, or rename the variables that hold none, and run again", words.Some(caseIDs))
+}
+
+// MergesVariants reports whether the server would put the run in one row with the other variants of its commit.
+// It is then sent without its commit, and so does not rank.
+func (u Upload) MergesVariants() bool {
+	r := u.Runs[0].Report
+	return !u.OnSite && len(r.Run.Variant) > 0 && r.Provenance.Solution.Anchored() && !u.server.Features.Cards.Supported
 }
 
 // isPrivate is told to the server, which refuses the upload if the task has gone public since the user was asked.
@@ -104,19 +128,40 @@ func (u Upload) submitPath() string {
 	return (&url.URL{Path: "/api/submit", RawQuery: query.Encode()}).String()
 }
 
-// Publish sends one of an upload's runs. Waiting is told the run's page while the server grades it.
-func (c *Client) Publish(ctx context.Context, u Upload, run workspace.FinishedRun, waiting func(page string)) (wire.Receipt, error) {
+// Publish sends one of an upload's runs. Waiting is told the run's page while the server grades it, which is
+// waited for so long at most. The receipt's status then says that it has not.
+func (c *Client) Publish(ctx context.Context, u Upload, run workspace.FinishedRun, wait time.Duration, waiting func(page string)) (wire.Receipt, error) {
 	if !u.OnSite {
-		return persist[wire.Receipt](ctx, c, u.submitPath(), run.Report.JSON())
+		return c.submitReport(ctx, u, run)
 	}
-	sent, err := c.sendAnswers(ctx, u, run)
+	sent, err := c.submitAnswers(ctx, u, run)
 	if err != nil {
 		return wire.Receipt{}, err
 	}
 	waiting(sent.URL)
-	graded, err := c.awaitGrade(ctx, sent.Run.ID)
+	sent.Run.Status = string(model.Queued)
+	graded, err := c.awaitGrade(ctx, sent, wait)
 	graded.Run.Duplicate = sent.Run.Duplicate
 	return wire.Receipt{Run: graded.Run, URL: graded.URL, Notice: u.To.NotDefault}, err
+}
+
+func (c *Client) submitReport(ctx context.Context, u Upload, run workspace.FinishedRun) (wire.Receipt, error) {
+	text := run.Report.JSON()
+	provenance := provenanceWithCard(run)
+	if err := c.secretsOf(run).checkIn(redact.Answer, "the solution's card", jsonval.Of(provenance).Unescaped()); err != nil {
+		return wire.Receipt{}, err
+	}
+	if u.MergesVariants() {
+		provenance.Solution.Repo, provenance.Solution.Commit = "", ""
+		provenance.Solution.Issue = "this server does not tell the variants of a commit apart"
+	}
+	if provenance != run.Report.Provenance {
+		text = text.With("provenance", jsonval.Of(provenance))
+	}
+	if session := c.sessionOf(run); session.Progress {
+		text = text.With("client_run_id", jsonval.Of(session.ClientRunID))
+	}
+	return persist[wire.Receipt](ctx, c, u.submitPath(), text)
 }
 
 // Resolve finds the version that a run of this task would count for.
@@ -144,5 +189,6 @@ func (c *Client) destination(ctx context.Context, task report.Origin, id string)
 
 func resolvePath(task report.Origin, id string) string {
 	query := url.Values{"repo": {string(task.Repo)}, "commit": {string(task.Commit)}, "path": {string(task.Subdirectory)}, "to": {id}}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	return "/api/v2/evaluations/resolve?" + query.Encode()
 }

@@ -51,13 +51,27 @@ func After(err error, wait time.Duration, given bool) error {
 	return transient{err, &backoff.RetryAfterError{Duration: min(wait, longestWait)}}
 }
 
-// ByStatus marks the error of a 429 or 5xx reply as worth another attempt.
+// ByStatus marks the error of a 408, 429 or 5xx reply as worth another attempt.
 func ByStatus(err error, reply *http.Response) error {
-	if reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode >= http.StatusInternalServerError {
+	if reply.StatusCode == http.StatusRequestTimeout || reply.StatusCode == http.StatusTooManyRequests || reply.StatusCode >= http.StatusInternalServerError {
 		wait, given := RetryAfter(reply.Header)
 		return After(err, wait, given)
 	}
 	return err
+}
+
+// MayPass reports whether an error has been marked as worth another attempt.
+func MayPass(err error) bool {
+	_, isMarked := errors.AsType[transient](err)
+	return isMarked
+}
+
+// Wait is how long the server of an error has asked its client to wait, or 0.
+func Wait(err error) time.Duration {
+	if asked, isAsked := errors.AsType[*backoff.RetryAfterError](err); isAsked {
+		return asked.Duration
+	}
+	return 0
 }
 
 // Do tries up to five times, while the error is a marked one. Notify may be nil.
@@ -67,7 +81,7 @@ func Do[T any](ctx context.Context, notify backoff.Notify, try func() (T, error)
 	}
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := try()
-		if _, mayPass := errors.AsType[transient](err); !mayPass {
+		if !MayPass(err) {
 			err = backoff.Permanent(err)
 		}
 		return result, err
