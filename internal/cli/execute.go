@@ -15,8 +15,19 @@ import (
 	"trapstreet/internal/ui/term"
 )
 
+// watching also shows the runs' progress here.
+type watching struct {
+	*sending
+	progress *term.Progress
+}
+
+func (w watching) CaseEnded(run *runner.Run, c report.CaseResult) {
+	w.progress.Add(c)
+	w.sending.CaseEnded(run, c)
+}
+
 // execute sees a batch through. Resume is the command that would go on with it.
-func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, resume string) error {
+func (a *app) execute(ctx context.Context, batch *runner.Batch, sent *sending, about target, resume string) error {
 	done, total := batch.Progress()
 	if first := batch.Pending()[0]; first.Header.Run.Resumes > 0 {
 		a.log.Note(fmt.Sprintf("resuming run %s: %d of %d cases are done", first.Dir.ID, len(done), total))
@@ -31,7 +42,7 @@ func (a *app) execute(ctx context.Context, batch *runner.Batch, about target, re
 		Total: total, Done: done, Spent: batch.Budget.Spent, Waiting: batch.Waiting,
 		SeveralSolutions: len(batch.BySolution()) > 1, ScoresOnly: batch.Pending()[0].Header.ScoresOnly,
 	})
-	err := batch.Execute(ctx, func(_ *runner.Run, c report.CaseResult) { progress.Add(c) })
+	err := batch.Execute(ctx, watching{sent, progress})
 	progress.Stop()
 	if err == nil {
 		return nil

@@ -42,7 +42,7 @@ func (a *app) comparePairwise(ctx context.Context, o *compareOptions, args []str
 	}
 	defer batch.Close()
 	if len(batch.Pending()) > 0 {
-		if err := a.execute(ctx, batch, o.target, shellquote.Join(append([]string{"tp"}, os.Args[1:]...)...)); err != nil {
+		if err := a.execute(ctx, batch, &sending{}, o.target, shellquote.Join(append([]string{"tp"}, os.Args[1:]...)...)); err != nil {
 			return err
 		}
 	}

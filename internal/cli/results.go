@@ -21,6 +21,8 @@ type results struct {
 	target
 	output string
 	gate   workspace.GateSettings
+	// live is nil for a command whose runs are never sent while they last.
+	live *liveFlags
 }
 
 func (r *results) addFlags(cmd *cobra.Command) {
@@ -69,7 +71,9 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 	if len(batch.Pending()) > 0 {
 		about := r.target
 		about.solution = solutions[0]
-		stop = a.execute(ctx, batch, about, about.command("run", append(slices.Clone(solutions[1:]), "--resume")...))
+		sent := &sending{app: a, ctx: ctx, flags: r.live}
+		defer sent.close(about) // after the results, which need not wait for it
+		stop = a.execute(ctx, batch, sent, about, about.command("run", append(slices.Clone(solutions[1:]), "--resume")...))
 	}
 	groups := finishedGroups(batch, r.target)
 	isForCI := r.output == formatJUnit || r.output == formatMarkdown // which must not show only what went well

@@ -25,6 +25,7 @@ var runFlagGroups = []flagGroup{
 	{"Limits", "timeout case-limit max-output fail-fast sandbox"},
 	{"Calls to models", "env-file cache transcripts no-transcripts cost no-cost prices"},
 	{"Gates for CI", "min-score baseline max-regressions max-cost-ratio"},
+	{"On a server", "live no-live site-grading no-site-grading server"},
 	{"Git sources and setup", "trust-remote allow-unanchored clone-to setup-solution setup-task install-agents"},
 }
 
@@ -62,7 +63,6 @@ on with --resume.`,
 			if err != nil {
 				return err
 			}
-			a.notePythonFlags(cmd.Flags())
 			if o.estimate {
 				return a.estimate(cmd.Context(), request, o)
 			}
@@ -134,7 +134,8 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&request.SetupSolution, "setup-solution", false, "run the solution's setup_cmd first")
 	addScoringFlags(cmd, request, &o.consent)
 	o.addInstallFlag(cmd)
-	addPythonFlags(flags, &o.consent)
+	o.live = &liveFlags{}
+	o.live.add(cmd, &o.server)
 	_ = cmd.RegisterFlagCompletionFunc("resume", o.completeRuns)
 }
 
