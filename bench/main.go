@@ -36,6 +36,7 @@ var groups = []struct {
 	{"large", measureLarge},
 	{"sqlite", measureSQLite},
 	{"postgres", measurePostgres},
+	{"live", measureLive},
 	{localGroup, measureLocal},
 	{peersGroup, measurePeers},
 }
