@@ -21,10 +21,7 @@ type watching struct {
 	progress *term.Progress
 }
 
-func (w watching) CaseEnded(run *runner.Run, c report.CaseResult) {
-	w.progress.Add(c)
-	w.sending.CaseEnded(run, c)
-}
+func (w watching) CaseEnded(_ *runner.Run, c report.CaseResult) { w.progress.Add(c) }
 
 // execute sees a batch through. Resume is the command that would go on with it.
 func (a *app) execute(ctx context.Context, batch *runner.Batch, sent *sending, about target, resume string) error {

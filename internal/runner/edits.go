@@ -46,6 +46,7 @@ type edits struct {
 	// unconfirmed are the steps that have ended since the files were last seen unchanged.
 	unconfirmed []endedSteps
 	found       *Edited
+	observer    Observer
 	// underWay counts the cases that run, and isWatching is set while keepLooking does.
 	underWay   atomic.Int64
 	isWatching atomic.Bool
@@ -56,9 +57,13 @@ type endedSteps struct {
 	run    *Run
 	caseID string
 	solved bool
+	// areWhole is set when they have ended the case.
+	areWhole bool
 }
 
-func newEdits(p *plan.Plan) *edits { return &edits{solution: p.WatchSolution(), task: p.WatchTask()} }
+func newEdits(p *plan.Plan, observer Observer) *edits {
+	return &edits{solution: p.WatchSolution(), task: p.WatchTask(), observer: observer}
+}
 
 // around does a case's steps, and takes them back if they may have seen an edit.
 func (e *edits) around(r *Run, c task.Case, steps func() error) error {
@@ -72,7 +77,7 @@ func (e *edits) around(r *Run, c task.Case, steps func() error) error {
 	}
 	err := steps()
 	e.underWay.Add(-1)
-	return cmp.Or(err, e.confirm(false, endedSteps{r, c.ID, before.Event == ""}))
+	return cmp.Or(err, e.confirm(false, endedSteps{run: r, caseID: c.ID, solved: before.Event == "", areWhole: err == nil}))
 }
 
 // keepLooking finds an edit that is undone before any case ends. It ends when no case runs.
@@ -157,7 +162,18 @@ func (e *edits) look() {
 		e.found = &Edited{Files: append(ofSolution, ofTask...)}
 	case len(ofTask) > 0 && e.found == nil:
 		e.found = &Edited{Files: ofTask, OfTask: true}
+	case e.found == nil:
+		e.letStand()
 	}
+}
+
+func (e *edits) letStand() {
+	for _, steps := range e.unconfirmed {
+		if result, isSolved := steps.run.result(steps.caseID); isSolved && steps.areWhole {
+			e.observer.CaseStands(steps.run, result)
+		}
+	}
+	e.unconfirmed = nil
 }
 
 func (s endedSteps) takeBack(edit Edited) error {

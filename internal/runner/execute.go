@@ -40,7 +40,7 @@ func (b *Batch) execute(ctx context.Context, observer Observer) error {
 	for _, r := range pending {
 		b.Budget.Limit = max(b.Budget.Limit, r.plan.Settings.Budget)
 		if variants[r.plan] == nil {
-			variants[r.plan] = &variant{meters: b.newMeters(r.plan), refusals: newRefusals(), edits: newEdits(r.plan)}
+			variants[r.plan] = &variant{meters: b.newMeters(r.plan), refusals: newRefusals(), edits: newEdits(r.plan, observer)}
 		}
 		sets = append(sets, b.newSet(r, variants[r.plan], observer))
 		observer.Began(r)

@@ -10,6 +10,8 @@ type Observer interface {
 	// Began is called for each run that has work to do, before any case.
 	Began(*Run)
 	CaseEnded(*Run, report.CaseResult)
+	// CaseStands follows, once it is certain that the case saw no edit of the solution or the task, which would take it back.
+	CaseStands(*Run, report.CaseResult)
 	// Finished is called once the run has its Report.
 	Finished(*Run)
 }
@@ -22,6 +24,9 @@ func (OnCase) Began(*Run) {}
 
 // CaseEnded implements Observer.
 func (hear OnCase) CaseEnded(r *Run, c report.CaseResult) { hear(r, c) }
+
+// CaseStands implements Observer.
+func (OnCase) CaseStands(*Run, report.CaseResult) {}
 
 // Finished implements Observer.
 func (OnCase) Finished(*Run) {}
