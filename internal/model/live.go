@@ -14,7 +14,7 @@ const (
 	StaleAfter = 45 * time.Second
 	// LiveLifetime is how long progress is kept after its last event.
 	LiveLifetime = 7 * 24 * time.Hour
-	// SiteSuffix turns a client's id for a live run into its id for the same run's answers.
+	// SiteSuffix turns a client's id for a live run into its id for the same run's answers. More may follow it, for those of a retry.
 	SiteSuffix = "-site"
 	// mostEarly events wait for a gap before them to be filled. Any more are not acknowledged, and so come again.
 	mostEarly = 200

@@ -75,7 +75,7 @@ func TestBadEventsChangeNothing(t *testing.T) {
 	id := w.goLive(2)
 	for _, bad := range []string{
 		event(1, 2, "shout", ""), event(1, 2, "heartbeat", `"score": 1`), event(1, 2, "case_finished", `"ordinal": 1, "answer": "x"`),
-		event(1, 2, "case_finished", ""), ended(2, 100_001, 1), ended(0, 1, 1), event(1, 2, "case_finished", `"ordinal": 1, "cost_usd": -1`),
+		event(1, 2, "case_finished", ""), ended(2, 100_001, 1), ended(2, 3, 1), ended(0, 1, 1), event(1, 2, "case_finished", `"ordinal": 1, "cost_usd": -1`),
 		event(1, 2, "case_finished", `"ordinal": 1, "verdict": "great"`), event(1, 2, "run_failed", `"error_code": "`+strings.Repeat("x", 300_000)+`"`),
 		strings.Repeat(ended(2, 1, 1)+",", 99) + ended(2, 1, 1),
 	} {
@@ -96,8 +96,11 @@ func TestBadEventsChangeNothing(t *testing.T) {
 	w.want(w.call("other", http.MethodPost, "/api/v2/runs/r-1/submissions", `{"cases_results": []}`), 403, "FORBIDDEN")
 
 	w.want(w.get("", "/runs/"+id), 404)
+	w.want(w.call("other", http.MethodPost, "/api/v2/runs/r-1/publish?private=true", ""), 409)
+	w.want(w.get("", "/runs/r-1"), 404)
 	w.want(w.call("other", http.MethodPost, "/api/v2/runs/r-1/publish", ""), 200, `"ranked":false`)
 	w.want(w.get("", "/runs/"+id), 200)
+	w.want(w.get("", "/runs/r-1"), 303)
 	testkit.Must(t, w.store.Write(t.Context(), func(q store.Queries) error { return q.ExpireLiveRuns(t.Context(), time.Now()) }))
 	w.want(w.get("other", "/runs/"+id), 404)
 }

@@ -83,6 +83,10 @@ func (a *api) getLive(ctx context.Context, c caller, id string) (wire.Evaluation
 	if err != nil {
 		return wire.Evaluation{}, err
 	}
+	if live.RunID != "" {
+		submitted, err := a.Hub.GradedRun(ctx, c.Account, live.RunID)
+		return wire.Evaluation{Run: run(listed(submitted)), URL: c.base + "/runs/" + live.RunID, CasesTotal: live.CasesTotal, Answered: live.Done}, err
+	}
 	s := live.Report.Summary
 	return wire.Evaluation{
 		Run: wire.RunStatus{

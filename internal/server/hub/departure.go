@@ -63,7 +63,7 @@ func (d *departure) plan(ctx context.Context, id string) (err error) {
 	if d.user, err = d.q.Account(ctx, id); err != nil {
 		return err
 	}
-	d.say("the account %s is deleted for good, with its tokens, and anyone can then take the name", d.user.Name)
+	d.say("the account %s is deleted for good, with its tokens and any live or unpublished runs, and anyone can then take the name", d.user.Name)
 	if err := d.planRows(ctx); err != nil {
 		return err
 	}

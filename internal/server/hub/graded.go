@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"trapstreet/internal/model"
@@ -75,6 +76,11 @@ func (g grade) placing() func(ctx context.Context, q store.Queries, sequence int
 		}
 		if _, err := settleRow(ctx, q, store.Candidate{Task: e.Task, Version: e.Version}, sequence, g.row, g.run); err != nil {
 			return err
+		}
+		if liveID, _, wasLive := strings.Cut(e.ClientRunID, model.SiteSuffix); wasLive {
+			if err := q.LinkLiveRun(ctx, e.AccountID, liveID, e.ID); err != nil {
+				return err
+			}
 		}
 		return q.AddRun(ctx, g.row, e.ID, g.run, packed)
 	}

@@ -88,7 +88,11 @@ func (h *Hub) AddEvents(ctx context.Context, actor model.Account, id string, eve
 		if slices.ContainsFunc(events, func(e model.Event) bool { return e.Generation != p.Generation }) {
 			return nil, otherGeneration(p)
 		}
-		return p.Take(events), nil
+		ended := p.Take(events)
+		if i := slices.IndexFunc(events, func(e model.Event) bool { return e.Payload.Ordinal > p.CasesTotal }); i >= 0 && p.CasesTotal > 0 {
+			return nil, Refuse(Invalid, "events[%d]: its ordinal is beyond the run's %d cases", i, p.CasesTotal)
+		}
+		return ended, nil
 	})
 }
 

@@ -75,6 +75,8 @@ func (h *Hub) Release(ctx context.Context, actor model.Account, id string, onlyP
 	if _, err := h.store.Run(ctx, id); errors.Is(err, store.ErrNotFound) {
 		live, err := h.findLive(ctx, actor, id)
 		switch {
+		case err == nil && live.RunID == "" && onlyPrivate:
+			return "", "", Refuse(Conflict, "publishing a live run lets anyone with its address watch, whatever its task; leave out private if you mean that")
 		case err == nil && live.RunID == "":
 			const why = "it is only the run's progress; send its report with tp submit"
 			return live.ID, why, h.store.Write(ctx, func(q store.Queries) error { return q.PublishLiveRun(ctx, live.ID) })

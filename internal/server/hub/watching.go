@@ -17,14 +17,17 @@ import (
 // liveBytesPerCase is about what a case would take in a report.
 const liveBytesPerCase = 200
 
-// Watch finds a live run of the actor's, or one that has been published and not submitted.
+// Watch finds a live run of the actor's, or one that has been published. Another's gives way for good to the report on its page.
 func (h *Hub) Watch(ctx context.Context, actor model.Account, id string) (model.LiveView, error) {
-	run, err := h.store.LiveRun(ctx, id)
-	if err != nil || !run.Published || run.RunID != "" {
-		run, err = h.findLive(ctx, actor, id)
+	run, err := h.findLive(ctx, actor, id)
+	if IsMissing(err) {
+		run, err = h.store.PublishedLiveRun(ctx, id)
+		if run.RunID == id {
+			err = store.ErrNotFound
+		}
 	}
 	if err != nil {
-		return model.LiveView{}, err
+		return model.LiveView{}, orMissing(err, "run", id)
 	}
 	view := model.LiveView{LiveRun: run, Successor: run.RunID}
 	if run.AccountID == actor.ID && run.RunID == "" {

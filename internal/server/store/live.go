@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	liveColumns = `l.id, l.account_id, l.client_run_id, l.progress, l.revision, l.context, l.published, l.run_id, l.heard, l.created`
-	liveQuery   = `SELECT ` + liveColumns + ` FROM live_runs l `
+	liveColumns   = `l.id, l.account_id, l.client_run_id, l.progress, l.revision, l.context, l.published, l.run_id, l.heard, l.created`
+	liveQuery     = `SELECT ` + liveColumns + ` FROM live_runs l `
+	itsEvaluation = `SELECT 1 FROM evaluations WHERE account_id = l.account_id AND client_run_id = l.client_run_id || '` + model.SiteSuffix + `'`
 	// hasSuccessor holds for a live run whose address now leads to another page.
-	hasSuccessor = `(EXISTS (SELECT 1 FROM runs WHERE id = l.run_id) OR EXISTS (
-		SELECT 1 FROM evaluations WHERE account_id = l.account_id AND client_run_id = l.client_run_id || '` + model.SiteSuffix + `'))`
+	hasSuccessor = `(EXISTS (SELECT 1 FROM runs WHERE id = l.run_id) OR EXISTS (` + itsEvaluation + `))`
 )
 
 func liveFields(r *model.LiveRun) []any {
@@ -40,11 +40,17 @@ func (q Queries) LiveRunOfClient(ctx context.Context, accountID, clientID string
 	return one(ctx, q, liveFields, liveQuery+`WHERE l.account_id = $1 AND l.client_run_id = $2`, accountID, clientID)
 }
 
-// LiveRunsOf lists an account's latest that have not been submitted, each with the count of its cases.
+// PublishedLiveRun finds one by its id, or else the first that was given this id by its sender.
+func (q Queries) PublishedLiveRun(ctx context.Context, id string) (model.LiveRun, error) {
+	return one(ctx, q, liveFields, liveQuery+`WHERE l.published AND (l.id = $1 OR l.client_run_id = $1) ORDER BY l.id <> $1, l.created LIMIT 1`, id)
+}
+
+// LiveRunsOf lists an account's latest that have been neither submitted nor handed in, each with the count of its cases.
 func (q Queries) LiveRunsOf(ctx context.Context, accountID string) ([]model.LiveView, error) {
 	return all(ctx, q, func(v *model.LiveView) []any { return append(liveFields(&v.LiveRun), &v.Done) }, `
 		SELECT `+liveColumns+`, (SELECT COUNT(*) FROM live_cases WHERE live_run_id = l.id) FROM (
-			SELECT * FROM live_runs WHERE account_id = $1 AND run_id = '' AND heard > $2 ORDER BY heard DESC LIMIT 200
+			SELECT * FROM live_runs l WHERE account_id = $1 AND run_id = '' AND heard > $2 AND NOT EXISTS (`+itsEvaluation+` AND state <> 'answering')
+			ORDER BY heard DESC LIMIT 200
 		) l ORDER BY l.created DESC`, accountID, time.Now().Add(-model.LiveLifetime))
 }
 
@@ -85,7 +91,7 @@ func (q Queries) TakeLiveID(ctx context.Context, accountID, clientID string) (st
 		`UPDATE live_runs SET run_id = id WHERE account_id = $1 AND client_run_id = $2 AND run_id = '' RETURNING id`, accountID, clientID)
 }
 
-// LinkLiveRun has it lead to a run that was there before.
+// LinkLiveRun has it lead to a run that has another id.
 func (q Queries) LinkLiveRun(ctx context.Context, accountID, clientID, runID string) error {
 	return q.exec(ctx, `UPDATE live_runs SET run_id = $3 WHERE account_id = $1 AND client_run_id = $2 AND run_id = ''`, accountID, clientID, runID)
 }

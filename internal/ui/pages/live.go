@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"trapstreet/internal/model"
+	"trapstreet/internal/report"
 	"trapstreet/internal/workspace"
 )
 
@@ -21,15 +22,19 @@ func LiveRun(f Frame, live model.LiveView) templ.Component {
 
 // namesOf does without the run's context, which comes after its first events, or never.
 func namesOf(live model.LiveView) (solution, task string) {
-	folder := func(repo, subdirectory string) string {
-		if repo == "" {
-			return ""
-		}
-		return path.Base(cmp.Or(subdirectory, repo))
+	r := live.Report
+	return nameOf(r.SolutionName, r.Provenance.Solution), cmp.Or(live.Task.Title, folderOf(r.Provenance.Task), "a local task")
+}
+
+func nameOf(given report.Text, solution report.Origin) string {
+	return cmp.Or(string(given), folderOf(solution), "A run")
+}
+
+func folderOf(o report.Origin) string {
+	if o.Repo == "" {
+		return ""
 	}
-	s, t := live.Report.Provenance.Solution, live.Report.Provenance.Task
-	return cmp.Or(string(live.Report.SolutionName), folder(string(s.Repo), string(s.Subdirectory)), "A run"),
-		cmp.Or(live.Task.Title, folder(string(t.Repo), string(t.Subdirectory)), "a local task")
+	return path.Base(string(cmp.Or(o.Subdirectory, o.Repo)))
 }
 
 func statusOf(live model.LiveView) model.LiveStatus { return live.StatusAt(time.Now()) }

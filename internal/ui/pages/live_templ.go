@@ -196,7 +196,7 @@ func liveNotices(f Frame, v RunView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "\"><span>Only you see this page. You can let anyone with its address watch; that puts nothing on a board.</span> <button>Share the page</button></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "\"><span>Only you see this page. You can let anyone with its address see all that it shows, also of a private task. That puts nothing on a board.</span> <button>Share the page</button></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -15,6 +15,7 @@ CREATE TABLE live_runs (
     created       BIGINT NOT NULL,
     UNIQUE (account_id, client_run_id)
 );
+CREATE INDEX published_live_runs ON live_runs (client_run_id) WHERE published;
 
 CREATE TABLE live_cases (
     live_run_id TEXT NOT NULL REFERENCES live_runs (id) ON DELETE CASCADE,
