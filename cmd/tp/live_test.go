@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -209,23 +210,43 @@ func TestAnswersAreHandedInAsCasesEnd(t *testing.T) {
 	testkit.Write(t, e.dir, map[string]string{"crash": ""})
 	e.release()
 	testkit.Must(t, run.Wait())
-	e.await(clientID+"-site", "score", "0.3333333333333333")
+	e.has(e.status(clientID+"-site").Body, `"status":"answering"`)
+	e.asEntrant(http.MethodPost, "/api/v2/runs/"+clientID+"/publish", "")
 
-	// The retried run has another answer, so it is another run there. Its row tells of the one that was kept back.
 	testkit.Must(t, os.Remove(filepath.Join(e.dir, "crash")))
 	e.does("run --resume --retry-failed")
-	e.does("submit", "score 0.667")
-	e.does("leaderboard task", "1 graded run not published")
+	graded := e.status(clientID+"-site").Get("run", "id").Text()
+	e.does("submit", "score 0.667", graded)
+	if to := testkit.Send(http.MethodGet, e.url+"/runs/"+clientID, "").Header.Get("Location"); to != "/runs/"+graded {
+		t.Errorf("those who watched are led to %q", to)
+	}
 
+	kept := path.Base(strings.TrimSpace(e.does("run --site-grading", "only you see their grade")))
+	e.await(kept, "status", "graded")
+	e.does("leaderboard task", "1 graded run not published")
 	tab := browser.Open(t)
-	e.signIn(tab, "entrant", "/runs/"+clientID)
-	tab.Sees("0.333", "Only you see this run")
+	e.signIn(tab, "entrant", "/runs/"+kept)
+	tab.Sees("0.667", "Only you see this run")
 	tab.Fits("personal-run")
 	tab.Click("Publish the run")
 	e.has(e.board(), `"runs":2`, `"total":1`)
 	if strings.Contains(e.board(), "unpublished_runs") {
 		t.Error("the row still tells of an unpublished run")
 	}
+}
+
+func TestACaseThatSawAnEditIsNotSent(t *testing.T) {
+	t.Parallel()
+	e := newEntrant(t)
+	e.admit()
+	run, clientID := e.start("--live", "--site-grading")
+	testkit.Write(t, e.solution, map[string]string{"solve.sh": echoing + "\n"})
+	e.release()
+	if run.Wait() == nil {
+		t.Fatal("the run went on")
+	}
+	e.has(e.status(clientID).Body, `"cases_answered":2`, "cancelled")
+	e.has(e.status(clientID+"-site").Body, `"cases_answered":2`)
 }
 
 func TestAnAgentSitsATaskOverHTTP(t *testing.T) {

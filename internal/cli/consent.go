@@ -30,6 +30,8 @@ type consent struct {
 	server string
 	// boards has what the server has said of each task.
 	boards map[string]board
+	// hasTimedOut is set once it has not said so in time.
+	hasTimedOut bool
 }
 
 // board is where a run would go, as far as a server that the user is logged in to says so within a second.
@@ -54,6 +56,7 @@ func (c *consent) boardOf(ctx context.Context, task report.Origin) board {
 		defer cancel()
 		b.Resolution, b.err = server.Resolve(brief, task)
 		c.boards[task.Source()] = b
+		c.hasTimedOut = brief.Err() != nil
 	}
 	return b
 }

@@ -24,14 +24,14 @@ const (
 // liveFlags say what is sent while a run lasts. Each is nil unless it was given.
 type liveFlags struct {
 	progress, answers *bool
-	server            *string
+	consent           *consent
 }
 
-func (f *liveFlags) add(cmd *cobra.Command, server *string) {
-	f.server = server
+func (f *liveFlags) add(cmd *cobra.Command, c *consent) {
+	f.consent = c
 	switchFlags(cmd.Flags(), "live", "show the run's progress on the server, to you alone (or "+liveVar+"=1)", func(on bool) { f.progress = &on })
 	switchFlags(cmd.Flags(), "site-grading", "hand in each answer as its case ends, for the server to grade", func(on bool) { f.answers = &on })
-	addServerFlag(cmd, server)
+	addServerFlag(cmd, &c.server)
 }
 
 // wanted goes on as a resumed run began, unless a flag says otherwise.
@@ -62,12 +62,12 @@ func (s *sending) Began(run *runner.Run) {
 		return
 	}
 	if s.live == nil {
-		c, err := s.connectLoggedIn(*s.flags.server)
+		c, err := s.connectLoggedIn(s.flags.consent.server)
 		if s.isOff = err != nil; s.isOff {
 			s.log.Warn("the run is not sent: " + err.Error())
 			return
 		}
-		s.live, s.runs = c.StartLive(s.ctx), map[*runner.Run]*client.LiveRun{}
+		s.live, s.runs = c.StartLive(s.ctx, s.flags.consent.hasTimedOut), map[*runner.Run]*client.LiveRun{}
 	}
 	soFar := workspace.FinishedRun{RunDir: run.Dir, Report: run.SoFar()}
 	sent, err := s.live.Add(client.Underway{FinishedRun: soFar, Selected: run.Selected(), WasMasked: run.WasMasked}, progress, answers)
@@ -85,7 +85,7 @@ func (s *sending) Began(run *runner.Run) {
 	}
 }
 
-func (s *sending) CaseEnded(run *runner.Run, c report.CaseResult) {
+func (s *sending) CaseStands(run *runner.Run, c report.CaseResult) {
 	if sent := s.runs[run]; sent != nil {
 		sent.CaseEnded(c)
 	}

@@ -135,7 +135,7 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	addScoringFlags(cmd, request, &o.consent)
 	o.addInstallFlag(cmd)
 	o.live = &liveFlags{}
-	o.live.add(cmd, &o.server)
+	o.live.add(cmd, &o.consent)
 	_ = cmd.RegisterFlagCompletionFunc("resume", o.completeRuns)
 }
 

@@ -57,7 +57,7 @@ func (a *app) sync(ctx context.Context, o *syncOptions) error {
 		if httpretry.MayPass(err) {
 			a.log.Warn(fmt.Sprintf("run %s is still to be sent: %v", run.ID, err))
 		} else if err != nil {
-			failures = append(failures, err)
+			failures = append(failures, fmt.Errorf("run %s: %w", run.ID, err))
 		}
 	}
 	return errors.Join(failures...)
@@ -92,8 +92,8 @@ func (a *app) syncRun(ctx context.Context, o *syncOptions, run workspace.RunDir)
 	case c.Token == "":
 		return notLoggedIn(c)
 	case !o.claim && !c.MayOwn(session):
-		return fmt.Errorf("run %s never reached %s, and was begun with another token than you now have\n"+
-			"to send it under your account there, add --claim", run.ID, c.Server)
+		return fmt.Errorf("it never reached %s, and was begun with another token than you now have\n"+
+			"to send it under your account there, add --claim", c.Server)
 	}
 	outcome, err := c.Sync(ctx, run)
 	if err != nil {

@@ -148,7 +148,7 @@ func TestARefusedVersionEndsTheSending(t *testing.T) {
 		attempts++
 		http.Error(w, `{"error": "install a newer one", "code": "CLIENT_TOO_OLD"}`, http.StatusUpgradeRequired)
 	})
-	live := f.client.StartLive(t.Context())
+	live := f.client.StartLive(t.Context(), false)
 	run, err := live.Add(Underway{FinishedRun: storedRun(t), Selected: []string{"c0"}}, true, false)
 	testkit.Must(t, err)
 	<-run.ofProgress.done

@@ -34,12 +34,10 @@ func identity(run workspace.FinishedRun) string {
 func (c *Client) submitAnswers(ctx context.Context, u Upload, run workspace.FinishedRun) (wire.Evaluation, error) {
 	sheet := answerSheet{client: c, run: run, to: u.To, isWhole: u.server.Features.WholeRuns.Supported, isToPublish: true}
 	var err error
-	begun := c.sessionOf(run).ClientRunID
-	if begun != "" {
-		err = sheet.fill(ctx, begun+model.SiteSuffix)
-	}
-	if begun == "" || errors.Is(err, errOtherAnswers) { // as after a retry
+	if begun := c.sessionOf(run).ClientRunID; begun == "" {
 		err = sheet.fill(ctx, identity(run))
+	} else if err = sheet.fill(ctx, begun+model.SiteSuffix); errors.Is(err, errOtherAnswers) { // as after a retry
+		err = sheet.fill(ctx, begun+model.SiteSuffix+"-"+identity(run))
 	}
 	if err != nil {
 		return sheet.opened, err

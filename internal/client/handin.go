@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	"trapstreet/internal/base/words"
@@ -14,7 +15,7 @@ import (
 )
 
 // handIn sends a run's answers as its cases end. A server takes one answer to a case, so those that a
-// retry may yet replace wait for the end of the run.
+// retry may yet replace are left to tp submit.
 type handIn struct {
 	sheet     answerSheet
 	clientID  string
@@ -55,16 +56,10 @@ func (h *handIn) add(c report.CaseResult) {
 	}
 }
 
-// finish adds the cases on which the solution itself failed. The server would take a fault for a wrong answer.
 func (h *handIn) finish(r *report.Report) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.final = r
-	for _, c := range r.Cases {
-		if mayBeRetried(c) && c.Fault == "" {
-			h.waiting = append(h.waiting, c)
-		}
-	}
 }
 
 func (h *handIn) open(ctx context.Context) error {
@@ -75,6 +70,9 @@ func (h *handIn) open(ctx context.Context) error {
 	}
 	if err != nil {
 		return err
+	}
+	if to.Visibility == model.Public && !h.sheet.run.Report.Provenance.Solution.Anchored() {
+		return errors.New("the solution is not anchored to a commit, so the run could never be published on this public board")
 	}
 	server, err := c.capabilities(ctx)
 	if err != nil {
@@ -107,9 +105,9 @@ func (h *handIn) flush(ctx context.Context) error {
 	if final == nil {
 		return nil
 	}
-	if faults := final.Summary.Faults; faults > 0 {
-		return fmt.Errorf("the %s failed on %s, which cannot be graded\nretry them with tp run --resume --retry-failed, and then tp submit",
-			report.WhoFailed(final.Cases), words.Count(faults, "case"))
+	if failed := slices.DeleteFunc(slices.Clone(final.Cases), func(c report.CaseResult) bool { return !mayBeRetried(c) }); len(failed) > 0 {
+		return fmt.Errorf("%s failed, and a server takes one answer to each\ntp submit sends the rest; to redo them first: tp run --resume --retry-failed",
+			words.Count(len(failed), "case"))
 	}
 	if len(final.Cases) < final.Summary.CasesTotal {
 		return errors.New("the run stopped short of some cases, and a server grades only whole runs")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,8 +37,12 @@ type Live struct {
 }
 
 // StartLive outlives the context's end, so that the server hears of an interruption. Close it when the runs are over.
-func (c Client) StartLive(ctx context.Context) *Live {
+// HasTimedOut is set when the server has already left this command without a reply.
+func (c Client) StartLive(ctx context.Context, hasTimedOut bool) *Live {
 	c.silence = &silence{}
+	if hasTimedOut {
+		c.silence.since.Store(new(time.Now().Add(-patience)))
+	}
 	l := &Live{client: &c}
 	l.ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return l
@@ -141,7 +146,7 @@ func (r *LiveRun) identify(ctx context.Context) error {
 		return err
 	}
 	if r.session.UserID != "" && r.session.UserID != user.ID {
-		return fmt.Errorf("run %s was begun under another account than %s\nlog in as that one", r.Dir.ID, cmp.Or(user.Name, "this"))
+		return fmt.Errorf("it was begun under another account than %s\nlog in as that one", cmp.Or(user.Name, "this"))
 	}
 	r.session.UserID, r.isIdentified = user.ID, true
 	return r.Dir.SaveSession(r.session)
@@ -184,9 +189,10 @@ func (r *LiveRun) conclude() {
 	_ = r.Dir.SaveSession(r.session) // or else all is sent once more
 }
 
-// IsLeftToSync reports whether what an error kept back can be sent later, perhaps after a new login or an upgrade.
+// IsLeftToSync reports whether what an error kept back can be sent later, perhaps after a new login, an upgrade or a day.
 func IsLeftToSync(err error) bool {
-	return httpretry.MayPass(err) || HasStatus(err, http.StatusUnauthorized) || HasStatus(err, http.StatusUpgradeRequired)
+	mayChange := []int{http.StatusUnauthorized, http.StatusUpgradeRequired, http.StatusTooManyRequests}
+	return httpretry.MayPass(err) || slices.ContainsFunc(mayChange, func(status int) bool { return HasStatus(err, status) })
 }
 
 // Close tells the server of the runs that have not finished, and waits briefly for the last to be sent.

@@ -79,7 +79,7 @@ func (s *answerSheet) fill(ctx context.Context, clientID string) error {
 	if err := s.open(ctx, clientID); err != nil {
 		return err
 	}
-	if s.wasComplete && clientID == identity(s.run) { // which stands for these very answers
+	if s.wasComplete && strings.HasSuffix(clientID, identity(s.run)) { // which stands for these very answers
 		return nil
 	}
 	for left := s.run.Report.Cases; len(left) > 0; {

@@ -19,7 +19,7 @@ func ConnectTo(session workspace.Session, serverFlag, version string) (*Client, 
 	}
 	c, err := Connect(serverFlag, version)
 	if err == nil && c.Server != serverKey(session.Server) {
-		return nil, fmt.Errorf("the run was begun on %s, and not on %s\nif your token is for that one, add: --server %[1]s", session.Server, c.Server)
+		return nil, fmt.Errorf("it was begun on %s, and not on %s\nif your token is for that one, add: --server %[1]s", session.Server, c.Server)
 	}
 	return c, err
 }

@@ -12,7 +12,7 @@ import (
 func (w Workspace) atRevision(revision, alias string) (Sides, error) {
 	commit := gitsrc.Commit(context.Background(), ".", revision)
 	if commit == "" {
-		return nil, fmt.Errorf("%s does not exist\nname a report file, a run's folder or id, a commit, or a solution", revision)
+		return nil, fmt.Errorf("%s does not exist, as a file or as a commit of this repository\nname a report file, a run's folder or id, a commit, or a solution", revision)
 	}
 	series, err := w.Locate("", alias)
 	if err != nil {
