@@ -2,6 +2,7 @@ package judges
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 
 	"trapstreet/internal/base/jsonval"
@@ -22,8 +23,8 @@ func (a *asker) ask(ctx context.Context, c Input, system, prompt string, schema 
 		model.Schema = schema
 	}
 	reply, err := model.Ask(ctx, system, prompt)
-	// Nothing tells which models and gateways take a schema, except their refusal.
-	if model.Schema != nil && llm.IsRejected(err) {
+	// Nothing tells which models and gateways take a schema, except their refusal. Some give that as an error of their own.
+	if model.Schema != nil && err != nil && (llm.IsRejected(err) || strings.Contains(err.Error(), "response_format")) {
 		model.Schema = nil
 		if reply, err = model.Ask(ctx, system, prompt); err == nil {
 			a.withoutSchema.Store(true)

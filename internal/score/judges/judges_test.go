@@ -184,12 +184,18 @@ func TestNearMissesAreNamed(t *testing.T) {
 }
 
 func TestAModelThatRefusesASchemaIsAskedWithout(t *testing.T) {
+	refuseSchemas(t, http.StatusBadRequest, []bool{true, false, false})
+	refuseSchemas(t, http.StatusInternalServerError, []bool{true, true, true, true, true, false, false})
+}
+
+func refuseSchemas(t *testing.T, status int, want []bool) {
 	var asked []bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		asked = append(asked, strings.Contains(string(body), `"json_schema"`))
 		if asked[len(asked)-1] {
-			http.Error(w, `{"error": {"message": "response_format is not supported"}}`, http.StatusBadRequest)
+			w.Header().Set("Retry-After", "0")
+			http.Error(w, `{"error": {"message": "response_format is not supported"}}`, status)
 			return
 		}
 		_, _ = io.WriteString(w, `{"choices": [{"message": {"content": "Fine. {\"score\": 1}"}}]}`)
@@ -205,7 +211,7 @@ func TestAModelThatRefusesASchemaIsAskedWithout(t *testing.T) {
 			t.Errorf("got %+v, %v", v, err)
 		}
 	}
-	if !slices.Equal(asked, []bool{true, false, false}) {
+	if !slices.Equal(asked, want) {
 		t.Errorf("a schema went with these calls: %v", asked)
 	}
 }
