@@ -47,7 +47,7 @@ func CommittedQuestions(ctx context.Context, s gitsrc.Snapshot, entries []gitsrc
 	questions := map[string]string{}
 	for id, blob := range blobOf {
 		if text, err := textfile.Decode([]byte(blobs[blob])); err == nil && len(text) > 0 && !slices.Contains(text, 0) {
-			questions[id] = strings.TrimSpace(string(text))
+			questions[id] = AfterExamples(strings.TrimSpace(string(text)))
 		}
 	}
 	if len(blobOf) < len(caseIDs) {

@@ -137,10 +137,13 @@ func (t CaseTexts) Of(caseID string, limit int) string {
 		if err != nil {
 			continue
 		}
-		content, _ := io.ReadAll(io.LimitReader(file, int64(limit)+canaryBytes))
+		content, _ := io.ReadAll(io.LimitReader(file, max(int64(limit)+canaryBytes, task.MostExampleBytes)))
 		_ = file.Close()
 		if only != nil { // a case in Harbor's format
 			content = task.WithoutCanaries(content)
+		}
+		if len(content) > limit {
+			content = []byte(task.AfterExamples(string(content)))
 		}
 		content = content[:min(len(content), limit)]
 		text := strings.TrimSpace(strings.ToValidUTF8(string(content), ""))
