@@ -15,13 +15,13 @@ import (
 
 const livePath = "/api/v2/local-runs/r-1"
 
-func event(generation, seq int, kind, payload string) string {
-	return fmt.Sprintf(`{"event_id": "e%d", "client_seq": %[1]d, "producer_generation": %d, "type": %q, "payload": {%s},
-		"client_occurred_at": "2027-01-01T00:00:%02d+00:00"}`, seq, generation, kind, payload, seq%60)
+func event(seq int, kind, payload string) string {
+	return fmt.Sprintf(`{"event_id": "e%d", "client_seq": %[1]d, "producer_generation": 1, "type": %q, "payload": {%s},
+		"client_occurred_at": "2027-01-01T00:00:%02d+00:00"}`, seq, kind, payload, seq%60)
 }
 
 func ended(seq, ordinal int, score float64) string {
-	return event(1, seq, "case_finished", fmt.Sprintf(`"ordinal": %d, "score": %v, "duration_ms": 500, "cost_usd": 0.25`, ordinal, score))
+	return event(seq, "case_finished", fmt.Sprintf(`"ordinal": %d, "score": %v, "duration_ms": 500, "cost_usd": 0.25`, ordinal, score))
 }
 
 func (w *world) goLive(cases int) (id string) {
@@ -47,13 +47,13 @@ func TestALiveRunBecomesItsReportsPage(t *testing.T) {
 		}
 		w.want(w.describe(`"identity": {"name": "<b>mine"}, "reproducibility": {"task": `+string(jsonval.Of(w.task))+`}`), 200)
 		w.want(w.send(ended(3, 2, 0)), 200, `"ack_seq":0`)
-		w.want(w.send(event(1, 1, "run_started", `"cases_total": 4`), ended(2, 1, 1)), 200, `"ack_seq":3`)
+		w.want(w.send(event(1, "run_started", `"cases_total": 4`), ended(2, 1, 1)), 200, `"ack_seq":3`)
 		w.want(w.send(ended(2, 1, 0), ended(3, 2, 1)), 200, `"ack_seq":3`)
 		w.want(w.get("other", "/runs/"+id), 200, "&lt;b&gt;mine", "on Sums", "0.500", "$0.50", "about 2.0s left", `value="2" max="4"`, "data-live")
 		w.want(w.get("other", "/users/other"), 200, "2 of 4 cases")
 		w.lacks(w.get("owner", "/users/other"), id)
 
-		w.want(w.send(event(1, 4, "case_finished", `"ordinal": 3, "verdict": "error"`)), 200)
+		w.want(w.send(event(4, "case_finished", `"ordinal": 3, "verdict": "error"`)), 200)
 		w.want(w.get("other", "/runs/"+id), 200, "0.333", "at least $0.50", "1 case as 0")
 
 		report := string(jsonval.Value(w.report("a", 1, right, wrong)).With("client_run_id", jsonval.Of("r-1")))
@@ -74,9 +74,9 @@ func TestBadEventsChangeNothing(t *testing.T) {
 	w := newWorld(t, "")
 	id := w.goLive(2)
 	for _, bad := range []string{
-		event(1, 2, "shout", ""), event(1, 2, "heartbeat", `"score": 1`), event(1, 2, "case_finished", `"ordinal": 1, "answer": "x"`),
-		event(1, 2, "case_finished", ""), ended(2, 100_001, 1), ended(2, 3, 1), ended(0, 1, 1), event(1, 2, "case_finished", `"ordinal": 1, "cost_usd": -1`),
-		event(1, 2, "case_finished", `"ordinal": 1, "verdict": "great"`), event(1, 2, "run_failed", `"error_code": "`+strings.Repeat("x", 300_000)+`"`),
+		event(2, "shout", ""), event(2, "heartbeat", `"score": 1`), event(2, "case_finished", `"ordinal": 1, "answer": "x"`),
+		event(2, "case_finished", ""), ended(2, 100_001, 1), ended(2, 3, 1), ended(0, 1, 1), event(2, "case_finished", `"ordinal": 1, "cost_usd": -1`),
+		event(2, "case_finished", `"ordinal": 1, "verdict": "great"`), event(2, "run_failed", `"error_code": "`+strings.Repeat("x", 300_000)+`"`),
 		strings.Repeat(ended(2, 1, 1)+",", 99) + ended(2, 1, 1),
 	} {
 		w.want(w.send(ended(1, 1, 1), bad), 400, "INVALID_REQUEST")
