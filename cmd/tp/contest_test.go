@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
@@ -91,7 +90,7 @@ func TestAnAdmissionOutlivesAFailedFetchAndItsWorker(t *testing.T) {
 	if out, _ := c.tp("admin", "task", "admit", "task").CombinedOutput(); !strings.Contains(string(out), "it is as it was") {
 		t.Errorf("with the repository away: %s", out)
 	}
-	c.inDatabase(fmt.Sprintf(`UPDATE versions SET admission = 'checking', lease = %d`, time.Now().Add(time.Second).UnixMicro()))
+	c.inDatabase(`UPDATE versions SET admission = 'checking'`)
 	c.serve()
 	testkit.Eventually(t, "the host is told", func() bool {
 		return strings.Contains(c.call(http.MethodGet, "/api/tasks/task", "").Body, "not-checked-yet")
@@ -102,9 +101,11 @@ func TestAnAdmissionOutlivesAFailedFetchAndItsWorker(t *testing.T) {
 
 func TestTheOperatorHearsOfAnOutdatedAdmission(t *testing.T) {
 	t.Parallel()
-	c, _ := newContest(t, "")
+	c, kill := newContest(t, "")
 	c.hideWith("1", `cat "$(echo "$TRAPTASK_MANIFEST" | sed 's/.*"stdout":"\([^"]*\)".*/\1/')"`)
+	kill()
 	c.inDatabase(`UPDATE versions SET admission = 'admitted', rules = 0`)
+	c.serve()
 	testkit.Eventually(t, "it is checked again", func() bool {
 		return strings.Contains(c.call(http.MethodGet, "/api/tasks/task", "").Body, `"refuses":true`)
 	})

@@ -99,7 +99,7 @@ type Evaluation struct {
 	Version                Version
 	Header                 EvaluationHeader
 	Status                 EvaluationStatus
-	Answered, Attempts     int
+	Answered               int
 	Bytes                  int64
 	// Personal is set until its sender publishes it. Published is set if its task was public then.
 	Personal, Published bool

@@ -39,7 +39,7 @@ func gradeRun(t *testing.T, h *Hub, id string) {
 	ctx := t.Context()
 	testkit.Must(t, h.store.Write(ctx, func(q store.Queries) error {
 		version, err := q.Version(ctx, "v")
-		return errors.Join(err, q.SetAdmission(ctx, version, model.Admitted, nil), q.QueueOne(ctx, id), q.Claim(ctx, id))
+		return errors.Join(err, q.SetAdmission(ctx, version, model.Admitted, nil), q.QueueOne(ctx, id), q.BeginGrading(ctx, id))
 	}))
 	e, err := h.store.Evaluation(ctx, id)
 	testkit.Must(t, err)

@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
-	"time"
+
+	"github.com/riverqueue/river"
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
@@ -48,12 +49,17 @@ func (q Queries) CopyOverlay(ctx context.Context, from model.Version, toID strin
 // Rules is the edition of the rules of admission. Versions that were admitted by an earlier one are checked again.
 const Rules = 1
 
-// SetAdmission returns ErrNotFound when the version has changed since it was read.
+// SetAdmission queues the check that a version may then need. It returns ErrNotFound when the version has changed since it was read.
 func (q Queries) SetAdmission(ctx context.Context, v model.Version, admission model.Admission, findings []model.Finding) error {
-	err := q.change(ctx, ErrNotFound, `UPDATE versions SET admission = $2, epoch = epoch + 1, lease = 0, attempts = 0 WHERE id = $1 AND epoch = $3`,
+	err := q.change(ctx, ErrNotFound, `UPDATE versions SET admission = $2, epoch = epoch + 1 WHERE id = $1 AND epoch = $3`,
 		v.ID, string(admission), v.Epoch)
 	if err != nil {
 		return err
+	}
+	if admission == model.Checking {
+		if err := q.enqueue(ctx, CheckJob{v.ID}, river.InsertOpts{Queue: checkingQueue}); err != nil {
+			return err
+		}
 	}
 	v.Epoch++
 	return q.SetFindings(ctx, v, findings)
@@ -73,27 +79,12 @@ func (q Queries) Findings(ctx context.Context, versionID string) ([]model.Findin
 		`SELECT findings FROM version_contents WHERE version_id = $1`, versionID)
 }
 
-// isDue holds for a version that needs a check which no worker is doing. $1 is the time.
-var isDue = `lease < $1 AND (admission = 'checking' OR admission = 'admitted' AND rules < ` + strconv.Itoa(Rules) + `)`
+// isDue holds for a version that needs a check.
+var isDue = `admission = 'checking' OR admission = 'admitted' AND rules < ` + strconv.Itoa(Rules)
 
-// ClaimCheck gives one worker a version that is due for a check, and counts the attempt. With none due it returns ErrNotFound.
-// What was asked for goes before what is only checked again.
-func (q Queries) ClaimCheck(ctx context.Context) (versionID string, attempts int, err error) {
-	_, err = one(ctx, q, func(*struct{}) []any { return []any{&versionID, &attempts} }, `
-		UPDATE versions SET lease = $2, attempts = attempts + 1
-		WHERE `+isDue+` AND id = (SELECT id FROM versions WHERE `+isDue+` ORDER BY admission DESC, lease LIMIT 1) RETURNING id, attempts`,
-		time.Now(), time.Now().Add(Lease))
-	return versionID, attempts, err
-}
-
-// HasDueCheck is ClaimCheck without the writing.
-func (q Queries) HasDueCheck(ctx context.Context) (bool, error) {
-	return one(ctx, q, column[bool], `SELECT EXISTS (SELECT 1 FROM versions WHERE `+isDue+`)`, time.Now())
-}
-
-// HoldCheck keeps a version's check from other workers until hold has passed, unless it has changed since it was read.
-func (q Queries) HoldCheck(ctx context.Context, v model.Version, hold time.Duration) error {
-	return q.exec(ctx, `UPDATE versions SET lease = $2 WHERE id = $1 AND epoch = $3`, v.ID, time.Now().Add(hold), v.Epoch)
+// DueVersion returns ErrNotFound unless the version needs a check.
+func (q Queries) DueVersion(ctx context.Context, id string) (model.Version, error) {
+	return one(ctx, q, versionFields, `SELECT `+versionColumns+` FROM versions v WHERE id = $1 AND (`+isDue+`)`, id)
 }
 
 // PendingVersions lists the newest versions of tasks that take runs. Those that were admitted in spite of an

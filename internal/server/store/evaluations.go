@@ -11,13 +11,8 @@ import (
 )
 
 const (
-	// Lease is how long a worker holds an evaluation without renewing it.
-	Lease = 15 * time.Second
-	// queueLease is how long a job may wait before another is queued, in case the first was lost.
-	queueLease = 30 * time.Second
-
 	evaluationsQuery = `
-		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.attempts, e.bytes, e.failure, e.created, e.published,
+		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.bytes, e.failure, e.created, e.published,
 			e.personal, e.client_run_id, e.context, e.claimed,
 			` + taskColumns + `, ` + versionColumns + `
 		FROM evaluations e JOIN accounts a ON a.id = e.account_id JOIN versions v ON v.id = e.version_id
@@ -26,7 +21,7 @@ const (
 
 func evaluationFields(e *model.Evaluation) []any {
 	own := []any{
-		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Status, &e.Answered, &e.Attempts, &e.Bytes,
+		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Status, &e.Answered, &e.Bytes,
 		&e.Failure, asTime(&e.Created), &e.Published, &e.Personal, &e.ClientRunID, asValue(&e.Context), &e.Claimed,
 	}
 	return slices.Concat(own, taskFields(&e.Task), versionFields(&e.Version))
@@ -119,56 +114,43 @@ func (q Queries) CountAnswers(ctx context.Context, e model.Evaluation) error {
 	if e.Answered == e.Version.CasesTotal {
 		charged = time.Now()
 	}
-	return q.exec(ctx, `UPDATE evaluations SET answered = $2, bytes = $3, charged = $4, lease = $5 WHERE id = $1`, e.ID,
+	return q.exec(ctx, `UPDATE evaluations SET answered = $2, bytes = $3, charged = $4, last_answered = $5 WHERE id = $1`, e.ID,
 		e.Answered, e.Bytes, charged, time.Now())
 }
 
 // ExpireUploads deletes the evaluations that lack answers, and have got none since a time.
 func (q Queries) ExpireUploads(ctx context.Context, since time.Time) error {
-	return q.exec(ctx, `DELETE FROM evaluations WHERE state = 'answering' AND lease < $1 AND created < $1`, since)
+	return q.exec(ctx, `DELETE FROM evaluations WHERE state = 'answering' AND last_answered < $1 AND created < $1`, since)
 }
 
-// QueueOne has an evaluation graded, with a fresh count of attempts.
+// QueueOne has an evaluation graded.
 func (q Queries) QueueOne(ctx context.Context, id string) error {
-	return q.queueWhere(ctx, `, attempts = 0 WHERE id = $2`, id)
+	return q.queueWhere(ctx, `id = $1`, id)
 }
 
 // QueueVersion has all of a version's fully answered evaluations graded again.
 func (q Queries) QueueVersion(ctx context.Context, versionID string) error {
-	return q.queueWhere(ctx, `, attempts = 0 WHERE version_id = $2 AND state <> 'answering'`, versionID)
+	return q.queueWhere(ctx, `version_id = $1 AND state <> 'answering'`, versionID)
 }
 
-// QueueAbandoned takes evaluations back from workers that have gone silent. River would find
-// those too, but only after the longest time that a job may take.
-func (q Queries) QueueAbandoned(ctx context.Context) error {
-	return q.queueWhere(ctx, ` WHERE lease < $2 AND state IN ('queued', 'grading') AND id IN (
-		SELECT e.id FROM evaluations e JOIN versions v ON v.id = e.version_id
-		WHERE e.state IN ('queued', 'grading') AND e.lease < $2 AND v.admission = 'admitted'
-		ORDER BY e.state, e.lease LIMIT 10)`, time.Now())
-}
-
-func (q Queries) queueWhere(ctx context.Context, rest string, argument any) error {
-	ids, err := all(ctx, q, column[string], `UPDATE evaluations SET state = 'queued', lease = $1`+rest+` RETURNING id`,
-		time.Now().Add(queueLease), argument)
-	for _, id := range ids {
+func (q Queries) queueWhere(ctx context.Context, condition string, args ...any) error {
+	jobs, err := all(ctx, q, func(job *GradeJob) []any { return []any{&job.ID, &job.AccountID} },
+		`UPDATE evaluations SET state = 'queued' WHERE `+condition+` RETURNING id, account_id`, args...)
+	// All transactions lock accounts in one order.
+	slices.SortStableFunc(jobs, func(a, b GradeJob) int { return cmp.Compare(a.AccountID, b.AccountID) })
+	for _, job := range jobs {
 		if err == nil {
-			err = q.Enqueue(ctx, GradeJob{id})
+			err = q.enqueueInTurn(ctx, job, gradingQueue, job.AccountID)
 		}
 	}
 	return err
 }
 
-// Claim gives a queued evaluation of an admitted version to one worker. The others get ErrNotFound.
-func (q Queries) Claim(ctx context.Context, id string) error {
+// BeginGrading returns ErrNotFound unless the evaluation lacks its grade, and its version is admitted.
+func (q Queries) BeginGrading(ctx context.Context, id string) error {
 	return q.change(ctx, ErrNotFound, `
-		UPDATE evaluations SET state = 'grading', lease = $2, attempts = attempts + 1
-		WHERE id = $1 AND state = 'queued' AND version_id IN (SELECT id FROM versions WHERE admission = 'admitted')`,
-		id, time.Now().Add(Lease))
-}
-
-// Renew shows that an evaluation's worker is alive.
-func (q Queries) Renew(ctx context.Context, id string) error {
-	return q.exec(ctx, `UPDATE evaluations SET lease = $2 WHERE id = $1 AND state = 'grading'`, id, time.Now().Add(Lease))
+		UPDATE evaluations SET state = 'grading'
+		WHERE id = $1 AND state IN ('queued', 'grading') AND version_id IN (SELECT id FROM versions WHERE admission = 'admitted')`, id)
 }
 
 // Conclude ends the grading of an evaluation as a worker read it. It returns ErrNotFound when

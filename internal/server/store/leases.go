@@ -15,7 +15,7 @@ func (q Queries) Leases(ctx context.Context, evaluationID string) ([]model.Lease
 
 // SaveLease hands a case out. That keeps its evaluation from expiring, as an answer does.
 func (q Queries) SaveLease(ctx context.Context, e model.Evaluation, l model.Lease) error {
-	err := q.exec(ctx, `UPDATE evaluations SET claimed = $2, lease = $3 WHERE id = $1`, e.ID, max(e.Claimed, l.Ordinal), time.Now())
+	err := q.exec(ctx, `UPDATE evaluations SET claimed = $2, last_answered = $3 WHERE id = $1`, e.ID, max(e.Claimed, l.Ordinal), time.Now())
 	if err != nil {
 		return err
 	}

@@ -12,15 +12,8 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
 )
-
-// GradeJob asks for an evaluation to be graded. One that finds nothing to do is harmless.
-type GradeJob struct {
-	ID string `json:"id"`
-}
-
-// Kind implements river.JobArgs.
-func (GradeJob) Kind() string { return "grade" }
 
 // warningsOnly leaves out River's routine messages.
 type warningsOnly struct{ slog.Handler }
@@ -48,13 +41,7 @@ func (s *Store) openQueue(ctx context.Context) error {
 	return err
 }
 
-// Enqueue adds a job within a transaction, so that there is one exactly when the change is stored.
-func (q Queries) Enqueue(ctx context.Context, job river.JobArgs) error {
-	_, err := q.queue.InsertTx(ctx, q.db.(*sql.Tx), job, &river.InsertOpts{MaxAttempts: 3})
-	return err
-}
-
-// Work does jobs, atOnce at a time, until ctx ends.
+// Work does jobs until ctx ends: atOnce at a time of each queue, but one check.
 func (s *Store) Work(ctx context.Context, workers *river.Workers, atOnce int) error {
 	driver := s.driver()
 	if s.location.URL != "" { // a listener saves polling
@@ -66,15 +53,41 @@ func (s *Store) Work(ctx context.Context, workers *river.Workers, atOnce int) er
 		driver = riverdatabasesql.NewWithPgxListener(s.writer, listener)
 	}
 	client, err := river.NewClient(driver, &river.Config{
-		Logger: queueLogger(), Workers: workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: atOnce}},
-		JobTimeout: -1, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
+		Logger: queueLogger(), Workers: workers,
+		Queues:      map[string]river.QueueConfig{gradingQueue: {MaxWorkers: atOnce}, checkingQueue: {MaxWorkers: 1}},
+		Middleware:  []rivertype.Middleware{river.WorkerMiddlewareFunc(s.around)},
+		RetryPolicy: doubling{}, JobTimeout: -1, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
 	})
 	if err != nil {
+		return err
+	}
+	if err := s.Write(ctx, func(q Queries) error { return q.queueMissing(ctx) }); err != nil {
 		return err
 	}
 	if err := client.Start(ctx); err != nil {
 		return err
 	}
+	defer s.keepRescuing(ctx)()
 	<-client.Stopped()
 	return nil
+}
+
+// around is what goes with every job.
+func (s *Store) around(ctx context.Context, job *rivertype.JobRow, work func(context.Context) error) error {
+	if err := s.Write(ctx, func(q Queries) error { return q.passTurn(ctx, job) }); err != nil {
+		return err
+	}
+	defer s.keepAlive(ctx, job)()
+	err := work(ctx)
+	if ctx.Err() != nil { // a worker that is stopped hands it on, and that counts as no attempt
+		return river.JobSnooze(0)
+	}
+	return err
+}
+
+// doubling waits 2 s after a job's first failure, and twice as long after each further one, up to an hour.
+type doubling struct{}
+
+func (doubling) NextRetry(job *rivertype.JobRow) time.Time {
+	return time.Now().Add(min(time.Second<<min(job.Attempt, 12), time.Hour))
 }

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"context"
 	"errors"
-	"sync/atomic"
+	"strings"
 	"testing"
 
-	"trapstreet/internal/base/parallel"
+	"github.com/riverqueue/river"
+
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/testkit"
@@ -72,24 +74,37 @@ func TestOnlyItsOwnerFindsAPrivateTask(t *testing.T) {
 	})
 }
 
-func TestOneWorkerClaimsARunOfAnAdmittedVersion(t *testing.T) {
+func TestOnlyARunOfAnAdmittedVersionIsGraded(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, s *Store) {
 		ctx := t.Context()
-		claim := func() error { return s.Write(ctx, func(q Queries) error { return q.Claim(ctx, "run") }) }
+		begin := func() error { return s.Write(ctx, func(q Queries) error { return q.BeginGrading(ctx, "run") }) }
 		testkit.Must(t, s.Write(ctx, func(q Queries) error { return q.QueueOne(ctx, "run") }))
-		if err := claim(); !errors.Is(err, ErrNotFound) {
-			t.Errorf("before admission, a claim gives %v", err)
+		if err := begin(); !errors.Is(err, ErrNotFound) {
+			t.Errorf("before admission, it gives %v", err)
 		}
-
 		admit(t, s)
-		var claims atomic.Int32
-		parallel.OnAllCores(8, func(int) {
-			if claim() == nil {
-				claims.Add(1)
+		testkit.Must(t, begin())
+	})
+}
+
+func TestAccountsTakeTurns(t *testing.T) {
+	onBothEngines(t, func(t *testing.T, s *Store) {
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		for id := range strings.FieldsSeq("a1 a2 a3 a4 a5 b1 b2 c1") {
+			testkit.Must(t, s.Write(ctx, func(q Queries) error { return q.enqueueInTurn(ctx, GradeJob{id, id[:1]}, gradingQueue, id[:1]) }))
+		}
+		var order []string
+		workers := river.NewWorkers()
+		river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[GradeJob]) error {
+			if order = append(order, job.Args.ID); len(order) == 8 {
+				stop()
 			}
-		})
-		if claims.Load() != 1 {
-			t.Errorf("%d workers have it", claims.Load())
+			return nil
+		}))
+		testkit.Must(t, s.Work(ctx, workers, 1))
+		if got := strings.Join(order, " "); got != "a1 b1 c1 a2 b2 a3 a4 a5" {
+			t.Errorf("they went in the order %s", got)
 		}
 	})
 }
@@ -98,7 +113,7 @@ func TestWorkFromAnEarlierEpochIsDiscarded(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, s *Store) {
 		ctx := t.Context()
 		admit(t, s)
-		testkit.Must(t, s.Write(ctx, func(q Queries) error { return errors.Join(q.QueueOne(ctx, "run"), q.Claim(ctx, "run")) }))
+		testkit.Must(t, s.Write(ctx, func(q Queries) error { return errors.Join(q.QueueOne(ctx, "run"), q.BeginGrading(ctx, "run")) }))
 		read, err := s.Evaluation(ctx, "run")
 		testkit.Must(t, err)
 		testkit.Must(t, s.Write(ctx, func(q Queries) error { return q.SetOverlay(ctx, "v", "new answers", Pack([]byte("{}"))) }))

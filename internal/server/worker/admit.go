@@ -9,7 +9,8 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/riverqueue/river"
 
 	"trapstreet/internal/author/check"
 	"trapstreet/internal/model"
@@ -18,64 +19,41 @@ import (
 	"trapstreet/internal/server/store"
 )
 
-const (
-	// checkEvery is how often a worker looks for a version that is due for a check.
-	checkEvery = 250 * time.Millisecond
-	// longestPause is the most that a check waits after failures that may pass.
-	longestPause = time.Hour
-)
-
-// keepChecking admits the versions that were asked for, and checks again those that earlier rules admitted.
-// A check is held by a lease, so that of a worker that died is taken up by the next.
-func (w *Worker) keepChecking(ctx context.Context) {
-	for ctx.Err() == nil {
-		due, err := w.store.HasDueCheck(ctx)
-		if due {
-			err = w.checkNext(ctx)
+// checkVersion admits a version that was asked for, or checks again one that earlier rules admitted.
+func (w *Worker) checkVersion(ctx context.Context, job *river.Job[store.CheckJob]) error {
+	return untilDone(func() error {
+		version, err := w.store.DueVersion(ctx, job.Args.VersionID)
+		if err != nil {
+			return err
 		}
-		pause := checkEvery
-		if ignoreMissing(err) != nil && ctx.Err() == nil {
-			slog.Warn("a version could not be checked, and will be tried again", "error", err)
-			pause = store.Lease / 5
+		findings, failure := w.check(ctx, version)
+		err = w.store.Write(ctx, func(q store.Queries) error { return recordCheck(ctx, q, version, findings, failure) })
+		switch {
+		case errors.Is(err, store.ErrNotFound): // the version has changed
+			return nil
+		case failure != nil:
+			slog.Warn("a version could not be checked, and will be tried again", "error", failure)
+			return errTryAgain
+		default:
+			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
-	}
+	})
 }
 
-func (w *Worker) checkNext(ctx context.Context) error {
-	var version model.Version
-	var attempts int
-	err := w.store.Write(ctx, func(q store.Queries) (err error) {
-		if version.ID, attempts, err = q.ClaimCheck(ctx); err == nil {
-			version, err = q.Version(ctx, version.ID)
-		}
-		return err
-	})
-	if err != nil {
-		return err
+func recordCheck(ctx context.Context, q store.Queries, version model.Version, findings []model.Finding, failure error) error {
+	switch {
+	case failure != nil && version.Admission == model.Checking:
+		return q.SetFindings(ctx, version, []model.Finding{{
+			Severity: check.Warning, Code: "not-checked-yet", Message: "it could not be checked yet: " + failure.Error(), Remedy: "a worker will try again",
+		}})
+	case failure != nil:
+		return nil
+	case version.Admission == model.Admitted:
+		hub.WarnIfRefused(version, findings)
+		return q.SetFindings(ctx, version, findings)
+	default:
+		return conclude(ctx, q, version, findings)
 	}
-	stopRenewing := w.repeatedly(ctx, func(q store.Queries, ctx context.Context) error { return q.HoldCheck(ctx, version, store.Lease) })
-	findings, failure := w.check(ctx, version)
-	stopRenewing()
-	return cmp.Or(w.store.Write(ctx, func(q store.Queries) error {
-		switch {
-		case failure != nil && version.Admission == model.Checking:
-			err = q.SetFindings(ctx, version, []model.Finding{{
-				Severity: check.Warning, Code: "not-checked-yet", Message: "it could not be checked yet: " + failure.Error(), Remedy: "a worker will try again",
-			}})
-			fallthrough
-		case failure != nil:
-			return cmp.Or(err, q.HoldCheck(ctx, version, min(2*time.Second<<min(attempts, 20), longestPause)))
-		case version.Admission == model.Admitted:
-			hub.WarnIfRefused(version, findings)
-			return q.SetFindings(ctx, version, findings)
-		default:
-			return conclude(ctx, q, version, findings)
-		}
-	}), failure)
 }
 
 // Admit checks a version, and admits or refuses it. An error leaves it as it was.

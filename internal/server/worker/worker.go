@@ -7,22 +7,16 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 
-	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env/backends"
-	"trapstreet/internal/model"
-	"trapstreet/internal/report"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
@@ -30,6 +24,9 @@ import (
 
 // mostAttempts ends a job that keeps taking its worker down.
 const mostAttempts = 4
+
+// errTryAgain stands for an error that may pass. The queue keeps what it is told, and the error itself may quote hidden files.
+var errTryAgain = errors.New("this attempt failed; the worker's log says why")
 
 // Options are what the operator chooses for a worker.
 type Options struct {
@@ -69,17 +66,12 @@ func NewWorker(
 
 // Run takes jobs until ctx ends. One that is cut short then goes to another worker.
 func (w *Worker) Run(ctx context.Context) error {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[store.GradeJob]) error {
-		return w.grade(ctx, job.Args.ID)
-	}))
 	if w.Jobs < 1 {
 		return errors.New("--workers is 0, so there is nothing to do")
 	}
-	defer w.repeatedly(ctx, store.Queries.QueueAbandoned)()
-	var checking sync.WaitGroup
-	defer checking.Wait()
-	checking.Go(func() { w.keepChecking(ctx) })
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(w.grade))
+	river.AddWorker(workers, river.WorkFunc(w.checkVersion))
 	for ctx.Err() == nil {
 		if err := w.store.Work(ctx, workers, w.Jobs); err != nil && ctx.Err() == nil {
 			slog.Warn("the queue cannot be reached", "error", err)
@@ -89,103 +81,13 @@ func (w *Worker) Run(ctx context.Context) error {
 	return nil
 }
 
-// repeatedly makes a change several times in each lease, until the returned function is called.
-func (w *Worker) repeatedly(ctx context.Context, change func(store.Queries, context.Context) error) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	running.Go(func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(store.Lease / 5):
-			}
-			if err := w.store.Write(ctx, func(q store.Queries) error { return change(q, ctx) }); err != nil && ctx.Err() == nil {
-				slog.Warn("the queue cannot be reached", "error", err)
-			}
+// untilDone repeats a step until it finds nothing to do. Its result is discarded when the version changes meanwhile.
+func untilDone(step func() error) error {
+	for {
+		if err := step(); errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-	})
-	return func() { cancel(); running.Wait() }
-}
-
-func (w *Worker) grade(ctx context.Context, id string) error {
-	var e model.Evaluation
-	err := w.store.Write(ctx, func(q store.Queries) (err error) {
-		if err = q.Claim(ctx, id); err == nil {
-			e, err = q.Evaluation(ctx, id)
-		}
-		return err
-	})
-	if err != nil {
-		return ignoreMissing(err)
 	}
-	defer w.repeatedly(ctx, func(q store.Queries, ctx context.Context) error { return q.Renew(ctx, id) })()
-
-	var result *report.Report
-	var judgeStderr map[string]string
-	err = taskFault("its worker stopped each time that it was tried")
-	if e.Attempts <= mostAttempts {
-		result, judgeStderr, err = w.score(ctx, e)
-	}
-	if err == nil {
-		slog.Info("graded", "run", id)
-		return w.hub.RecordGrade(ctx, e, result, judgeStderr)
-	}
-	slog.Warn("grading failed", "run", id, "attempt", e.Attempts, "error", err)
-	if _, final := errors.AsType[taskFault](err); ctx.Err() != nil || !final && e.Attempts < mostAttempts {
-		return nil // it is tried again when its lease ends
-	}
-	return w.hub.RecordFailure(ctx, e, err.Error())
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	}
-	return err
-}
-
-func (w *Worker) score(ctx context.Context, e model.Evaluation) (_ *report.Report, judgeStderr map[string]string, _ error) {
-	content, err := w.store.Content(ctx, e.Version.ID)
-	if err != nil {
-		return nil, nil, err
-	}
-	answers, err := os.CreateTemp(w.cacheDir, jobPrefix+"answers-")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer os.Remove(answers.Name())
-	defer answers.Close()
-	// Only the scores are taken from the sandbox; the rest of a result is what was submitted.
-	result := &report.Report{}
-	for _, c := range content.Cases {
-		text, err := w.store.Answer(ctx, e.ID, c.ID)
-		if err != nil {
-			return nil, nil, err
-		}
-		var answer report.Answer
-		if err := json.Unmarshal(text, &answer); err != nil {
-			return nil, nil, err
-		}
-		if _, err := answers.Write(text); err != nil {
-			return nil, nil, err
-		}
-		result.Cases = append(result.Cases, answer.Result())
-	}
-	printed, err := w.inTask(ctx, e.Version, gradeAction, answers.Name())
-	if err != nil {
-		return nil, nil, err
-	}
-	judged, err := report.ParseAtMost(printed, len(result.Cases))
-	if err != nil || len(judged.Cases) != len(result.Cases) {
-		return nil, nil, taskFault(fmt.Sprint("the sandbox gave no result: ", err))
-	}
-	for i, c := range judged.Cases {
-		result.Cases[i].Metrics = c.Metrics
-		result.Cases[i].JudgeExitCode = c.JudgeExitCode
-	}
-	result.GraderMetrics = judged.GraderMetrics
-	result.GraderExitCode = judged.GraderExitCode
-	err = json.Unmarshal(jsonval.Value(printed).Get("judge_stderr"), &judgeStderr)
-	return result, judgeStderr, err
 }
