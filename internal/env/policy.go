@@ -41,7 +41,9 @@ type Policy struct {
 	Network, Proxy bool
 	// StandInKeys keeps the providers' keys from steps. They get stand-ins, which the proxy replaces in their calls.
 	StandInKeys bool
-	Limits      proc.Limits
+	// Filtered denies the system calls that only an attack on the kernel, or a word with another sandbox, has a use for.
+	Filtered bool
+	Limits   proc.Limits
 }
 
 // Mount is a folder of the host at another place.

@@ -142,7 +142,16 @@ func (e *environment) Exec(ctx context.Context, spec proc.Spec) (proc.Result, er
 	inside.Path = e.backend.program
 	inside.Args = e.backend.args(e.view, spec.Dir, command)
 	inside.Env = e.vars(spec.Env)
-	inside.Limits = e.backend.policy.Limits.Including(e.files.Outputs)
+	inside.Limits = e.backend.policy.Limits.Including(e.view.holder(outputsDir).source)
+	if e.backend.policy.Filtered {
+		filter, err := openFilter()
+		if err != nil {
+			return proc.Result{}, err
+		}
+		defer filter.Close()
+		inside.ExtraFiles = []*os.File{filter}
+		inside.Args = slices.Insert(inside.Args, 1, "--seccomp", "3")
+	}
 	inside.OwnSession = true // so that it has no terminal to type into
 	inside.Wraps = true
 	result, err := proc.Run(ctx, inside)

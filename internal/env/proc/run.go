@@ -29,7 +29,9 @@ type Spec struct {
 	Stdin string
 	// Stdout and Stderr are files to create.
 	Stdout, Stderr string
-	Timeout        time.Duration
+	// ExtraFiles are its descriptors from 3 on.
+	ExtraFiles []*os.File
+	Timeout    time.Duration
 	// Paused, if set, gives the time so far that is not the process's own, and does not count towards Timeout.
 	Paused func() time.Duration
 	// AsIfAlone also leaves out the time in which the process waited for a processor that others had.
@@ -77,10 +79,14 @@ func RunOn(ctx context.Context, spec Spec, stdin, stdout, stderr *os.File) (Resu
 
 func run(ctx context.Context, spec Spec, streams streams) (Result, error) {
 	started, tree := time.Now(), newMark()
+	files := []uintptr{uintptr(streams.in), uintptr(streams.out), uintptr(streams.err)}
+	for _, file := range spec.ExtraFiles {
+		files = append(files, file.Fd())
+	}
 	pid, err := syscall.ForkExec(spec.Path, spec.Args, &syscall.ProcAttr{
 		Dir:   spec.Dir,
 		Env:   append(slices.Clip(spec.Env), tree.entry()),
-		Files: []uintptr{uintptr(streams.in), uintptr(streams.out), uintptr(streams.err)},
+		Files: files,
 		Sys:   &syscall.SysProcAttr{Setpgid: !spec.OwnSession, Setsid: spec.OwnSession},
 	})
 	if err != nil {
