@@ -39,6 +39,8 @@ type exchange struct {
 	// model is the one that the request names.
 	model string
 	paid  bool
+	// worstCase is the most that the call of a caller on Terms can cost.
+	worstCase float64
 	// ownClient is set for a call of tp's own client, and lets it be sent interim statuses.
 	ownClient http.ResponseWriter
 	// addedUsage is set when the request was made to ask for usage.
@@ -190,7 +192,9 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	}
 	e.body = body
 	// Other servers of this API may refuse an option that they do not know.
-	if e.upstream.owner != "" && e.upstream.seller().StreamsUsageIfAsked && strings.HasSuffix(path, "/chat/completions") {
+	takesOption := e.upstream.owner != "" && e.upstream.seller().StreamsUsageIfAsked
+	needsUsage := e.session.routes.purse != nil && !e.upstream.RefusesStreamOptions
+	if (takesOption || needsUsage) && strings.HasSuffix(path, "/chat/completions") {
 		body, e.addedUsage = askForUsage(body)
 		if e.addedUsage {
 			out.Header.Set("Accept-Encoding", "identity") // so that the extra chunk can be taken out

@@ -120,7 +120,8 @@ type Ending struct {
 // Trouble returns the latest trouble that no call has made up for, or nil. The session must be closed.
 func (s *Session) Trouble(step Ending) *report.CallError {
 	for _, t := range slices.Backward(s.ledger.troubles) {
-		if !s.ledger.counts(t, step) {
+		isOwnDoing := s.routes.purse != nil && (t.Abandoned || t.Trouble == report.Rejected) // which must earn a caller on Terms no second try
+		if isOwnDoing || !s.ledger.counts(t, step) {
 			continue
 		}
 		if t.Abandoned {

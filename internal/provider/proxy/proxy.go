@@ -81,6 +81,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer session.calls.Done()
+	if session.routes.purse != nil {
+		session.serveStrictly(w, r)
+		return
+	}
 	if endpoint, isByName := strings.CutPrefix(parts[2], "@"); isByName {
 		session.serveByName(w, r, endpoint, parts[3])
 		return

@@ -55,6 +55,8 @@ type Routes struct {
 	// upstreams are by their place in the proxy's paths.
 	upstreams map[string]*upstream
 	named     named
+	// purse is set for a caller on Terms, whose upstreams are by their models.
+	purse *Purse
 	// vars lead to an upstream each, and fixed are NAME=value entries for every session.
 	vars  []route
 	fixed []string

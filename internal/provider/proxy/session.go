@@ -110,7 +110,13 @@ func (s *Session) Close() {
 }
 
 // Waited is how long the step has done nothing but wait for its calls' turns, so far.
-func (s *Session) Waited() time.Duration { return s.count(0, 0) }
+// A caller on Terms could work while it has a call held, and so is given no such time.
+func (s *Session) Waited() time.Duration {
+	if s.routes.purse != nil {
+		return 0
+	}
+	return s.count(0, 0)
+}
 
 // Paused is the time that does not count towards the step's limit. Besides Waited, it has what may have been a wait in the server's queue.
 func (s *Session) Paused() time.Duration {
