@@ -40,6 +40,14 @@ func readDocument(file string) (*document, error) {
 	return parseDocument(file, text)
 }
 
+func decodeDocument(file string, raw []byte) (*document, error) {
+	text, err := textfile.Decode(raw)
+	if err != nil {
+		return nil, Pos{File: file}.Problem("%v", err)
+	}
+	return parseDocument(file, text)
+}
+
 func parseDocument(file string, text []byte) (*document, error) {
 	root, err := ParseYAML(file, text)
 	if err != nil {

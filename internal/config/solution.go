@@ -85,6 +85,16 @@ func LoadSolution(dir string) (*Solution, error) {
 	return s, d.err()
 }
 
+// ParseSolution reads the text of a trap.yaml that is not on disk.
+func ParseSolution(raw []byte) (*Solution, error) {
+	d, err := decodeDocument(SolutionFile, raw)
+	if err != nil {
+		return nil, err
+	}
+	s := d.solution("")
+	return s, d.err()
+}
+
 // NewSolution returns a solution that has no trap.yaml: a command with the defaults, and its one task.
 func NewSolution(dir string, args []string, task TaskRef) *Solution {
 	command := solutionDefaults

@@ -11,7 +11,7 @@ import (
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
-	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 )
 
@@ -39,7 +39,7 @@ var (
 )
 
 // TaskKeys are those of a traptask.yaml.
-var TaskKeys = []string{"cases", "name", "dirs", "judge", "grader", "setup_cmd", "declared_outputs", "direction", "checks"}
+var TaskKeys = []string{"cases", "name", "dirs", "judge", "grader", "setup_cmd", "declared_outputs", "direction", "checks", "site_runs"}
 
 // Task is a traptask.yaml.
 type Task struct {
@@ -62,6 +62,8 @@ type TaskSettings struct {
 	// Checks are those of every case. HasChecks is also set where only cases have any.
 	Checks    []Check
 	HasChecks bool
+	// SiteRuns is nil unless a server is to run solutions itself.
+	SiteRuns *model.SiteRuns
 
 	Warnings      Problems
 	checkCommands []*Command
@@ -91,11 +93,7 @@ func LoadTask(dir string) (*Task, error) {
 
 // ParseTask reads the text of a traptask.yaml that is not on disk.
 func ParseTask(raw []byte) (*Task, error) {
-	text, err := textfile.Decode(raw)
-	if err != nil {
-		return nil, Pos{File: TaskFile}.Problem("%v", err)
-	}
-	d, err := parseDocument(TaskFile, text)
+	d, err := decodeDocument(TaskFile, raw)
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +121,7 @@ func (d *document) task(dir string) *Task {
 	t.Grader = d.step(f["grader"], "grader", graderDefaults)
 	t.Setup = d.setup(f["setup_cmd"])
 	t.Checks = d.checks(t, f["checks"], 0)
+	t.SiteRuns = d.siteRuns(f["site_runs"])
 
 	switch direction := report.Direction(strings.ToLower(d.text(f["direction"], "direction"))); direction {
 	case "", report.HigherIsBetter:
@@ -151,6 +150,9 @@ func (d *document) task(dir string) *Task {
 	}
 	if t.HasChecks {
 		d.vetForChecks(t, f, ofUnknownKeys)
+	}
+	if t.SiteRuns != nil && !t.HasJudge() {
+		d.warn(f["site_runs"], "site_runs counts only in the file that names the judge\nput it in the %s of the hidden answers", TaskFile)
 	}
 	t.Warnings = d.warnings
 	return t

@@ -7,7 +7,7 @@ import (
 
 // Board is a version's leaderboard, of one kind of score. It is shared, and never changed.
 type Board struct {
-	GradedBy string
+	Kind rank.Kind
 	// On a task with no ranking, all rows are in Ranked, without ranks.
 	Ranked, Unranked []rank.Placed
 	Frontier         []rank.Placed
@@ -22,8 +22,8 @@ type Board struct {
 	Stale bool
 	// Regrading counts the rows that are unranked until they have been graded on new answers.
 	Regrading int
-	// HasOtherKind is set when the version also has rows with the other kind of score.
-	HasOtherKind bool
+	// KindsWithRows are the version's, in the order of rank.Kinds.
+	KindsWithRows []rank.Kind
 }
 
 // Rows counts the rows that are listed.
@@ -51,7 +51,7 @@ type ListedRun struct {
 	rank.Absence
 	Task     Task
 	Version  Version
-	GradedBy string
+	Kind     rank.Kind
 	Replaced bool
 }
 

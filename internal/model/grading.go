@@ -7,6 +7,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 )
 
@@ -90,10 +91,25 @@ const (
 	Grading   EvaluationStatus = "grading"
 	Graded    EvaluationStatus = "graded"
 	Failed    EvaluationStatus = "failed"
+
+	// A run on site is Entered and Running before it is Queued. One that is broken is Stopped before any hidden case.
+	Entered EvaluationStatus = "entered"
+	Running EvaluationStatus = "running"
+	Stopped EvaluationStatus = "stopped"
+	// A final that has its grade is Sealed until all have.
+	Sealed EvaluationStatus = "sealed"
 )
 
-// Evaluation is a run whose answers the server grades.
+// HasEnded reports whether no worker has anything left to do.
+func (s EvaluationStatus) HasEnded() bool { return s == Graded || s == Failed || s == Stopped }
+
+// Evaluation is a run whose answers the server grades. One that it also runs is an entry, or a final.
 type Evaluation struct {
+	Kind rank.Kind
+	// Spent is what its finished cases have cost, and Chosen is when its sender last picked it for the final.
+	Spent  Money
+	Chosen time.Time
+
 	ID, AccountID, Account string
 	Task                   Task
 	Version                Version
@@ -107,7 +123,7 @@ type Evaluation struct {
 	Context             jsonval.Value
 	// Claimed is the highest ordinal that has been handed out.
 	Claimed int
-	// Failure may quote the task's private code, so it is not for the submitter.
+	// Failure may quote the task's private code, so it is not for the submitter, unless the run is Stopped.
 	Failure string
 	Created time.Time
 }
@@ -121,6 +137,11 @@ type EvaluationHeader struct {
 	Variant      report.Variant    `json:"variant,omitempty"`
 	Note         string            `json:"note,omitempty"`
 	SolutionHash string            `json:"solution_hash,omitempty"`
+
+	// The server sets these for a run on site. Digest is one of SiteRuns.Digests.
+	Launch      *Launch `json:"launch,omitempty"`
+	Digest      string  `json:"digest,omitempty"`
+	HiddenCases bool    `json:"hidden_cases,omitempty"`
 }
 
 // LeaseTime is how long a case that was handed out is not handed out again.

@@ -91,6 +91,8 @@ type Version struct {
 	Overlay       string
 	AwaitsAnswers bool
 	Admission     Admission
+	// SiteRuns is nil unless it had those terms when it was last admitted.
+	SiteRuns *SiteRuns
 	// Epoch counts the changes after which a run is taken, graded or ranked in another way.
 	Epoch int64
 }

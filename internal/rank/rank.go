@@ -11,18 +11,12 @@ import (
 	"trapstreet/internal/stats"
 )
 
-// Who scored a row's runs.
-const (
-	GradedBySelf = "self"
-	GradedBySite = "site"
-)
-
 // Row is one account's runs of one solution.
 type Row struct {
 	ID        string
 	AccountID string
 	Account   string
-	GradedBy  string
+	Kind      Kind
 	// Name is the solution's name, or else its folder's.
 	Name               string
 	Repo, Commit, Path string

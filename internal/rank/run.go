@@ -42,6 +42,8 @@ type Submission struct {
 	// Unpublished is set in the run that a row shows. It counts those of its account that were graded for this
 	// board and kept off it, as the median says little of a row whose sender has picked its runs.
 	Unpublished int `json:"unpublished,omitempty"`
+	// Entries is set there too. It counts all that its account has entered to be run on site.
+	Entries int `json:"entries,omitempty"`
 
 	CostUSD        *float64          `json:"cost_usd,omitempty"`
 	CostAtLeastUSD *float64          `json:"cost_at_least_usd,omitempty"`

@@ -14,6 +14,8 @@ type RunInfo struct {
 	AutoJobs bool `json:"auto_jobs,omitempty"`
 	// CasesTotal counts the task's unskipped cases, selected or not.
 	CasesTotal int `json:"cases_total"`
+	// HiddenCases is set by a server that has run the solution on cases which its author cannot see.
+	HiddenCases bool `json:"hidden_cases,omitempty"`
 	// CasesSelected counts those that were to run, when the run stopped before some.
 	CasesSelected int `json:"cases_selected,omitempty"`
 	// CasesUnsupported counts the selected ones that were skipped, as they cannot run on this machine.

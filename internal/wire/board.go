@@ -14,7 +14,7 @@ func Milliseconds(seconds float64) int64 { return int64(math.Round(seconds * 100
 func NewLeaderboard(task model.Task, version model.Version, board *model.Board, w model.Window) Leaderboard {
 	ranked, unranked := board.Cut(w)
 	page := Leaderboard{
-		TaskID: task.ID, Title: task.Title, Commit: version.Commit, GradedBy: board.GradedBy,
+		TaskID: task.ID, Title: task.Title, Commit: version.Commit, Makers: board.Kind.Makers(),
 		Entries: make([]Entry, len(ranked)), Unranked: make([]Entry, len(unranked)), Total: board.Rows(),
 		Hidden: len(board.Hidden), VersionID: version.ID, Path: version.Path, Direction: string(version.Direction), Stale: board.Stale,
 		Regrading: board.Regrading, HiddenBy: rank.WhoHid(board.Hidden),
@@ -39,9 +39,9 @@ func NewEntry(row rank.Placed, board *model.Board) Entry {
 		SolutionName: row.Name, SolutionID: row.ID, RunID: run.ID, Score: run.Score, Interval: run.Interval,
 		CostUSD: run.CostUSD, CostAtLeastUSD: run.CostAtLeastUSD, CostSource: string(run.CostSource), Tokens: run.Tokens,
 		LatencyMS: Milliseconds(run.Seconds), Replayed: run.Replayed, Runs: row.Runs, AccountRuns: board.SentBy[row.AccountID],
-		Account: row.Account, GradedBy: row.GradedBy, Model: run.Model, Repo: row.Repo, Commit: row.Commit, Path: row.Path,
+		Account: row.Account, Makers: row.Kind.Makers(), Model: run.Model, Repo: row.Repo, Commit: row.Commit, Path: row.Path,
 		Unjudged: run.Unjudged, Unanswered: run.Unanswered, Retries: run.Retries, Uncommitted: run.Uncommitted, Note: run.Note,
-		NoCode: run.NoCode, Unpublished: run.Unpublished,
+		NoCode: run.NoCode, Unpublished: run.Unpublished, AccountEntries: run.Entries,
 		LikeLeader: board.AgainstLeader[run.ID].IsUnclear(), AgainstLeader: string(board.AgainstLeader[run.ID]),
 	}
 	if row.Rank > 0 {

@@ -44,6 +44,7 @@ type Evaluation struct {
 	Answered   int       `json:"cases_answered"`
 	Personal   bool      `json:"personal,omitempty" doc:"It has not been published"`
 	Ignored    []string  `json:"ignored,omitempty" doc:"Parts of the context"`
+	Stop       string    `json:"stop_reason,omitempty" doc:"Why an entry was stopped"`
 }
 
 // Answers is a part of a run's answers.

@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 )
 
@@ -26,7 +27,8 @@ type User struct {
 
 // Me answers GET /api/me.
 type Me struct {
-	User User `json:"user"`
+	User      User    `json:"user"`
+	CreditUSD float64 `json:"credit_usd" doc:"For runs on site, rounded down to a cent"`
 }
 
 // NewTask asks for a task to be registered. What is left out is read from the repository.
@@ -79,6 +81,7 @@ type Version struct {
 	AwaitsAnswers bool            `json:"awaits_answers,omitempty" doc:"Its hidden answers have not been uploaded yet"`
 	Admission     string          `json:"admission,omitempty" doc:"checking, refused or admitted"`
 	Findings      []model.Finding `json:"findings,omitempty" doc:"Those of its admission, for who manages the task"`
+	SiteRuns      *model.SiteRuns `json:"site_runs,omitempty" doc:"The terms on which the server runs solutions itself"`
 	Failed        []FailedRun     `json:"failed_runs,omitempty" doc:"The newest that could not be graded, for who manages the task"`
 }
 
@@ -123,7 +126,7 @@ type RunStatus struct {
 	ID             string      `json:"id"`
 	Score          *float64    `json:"score"`
 	Interval       *[2]float64 `json:"interval"`
-	Status         string      `json:"status" doc:"graded; before that, on site: answering, queued, grading or failed"`
+	Status         string      `json:"status" doc:"graded; before that, on site: answering, entered, running, queued, grading, sealed, stopped or failed"`
 	Ranked         bool        `json:"ranked"`
 	UnrankedReason *string     `json:"unranked_reason"`
 	Duplicate      bool        `json:"duplicate"`
@@ -132,12 +135,12 @@ type RunStatus struct {
 	LatencyMS      int64       `json:"latency_ms"`
 	Replayed       bool        `json:"replayed,omitempty" doc:"Calls came from a cache, so latency_ms is not a real one"`
 	Submitted      time.Time   `json:"submitted_at"`
-	GradedBy       string      `json:"graded_by"`
-	TaskID         string      `json:"task_id"`
-	SolutionID     string      `json:"solution_id"`
-	Uncommitted    bool        `json:"uncommitted,omitempty"`
-	Channel        string      `json:"channel,omitempty" doc:"platform_grading, or local_report for a live run"`
-	OffBoard       string      `json:"off_board,omitempty" doc:"Why the run is not on its board"`
+	rank.Makers
+	TaskID      string `json:"task_id"`
+	SolutionID  string `json:"solution_id"`
+	Uncommitted bool   `json:"uncommitted,omitempty"`
+	Channel     string `json:"channel,omitempty" doc:"platform_grading, or local_report for a live run"`
+	OffBoard    string `json:"off_board,omitempty" doc:"Why the run is not on its board"`
 }
 
 // Destination is the board that a report is meant for.
@@ -179,22 +182,22 @@ func (r RunWithReport) WriteTo(w io.Writer) (int64, error) {
 
 // Entry is a row of a leaderboard.
 type Entry struct {
-	Rank           *int                    `json:"rank"`
-	SolutionName   string                  `json:"solution_name"`
-	SolutionID     string                  `json:"solution_id"`
-	RunID          string                  `json:"run_id"`
-	Score          *float64                `json:"score"`
-	Interval       *[2]float64             `json:"interval"`
-	CostUSD        *float64                `json:"cost_usd"`
-	CostAtLeastUSD *float64                `json:"cost_at_least_usd,omitempty"`
-	CostSource     string                  `json:"cost_source"`
-	Tokens         int64                   `json:"tokens,omitempty"`
-	LatencyMS      int64                   `json:"latency_ms"`
-	Replayed       bool                    `json:"replayed,omitempty" doc:"Calls came from a cache, so latency_ms is not a real one"`
-	Runs           int                     `json:"runs" doc:"The runs that this one is the median of"`
-	AccountRuns    int                     `json:"account_runs" doc:"All that the account has sent to this board"`
-	Account        string                  `json:"account"`
-	GradedBy       string                  `json:"graded_by"`
+	Rank           *int        `json:"rank"`
+	SolutionName   string      `json:"solution_name"`
+	SolutionID     string      `json:"solution_id"`
+	RunID          string      `json:"run_id"`
+	Score          *float64    `json:"score"`
+	Interval       *[2]float64 `json:"interval"`
+	CostUSD        *float64    `json:"cost_usd"`
+	CostAtLeastUSD *float64    `json:"cost_at_least_usd,omitempty"`
+	CostSource     string      `json:"cost_source"`
+	Tokens         int64       `json:"tokens,omitempty"`
+	LatencyMS      int64       `json:"latency_ms"`
+	Replayed       bool        `json:"replayed,omitempty" doc:"Calls came from a cache, so latency_ms is not a real one"`
+	Runs           int         `json:"runs" doc:"The runs that this one is the median of"`
+	AccountRuns    int         `json:"account_runs" doc:"All that the account has sent to this board"`
+	Account        string      `json:"account"`
+	rank.Makers
 	Model          string                  `json:"model,omitempty"`
 	Repo           string                  `json:"repo_url,omitempty"`
 	Commit         string                  `json:"commit_sha,omitempty"`
@@ -206,6 +209,7 @@ type Entry struct {
 	Uncommitted    bool                    `json:"uncommitted,omitempty"`
 	NoCode         bool                    `json:"no_code,omitempty" doc:"Its answers came with no code to inspect"`
 	Unpublished    int                     `json:"unpublished_runs,omitempty" doc:"The account's graded runs on this board that it has not published"`
+	AccountEntries int                     `json:"account_entries,omitempty" doc:"All that the account has entered to be run on site, whether they worked or not"`
 	Note           string                  `json:"note,omitempty"`
 	Retries        int                     `json:"retries,omitempty"`
 	Metrics        map[string]string       `json:"metrics,omitempty" doc:"On a task with no ranking"`
@@ -214,15 +218,15 @@ type Entry struct {
 
 // Leaderboard is a page of a board. The unranked rows count on after the ranked.
 type Leaderboard struct {
-	TaskID      string   `json:"task_id"`
-	Title       string   `json:"title"`
-	Commit      string   `json:"commit_sha"`
-	VersionID   string   `json:"revision_id"`
-	Path        string   `json:"repo_path"`
-	Direction   string   `json:"ranking_direction"`
-	Stale       bool     `json:"reranking,omitempty" doc:"The task's settings have changed, and some rows are still as they were"`
-	Regrading   int      `json:"regrading,omitempty" doc:"So many rows are unranked until they have been graded on the task's new answers"`
-	GradedBy    string   `json:"graded_by"`
+	TaskID    string `json:"task_id"`
+	Title     string `json:"title"`
+	Commit    string `json:"commit_sha"`
+	VersionID string `json:"revision_id"`
+	Path      string `json:"repo_path"`
+	Direction string `json:"ranking_direction"`
+	Stale     bool   `json:"reranking,omitempty" doc:"The task's settings have changed, and some rows are still as they were"`
+	Regrading int    `json:"regrading,omitempty" doc:"So many rows are unranked until they have been graded on the task's new answers"`
+	rank.Makers
 	Entries     []Entry  `json:"entries"`
 	Unranked    []Entry  `json:"unranked"`
 	Total       int      `json:"total"`

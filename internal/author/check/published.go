@@ -71,6 +71,29 @@ func Published(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([
 	return nil, cmp.Or(errNow, errQuestions, errSearch, errPast, err)
 }
 
+// PublishedQuestions looks for the inputs of hidden cases in their task's public folder. The overlay must have no other inputs.
+func PublishedQuestions(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([]model.Finding, error) {
+	private, err := config.ParseTask(overlay.Files[config.TaskFile])
+	if err != nil || private.SiteRuns == nil {
+		return nil, err
+	}
+	entries, err := s.List(ctx)
+	var holders []string
+	for _, entry := range entries {
+		if _, isPrivate := overlay.Files[entry.Path]; isPrivate && paths.Within(path.Clean(private.Inputs), entry.Path) {
+			holders = append(holders, entry.Path)
+		}
+	}
+	if holders == nil {
+		return nil, err
+	}
+	return []model.Finding{{
+		Severity: Error, Code: AnswersPublished, Refuses: true,
+		Message: "the inputs of hidden cases are committed in the public repository, in " + words.Some(holders),
+		Remedy:  "publish the task in a repository that has never held them",
+	}}, nil
+}
+
 // NotSearched is the finding for an error of Published.
 func NotSearched(err error) model.Finding {
 	return model.Finding{

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 )
@@ -132,11 +133,6 @@ func Short(text string, most int) string {
 	return text
 }
 
-// GradedBy says who scored a run.
-func GradedBy(who string) string {
-	return map[string]string{"self": "self-reported", "site": "graded on site"}[who]
-}
-
 // Ranking says how a task is ranked.
 func Ranking(metric, direction string) string {
 	switch {
@@ -169,3 +165,6 @@ func ShortCost(usd, atLeast *float64) string {
 		return None
 	}
 }
+
+// Moment writes a time that people in different places must agree on.
+func Moment(at time.Time) string { return at.UTC().Format("2006-01-02 15:04:05 UTC") }

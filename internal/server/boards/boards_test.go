@@ -18,7 +18,7 @@ type stored struct {
 }
 
 func (s *stored) add(id string, score float64) {
-	s.rows = append(s.rows, rank.Row{ID: id, GradedBy: rank.GradedBySelf, Shown: rank.Submission{ID: id, Score: &score}})
+	s.rows = append(s.rows, rank.Row{ID: id, Kind: rank.SelfReported, Shown: rank.Submission{ID: id, Score: &score}})
 }
 
 func (s *stored) cache() *Cache {

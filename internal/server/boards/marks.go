@@ -23,8 +23,9 @@ type marks struct {
 }
 
 type boardKey struct {
-	versionID, gradedBy string
-	epoch               int64
+	versionID string
+	kind      rank.Kind
+	epoch     int64
 }
 
 func runIDs(rows []rank.Placed) []string {
@@ -41,7 +42,7 @@ func (c *Cache) withMarks(ctx context.Context, board model.Board, version model.
 	if len(top) < 2 || version.HasHiddenAnswers() { // a mark would tell of the scores of single cases
 		return &board
 	}
-	key := boardKey{version.ID, board.GradedBy, version.Epoch}
+	key := boardKey{version.ID, board.Kind, version.Epoch}
 	ids := runIDs(top)
 	known, _ := c.marks.Get(key)
 	if !slices.Equal(known.top, ids) {

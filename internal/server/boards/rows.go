@@ -1,6 +1,7 @@
 package boards
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -24,20 +25,16 @@ type liveBoard struct {
 
 // ordering has the settings too, as a request may have read them just before they changed.
 type ordering struct {
-	gradedBy, metric string
-	direction        report.Direction
+	kind      rank.Kind
+	metric    string
+	direction report.Direction
 }
 
-// Board returns a version's leaderboard for one kind of score. With none named, it is the one
-// graded on site, unless only the other has rows or can get any.
-func (c *Cache) Board(ctx context.Context, task model.Task, version model.Version, gradedBy string) (*model.Board, error) {
-	isNamed := gradedBy == rank.GradedBySelf || gradedBy == rank.GradedBySite
-	if !isNamed {
-		gradedBy = rank.GradedBySite
-	}
-	board, err := c.Unmarked(ctx, task, version, gradedBy)
-	if err == nil && !isNamed && board.Rows() == 0 && (board.HasOtherKind || !version.HasHiddenAnswers()) {
-		board, err = c.Unmarked(ctx, task, version, rank.GradedBySelf)
+// Board returns a version's leaderboard for one kind of score. With none named, it is the one that proves most, of those with rows.
+func (c *Cache) Board(ctx context.Context, task model.Task, version model.Version, kind rank.Kind) (*model.Board, error) {
+	board, err := c.Unmarked(ctx, task, version, cmp.Or(kind, usualKind(version)))
+	if err == nil && kind == "" && len(board.KindsWithRows) > 0 {
+		board, err = c.Unmarked(ctx, task, version, board.KindsWithRows[0])
 	}
 	if err != nil {
 		return nil, err
@@ -45,31 +42,44 @@ func (c *Cache) Board(ctx context.Context, task model.Task, version model.Versio
 	return c.withMarks(ctx, *board, version), nil
 }
 
-// Combined is Board, except that with no kind named it has both, one after the other and each with its own ranks.
-func (c *Cache) Combined(ctx context.Context, task model.Task, version model.Version, gradedBy string) (*model.Board, error) {
-	first, err := c.Board(ctx, task, version, gradedBy)
-	if err != nil || gradedBy != "" || first.GradedBy == rank.GradedBySelf {
+func usualKind(version model.Version) rank.Kind {
+	switch {
+	case version.SiteRuns != nil:
+		return rank.RunOnSite
+	case version.HasHiddenAnswers():
+		return rank.GradedOnSite
+	default:
+		return rank.SelfReported
+	}
+}
+
+// Combined is Board, except that with no kind named it has all, one after the other and each with its own ranks.
+func (c *Cache) Combined(ctx context.Context, task model.Task, version model.Version, kind rank.Kind) (*model.Board, error) {
+	first, err := c.Board(ctx, task, version, kind)
+	if err != nil || kind != "" || len(first.KindsWithRows) < 2 {
 		return first, err
 	}
-	self, err := c.Board(ctx, task, version, rank.GradedBySelf)
-	if err != nil || self.Rows() == 0 {
-		return first, err
+	all := &model.Board{SentBy: map[string]int{}, AgainstLeader: map[string]compare.Likeness{}}
+	for _, kind := range first.KindsWithRows {
+		part, err := c.Board(ctx, task, version, kind)
+		if err != nil {
+			return nil, err
+		}
+		all.Ranked = append(all.Ranked, part.Ranked...)
+		all.Unranked = append(all.Unranked, part.Unranked...)
+		all.Hidden = append(all.Hidden, part.Hidden...)
+		all.Stale = all.Stale || part.Stale
+		all.Regrading += part.Regrading
+		for account, sent := range part.SentBy {
+			all.SentBy[account] += sent
+		}
+		maps.Copy(all.AgainstLeader, part.AgainstLeader)
 	}
-	both := &model.Board{
-		Ranked: slices.Concat(first.Ranked, self.Ranked), Unranked: slices.Concat(first.Unranked, self.Unranked),
-		Hidden: slices.Concat(first.Hidden, self.Hidden), SentBy: maps.Clone(first.SentBy), AgainstLeader: map[string]compare.Likeness{},
-		Stale: first.Stale || self.Stale, Regrading: first.Regrading,
-	}
-	for account, sent := range self.SentBy {
-		both.SentBy[account] += sent
-	}
-	maps.Copy(both.AgainstLeader, first.AgainstLeader)
-	maps.Copy(both.AgainstLeader, self.AgainstLeader)
-	return both, nil
+	return all, nil
 }
 
 // Unmarked is the board of one kind of score, without how its rows compare with the leader.
-func (c *Cache) Unmarked(ctx context.Context, task model.Task, version model.Version, gradedBy string) (*model.Board, error) {
+func (c *Cache) Unmarked(ctx context.Context, task model.Task, version model.Version, kind rank.Kind) (*model.Board, error) {
 	live := &liveBoard{rows: map[string]*rank.Row{}, ordered: map[ordering]*model.Board{}}
 	c.boards.ContainsOrAdd(version.ID, live)
 	if cached, ok := c.boards.Get(version.ID); ok {
@@ -93,7 +103,7 @@ func (c *Cache) Unmarked(ctx context.Context, task model.Task, version model.Ver
 		live.sequence = version.Sequence
 		clear(live.ordered)
 	}
-	by := ordering{gradedBy, task.Metric, version.Direction}
+	by := ordering{kind, task.Metric, version.Direction}
 	if live.ordered[by] == nil {
 		live.ordered[by] = order(slices.Collect(maps.Values(live.rows)), by)
 	}
@@ -101,9 +111,13 @@ func (c *Cache) Unmarked(ctx context.Context, task model.Task, version model.Ver
 }
 
 func order(rows []*rank.Row, by ordering) *model.Board {
-	board := &model.Board{GradedBy: by.gradedBy, SentBy: map[string]int{}, RowsOfCode: make(map[string]int, len(rows))}
-	board.HasOtherKind = slices.ContainsFunc(rows, func(row *rank.Row) bool { return row.GradedBy != by.gradedBy && row.WhyAbsent() == "" })
-	rows = slices.DeleteFunc(rows, func(row *rank.Row) bool { return row.GradedBy != by.gradedBy })
+	board := &model.Board{Kind: by.kind, SentBy: map[string]int{}, RowsOfCode: make(map[string]int, len(rows))}
+	for _, kind := range rank.Kinds {
+		if slices.ContainsFunc(rows, func(row *rank.Row) bool { return row.Kind == kind && row.WhyAbsent() == "" }) {
+			board.KindsWithRows = append(board.KindsWithRows, kind)
+		}
+	}
+	rows = slices.DeleteFunc(rows, func(row *rank.Row) bool { return row.Kind != by.kind })
 	for _, row := range rows {
 		board.Stale = board.Stale || row.Stale
 		if row.Withheld {

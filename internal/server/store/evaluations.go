@@ -13,7 +13,7 @@ import (
 const (
 	evaluationsQuery = `
 		SELECT e.id, e.account_id, a.name, e.header, e.state, e.answered, e.bytes, e.failure, e.created, e.published,
-			e.personal, e.client_run_id, e.context, e.claimed,
+			e.personal, e.client_run_id, e.context, e.claimed, e.kind, e.spent, e.chosen,
 			` + taskColumns + `, ` + versionColumns + `
 		FROM evaluations e JOIN accounts a ON a.id = e.account_id JOIN versions v ON v.id = e.version_id
 		JOIN tasks t ON t.id = v.task_id JOIN accounts o ON o.id = t.owner_id `
@@ -22,7 +22,7 @@ const (
 func evaluationFields(e *model.Evaluation) []any {
 	own := []any{
 		&e.ID, &e.AccountID, &e.Account, asJSON(&e.Header), &e.Status, &e.Answered, &e.Bytes,
-		&e.Failure, asTime(&e.Created), &e.Published, &e.Personal, &e.ClientRunID, asValue(&e.Context), &e.Claimed,
+		&e.Failure, asTime(&e.Created), &e.Published, &e.Personal, &e.ClientRunID, asValue(&e.Context), &e.Claimed, &e.Kind, &e.Spent, asTime(&e.Chosen),
 	}
 	return slices.Concat(own, taskFields(&e.Task), versionFields(&e.Version))
 }
@@ -49,7 +49,7 @@ func (q Queries) EvaluationOfClient(ctx context.Context, accountID, versionID, c
 // Unfinished lists the newest evaluations that wait for a worker, are with one, or have failed.
 func (q Queries) Unfinished(ctx context.Context) ([]model.Evaluation, error) {
 	return all(ctx, q, evaluationFields,
-		evaluationsQuery+`WHERE e.state IN ('queued', 'grading', 'failed') ORDER BY e.created DESC LIMIT 200`)
+		evaluationsQuery+`WHERE e.state IN ('entered', 'running', 'queued', 'grading', 'failed') ORDER BY e.created DESC LIMIT 200`)
 }
 
 // Failed lists the newest evaluations of a version whose grading has failed, but for personal ones.
@@ -68,11 +68,11 @@ func (q Queries) HasEvaluations(ctx context.Context, versionID string) (bool, er
 	return one(ctx, q, column[bool], `SELECT EXISTS (SELECT 1 FROM evaluations WHERE version_id = $1 AND state <> 'answering')`, versionID)
 }
 
-// Charged counts an account's runs on a task that were complete after a time. One that failed is free.
+// Charged counts an account's runs on a task that were complete after a time. Answers whose grading failed are free.
 func (q Queries) Charged(ctx context.Context, accountID, taskID string, since time.Time) (int, error) {
 	return one(ctx, q, column[int], `
 		SELECT COUNT(*) FROM evaluations e JOIN versions v ON v.id = e.version_id
-		WHERE e.account_id = $1 AND v.task_id = $2 AND e.charged >= $3 AND e.state <> 'failed'`, accountID, taskID, since)
+		WHERE e.account_id = $1 AND v.task_id = $2 AND e.charged >= $3 AND (e.state <> 'failed' OR e.kind <> 'site')`, accountID, taskID, since)
 }
 
 // AddAnswer returns ErrExists when the case has an answer.
@@ -130,7 +130,7 @@ func (q Queries) QueueOne(ctx context.Context, id string) error {
 
 // QueueVersion has all of a version's fully answered evaluations graded again.
 func (q Queries) QueueVersion(ctx context.Context, versionID string) error {
-	return q.queueWhere(ctx, `version_id = $1 AND state <> 'answering'`, versionID)
+	return q.queueWhere(ctx, `version_id = $1 AND state <> 'answering' AND (kind = 'site' OR answered > 0)`, versionID)
 }
 
 func (q Queries) queueWhere(ctx context.Context, condition string, args ...any) error {
@@ -160,7 +160,7 @@ func (q Queries) Conclude(ctx context.Context, e model.Evaluation, status model.
 		UPDATE evaluations SET state = $2, failure = $3 WHERE id = $1 AND state IN ('queued', 'grading')
 		AND version_id IN (SELECT id FROM versions WHERE id = $4 AND epoch = $5)`,
 		e.ID, string(status), failure, e.Version.ID, e.Version.Epoch)
-	if err != nil {
+	if err != nil || status == model.Sealed {
 		return err
 	}
 	return q.exec(ctx, `UPDATE runs SET outdated = FALSE WHERE id = $1`, e.ID)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
@@ -15,6 +16,7 @@ import (
 const (
 	gradingQueue  = river.QueueDefault
 	checkingQueue = "check"
+	solvingQueue  = "solve"
 )
 
 // attemptsOfRiver is more than any job needs. A worker gives up by itself, as it has to record why.
@@ -37,6 +39,23 @@ type CheckJob struct {
 // Kind implements river.JobArgs.
 func (CheckJob) Kind() string { return "check" }
 
+// SolveJob asks for an entry, or a final, to be run.
+type SolveJob struct {
+	ID        string `json:"id"`
+	AccountID string `json:"account"`
+}
+
+// Kind implements river.JobArgs.
+func (SolveJob) Kind() string { return "solve" }
+
+// FinalJob asks for a version's finals to be begun, and shown once all are graded.
+type FinalJob struct {
+	VersionID string `json:"version"`
+}
+
+// Kind implements river.JobArgs.
+func (FinalJob) Kind() string { return "final" }
+
 // enqueue adds a job within a transaction, so that there is one exactly when the change is stored.
 func (q Queries) enqueue(ctx context.Context, job river.JobArgs, opts river.InsertOpts) error {
 	opts.MaxAttempts = attemptsOfRiver
@@ -49,7 +68,7 @@ const ofAccount = `FROM river_job WHERE queue = $1 AND args ->> 'account' = $2`
 
 // enqueueInTurn lets accounts take turns. Each has one job in line, and its others are pending until that one starts.
 func (q Queries) enqueueInTurn(ctx context.Context, job river.JobArgs, queue, accountID string) error {
-	if err := q.lockAccount(ctx, accountID); err != nil {
+	if err := q.lockLine(ctx, accountID); err != nil {
 		return err
 	}
 	isInLine, err := one(ctx, q, column[bool], `SELECT EXISTS (SELECT 1 `+ofAccount+` AND state IN ('available', 'pending') AND attempt = 0)`, queue, accountID)
@@ -62,7 +81,7 @@ func (q Queries) enqueueInTurn(ctx context.Context, job river.JobArgs, queue, ac
 // passTurn puts the next job of an account at the end of the line, as one of its jobs starts.
 func (q Queries) passTurn(ctx context.Context, started *rivertype.JobRow) error {
 	accountID := jsonval.Value(started.EncodedArgs).Get("account").TextOrEmpty()
-	if err := q.lockAccount(ctx, accountID); err != nil {
+	if err := q.lockLine(ctx, accountID); err != nil {
 		return err
 	}
 	next, err := all(ctx, q, column[int64], `SELECT id `+ofAccount+` AND state = 'pending' ORDER BY id LIMIT 1`, started.Queue, accountID)
@@ -72,12 +91,16 @@ func (q Queries) passTurn(ctx context.Context, started *rivertype.JobRow) error 
 	return err
 }
 
-func (q Queries) lockAccount(ctx context.Context, id string) error {
-	return q.exec(ctx, `UPDATE accounts SET disabled = disabled WHERE id = $1`, id)
+// lockLine keeps a job from being left pending behind one that is just starting. A job may be of no account, or of a deleted one.
+func (q Queries) lockLine(ctx context.Context, accountID string) error {
+	if err := q.LockAccount(ctx, accountID); !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return nil
 }
 
 // lacksJob holds for the thing with the column id, if no job is on its way to it.
-const lacksJob = `id NOT IN (SELECT args ->> 'id' FROM river_job WHERE finalized_at IS NULL)`
+const lacksJob = `id NOT IN (SELECT COALESCE(args ->> 'id', '') FROM river_job WHERE finalized_at IS NULL)`
 
 // queueMissing makes the jobs that an upgrade calls for: checks by new rules, and work that an earlier release kept outside the queue.
 func (q Queries) queueMissing(ctx context.Context) error {

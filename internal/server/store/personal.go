@@ -26,10 +26,10 @@ func (q Queries) PublishEvaluation(ctx context.Context, e model.Evaluation) erro
 // Unpublished counts an account's personal evaluations of a version that have had a score.
 func (q Queries) Unpublished(ctx context.Context, accountID, versionID string) (int, error) {
 	return one(ctx, q, column[int],
-		`SELECT COUNT(*) FROM evaluations WHERE account_id = $1 AND version_id = $2 AND report IS NOT NULL`, accountID, versionID)
+		`SELECT COUNT(*) FROM evaluations WHERE account_id = $1 AND version_id = $2 AND personal AND report IS NOT NULL`, accountID, versionID)
 }
 
 // SiteRowsOf lists an account's rows on a version that were graded on site.
 func (q Queries) SiteRowsOf(ctx context.Context, accountID, versionID string) ([]string, error) {
-	return all(ctx, q, column[string], `SELECT id FROM board_rows WHERE account_id = $1 AND version_id = $2 AND graded_by = 'site'`, accountID, versionID)
+	return all(ctx, q, column[string], `SELECT id FROM board_rows WHERE account_id = $1 AND version_id = $2 AND graded_by <> 'self'`, accountID, versionID)
 }

@@ -54,7 +54,7 @@ func (s *Store) Work(ctx context.Context, workers *river.Workers, atOnce int) er
 	}
 	client, err := river.NewClient(driver, &river.Config{
 		Logger: queueLogger(), Workers: workers,
-		Queues:      map[string]river.QueueConfig{gradingQueue: {MaxWorkers: atOnce}, checkingQueue: {MaxWorkers: 1}},
+		Queues:      map[string]river.QueueConfig{gradingQueue: {MaxWorkers: atOnce}, solvingQueue: {MaxWorkers: atOnce}, checkingQueue: {MaxWorkers: 1}},
 		Middleware:  []rivertype.Middleware{river.WorkerMiddlewareFunc(s.around)},
 		RetryPolicy: doubling{}, JobTimeout: -1, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
 	})

@@ -22,7 +22,7 @@ const (
 
 func rowFields(r *rank.Row) []any {
 	return []any{
-		&r.ID, &r.AccountID, &r.Account, &r.GradedBy, &r.Name, &r.Repo, &r.Commit, &r.Path, &r.Code,
+		&r.ID, &r.AccountID, &r.Account, &r.Kind, &r.Name, &r.Repo, &r.Commit, &r.Path, &r.Code,
 		asJSON(&r.Shown), &r.Runs, &r.Sent, &r.Hidden, &r.HiddenBy, &r.Withdrawn, &r.Withheld, &r.Stale,
 	}
 }
@@ -50,7 +50,7 @@ func (q Queries) SaveRow(ctx context.Context, versionID string, sequence int64, 
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, FALSE, $14, $15, $16)
 		ON CONFLICT (id) DO UPDATE SET shown = excluded.shown, score = excluded.score, runs = excluded.runs,
 			sent = excluded.sent, withdrawn = excluded.withdrawn, withheld = excluded.withheld, revision = excluded.revision`,
-		r.ID, versionID, r.AccountID, r.GradedBy, r.Name, r.Repo, r.Commit, r.Path, r.Code,
+		r.ID, versionID, r.AccountID, string(r.Kind), r.Name, r.Repo, r.Commit, r.Path, r.Code,
 		string(jsonval.Of(r.Shown)), score, r.Runs, r.Sent, r.Withdrawn, r.Withheld, sequence)
 }
 
@@ -194,7 +194,7 @@ func (q Queries) ReportSize(ctx context.Context, runID string) (bytes int64, kno
 // RunsOfAccount lists the runs of an account that a viewer may see, newest first.
 func (q Queries) RunsOfAccount(ctx context.Context, accountID, viewerID string, w model.Window) ([]model.ListedRun, error) {
 	return all(ctx, q, func(s *model.ListedRun) []any {
-		return slices.Concat(runFields(s), []any{&s.Solution, &s.GradedBy}, taskFields(&s.Task), versionFields(&s.Version))
+		return slices.Concat(runFields(s), []any{&s.Solution, &s.Kind}, taskFields(&s.Task), versionFields(&s.Version))
 	}, `
 		SELECT `+runColumns+`, r.name, r.graded_by, `+taskColumns+`, `+versionColumns+`
 		FROM `+runsAndTasks+` JOIN accounts o ON o.id = t.owner_id

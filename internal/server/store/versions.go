@@ -12,12 +12,12 @@ import (
 )
 
 const versionColumns = `v.id, v.task_id, v.repo, v.commit_sha, v.path, v.tree, v.cases_total, v.direction, v.created, v.promoted,
-	v.revision, v.overlay, v.awaits_answers, v.admission, v.epoch, v.about_commit, v.about_tree`
+	v.revision, v.overlay, v.awaits_answers, v.admission, v.epoch, v.about_commit, v.about_tree, v.site_runs`
 
 func versionFields(v *model.Version) []any {
 	return []any{
 		&v.ID, &v.TaskID, &v.Repo, &v.Commit, &v.Path, &v.Tree, &v.CasesTotal, &v.Direction, asTime(&v.Created), asTime(&v.Promoted),
-		&v.Sequence, &v.Overlay, &v.AwaitsAnswers, &v.Admission, &v.Epoch, &v.AboutCommit, &v.AboutTree,
+		&v.Sequence, &v.Overlay, &v.AwaitsAnswers, &v.Admission, &v.Epoch, &v.AboutCommit, &v.AboutTree, asJSON(&v.SiteRuns),
 	}
 }
 
