@@ -83,6 +83,13 @@ var access = []struct{ route, path, body, statuses string }{
 		"401 403 400 403 403 400 403 private",
 	},
 	{"POST /api/v2/answers/check", "", `{"traptask_ref": "REF", "files": {"../x": ""}}`, "401 400 400 400 400 400 400"},
+	{"POST /api/v2/entries", "", `{"revision_id": "REVISION", "source": "REF"}`, "401 409 409 409 409 409 409 private"},
+	{"POST /tasks/{id}/entries", "/tasks/TASK/entries", "source=REF", "401 409 409 409 409 409 409 private"},
+	// None of these runs was made on site. The tests of whole contests have those that were.
+	{"GET /api/v2/runs/{id}/practice", "/api/v2/runs/GRADED/practice", "", "404 404 404 404 404 404 404"},
+	{"GET /runs/{id}/practice", "/runs/GRADED/practice", "", "404 404 404 404 404 404 404"},
+	{"POST /api/v2/runs/{id}/choose", "/api/v2/runs/GRADED/choose", "", "401 404 404 404 404 404 404"},
+	{"POST /runs/{id}/choose", "/runs/GRADED/choose", "", "401 404 404 404 404 404 404"},
 	{"GET /admin", "", "", "303 403 403 200 403 403 403"},
 	{"POST /admin/versions/{id}/admit", "/admin/versions/REVISION/admit", "", "401 403 403 303 403 403 403"},
 	{"POST /admin/jobs/{id}/retry", "/admin/jobs/OPEN/retry", "", "401 403 403 303 403 403 403"},

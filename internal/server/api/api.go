@@ -55,6 +55,7 @@ func Register(s *site.Site, version string) {
 	a.addTeamRoutes()
 	a.addRunRoutes()
 	a.addGradingRoutes()
+	a.addEntryRoutes()
 	a.addLiveRoutes()
 	a.addOpenRoutes()
 

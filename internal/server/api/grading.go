@@ -90,7 +90,7 @@ func (a *api) getLive(ctx context.Context, c caller, id string) (wire.Evaluation
 	s := live.Report.Summary
 	return wire.Evaluation{
 		Run: wire.RunStatus{
-			ID: live.ID, Channel: wire.LiveChannel, Status: string(live.StatusAt(time.Now())), Submitted: live.Created, GradedBy: rank.GradedBySelf,
+			ID: live.ID, Channel: wire.LiveChannel, Status: string(live.StatusAt(time.Now())), Submitted: live.Created, Makers: rank.SelfReported.Makers(),
 			TaskID: live.Task.ID, Score: s.Score, Interval: s.Interval, CostUSD: s.CostUSD, CostSource: string(s.CostSource), LatencyMS: wire.Milliseconds(s.Duration),
 		},
 		URL: c.base + "/runs/" + live.ID, CasesTotal: live.CasesTotal, Answered: live.Done,
@@ -112,9 +112,14 @@ func (a *api) checkOverlay(ctx context.Context, c caller, in *struct{ Upload }) 
 }
 
 func (c caller) evaluation(e model.Evaluation) wire.Evaluation {
+	stop := ""
+	if e.Status == model.Stopped {
+		stop = e.Failure
+	}
 	return wire.Evaluation{
+		Stop: stop,
 		Run: wire.RunStatus{
-			ID: e.ID, Channel: wire.GradingChannel, Status: string(e.Status), Submitted: e.Created, GradedBy: rank.GradedBySite, TaskID: e.Task.ID,
+			ID: e.ID, Channel: wire.GradingChannel, Status: string(e.Status), Submitted: e.Created, Makers: e.Kind.Makers(), TaskID: e.Task.ID,
 		},
 		URL: c.base + "/runs/" + e.ID, CasesTotal: e.Version.CasesTotal, Answered: e.Answered, Personal: e.Personal,
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *api) addRunRoutes() {
-	route(a, "GET /api/me", "Who am I", me)
+	route(a, "GET /api/me", "Who am I", a.me)
 	route(a, "POST /api/submit", "Submit a report", a.submit)
 	a.describeBody("/api/submit", &huma.Schema{Type: huma.TypeObject, Description: "report.json, as it is"})
 	route(a, "GET /api/runs/{id}", "Get a run", a.getRun)
@@ -22,11 +22,12 @@ func (a *api) addRunRoutes() {
 	route(a, "PATCH /api/solutions/{id}", "Withdraw or hide a row", a.changeRow)
 }
 
-func me(_ context.Context, c caller, _ *struct{}) (wire.Me, error) {
+func (a *api) me(ctx context.Context, c caller, _ *struct{}) (wire.Me, error) {
 	if !c.SignedIn() {
 		return wire.Me{}, hub.ErrSignIn
 	}
-	return wire.Me{User: wire.User{ID: c.ID, Name: c.Name, Email: orNull(c.Email)}}, nil
+	balance, err := a.Hub.Balance(ctx, c.Account)
+	return wire.Me{User: wire.User{ID: c.ID, Name: c.Name, Email: orNull(c.Email)}, CreditUSD: balance.USD()}, err
 }
 
 func (a *api) submit(ctx context.Context, c caller, in *struct {
@@ -94,7 +95,7 @@ func listed(view hub.RunView) model.ListedRun {
 	if e.Personal {
 		e.ID = ""
 	}
-	return model.ListedRun{Submission: view.Run, RowID: e.ID, Absence: e.Absence, Task: e.Task, GradedBy: e.GradedBy}
+	return model.ListedRun{Submission: view.Run, RowID: e.ID, Absence: e.Absence, Task: e.Task, Kind: e.Kind}
 }
 
 func run(r model.ListedRun) wire.RunStatus {
@@ -102,7 +103,7 @@ func run(r model.ListedRun) wire.RunStatus {
 		ID: r.ID, Status: string(model.Graded), Score: r.Score, Interval: r.Interval, Ranked: r.Unranked == "" && !r.Personal,
 		UnrankedReason: orNull(r.Unranked), Uncommitted: r.Uncommitted, OffBoard: r.WhyAbsent(),
 		CostUSD: r.CostUSD, CostSource: string(r.CostSource), LatencyMS: wire.Milliseconds(r.Seconds), Replayed: r.Replayed,
-		Submitted: r.Submitted, GradedBy: r.GradedBy, TaskID: r.Task.ID, SolutionID: r.RowID,
+		Submitted: r.Submitted, Makers: r.Kind.Makers(), TaskID: r.Task.ID, SolutionID: r.RowID,
 	}
 }
 

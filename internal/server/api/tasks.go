@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/wire"
@@ -52,12 +53,14 @@ func (a *api) leaderboard(ctx context.Context, c caller, in *struct {
 	TaskID   string `query:"task_id" required:"true"`
 	Commit   string `query:"commit" doc:"A version's id, or the start of its commit; by default the default version"`
 	GradedBy string `query:"graded_by" enum:"self,site"`
+	RunBy    string `query:"run_by" enum:"site"`
+	Final    bool   `query:"final"`
 }) (wire.Leaderboard, error) {
 	task, err := a.Hub.Task(ctx, c.Account, in.TaskID, in.Commit)
 	if err != nil {
 		return wire.Leaderboard{}, err
 	}
-	board, err := a.Hub.Boards.Combined(ctx, task.Task, task.Version, in.GradedBy)
+	board, err := a.Hub.Boards.Combined(ctx, task.Task, task.Version, rank.Makers{GradedBy: in.GradedBy, RunBy: in.RunBy, Final: in.Final}.Kind())
 	if err != nil {
 		return wire.Leaderboard{}, err
 	}
@@ -172,6 +175,6 @@ func version(t model.Task, v model.Version, findings []model.Finding) wire.Versi
 	return wire.Version{
 		ID: v.ID, Repo: v.Repo, Commit: v.Commit, Path: v.Path, Source: v.Source(), CasesTotal: v.CasesTotal, Created: v.Created,
 		Direction: string(v.Direction), Closed: v.WhyClosed(t), HiddenAnswers: v.HasHiddenAnswers(), AwaitsAnswers: v.AwaitsAnswers,
-		Admitted: v.Admission == model.Admitted, Admission: string(v.Admission), Findings: findings,
+		Admitted: v.Admission == model.Admitted, Admission: string(v.Admission), Findings: findings, SiteRuns: v.SiteRuns.Shown(),
 	}
 }

@@ -6,9 +6,11 @@ import (
 	"log/slog"
 	"slices"
 	"strconv"
+	"time"
 
 	"trapstreet/internal/author/check"
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/server/store"
 )
 
@@ -117,7 +119,7 @@ func (h *Hub) AskToAdmit(ctx context.Context, actor model.Account, versionID, ep
 // ErrNoAnswersYet refuses to admit a version.
 var ErrNoAnswersYet = Refuse(Conflict, "this version still lacks its hidden answers; its owner uploads them with tp task register --answers")
 
-// RetryJob queues an evaluation whose grading failed.
+// RetryJob queues an evaluation that has failed.
 func (h *Hub) RetryJob(ctx context.Context, actor model.Account, id string) error {
 	if !actor.May(model.Admit, model.Task{}) {
 		return errAdminsOnly
@@ -126,5 +128,19 @@ func (h *Hub) RetryJob(ctx context.Context, actor model.Account, id string) erro
 	if err != nil || e.Status != model.Failed {
 		return orMissing(err, "run", id)
 	}
-	return h.store.Write(ctx, func(q store.Queries) error { return q.QueueOne(ctx, id) })
+	return h.store.Write(ctx, func(q store.Queries) error {
+		if e.Kind == rank.Final { // whose result is sealed like the others'
+			if err := q.QueueFinal(ctx, e.Version.ID, time.Time{}); err != nil {
+				return err
+			}
+		}
+		switch {
+		case !e.Kind.IsRunOnSite() || e.Answered > 0:
+			return q.QueueOne(ctx, id)
+		case e.Version.SiteRuns == nil:
+			return Refuse(Conflict, "this version no longer runs anything on site")
+		default:
+			return orMissing(q.QueueSolving(ctx, e), "failed run", id)
+		}
+	})
 }

@@ -24,6 +24,7 @@ const (
 	TooLarge     Kind = "TOO_LARGE"
 	RateLimited  Kind = "RATE_LIMITED"
 	OverQuota    Kind = "QUOTA_EXCEEDED"
+	NoCredit     Kind = "NO_CREDIT"
 	Unavailable  Kind = "UNAVAILABLE"
 	Internal     Kind = "INTERNAL"
 )

@@ -9,6 +9,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/wire"
@@ -43,7 +44,7 @@ func (h *Hub) OpenEvaluation(ctx context.Context, actor model.Account, wanted wi
 }
 
 func newEvaluation(actor model.Account, task TaskAt, wanted wire.NewEvaluation) (e model.Evaluation, ignored []string, _ error) {
-	e = model.Evaluation{ID: newID(), AccountID: actor.ID, ClientRunID: wanted.ClientRunID, Task: task.Task, Version: task.Version, Personal: true}
+	e = model.Evaluation{Kind: rank.GradedOnSite, ID: newID(), AccountID: actor.ID, ClientRunID: wanted.ClientRunID, Task: task.Task, Version: task.Version, Personal: true}
 	if !jsonval.Value(wanted.Context).IsNull() {
 		patch, err := readPatch(wanted.Context)
 		if err != nil {
@@ -116,8 +117,11 @@ func (h *Hub) Evaluation(ctx context.Context, actor model.Account, id string) (m
 	if err == nil && (!actor.May(model.See, e.Task) || actor.ID != e.AccountID && (e.Personal || !manages)) {
 		e, err = model.Evaluation{}, store.ErrNotFound
 	}
-	if !manages {
+	if !manages && e.Status != model.Stopped {
 		e.Failure = ""
+	}
+	if e.Kind.IsRunOnSite() { // these would tell of hidden cases
+		e.Answered, e.Spent = 0, e.Spent.Up()
 	}
 	return described(e), orMissing(err, "run", id)
 }
@@ -125,6 +129,9 @@ func (h *Hub) Evaluation(ctx context.Context, actor model.Account, id string) (m
 // ownEvaluation finds one that the actor is to add to.
 func (h *Hub) ownEvaluation(ctx context.Context, actor model.Account, id string) (model.Evaluation, error) {
 	e, err := h.Evaluation(ctx, actor, id)
+	if err == nil && e.Kind.IsRunOnSite() {
+		return model.Evaluation{}, errRunOnSite
+	}
 	if err == nil && e.AccountID == actor.ID {
 		return e, nil
 	}

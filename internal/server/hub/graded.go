@@ -16,8 +16,13 @@ import (
 // worker was first, or when the version's answers have been replaced since the worker read them.
 func (h *Hub) RecordGrade(ctx context.Context, e model.Evaluation, r *report.Report, judgeStderr map[string]string) error {
 	r.FinishedAt = report.Timestamp(time.Now())
+	status := model.Graded
+	if e.Kind == rank.Final {
+		status = model.Sealed
+	}
+	e.Status = status
 	place := newGrade(e, r).placing()
-	return h.conclude(ctx, e, model.Graded, "", func(q store.Queries, sequence int64) error {
+	return h.conclude(ctx, e, status, "", func(q store.Queries, sequence int64) error {
 		now, err := q.Evaluation(ctx, e.ID)
 		if err != nil {
 			return err
@@ -46,14 +51,18 @@ func newGrade(e model.Evaluation, r *report.Report) grade {
 	r.SolutionName = e.Header.SolutionName
 	r.Profile = e.Header.Profile
 	r.StartedAt = report.Timestamp(e.Created)
+	total := len(r.Cases)
+	if !e.Kind.IsRunOnSite() {
+		total = e.Version.CasesTotal
+	}
 	r.Run = report.RunInfo{
-		ID: e.ID, Format: report.Format, CasesTotal: e.Version.CasesTotal, Direction: e.Version.Direction, Sandbox: e.Header.Sandbox,
+		ID: e.ID, Format: report.Format, CasesTotal: total, HiddenCases: e.Header.HiddenCases, Direction: e.Version.Direction, Sandbox: e.Header.Sandbox,
 		Variant: e.Header.Variant, SolutionHash: e.Header.SolutionHash, Note: e.Header.Note,
 	}
-	r.Summarize(e.Version.CasesTotal)
-	run := submissionOf(r, store.Candidate{Task: e.Task, Version: e.Version}, rank.GradedBySite)
+	r.Summarize(total)
+	run := submissionOf(r, store.Candidate{Task: e.Task, Version: e.Version}, e.Kind)
 	run.ID, run.Submitted, run.Published = e.ID, e.Created, e.Published
-	return grade{e, r, run, newRow(e.AccountID, e.Version.ID, rank.GradedBySite, r)}
+	return grade{e, r, run, newRow(e.AccountID, e.Version.ID, e.Kind, r)}
 }
 
 // placing packs the report, and returns the part of a transaction that stores it.
@@ -61,11 +70,11 @@ func (g grade) placing() func(ctx context.Context, q store.Queries, sequence int
 	e := g.evaluation
 	packed := store.Pack(g.report.Pieces()...)
 	return func(ctx context.Context, q store.Queries, sequence int64) error {
-		if e.Personal {
+		if e.Personal || e.Status == model.Sealed {
 			if err := q.KeepPersonalReport(ctx, e.ID, packed); err != nil {
 				return err
 			}
-			return recountUnpublished(ctx, q, sequence, e)
+			return recount(ctx, q, sequence, e)
 		}
 		err := q.ReplaceRun(ctx, g.run, packed)
 		if err == nil {
@@ -91,8 +100,14 @@ const whyNotRegraded = "its score is from before the task's answers changed, and
 func hasOldScore(run rank.Submission) bool { return run.Outdated || run.Unranked == whyNotRegraded }
 
 // RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
-func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string) error {
+// An entry keeps its place in the quota unless it is excused, or making its grading fail would be a free way to tell of hidden cases.
+func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string, isExcused bool) error {
 	return h.conclude(ctx, e, model.Failed, failure, func(q store.Queries, sequence int64) error {
+		if isExcused {
+			if err := q.Excuse(ctx, e.ID); err != nil {
+				return err
+			}
+		}
 		earlier, err := q.Run(ctx, e.ID)
 		if errors.Is(err, store.ErrNotFound) {
 			return nil

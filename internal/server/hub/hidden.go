@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"trapstreet/internal/base/jsonval"
@@ -16,6 +17,9 @@ import (
 // scoreOnly is what others may see of a run on hidden answers: its score, and what its submitter
 // sent. It is built up from nothing, so that nothing else can come along.
 func scoreOnly(r *report.Report) *report.Report {
+	if r.Run.HiddenCases {
+		return totalsOnly(r)
+	}
 	public := &report.Report{
 		Provenance: r.Provenance, SolutionName: r.SolutionName, Profile: r.Profile, StartedAt: r.StartedAt, Run: r.Run,
 		Cases: slices.Clone(r.Cases), GraderMetrics: jsonval.Of(map[string]*float64{"score": r.Summary.Score}),
@@ -25,6 +29,30 @@ func scoreOnly(r *report.Report) *report.Report {
 	}
 	public.Summarize(r.Summary.CasesTotal)
 	return public
+}
+
+// totalsOnly is scoreOnly for hidden cases. A solution could spell a question out in any figure that it steers, so those are few and coarse.
+func totalsOnly(r *report.Report) *report.Report {
+	s := r.Summary
+	var spent model.Money
+	for _, c := range r.Cases {
+		usd, _ := c.Cost.Known()
+		spent += model.MoneyOf(usd)
+	}
+	return &report.Report{
+		Provenance: r.Provenance, SolutionName: r.SolutionName, Profile: report.Profile{Model: r.Models()}, StartedAt: r.StartedAt, Run: r.Run,
+		Cases: []report.CaseResult{}, GraderMetrics: jsonval.Of(map[string]*float64{"score": s.Score}),
+		Summary: report.Summary{
+			Score: s.Score, ScoreSource: report.FromGrader, Complete: true, CasesTotal: s.CasesTotal, CasesRun: s.CasesTotal, CasesJudged: s.CasesTotal,
+			CostUSD: new(spent.Up().USD()), CostSource: report.Metered, Duration: roundedUp(s.Duration),
+		},
+	}
+}
+
+// roundedUp has whole seconds, and two significant digits.
+func roundedUp(seconds float64) float64 {
+	step := math.Pow(10, max(math.Floor(math.Log10(seconds))-1, 0))
+	return math.Ceil(seconds/step) * step
 }
 
 // keptFrom reports whether the details of a version's runs are a secret from the actor.
@@ -43,7 +71,7 @@ type Graded struct {
 
 // GradedCase returns nil unless the run was graded on site, and the actor manages its task.
 func (h *Hub) GradedCase(ctx context.Context, actor model.Account, run RunView, caseID string) (*Graded, error) {
-	if run.Entry.GradedBy != rank.GradedBySite || !actor.May(model.Manage, run.Entry.Task) {
+	if run.Entry.Kind == rank.SelfReported || !actor.May(model.Manage, run.Entry.Task) {
 		return nil, nil
 	}
 	if err := memory.Reserve(ctx, wire.MaxAnswerBytes); err != nil {

@@ -80,13 +80,20 @@ func (h *Hub) CheckOverlay(ctx context.Context, actor model.Account, ref, id str
 	return append(p.Content.Exposures(), published...), err
 }
 
-// vetOverlay refuses answers that do not fit a version, or that its repository holds. It takes the inputs out of them.
+// vetOverlay refuses answers that do not fit a version, or that its repository holds. It takes the public inputs out of them.
 func (h *Hub) vetOverlay(ctx context.Context, version model.Version, public model.Content, overlay model.Overlay) ([]model.Finding, error) {
-	if err := checkOverlay(overlay, public); err != nil {
+	hidden, err := checkOverlay(overlay, public)
+	if err != nil {
 		return nil, err
 	}
 	maps.DeleteFunc(overlay.Files, func(name string, _ []byte) bool {
-		return strings.HasPrefix(name, path.Clean(public.Inputs)+"/")
+		below, isInput := strings.CutPrefix(name, path.Clean(public.Inputs)+"/")
+		for ; isInput && below != "."; below = path.Dir(below) {
+			if hidden[below] {
+				return false
+			}
+		}
+		return isInput
 	})
 	return h.checkUnpublished(ctx, version, overlay)
 }
@@ -143,7 +150,9 @@ func publishedAt(ctx context.Context, fetcher *repos.Fetcher, version model.Vers
 	ctx, cancel := context.WithTimeout(ctx, registerWithin)
 	defer cancel()
 	err = fetcher.With(ctx, repos.SourceOf(version), repos.History, func(ctx context.Context, s gitsrc.Snapshot) (err error) {
-		found, err = check.Published(ctx, s, overlay)
+		if found, err = check.PublishedQuestions(ctx, s, overlay); found == nil && err == nil {
+			found, err = check.Published(ctx, s, overlay)
+		}
 		return err
 	})
 	if _, unreached := errors.AsType[repos.Refusal](err); err != nil && (!unreached || errors.Is(err, repos.ErrTooLarge)) {
@@ -152,28 +161,42 @@ func publishedAt(ctx context.Context, fetcher *repos.Fetcher, version model.Vers
 	return found, err
 }
 
-func checkOverlay(overlay model.Overlay, public model.Content) error {
+// checkOverlay returns the ids of the cases that only the answers have.
+func checkOverlay(overlay model.Overlay, public model.Content) (hidden map[string]bool, _ error) {
 	if name := badPath(overlay.Files); name != nil {
-		return Refuse(Invalid, "%q is not a path within the task's folder", words.Short(*name, 100))
+		return nil, Refuse(Invalid, "%q is not a path within the task's folder", words.Short(*name, 100))
 	}
 	text, has := overlay.Files[config.TaskFile]
 	if !has {
-		return Refuse(Invalid, "the answers have no %s; add the one that names the judge", config.TaskFile)
+		return nil, Refuse(Invalid, "the answers have no %s; add the one that names the judge", config.TaskFile)
 	}
 	private, err := config.ParseTask(text)
+	if err != nil {
+		return nil, Refuse(Invalid, "in the answers, %.1000v", err)
+	}
+	hidden = map[string]bool{}
+	if private.SiteRuns != nil {
+		for _, c := range private.Cases {
+			hidden[c.ID] = true
+		}
+		for _, c := range public.Cases {
+			delete(hidden, c.ID)
+		}
+	}
+	shared := slices.DeleteFunc(private.Cases, func(c config.CaseEntry) bool { return hidden[c.ID] })
 	switch {
-	case err != nil:
-		return Refuse(Invalid, "in the answers, %.1000v", err)
 	case !private.HasJudge():
-		return Refuse(Invalid, "the answers' %s names no judge, and has no checks", config.TaskFile)
+		return nil, Refuse(Invalid, "the answers' %s names no judge, and has no checks", config.TaskFile)
 	case path.Clean(private.Inputs) != path.Clean(public.Inputs):
-		return Refuse(Invalid, "the answers cannot change dirs.inputs")
-	case !slices.EqualFunc(private.Cases, public.Cases, func(a config.CaseEntry, b model.CaseInfo) bool { return a.ID == b.ID }):
-		return Refuse(Invalid, "the answers cannot change the cases; "+
-			"list the same ones as the public %s, in the same order", config.TaskFile)
-	case config.InlineHash(slices.Values(private.Cases)) != public.InlineHash:
-		return Refuse(Invalid, "the answers cannot change what the cases ask; give each the same input, vars and turns as the public %s", config.TaskFile)
+		return nil, Refuse(Invalid, "the answers cannot change dirs.inputs")
+	case !slices.EqualFunc(shared, public.Cases, func(a config.CaseEntry, b model.CaseInfo) bool { return a.ID == b.ID }):
+		return nil, Refuse(Invalid, "the answers cannot change the cases; "+
+			"list the same ones as the public %s, in the same order. With site_runs, they may add hidden ones", config.TaskFile)
+	case config.InlineHash(slices.Values(shared)) != public.InlineHash:
+		return nil, Refuse(Invalid, "the answers cannot change what the cases ask; give each the same input, vars and turns as the public %s", config.TaskFile)
+	case len(shared)+len(hidden) > MaxCases:
+		return nil, Refuse(Invalid, "with the hidden ones, the task has more than the limit of 100,000 cases")
 	default:
-		return nil
+		return hidden, nil
 	}
 }

@@ -60,13 +60,17 @@ func (h *Hub) personalRun(ctx context.Context, actor model.Account, id string) (
 	return view.keptFrom(actor), nil
 }
 
-// personalReport can be given a new header, which a report that has kept its text cannot.
 func (h *Hub) personalReport(ctx context.Context, e model.Evaluation) (*report.Report, error) {
 	r, err := h.report(ctx, e.ID, e.Version)
 	if err != nil {
 		return nil, err
 	}
-	return &report.Report{Cases: r.Cases, GraderMetrics: r.GraderMetrics, GraderExitCode: r.GraderExitCode, GraderCost: r.GraderCost, FinishedAt: r.FinishedAt}, nil
+	return withoutHeader(r), nil
+}
+
+// withoutHeader can be given a new one, which a report that has kept its text cannot.
+func withoutHeader(r *report.Report) *report.Report {
+	return &report.Report{Cases: r.Cases, GraderMetrics: r.GraderMetrics, GraderExitCode: r.GraderExitCode, GraderCost: r.GraderCost, FinishedAt: r.FinishedAt}
 }
 
 // Release publishes one of the actor's runs, whether it is live, waits for its grade, or has one. With onlyPrivate,
@@ -106,7 +110,7 @@ func (h *Hub) submitHandedIn(ctx context.Context, actor model.Account, id string
 	if errors.Is(err, store.ErrNotFound) {
 		receipt.ID, receipt.Unranked, err = e.ID, whyNotYet, nil
 	}
-	receipt.Task, receipt.Version, receipt.GradedBy = e.Task, e.Version, rank.GradedBySite
+	receipt.Task, receipt.Version, receipt.Kind = e.Task, e.Version, rank.GradedOnSite
 	receipt.Duplicate = !e.Personal
 	return receipt, err
 }
@@ -194,12 +198,12 @@ func (h *Hub) publishAsRead(ctx context.Context, actor model.Account, read model
 		if err := place(ctx, q, sequence); err != nil {
 			return err
 		}
-		return recountUnpublished(ctx, q, sequence, e)
+		return recount(ctx, q, sequence, e)
 	})
 }
 
-// recountUnpublished has the rows of an evaluation's sender say how many graded runs are kept off the board.
-func recountUnpublished(ctx context.Context, q store.Queries, sequence int64, e model.Evaluation) error {
+// recount has the rows of an evaluation's sender say how many entries it has made, and how many graded runs it keeps off the board.
+func recount(ctx context.Context, q store.Queries, sequence int64, e model.Evaluation) error {
 	rows, err := q.SiteRowsOf(ctx, e.AccountID, e.Version.ID)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		err = resettleRow(ctx, q, sequence, rows[i])

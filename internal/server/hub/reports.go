@@ -48,3 +48,11 @@ func (h *Hub) peek(ctx context.Context, runID string, version model.Version, use
 	}
 	return err
 }
+
+// versionFor is the version by which a row's reports are read. A run on site has all of its cases, which need not be the public ones.
+func versionFor(row model.Entry) model.Version {
+	if row.Kind.IsRunOnSite() {
+		row.Version.CasesTotal = 0
+	}
+	return row.Version
+}

@@ -19,11 +19,11 @@ import (
 )
 
 // newRow names the row that a report belongs in. The id follows from what makes a row.
-func newRow(accountID, versionID, gradedBy string, r *report.Report) rank.Row {
+func newRow(accountID, versionID string, kind rank.Kind, r *report.Report) rank.Row {
 	solution := r.Provenance.Solution
 	name := oneLine(string(r.SolutionName))
 	row := rank.Row{
-		AccountID: accountID, GradedBy: gradedBy,
+		AccountID: accountID, Kind: kind,
 		Repo: string(solution.Repo), Commit: string(solution.Commit), Path: string(solution.Subdirectory),
 	}
 	if row.Repo != "" {
@@ -32,7 +32,7 @@ func newRow(accountID, versionID, gradedBy string, r *report.Report) rank.Row {
 	} else if name == "" {
 		name = oneLine(r.Run.Solution)
 	}
-	identity := []any{versionID, accountID, gradedBy, row.Code, name}
+	identity := []any{versionID, accountID, kind, row.Code, name}
 	if len(r.Run.Variant) > 0 {
 		identity = append(identity, r.Run.Variant)
 	}
@@ -61,17 +61,20 @@ func cardTitle(solution report.Origin, name string) string {
 }
 
 // submissionOf describes a run for its board.
-func submissionOf(r *report.Report, target store.Candidate, gradedBy string) rank.Submission {
+func submissionOf(r *report.Report, target store.Candidate, kind rank.Kind) rank.Submission {
 	run := rank.FromReport(r, target.Version.Direction)
-	if gradedBy == rank.GradedBySite && target.Version.HasHiddenAnswers() {
+	if kind != rank.SelfReported && (target.Version.HasHiddenAnswers() || r.Run.HiddenCases) {
 		ranks := run.Unranked == ""
 		r = scoreOnly(r)
 		run = rank.FromReport(r, target.Version.Direction)
+		if r.Run.HiddenCases { // of which it has no case left to go by
+			run.Unranked = ""
+		}
 		if !ranks { // the reason would tell of single cases
 			run.Unranked = "it could not be scored in full"
 		}
 	}
-	if gradedBy == rank.GradedBySite && r.Provenance.Solution.IsAbsent() {
+	if kind == rank.GradedOnSite && r.Provenance.Solution.IsAbsent() {
 		run.NoCode, run.Uncommitted = true, false
 	}
 	switch {
@@ -105,8 +108,13 @@ func settleRow(ctx context.Context, q store.Queries, target store.Candidate, seq
 	}
 	row.Shown, row.Runs = rank.Pick(runs, target.Version.Direction)
 	row.Sent = len(runs)
-	if row.GradedBy == rank.GradedBySite {
+	if row.Kind == rank.GradedOnSite {
 		if row.Shown.Unpublished, err = q.Unpublished(ctx, row.AccountID, target.Version.ID); err != nil {
+			return before, err
+		}
+	}
+	if row.Kind.IsRunOnSite() {
+		if row.Shown.Entries, err = q.CountEntries(ctx, row.AccountID, target.Version.ID); err != nil {
 			return before, err
 		}
 	}
@@ -138,7 +146,7 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 	target := store.Candidate{Task: entry.Task, Version: entry.Version}
 	runs := make([]rank.Submission, len(before))
 	for i, old := range before {
-		if err := h.peek(ctx, old.ID, entry.Version, func(r *report.Report) { runs[i] = submissionOf(r, target, entry.GradedBy) }); err != nil {
+		if err := h.peek(ctx, old.ID, versionFor(entry), func(r *report.Report) { runs[i] = submissionOf(r, target, entry.Kind) }); err != nil {
 			return err
 		}
 		runs[i].ID, runs[i].Submitted = old.ID, old.Submitted

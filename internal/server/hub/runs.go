@@ -66,7 +66,7 @@ func (h *Hub) Rivals(ctx context.Context, run RunView) ([]rank.Placed, error) {
 	if run.ScoreOnly {
 		return nil, nil
 	}
-	board, err := h.Boards.Unmarked(ctx, run.Entry.Task, run.Entry.Version, run.Entry.GradedBy)
+	board, err := h.Boards.Unmarked(ctx, run.Entry.Task, run.Entry.Version, run.Entry.Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (Ru
 	if !run.Published && !view.seesWithheld {
 		return RunView{}, missing("run", id)
 	}
-	if view.Report, err = h.report(ctx, id, view.Entry.Version); err != nil {
+	if view.Report, err = h.report(ctx, id, versionFor(view.Entry)); err != nil {
 		return RunView{}, err
 	}
 	return view.keptFrom(actor), nil
@@ -98,7 +98,9 @@ func (h *Hub) GradedRun(ctx context.Context, actor model.Account, id string) (Ru
 
 // keptFrom leaves only the score, where the task's answers are hidden from the actor.
 func (view RunView) keptFrom(actor model.Account) RunView {
-	if view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version); view.ScoreOnly {
+	hasHiddenCases := view.Entry.Kind.IsRunOnSite() && view.Report.Run.HiddenCases
+	view.ScoreOnly = keptFrom(actor, view.Entry.Task, view.Entry.Version) || hasHiddenCases && !actor.May(model.Manage, view.Entry.Task)
+	if view.ScoreOnly {
 		view.Report = scoreOnly(view.Report)
 	}
 	return view

@@ -16,6 +16,9 @@ func (h *Hub) Grid(ctx context.Context, actor model.Account, task TaskAt, board 
 	if keptFrom(actor, task.Task, task.Version) {
 		return nil, errOwnersOnly
 	}
+	if task.Version.Hides(board.Kind) {
+		return nil, Refuse(Conflict, "a board of hidden cases has no grid; each run's page has its cases")
+	}
 	return h.Boards.CaseScores(ctx, task.Version, board.Top())
 }
 

@@ -44,7 +44,7 @@ func (h *Hub) Solution(ctx context.Context, actor model.Account, rowID string) (
 	}
 	runs = slices.DeleteFunc(runs, func(run model.ListedRun) bool { return !run.Published && !seesWithheld(actor, entry) })
 	view := SolutionView{Entry: entry, History: history(runs, entry.Version)}
-	board, err := h.Boards.Unmarked(ctx, entry.Task, entry.Version, entry.GradedBy)
+	board, err := h.Boards.Unmarked(ctx, entry.Task, entry.Version, entry.Kind)
 	if err != nil {
 		return SolutionView{}, err
 	}

@@ -130,9 +130,9 @@ func (h *Hub) checkCases(ctx context.Context, version model.Version, r *report.R
 }
 
 func (h *Hub) record(ctx context.Context, actor model.Account, target store.Candidate, r *report.Report) (Receipt, error) {
-	run := submissionOf(r, target, rank.GradedBySelf)
+	run := submissionOf(r, target, rank.SelfReported)
 	run.Published = !target.Task.Private
-	row := newRow(actor.ID, target.Version.ID, rank.GradedBySelf, r)
+	row := newRow(actor.ID, target.Version.ID, rank.SelfReported, r)
 	solution := row.Code + r.Run.Variant.String() + string(r.Provenance.Solution.OwnDigest())
 	identity := digest(actor.ID, target.Version.ID, solution, run.Started, resultsDigest(r.Cases))
 	memory.Collect(ctx)
@@ -171,7 +171,7 @@ func (h *Hub) record(ctx context.Context, actor model.Account, target store.Cand
 	}
 	receipt.Task = target.Task
 	receipt.Version = target.Version
-	receipt.GradedBy = row.GradedBy
+	receipt.Kind = row.Kind
 	return receipt, err
 }
 

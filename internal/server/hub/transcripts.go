@@ -23,6 +23,9 @@ func (h *Hub) AddTranscripts(ctx context.Context, actor model.Account, runID str
 	if run.Entry.AccountID != actor.ID {
 		return Refuse(Forbidden, "only %s, who sent this run, can add its transcripts", run.Entry.Account)
 	}
+	if run.Entry.Kind.IsRunOnSite() {
+		return errRunOnSite
+	}
 	if run.Entry.Personal {
 		return errPersonal
 	}

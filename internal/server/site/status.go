@@ -9,7 +9,7 @@ import (
 var statuses = map[hub.Kind]int{
 	hub.Invalid: http.StatusBadRequest, hub.Unauthorized: http.StatusUnauthorized, hub.Forbidden: http.StatusForbidden,
 	hub.NotFound: http.StatusNotFound, hub.Conflict: http.StatusConflict, hub.TooLarge: http.StatusRequestEntityTooLarge,
-	hub.OverQuota: http.StatusTooManyRequests, hub.Disabled: http.StatusUnauthorized,
+	hub.NoCredit: http.StatusPaymentRequired, hub.OverQuota: http.StatusTooManyRequests, hub.Disabled: http.StatusUnauthorized,
 	hub.RateLimited: http.StatusTooManyRequests, hub.Unavailable: http.StatusServiceUnavailable, hub.Internal: http.StatusInternalServerError,
 }
 
