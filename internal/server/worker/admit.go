@@ -26,8 +26,8 @@ func (w *Worker) checkVersion(ctx context.Context, job *river.Job[store.CheckJob
 		if err != nil {
 			return err
 		}
-		findings, failure := w.check(ctx, version)
-		err = w.store.Write(ctx, func(q store.Queries) error { return recordCheck(ctx, q, version, findings, failure) })
+		result, failure := w.check(ctx, version)
+		err = w.store.Write(ctx, func(q store.Queries) error { return recordCheck(ctx, q, version, result, failure) })
 		switch {
 		case errors.Is(err, store.ErrNotFound): // the version has changed
 			return nil
@@ -40,7 +40,7 @@ func (w *Worker) checkVersion(ctx context.Context, job *river.Job[store.CheckJob
 	})
 }
 
-func recordCheck(ctx context.Context, q store.Queries, version model.Version, findings []model.Finding, failure error) error {
+func recordCheck(ctx context.Context, q store.Queries, version model.Version, result checked, failure error) error {
 	switch {
 	case failure != nil && version.Admission == model.Checking:
 		return q.SetFindings(ctx, version, []model.Finding{{
@@ -49,10 +49,10 @@ func recordCheck(ctx context.Context, q store.Queries, version model.Version, fi
 	case failure != nil:
 		return nil
 	case version.Admission == model.Admitted:
-		hub.WarnIfRefused(version, findings)
-		return q.SetFindings(ctx, version, findings)
+		hub.WarnIfRefused(version, result.findings)
+		return q.SetFindings(ctx, version, result.findings)
 	default:
-		return conclude(ctx, q, version, findings)
+		return conclude(ctx, q, version, result)
 	}
 }
 
@@ -61,45 +61,62 @@ func (w *Worker) Admit(ctx context.Context, version model.Version) ([]model.Find
 	if version.AwaitsAnswers {
 		return nil, hub.ErrNoAnswersYet
 	}
-	findings, err := w.check(ctx, version)
+	result, err := w.check(ctx, version)
 	if err != nil {
 		return nil, fmt.Errorf("the version could not be checked: %w\nit is as it was; try again", err)
 	}
-	err = w.store.Write(ctx, func(q store.Queries) error { return conclude(ctx, q, version, findings) })
+	err = w.store.Write(ctx, func(q store.Queries) error { return conclude(ctx, q, version, result) })
 	if errors.Is(err, store.ErrNotFound) {
 		err = errors.New("the version changed while it was checked; admit it again")
 	}
-	return findings, err
+	return result.findings, err
+}
+
+// checked is what a check has found out about a version.
+type checked struct {
+	findings []model.Finding
+	terms    *model.SiteRuns
 }
 
 // conclude has all of an admitted version's stored answers graded again.
-func conclude(ctx context.Context, q store.Queries, version model.Version, findings []model.Finding) error {
-	if model.AnyRefuses(findings) {
-		return q.SetAdmission(ctx, version, model.Refused, findings)
+func conclude(ctx context.Context, q store.Queries, version model.Version, result checked) error {
+	if model.AnyRefuses(result.findings) {
+		return q.SetAdmission(ctx, version, model.Refused, result.findings)
 	}
-	if err := q.SetAdmission(ctx, version, model.Admitted, findings); err != nil {
+	err := q.SetAdmission(ctx, version, model.Admitted, result.findings)
+	if err == nil {
+		err = q.SetSiteRuns(ctx, version.ID, result.terms)
+	}
+	if err == nil && result.terms != nil && result.terms.FinalCases > 0 {
+		err = q.QueueFinal(ctx, version.ID, hub.FinalBegins(result.terms))
+	}
+	if err != nil {
 		return err
 	}
 	return q.QueueVersion(ctx, version.ID)
 }
 
 // check runs tp check in the sandbox. An error is no fault of the task's, and may pass.
-func (w *Worker) check(ctx context.Context, version model.Version) ([]model.Finding, error) {
+func (w *Worker) check(ctx context.Context, version model.Version) (checked, error) {
 	findings, err := w.checkRepository(ctx, version)
 	if err != nil {
-		return nil, err
+		return checked{}, err
 	}
-	var checked struct{ Findings []model.Finding }
+	var inside struct{ Findings []model.Finding }
+	var terms *model.SiteRuns
 	printed, err := w.inTask(ctx, version, checkAction, "")
-	if err == nil && json.Unmarshal(printed, &checked) != nil {
+	if err == nil && json.Unmarshal(printed, &inside) != nil {
 		err = taskFault("its check gave no result")
 	}
-	if _, isFault := errors.AsType[taskFault](err); ctx.Err() != nil || err != nil && !isFault {
-		return nil, cmp.Or(ctx.Err(), err)
-	} else if isFault {
-		checked.Findings = []model.Finding{{Code: check.CannotRun, Message: err.Error(), Remedy: "put that right, and admit it again"}}
+	if err == nil && !slices.ContainsFunc(inside.Findings, func(f model.Finding) bool { return f.Code == check.CannotRun }) {
+		terms, err = w.termsOf(ctx, version)
 	}
-	for _, finding := range checked.Findings {
+	if _, isFault := errors.AsType[taskFault](err); ctx.Err() != nil || err != nil && !isFault {
+		return checked{}, cmp.Or(ctx.Err(), err)
+	} else if isFault {
+		inside.Findings = []model.Finding{{Code: check.CannotRun, Message: err.Error(), Remedy: "put that right, and admit it again"}}
+	}
+	for _, finding := range inside.Findings {
 		if finding.Code == check.CannotRun && strings.Contains(finding.Remedy, judges.AllowUnsandboxedVar) {
 			finding.Remedy = "its tests need a sandbox inside the worker's, which Linux denies to root; " +
 				"run the server and its workers as an ordinary user"
@@ -109,7 +126,7 @@ func (w *Worker) check(ctx context.Context, version model.Version) ([]model.Find
 		findings = append(findings, finding)
 	}
 	check.MarkRefusing(findings)
-	return findings, nil
+	return checked{findings, terms}, nil
 }
 
 // checkRepository finds what the sandbox cannot see.

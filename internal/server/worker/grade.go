@@ -12,8 +12,10 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/store"
+	"trapstreet/internal/task"
 )
 
 const errWorkersStopped = taskFault("its worker stopped each time that it was tried")
@@ -36,7 +38,7 @@ func (w *Worker) grade(ctx context.Context, job *river.Job[store.GradeJob]) erro
 
 func (w *Worker) gradeOnce(ctx context.Context, e model.Evaluation, attempt int) error {
 	if attempt > mostAttempts {
-		return w.hub.RecordFailure(ctx, e, errWorkersStopped.Error())
+		return w.hub.RecordFailure(ctx, e, errWorkersStopped.Error(), true)
 	}
 	result, judgeStderr, err := w.score(ctx, e)
 	if err == nil {
@@ -44,31 +46,56 @@ func (w *Worker) gradeOnce(ctx context.Context, e model.Evaluation, attempt int)
 		return w.hub.RecordGrade(ctx, e, result, judgeStderr)
 	}
 	slog.Warn("grading failed", "run", e.ID, "attempt", attempt, "error", err)
-	if _, isFinal := errors.AsType[taskFault](err); ctx.Err() != nil || !isFinal && attempt < mostAttempts {
+	_, isLasting := errors.AsType[taskFault](err)
+	if ctx.Err() != nil || !isLasting && attempt < mostAttempts {
 		return errTryAgain
 	}
-	return w.hub.RecordFailure(ctx, e, err.Error())
+	return w.hub.RecordFailure(ctx, e, err.Error(), !isLasting || errors.Is(err, errOtherTerms))
 }
 
+// score grades the cases that count. If those are hidden, an entry's practice gets its verdicts too.
 func (w *Worker) score(ctx context.Context, e model.Evaluation) (_ *report.Report, judgeStderr map[string]string, _ error) {
-	content, err := w.store.Content(ctx, e.Version.ID)
+	if !e.Kind.IsRunOnSite() {
+		content, err := w.store.Content(ctx, e.Version.ID)
+		if err != nil {
+			return nil, nil, err
+		}
+		return w.judge(ctx, e, content.CaseIDs())
+	}
+	cases, err := w.casesOf(ctx, e)
 	if err != nil {
 		return nil, nil, err
 	}
+	if e.Kind == rank.RunOnSite && e.Header.HiddenCases {
+		practice, _, err := w.judge(ctx, e, task.IDs(cases.public))
+		if err == nil {
+			err = w.store.Write(ctx, func(q store.Queries) error { return q.SetPractice(ctx, e.ID, practice.Cases) })
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return w.judge(ctx, e, task.IDs(cases.scoredIn(e.Kind)))
+}
+
+func (w *Worker) judge(ctx context.Context, e model.Evaluation, ids []string) (_ *report.Report, judgeStderr map[string]string, _ error) {
 	answers, err := os.CreateTemp(w.cacheDir, jobPrefix+"answers-")
 	if err != nil {
 		return nil, nil, err
 	}
 	defer os.Remove(answers.Name())
 	defer answers.Close()
+	if _, err := answers.Write(jsonval.Of(ids)); err != nil {
+		return nil, nil, err
+	}
 	// Only the scores are taken from the sandbox; the rest of a result is what was submitted.
 	result := &report.Report{}
-	for _, c := range content.Cases {
-		text, err := w.store.Answer(ctx, e.ID, c.ID)
+	for _, id := range ids {
+		text, err := w.store.Answer(ctx, e.ID, id)
 		if err != nil {
 			return nil, nil, err
 		}
-		var answer report.Answer
+		var answer model.Solved
 		if err := json.Unmarshal(text, &answer); err != nil {
 			return nil, nil, err
 		}

@@ -28,9 +28,10 @@ const InsideCommand = "in-sandbox"
 
 // What it can be asked to do.
 const (
-	setUpAction = "setup"
-	checkAction = "check"
-	gradeAction = "grade"
+	setUpAction     = "setup"
+	checkAction     = "check"
+	gradeAction     = "grade"
+	questionsAction = "questions"
 )
 
 // Inside is a worker's half within the sandbox. It prints its result as JSON.
@@ -41,7 +42,7 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 	if err := os.Mkdir(os.Getenv("HOME"), 0o700); err != nil {
 		return err
 	}
-	if action != setUpAction {
+	if action == checkAction || action == gradeAction {
 		if err := filecopy.Tree(sourceDir, repoDir); err != nil {
 			return err
 		}
@@ -55,6 +56,8 @@ func Inside(ctx context.Context, action, taskDir string, stdin io.Reader, stdout
 	switch action {
 	case setUpAction:
 		return host.SetUp(ctx, t.Setup, t.Dir, vars, func(text string) { _, _ = fmt.Fprintln(stderr, text) }, stderr)
+	case questionsAction:
+		return t.WriteQuestions(questionsDir)
 	case checkAction:
 		result, err = checkOnSite(ctx, t, vars)
 	default:
@@ -85,7 +88,7 @@ type judged struct {
 
 const stderrBytes, allStderrBytes = 4000, 4 << 20
 
-// judgeAll is tp run without the solution. The answers come in the order of the task's cases.
+// judgeAll is tp run without the solution. The ids of the cases to judge come first, and then their answers.
 func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, dir workspace.RunDir, answers *json.Decoder) (result judged, err error) {
 	scorer, problems := score.NewScorer(ctx, t, vars)
 	if len(problems) > 0 {
@@ -96,6 +99,12 @@ func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, dir workspace.Ru
 		return result, err
 	}
 	defer journal.Close()
+	var ids []string
+	if err := answers.Decode(&ids); err != nil {
+		return result, err
+	}
+	isWanted := setOf(ids)
+	t.Cases = slices.DeleteFunc(t.Cases, func(c task.Case) bool { return !isWanted[c.ID] })
 	for _, c := range t.Cases {
 		var answer report.Answer
 		if err := answers.Decode(&answer); err != nil || answer.CaseID != c.ID {
@@ -135,4 +144,12 @@ func judgeAll(ctx context.Context, t *task.Task, vars env.Vars, dir workspace.Ru
 		},
 	})
 	return result, err
+}
+
+func setOf(ids []string) map[string]bool {
+	set := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
 }

@@ -28,6 +28,8 @@ const (
 	sourceDir = "/source"
 	workDir   = "/work"
 	repoDir   = workDir + "/repo"
+	// questionsDir takes the task's questions.
+	questionsDir = "/questions"
 )
 
 // Limits on a job, besides the operator's.
@@ -90,6 +92,11 @@ func (w *Worker) inTask(ctx context.Context, version model.Version, action, stdi
 
 // run starts tp under a policy, and returns what it printed.
 func (w *Worker) run(ctx context.Context, policy env.Policy, action, folder, stdin string) ([]byte, error) {
+	return w.exec(ctx, policy, proc.Spec{Args: []string{"tp", InsideCommand, action, filepath.Join(repoDir, folder)}, Dir: workDir, Stdin: stdin})
+}
+
+// exec is run for any command. The spec has its Args and Dir, and may have Env and Stdin.
+func (w *Worker) exec(ctx context.Context, policy env.Policy, spec proc.Spec) ([]byte, error) {
 	backend, err := backends.New(ctx, config.SandboxOn, policy)
 	if err != nil {
 		return nil, err
@@ -109,11 +116,9 @@ func (w *Worker) run(ctx context.Context, policy env.Policy, action, folder, std
 	if !policy.Network {
 		vars = append(vars, "UV_OFFLINE=1")
 	}
-	result, err := environment.Exec(ctx, proc.Spec{
-		Args: []string{"tp", InsideCommand, action, filepath.Join(repoDir, folder)}, Dir: workDir, Env: vars,
-		Stdin: stdin, Stdout: step.Stdout(), Stderr: step.Stderr(),
-		Timeout: w.Timeout, MaxStdout: mostReplyBytes, MaxStderr: mostReplyBytes,
-	})
+	spec.Env, spec.Stdout, spec.Stderr = env.Merge(vars, spec.Env), step.Stdout(), step.Stderr()
+	spec.Timeout, spec.MaxStdout, spec.MaxStderr = w.Timeout, mostReplyBytes, mostReplyBytes
+	result, err := environment.Exec(ctx, spec)
 	if overLimit, ok := errors.AsType[proc.OverLimit](err); ok {
 		return nil, taskFault(overLimit)
 	}

@@ -74,7 +74,7 @@ func sweepVersion(ctx context.Context, s *store.Store, home string) error {
 			return err
 		}
 		for _, entry := range entries {
-			if entry.Name() == readyName(version) {
+			if entry.Name() == readyName(version) || entry.Name() == questionsName(version) {
 				continue
 			}
 			// Renamed first, as half a folder would pass for a ready one if these answers came back.

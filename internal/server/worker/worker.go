@@ -1,14 +1,18 @@
-// Package worker runs tasks' judges and graders for the server, always in the sandbox.
+// Package worker runs tasks' judges and entrants' solutions for the server, always in the sandbox.
 //
-// A worker takes jobs from the database's queue. For each it starts tp again under a policy that
+// A worker takes jobs from the database's queue. To grade, it starts tp again under a policy that
 // shows little but the task, and that second tp, in Inside, calls the same scoring loop as tp run.
 // Only scores come back out: the rest of a result is what was submitted.
+//
+// To run an entry, it builds the commit in sandboxes, and has the runner put each case to it in another.
+// The answers are stored as if they had been submitted, and graded by a job of their own.
 package worker
 
 import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 	"time"
@@ -36,9 +40,11 @@ type Options struct {
 	SetupNetwork bool
 	Timeout      time.Duration
 	MemoryBytes  int64
+	// PythonIndex and NPMIndex are where entries' dependencies come from. Without one, they can have none of that language.
+	PythonIndex, NPMIndex string
 }
 
-// Worker grades runs and checks versions.
+// Worker checks versions, runs entries and grades runs.
 type Worker struct {
 	Options
 	hub      *hub.Hub
@@ -56,6 +62,11 @@ func NewWorker(
 	if err != nil {
 		return nil, err
 	}
+	for _, index := range []string{options.PythonIndex, options.NPMIndex} {
+		if address, err := url.Parse(index); index != "" && (err != nil || address.Host == "" || address.User != nil) {
+			return nil, errors.New("an index must be an address with no password, as entries can read it\nfor one that needs a login, name a mirror of it")
+		}
+	}
 	w := &Worker{Options: options, hub: h, store: s, repos: fetcher, cacheDir: cacheDir, tools: toolDirs()}
 	// Trying a job's own policy now keeps a fault of the machine from being taken for a task's.
 	if _, err := backends.New(ctx, config.SandboxOn, w.policy()); err != nil {
@@ -72,6 +83,8 @@ func (w *Worker) Run(ctx context.Context) error {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(w.grade))
 	river.AddWorker(workers, river.WorkFunc(w.checkVersion))
+	river.AddWorker(workers, river.WorkFunc(w.solve))
+	river.AddWorker(workers, river.WorkFunc(w.advanceFinal))
 	for ctx.Err() == nil {
 		if err := w.store.Work(ctx, workers, w.Jobs); err != nil && ctx.Err() == nil {
 			slog.Warn("the queue cannot be reached", "error", err)
@@ -90,4 +103,12 @@ func untilDone(step func() error) error {
 			return err
 		}
 	}
+}
+
+func (w *Worker) advanceFinal(ctx context.Context, job *river.Job[store.FinalJob]) error {
+	isDone, err := w.hub.AdvanceFinal(ctx, job.Args.VersionID)
+	if err == nil && !isDone {
+		return river.JobSnooze(time.Second)
+	}
+	return err
 }

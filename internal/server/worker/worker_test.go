@@ -29,7 +29,7 @@ func loadTask(t *testing.T, judge string) *task.Task {
 
 func grade(t *testing.T, answers string) (judged, error) {
 	loaded := loadTask(t, "tp judge number")
-	return judgeAll(t.Context(), loaded, testkit.Env(loaded.Dir), workspace.RunDir{Dir: t.TempDir()}, json.NewDecoder(strings.NewReader(answers)))
+	return judgeAll(t.Context(), loaded, testkit.Env(loaded.Dir), workspace.RunDir{Dir: t.TempDir()}, json.NewDecoder(strings.NewReader(`["a", "b"]`+answers)))
 }
 
 func TestAJobHasEachScoreAndWhatAFailedJudgeSaid(t *testing.T) {
