@@ -17,24 +17,29 @@ import (
 	"trapstreet/internal/wire"
 )
 
-// ByKind keeps the two kinds of score apart.
+// ByKind keeps the kinds of score apart.
 func ByKind(board wire.Leaderboard) (parts []wire.Leaderboard) {
-	if board.GradedBy != "" {
+	if board.Kind() != "" {
 		return []wire.Leaderboard{board}
 	}
-	for _, kind := range []string{rank.GradedBySite, rank.GradedBySelf} {
-		part, other := board, func(e wire.Entry) bool { return e.GradedBy != kind }
-		part.GradedBy = kind
+	for _, kind := range rank.Kinds {
+		part, other := board, func(e wire.Entry) bool { return e.Kind() != kind }
+		part.Makers = kind.Makers()
 		part.Entries = slices.DeleteFunc(slices.Clone(board.Entries), other)
 		part.Unranked = slices.DeleteFunc(slices.Clone(board.Unranked), other)
-		parts = append(parts, part)
+		if len(part.Entries)+len(part.Unranked) > 0 {
+			parts = append(parts, part)
+		}
+	}
+	if parts == nil {
+		return []wire.Leaderboard{board}
 	}
 	return parts
 }
 
 // BoardTitle names a board by its task, version and kind of score.
 func BoardTitle(board wire.Leaderboard) string {
-	parts := []string{board.Title, gitsrc.Short(board.Commit), words.GradedBy(board.GradedBy)}
+	parts := []string{board.Title, gitsrc.Short(board.Commit), board.Kind().Label()}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
@@ -44,6 +49,10 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 		{Title: "#", Right: true}, {Title: "solution", Shrinks: true}, {Title: "by", Shrinks: true},
 		{Title: "score", Right: true}, {},
 		{Title: "95% interval"}, {Title: "cost", Right: true}, {Title: "time", Right: true}, {Title: "runs", Right: true},
+	}
+	hasEntries := slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.AccountEntries > 0 })
+	if hasEntries {
+		columns = append(columns, Column{Title: "entries", Right: true}, Column{Title: "model", Shrinks: true})
 	}
 	metrics := MetricNames(entries)
 	for _, name := range metrics {
@@ -68,6 +77,9 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 			entryCost(e), describe.Time(float64(e.LatencyMS)/1000, e.Replayed), strconv.Itoa(e.Runs))
 		if e.Interval != nil {
 			rows[i][5] = Cell{Text: words.Interval(*e.Interval), Style: Faint}
+		}
+		if hasEntries {
+			rows[i] = append(rows[i], Cells(strconv.Itoa(e.AccountEntries), e.Model)...)
 		}
 		for _, name := range metrics {
 			rows[i] = append(rows[i], Cell{Text: e.Metrics[name]})

@@ -109,10 +109,11 @@ func (v *visit) signOut() error {
 }
 
 func (v *visit) settings(view pages.SettingsView, refusal error) error {
-	var errs [3]error
+	var errs [4]error
 	view.Tokens, errs[0] = v.Hub.Tokens(v.ctx, v.actor)
 	view.Teams, errs[1] = v.Hub.Teams(v.ctx, v.actor)
 	view.Connected, view.Providers, errs[2] = v.connections()
+	view.Balance, errs[3] = v.Hub.Balance(v.ctx, v.actor)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}

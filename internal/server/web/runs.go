@@ -31,7 +31,7 @@ func (v *visit) briefRunPage(run hub.RunView) pages.RunView {
 	return pages.RunView{
 		ID: run.Run.ID, Solution: run.Entry.Name, Task: run.Entry.Task.Title, Report: run.Report, Entry: &run.Entry,
 		Unranked: run.Run.Unranked, ScoreOnly: run.ScoreOnly,
-		HasAnswers: run.Entry.GradedBy == rank.GradedBySite && v.actor.May(model.Manage, run.Entry.Task),
+		HasAnswers: run.Entry.Kind != rank.SelfReported && v.actor.May(model.Manage, run.Entry.Task),
 	}
 }
 

@@ -2,9 +2,13 @@ package web
 
 import (
 	"cmp"
+	"crypto/rand"
 	"net/url"
 	"strings"
 
+	"github.com/a-h/templ"
+
+	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
 	"trapstreet/internal/server/hub"
@@ -36,11 +40,15 @@ func (v *visit) board() (hub.TaskAt, *model.Board, error) {
 	if err != nil {
 		return task, nil, err
 	}
-	board, err := v.Hub.Boards.Board(v.ctx, task.Task, task.Version, v.form("graded_by"))
+	asked := rank.Makers{GradedBy: v.form("graded_by"), RunBy: v.form("run_by"), Final: v.form("final") == "true"}
+	board, err := v.Hub.Boards.Board(v.ctx, task.Task, task.Version, asked.Kind())
 	return task, board, err
 }
 
-func (v *visit) task() error {
+func (v *visit) task() error { return v.taskPage(nil) }
+
+// taskPage shows a refusal of the form that enters a commit.
+func (v *visit) taskPage(refusal error) error {
 	task, board, err := v.board()
 	if err != nil {
 		return err
@@ -51,7 +59,8 @@ func (v *visit) task() error {
 	view.Cases = about.Cases
 	view.LeftOut = about.LeftOut
 	view.HasTags = about.HasTags
-	errs := [5]error{err}
+	errs := [6]error{err}
+	view.Contest, errs[5] = v.Hub.Contest(v.ctx, v.actor, task.Version)
 	view.Findings, errs[1] = v.Hub.Findings(v.ctx, v.actor, task.Task, task.Version)
 	view.Failed, errs[4] = v.Hub.FailedRuns(v.ctx, v.actor, task.Task, task.Version)
 	view.OtherBoards, errs[2] = v.Hub.OtherBoards(v.ctx, task)
@@ -63,7 +72,10 @@ func (v *visit) task() error {
 		return err
 	}
 	v.w.Header().Set("Content-Security-Policy", pages.ReadmePolicy)
-	return v.show(pages.Task(v.frame(), view))
+	return v.showOrAgain(refusal, func(problem string) templ.Component {
+		view.Form = pages.EntryForm{ID: rand.Text(), Source: gitsrc.Redact(v.form("source")), Problem: problem}
+		return pages.Task(v.frame(), view)
+	})
 }
 
 func (v *visit) image() error {

@@ -50,6 +50,7 @@ func Register(s *site.Site, providers []*Provider) error {
 	w.addSettingsRoutes()
 	w.addTeamRoutes()
 	w.addRunRoutes()
+	w.addEntryRoutes()
 	w.addAccountRoutes()
 	w.addAdminRoutes()
 	w.route("/", anyone, func(*visit) error { return hub.Refuse(hub.NotFound, "there is no such page") })
@@ -125,6 +126,8 @@ func (v *visit) back() string {
 	switch path, ref := v.r.URL.Path, "?traptask_ref="+url.QueryEscape(gitsrc.Redact(v.form("traptask_ref"))); {
 	case path == "/tasks" || path == "/tasks/new":
 		return "/tasks/new" + ref
+	case path == "/tasks/"+v.id()+"/entries":
+		return "/tasks/" + url.PathEscape(v.id())
 	case strings.HasPrefix(path, "/tasks/"):
 		typed := pages.TaskForm(v.r.PostForm).Query().Encode()
 		return "/tasks/" + url.PathEscape(v.id()) + "/settings" + strings.TrimSuffix(ref+"&"+typed, "&")

@@ -151,7 +151,7 @@ func caseRow(run ui.StoredRun, c report.CaseResult, question, expected string) [
 // BoardCSV writes a leaderboard for a spreadsheet.
 func BoardCSV(w io.Writer, board wire.Leaderboard) error {
 	rows := [][]any{heading("rank solution_name account model score interval_low interval_high cost_usd cost_source " +
-		"latency_ms runs graded_by repo_url commit_sha repo_path run_id unranked_reason unanswered")}
+		"latency_ms runs graded_by repo_url commit_sha repo_path run_id unranked_reason unanswered run_by final")}
 	metrics := ui.MetricNames(board.Entries)
 	for _, name := range metrics {
 		rows[0] = append(rows[0], name)
@@ -160,7 +160,7 @@ func BoardCSV(w io.Writer, board wire.Leaderboard) error {
 		low, high := ends(e.Interval)
 		row := []any{
 			e.Rank, e.SolutionName, e.Account, e.Model, e.Score, low, high, e.CostUSD, e.CostSource,
-			realTime(e.LatencyMS, e.Replayed), e.Runs, e.GradedBy, e.Repo, e.Commit, e.Path, e.RunID, e.Reason, e.Unanswered.Total(),
+			realTime(e.LatencyMS, e.Replayed), e.Runs, e.GradedBy, e.Repo, e.Commit, e.Path, e.RunID, e.Reason, e.Unanswered.Total(), e.RunBy, e.Final,
 		}
 		for _, name := range metrics {
 			row = append(row, e.Metrics[name])

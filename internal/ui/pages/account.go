@@ -25,7 +25,8 @@ type SignInView struct {
 
 // SettingsView is an account's own page.
 type SettingsView struct {
-	Tokens []model.Token
+	Balance model.Money
+	Tokens  []model.Token
 	// NewToken is the secret of one that was just made.
 	NewToken string
 	// Providers are those that are not Connected yet.

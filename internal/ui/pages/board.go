@@ -32,6 +32,9 @@ type TaskView struct {
 	Findings []model.Finding
 	// Failed are the runs that could not be graded, for the same people.
 	Failed []model.Evaluation
+	// Contest and Form are for a version that runs solutions on site.
+	Contest model.Contest
+	Form    EntryForm
 	// OtherBoards are the other versions that have rows.
 	OtherBoards model.Versions
 	// HasTags is set when tags set some cases apart. On request, TagScores has each run's score on the Tags.
@@ -49,12 +52,22 @@ func marksIn(board *model.Board) []ui.LikenessMark {
 
 func (v TaskView) isDefault() bool { return v.Version.ID == v.Versions.Default().ID }
 
-// hasBothKinds reports whether there are, or can be, rows with each kind of score.
-func (v TaskView) hasBothKinds() bool {
-	if v.Version.HasHiddenAnswers() {
-		return v.Board.HasOtherKind || v.Board.GradedBy == rank.GradedBySelf
+// kinds are those of which there are, or can be, rows.
+func (v TaskView) kinds() []rank.Kind {
+	terms := v.Version.SiteRuns
+	takes := map[rank.Kind]bool{
+		rank.SelfReported: !v.Version.HasHiddenAnswers(),
+		rank.GradedOnSite: v.Version.HasHiddenAnswers() || v.Version.Admission == model.Admitted,
+		rank.RunOnSite:    terms != nil,
+		rank.Final:        terms != nil && terms.FinalCases > 0,
 	}
-	return v.Version.Admission == model.Admitted || v.Board.GradedBy == rank.GradedBySite
+	return slices.DeleteFunc(slices.Clone(rank.Kinds), func(kind rank.Kind) bool {
+		return !takes[kind] && kind != v.Board.Kind && !slices.Contains(v.Board.KindsWithRows, kind)
+	})
+}
+
+func boardAddress(version model.Version, below string, kind rank.Kind) string {
+	return "/tasks/" + version.TaskID + below + "?commit=" + version.ID + "&" + kind.Query().Encode()
 }
 
 // previous is the id of the last version before this one that has rows, or "".
@@ -125,7 +138,7 @@ func (v TaskView) isRanked() bool { return v.Task.Metric != model.NoRanking }
 
 // address is that of a page below the task's own, for this version and kind of score.
 func (v TaskView) address(below string) string {
-	return "/tasks/" + v.Task.ID + below + "?commit=" + v.Version.ID + "&graded_by=" + v.Board.GradedBy
+	return boardAddress(v.Version, below, v.Board.Kind)
 }
 
 // scale maps values onto 0 to 1.

@@ -18,7 +18,7 @@ var drawnParts, _ = lru.New[string, func() (string, error)](64)
 // The part must not depend on who reads it.
 func (v TaskView) remembered(f Frame, name string, part templ.Component) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
-		key := fmt.Sprintln(name, v.Version.ID, v.Version.Sequence, v.Version.Direction, v.Task.Metric, v.Board.GradedBy, v.Board.AgainstLeader, f.URL.RawQuery)
+		key := fmt.Sprintln(name, v.Version.ID, v.Version.Sequence, v.Version.Direction, v.Task.Metric, v.Board.Kind, v.Board.AgainstLeader, f.URL.RawQuery)
 		draw := sync.OnceValues(func() (string, error) {
 			var html strings.Builder
 			err := part.Render(context.WithoutCancel(ctx), &html)

@@ -166,7 +166,7 @@ func (v RunView) scoreBasis() string {
 		return "hidden until the end"
 	}
 	if v.ScoreOnly {
-		return words.GradedBy(v.Entry.GradedBy)
+		return v.Entry.Kind.Label()
 	}
 	switch v.Report.Summary.ScoreSource {
 	case report.FromGrader:
