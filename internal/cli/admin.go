@@ -3,7 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,6 +31,7 @@ func (a *app) adminCommand() *cobra.Command {
 	cmd := parent("admin", "Manage a leaderboard's database, even while it is served",
 		parent("user", "Manage accounts", m.userCommands()...),
 		parent("task", "Manage tasks", m.taskCommands()...),
+		m.creditCommand(),
 		m.command("backup FILE", "Copy the database to a new file", "backup board.backup", 1,
 			func(ctx context.Context, o hub.Operator, args []string) (string, error) {
 				return "wrote " + args[0], o.Backup(ctx, args[0])
@@ -61,6 +65,20 @@ func (m *admin) command(use, short, example string, count int, act adminAction) 
 			return err
 		},
 	}
+}
+
+func (m *admin) creditCommand() *cobra.Command {
+	cmd := m.command("credit USER DOLLARS", "Grant a user credit for runs on site", "credit ada 20\n  tp admin credit ada -- -5", 2,
+		func(ctx context.Context, o hub.Operator, args []string) (string, error) {
+			usd, err := strconv.ParseFloat(strings.TrimPrefix(args[1], "$"), 64)
+			if err != nil || math.IsNaN(usd) || math.Abs(usd) > 1e6 {
+				return "", fmt.Errorf("%q is not a number of dollars up to a million\nwrite, for example, 20 or 2.50", args[1])
+			}
+			balance, err := o.AddCredit(ctx, args[0], model.MoneyOf(usd))
+			return fmt.Sprintf("%s has a balance of $%s", args[0], strconv.FormatFloat(balance.USD(), 'f', -1, 64)), err
+		})
+	cmd.Long = cmd.Short + ". The amount is added to the balance; 0 only shows that."
+	return cmd
 }
 
 func (m *admin) taskCommands() []*cobra.Command {

@@ -1,28 +1,34 @@
 package cli
 
 import (
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/ui/export"
 	"trapstreet/internal/wire"
 )
 
 func (a *app) leaderboardCommand() *cobra.Command {
-	var server, output, commit, gradedBy string
+	var server, output, commit string
+	var makers rank.Makers
 	cmd := &cobra.Command{
 		Use:     "leaderboard ID",
 		Short:   "Show a task's ranking",
 		Example: "  tp leaderboard sum\n  tp leaderboard sum -o csv > sum.csv",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if makers.GradedBy != "" && makers.Kind() == "" {
+				return errors.New("--graded-by must be self or site")
+			}
 			c, err := a.connect(server)
 			if err != nil {
 				return err
 			}
-			board, err := c.Leaderboard(cmd.Context(), args[0], commit, gradedBy)
+			board, err := c.Leaderboard(cmd.Context(), args[0], commit, makers.Kind())
 			if err != nil {
 				return err
 			}
@@ -32,7 +38,7 @@ func (a *app) leaderboardCommand() *cobra.Command {
 	addServerFlag(cmd, &server)
 	outputFlag(cmd, &output, formatCSV, formatMarkdown)
 	addCommitFlag(cmd, &commit)
-	cmd.Flags().StringVar(&gradedBy, "graded-by", "", "show one `KIND` of score, self or site (default: both)")
+	cmd.Flags().StringVar(&makers.GradedBy, "graded-by", "", "show one `KIND` of score, self or site (default: every kind)")
 	return cmd
 }
 

@@ -27,17 +27,25 @@ type submitOptions struct {
 	server, to                                      string
 	yes, allowUnanchored, selfReported, transcripts bool
 	wait                                            time.Duration
+	runOnSite                                       bool
+	variant                                         report.Variant
 }
 
 func (a *app) submitCommand() *cobra.Command {
-	o := &submitOptions{wait: 2 * time.Minute}
+	o := &submitOptions{wait: 2 * time.Minute, variant: report.Variant{}}
 	cmd := &cobra.Command{
 		Use:     "submit [SOLUTION]",
 		Short:   "Send a run to the leaderboard",
-		Example: "  tp submit\n  tp submit my-solver --run 2026-05-09T14:30:00 --yes\n  tp submit --to sum",
+		Example: "  tp submit\n  tp submit my-solver --run 2026-05-09T14:30:00 --yes\n  tp submit --to sum\n  tp submit --run-on-site",
 		Args:    arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.name(firstOr(args, ""))
+			if o.runOnSite {
+				return a.enter(cmd.Context(), o, cmd.Flags().Changed("wait"))
+			}
+			if len(o.variant) > 0 {
+				return errors.New("--set is for --run-on-site\nto send one variant's run, name it with --run")
+			}
 			return a.submit(cmd.Context(), o)
 		},
 	}
@@ -49,8 +57,19 @@ func (a *app) submitCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.allowUnanchored, "allow-unanchored", false, "send a run that cannot rank without a warning")
 	cmd.Flags().BoolVar(&o.selfReported, "no-site-grading", false,
 		"send this machine's score even where the server could grade the answers")
-	cmd.Flags().Var(timeoutFlag(&o.wait), "wait", "how long to wait for the server's grade, such as 90 or 10m (default 2m)")
+	cmd.Flags().Var(timeoutFlag(&o.wait), "wait", "how long to wait for the server's grade, such as 90 or 10m (default 2m, and no limit on site)")
 	cmd.Flags().BoolVar(&o.transcripts, "transcripts", false, "also publish the solution's conversations, prompts included")
+	cmd.Flags().BoolVar(&o.runOnSite, "run-on-site", false, "have the server run the solution's pushed commit, from your credit there")
+	cmd.Flags().Func("set", "with --run-on-site, pick a variant of the matrix, as `NAME=VALUE`; repeatable", func(text string) error {
+		name, value, found := strings.Cut(text, "=")
+		if o.variant[name] = value; !found {
+			return errors.New("write NAME=VALUE")
+		}
+		return nil
+	})
+	for _, ofLocalRuns := range []string{"run", "transcripts", "no-site-grading"} {
+		cmd.MarkFlagsMutuallyExclusive("run-on-site", ofLocalRuns)
+	}
 	return cmd
 }
 
@@ -189,8 +208,8 @@ func describeReceipt(receipt wire.Receipt, to wire.Resolution) string {
 	}
 	if awaitsGrade(receipt) {
 		text += ", and not graded yet; its page will have the score"
-	} else if receipt.Run.GradedBy == rank.GradedBySite {
-		text += ", " + words.GradedBy(rank.GradedBySite)
+	} else if receipt.Run.GradedBy == rank.BySite {
+		text += ", " + receipt.Run.Kind().Label()
 	}
 	if receipt.Run.TaskID != "" && receipt.Run.TaskID != to.TaskID {
 		to = wire.Resolution{TaskID: receipt.Run.TaskID}

@@ -20,7 +20,9 @@ func addGradingFlags(flags *pflag.FlagSet, options *worker.Options) {
 
 func addWorkerFlags(flags *pflag.FlagSet, options *worker.Options) {
 	options.Jobs = 2
-	flags.Var(zeroOrMoreFlag(&options.Jobs), "workers", "runs to grade at a time")
+	flags.Var(zeroOrMoreFlag(&options.Jobs), "workers", "runs to grade at a time, and entries to run")
+	flags.StringVar(&options.PythonIndex, "python-index", "", "install entries' uv.lock from the index at this `URL`")
+	flags.StringVar(&options.NPMIndex, "npm-index", "", "install entries' package-lock.json from the index at this `URL`")
 	addGradingFlags(flags, options)
 }
 

@@ -35,7 +35,8 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 	for _, file := range listing.Files {
 		path := listing.Path(file.Name)
 		top := strings.SplitN(file.Name, "/", 2)[0]
-		if paths.Within(t.InputsDir(), path) || path == filepath.Join(t.ExpectedDir(), config.ImportedFile) ||
+		isPublic := paths.Within(t.InputsDir(), path) && t.SiteRuns == nil // or else it may be a hidden case's
+		if isPublic || path == filepath.Join(t.ExpectedDir(), config.ImportedFile) ||
 			slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
 			continue
 		}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"trapstreet/internal/base/httpretry"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
+	"trapstreet/internal/rank"
 	"trapstreet/internal/wire"
 )
 
@@ -61,12 +63,11 @@ func (c *Client) Tasks(ctx context.Context) ([]wire.Task, error) {
 }
 
 // Leaderboard returns a whole board. The commit and the kind of score may be empty.
-func (c *Client) Leaderboard(ctx context.Context, id, commit, gradedBy string) (wire.Leaderboard, error) {
+func (c *Client) Leaderboard(ctx context.Context, id, commit string, kind rank.Kind) (wire.Leaderboard, error) {
 	entries, unranked := []wire.Entry{}, []wire.Entry{}
 	for offset := 0; ; {
-		query := url.Values{
-			"task_id": {id}, "commit": {commit}, "graded_by": {gradedBy}, "limit": {"1000"}, "offset": {strconv.Itoa(offset)},
-		}
+		query := url.Values{"task_id": {id}, "commit": {commit}, "limit": {"1000"}, "offset": {strconv.Itoa(offset)}}
+		maps.Copy(query, kind.Query())
 		page, err := call[wire.Leaderboard](ctx, c, "/api/leaderboard?"+query.Encode(), nil)
 		entries = append(entries, page.Entries...)
 		unranked = append(unranked, page.Unranked...)
