@@ -33,6 +33,7 @@ var groups = []struct {
 	{"scale", measureScale},
 	{"author", measureAuthor},
 	{"grading", measureGrading},
+	{"site", measureSiteRuns},
 	{"large", measureLarge},
 	{"sqlite", measureSQLite},
 	{"postgres", measurePostgres},
