@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
@@ -88,7 +90,9 @@ func (f function) findIn(source string) error {
 
 // pythonFor takes the virtual environment that is active, or else the nearest above the file.
 func pythonFor(file string, beside env.Program) string {
-	for dir := filepath.Dir(file); beside.Vars.Get("VIRTUAL_ENV") == "" && paths.Within(beside.Dir, dir) && dir != "/"; dir = filepath.Dir(dir) {
+	top, _ := filepath.Abs(beside.Dir)
+	file, _ = filepath.Abs(file)
+	for dir := filepath.Dir(file); beside.Vars.Get("VIRTUAL_ENV") == "" && paths.Within(top, dir) && dir != "/"; dir = filepath.Dir(dir) {
 		if python := filepath.Join(dir, ".venv", "bin", "python"); paths.IsExecutable(python) {
 			return python
 		}
@@ -156,9 +160,27 @@ func (f *Function) check(c Case) error {
 	return err
 }
 
-// Run implements Shape.
-func (*Function) Run(context.Context, Case) (int, error) {
-	return ExitConfiguration, errors.New("tp run keeps a function warm, so nothing else can start it\nmake tp shape function the whole cmd of the trap.yaml")
+// Run implements Shape. It loads the function for this case alone, as a run on site has to.
+func (f *Function) Run(ctx context.Context, c Case) (int, error) {
+	beside := env.Program{Dir: c.Dir, Vars: os.Environ()}
+	host, err := parseFunction(f.named).host(beside, c.Inputs.Has(task.MessagesFile))
+	if err != nil {
+		return ExitConfiguration, err
+	}
+	messages, err := f.messages(ctx, c)
+	if err != nil {
+		return ExitConfiguration, err
+	}
+	request := newLine(messages, c)
+	request.InputsDir = c.Inputs.Dir
+	child := newChild(ctx, append([]string{host.Path}, host.Args[1:]...), c.Dir, host.Vars, c)
+	defer child.killGroup()
+	child.Stdin = bytes.NewReader(append(jsonval.Of(request), '\n'))
+	printed, err := child.Output()
+	if code := deliverAmong(string(printed), request, c.Outputs, c.Stdout, c.Stderr); code != 0 {
+		return code, cmp.Or(err, errors.New("the function gave no answer"))
+	}
+	return 0, nil
 }
 
 func (*Function) profile() (report.Profile, error) { return report.Profile{}, nil }

@@ -80,20 +80,26 @@ func (c cold) Solve(ctx context.Context, turn Turn) (Answer, error) {
 	}
 	var stdout bytes.Buffer
 	stderr := bytes.NewBufferString(workspace.Head(spec.Stderr, c.MaxOutput).Text)
-	code := 1
-	for text := range strings.Lines(workspace.Head(spec.Stdout, c.MaxOutput).Text) {
-		switch reply, err := replyIn([]byte(text), request.ID); {
-		case err != nil:
-			tell(stderr, err)
-		case reply == nil:
-			stderr.WriteString(strings.TrimPrefix(text, "\n"))
-		case stdout.Len() == 0:
-			code = deliver(reply, turn.Step.Outputs(), &stdout, stderr)
-		}
-	}
+	code := deliverAmong(workspace.Head(spec.Stdout, c.MaxOutput).Text, request, turn.Step.Outputs(), &stdout, stderr)
 	if code == 0 || result.ExitCode == 0 {
 		result.ExitCode = code
 	}
 	result.StdoutBytes = int64(stdout.Len())
 	return Answer{Result: result}, errors.Join(os.WriteFile(turn.Step.Stdout(), stdout.Bytes(), 0o666), os.WriteFile(spec.Stderr, stderr.Bytes(), 0o666))
+}
+
+// deliverAmong finds the reply in all that a program has printed, and takes the rest for its log.
+func deliverAmong(printed string, request line, outputs string, stdout, stderr io.Writer) (code int) {
+	code, isAnswered := 1, false
+	for text := range strings.Lines(printed) {
+		switch reply, err := replyIn([]byte(text), request.ID); {
+		case err != nil:
+			tell(stderr, err)
+		case reply == nil:
+			_, _ = io.WriteString(stderr, strings.TrimPrefix(text, "\n"))
+		case !isAnswered:
+			code, isAnswered = deliver(reply, outputs, stdout, stderr), true
+		}
+	}
+	return code
 }
