@@ -49,7 +49,7 @@ func chat() rule {
 		"file":         object("type", fields{"file": object("filename", fields{"file_data": inline(fileTokens)})}),
 		"document_url": object("type document_name", fields{"document_url": inlineURL(fileTokens)}),
 	})
-	message := object("role name refusal annotations tool_calls tool_call_id reasoning reasoning_content", fields{"content": textOr(listOf(part))})
+	message := object("role name refusal parsed annotations tool_calls tool_call_id reasoning reasoning_content", fields{"content": textOr(listOf(part))})
 	return object("model temperature top_p top_k stop seed stream stream_options presence_penalty frequency_penalty logit_bias logprobs top_logprobs "+
 		"response_format tool_choice parallel_tool_calls reasoning_effort verbosity user", fields{
 		"messages":              listOf(message),
@@ -67,7 +67,7 @@ func chat() rule {
 func responses() rule {
 	content := textOr(listOf(byType(notInline, fields{
 		"input_text":  object("type text", nil),
-		"output_text": object("type text annotations logprobs", nil),
+		"output_text": object("type text parsed annotations logprobs", nil),
 		"refusal":     object("type refusal", nil),
 		"input_image": object("type detail", fields{"image_url": inlineURL(imageTokens)}),
 		"input_file":  object("type filename", fields{"file_data": inline(fileTokens)}),
@@ -77,7 +77,7 @@ func responses() rule {
 		"":                        object("role phase", fields{"content": content, "id": refused(outlives)}),
 		"message":                 object("type id role status phase", fields{"content": content}),
 		"reasoning":               object("type id status summary content encrypted_content", nil),
-		"function_call":           object("type id call_id status name arguments", nil),
+		"function_call":           object("type id call_id status name arguments parsed_arguments", nil),
 		"custom_tool_call":        object("type id call_id status name input", nil),
 		"function_call_output":    result,
 		"custom_tool_call_output": result,

@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/tidwall/sjson"
+
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/provider"
 )
@@ -42,6 +44,12 @@ func Vet(api provider.API, body []byte) (*Request, error) {
 	r := &Request{Body: value, Model: value.Get("model").TextOrEmpty(), InputTokens: int64(len(value)) + framingTokens, Choices: 1, api: api}
 	if err := requests[api](r, "", value); err != nil {
 		return nil, err
+	}
+	if api == provider.Chat && r.OutputTokens > 0 { // a server may know only one of the two names
+		for _, name := range []string{"max_tokens", "max_completion_tokens"} {
+			r.Body, _ = sjson.DeleteBytes(r.Body, name)
+		}
+		r.LimitOutput(r.OutputTokens)
 	}
 	if api == provider.Responses { // which keeps them unless it is told not to
 		r.Body = r.Body.With("store", jsonval.Of(false))

@@ -65,6 +65,7 @@ func TestALimitGoesWhereTheAPIReadsIt(t *testing.T) {
 	}{
 		`{"model":"gpt-5","max_completion_tokens":9}`:          {provider.Chat, `{"model":"gpt-5"}`},
 		`{"model":"qwen","max_tokens":9}`:                      {provider.Chat, `{"model":"qwen","max_tokens":null}`},
+		`{"model":"llama","max_tokens":9}`:                     {provider.Chat, `{"max_completion\u005ftokens":1,"model":"llama"}`},
 		`{"store":false,"max_output_tokens":9}`:                {provider.Responses, `{}`},
 		`{"generation_config":{"seed":1,"maxOutputTokens":9}}`: {provider.Gemini, `{"generation_config":{"seed":1}}`},
 	} {
