@@ -2,6 +2,7 @@ package config
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,4 +67,9 @@ func (d *document) deadline(node *yaml.Node) time.Time {
 	}
 	d.fail(node, "deadline must be a date, a time and a zone, not %s\nwrite it like 2027-03-01T18:00:00Z, or 2027-03-01 18:00 +01:00", describe(node))
 	return time.Time{}
+}
+
+// IsFinal reports whether a case, if it is hidden, runs only after the deadline.
+func (c CaseEntry) IsFinal() bool {
+	return slices.ContainsFunc(c.Tags, func(tag string) bool { return strings.EqualFold(tag, "final") })
 }

@@ -154,6 +154,9 @@ func (d *document) task(dir string) *Task {
 	if t.SiteRuns != nil && !t.HasJudge() {
 		d.warn(f["site_runs"], "site_runs counts only in the file that names the judge\nput it in the %s of the hidden answers", TaskFile)
 	}
+	if t.SiteRuns != nil && t.SiteRuns.Deadline.IsZero() && slices.ContainsFunc(t.Cases, CaseEntry.IsFinal) {
+		d.fail(f["site_runs"], "some cases are tagged final, and site_runs has no deadline after which they would run\nadd one, or remove the tags")
+	}
 	t.Warnings = d.warnings
 	return t
 }

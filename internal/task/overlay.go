@@ -1,12 +1,14 @@
 package task
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"trapstreet/internal/base/filecopy"
+	"trapstreet/internal/config"
 	"trapstreet/internal/model"
 )
 
@@ -44,8 +46,20 @@ func CopyWithAnswers(public string, overlay model.Overlay, to string) error {
 	if err != nil {
 		return err
 	}
+	if err := checkAddedCases(t, overlay); err != nil {
+		return err
+	}
 	if err := filecopy.Tree(t.Dir, to); err != nil {
 		return err
 	}
 	return LayOver(to, ".", overlay)
+}
+
+// checkAddedCases explains what would otherwise look like cases that lack their inputs.
+func checkAddedCases(public *Task, overlay model.Overlay) error {
+	private, err := config.ParseTask(overlay.Files[config.TaskFile])
+	if err == nil && private.SiteRuns == nil && len(private.Cases) > len(public.Cases) {
+		return errors.New("the answers list more cases than the public task\nlist the same ones, or add site_runs to have the others run hidden")
+	}
+	return nil
 }

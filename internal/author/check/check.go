@@ -41,10 +41,13 @@ const (
 	AnswersPublished = "answers-published"
 )
 
+// BadTerms is the code of site_runs that a version cannot have.
+const BadTerms = "bad-terms"
+
 // MarkRefusing marks the findings that keep a version from being graded on site. The rest are only shown.
 func MarkRefusing(findings []model.Finding) {
 	for i, finding := range findings {
-		if slices.Contains([]string{CannotRun, NoJudge, NeedsNetwork, SelfScored, ScoreInStdout, BadExpected, Unscorable, AnswersPublished}, finding.Code) {
+		if slices.Contains([]string{CannotRun, NoJudge, NeedsNetwork, SelfScored, ScoreInStdout, BadExpected, Unscorable, AnswersPublished, BadTerms}, finding.Code) {
 			findings[i].Severity, findings[i].Refuses = Error, true
 		}
 	}

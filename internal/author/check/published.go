@@ -30,7 +30,9 @@ type secrets struct {
 	inputs string
 	// hashes is the path of the file in which tp import has a hash of each answer.
 	hashes string
-	isCase map[string]bool
+	// hiddenInputs are as secret as the answers.
+	hiddenInputs map[string]bool
+	isCase       map[string]bool
 	// ofCase has a case's id with the blob of each of its files, however their lines end.
 	ofCase map[[2]string]bool
 	// distinct are the blobs that only a copy could equal.
@@ -50,6 +52,7 @@ func Published(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([
 	}
 	now, errNow := s.Top().List(ctx)
 	known := newSecrets(s, private, overlay, now)
+	known.hiddenInputs = hiddenInputs(ctx, s, private, overlay)
 	errQuestions := known.addQuestions(ctx, s, now, private.Inputs)
 	holders, errSearch := known.holders(ctx, s, now)
 	if len(holders) > 0 {
@@ -71,27 +74,32 @@ func Published(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([
 	return nil, cmp.Or(errNow, errQuestions, errSearch, errPast, err)
 }
 
-// PublishedQuestions looks for the inputs of hidden cases in their task's public folder. The overlay must have no other inputs.
-func PublishedQuestions(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([]model.Finding, error) {
-	private, err := config.ParseTask(overlay.Files[config.TaskFile])
-	if err != nil || private.SiteRuns == nil {
-		return nil, err
+// hiddenInputs are the paths, from the top of the repository, of the inputs of the cases that only the private task lists.
+func hiddenInputs(ctx context.Context, s gitsrc.Snapshot, private *config.Task, overlay model.Overlay) map[string]bool {
+	if private.SiteRuns == nil {
+		return nil
 	}
-	entries, err := s.List(ctx)
-	var holders []string
-	for _, entry := range entries {
-		if _, isPrivate := overlay.Files[entry.Path]; isPrivate && paths.Within(path.Clean(private.Inputs), entry.Path) {
-			holders = append(holders, entry.Path)
+	text, _ := s.Read(ctx, config.TaskFile, config.MaxFileBytes)
+	public, err := config.ParseTask(text)
+	if err != nil { // which is reported elsewhere
+		return nil
+	}
+	isHidden := map[string]bool{}
+	for _, c := range private.Cases {
+		isHidden[path.Join(private.Inputs, c.ID)] = true
+	}
+	for _, c := range public.Cases {
+		delete(isHidden, path.Join(private.Inputs, c.ID))
+	}
+	inputs := map[string]bool{}
+	for name := range overlay.Files {
+		for folder := path.Dir(name); folder != "." && folder != "/"; folder = path.Dir(folder) {
+			if isHidden[folder] {
+				inputs[path.Join(s.Source.Subdir, name)] = true
+			}
 		}
 	}
-	if holders == nil {
-		return nil, err
-	}
-	return []model.Finding{{
-		Severity: Error, Code: AnswersPublished, Refuses: true,
-		Message: "the inputs of hidden cases are committed in the public repository, in " + words.Some(holders),
-		Remedy:  "publish the task in a repository that has never held them",
-	}}, nil
+	return inputs
 }
 
 // NotSearched is the finding for an error of Published.
@@ -181,7 +189,7 @@ func (k *secrets) holders(ctx context.Context, s gitsrc.Snapshot, entries []gits
 	for _, entry := range entries {
 		switch id, place := k.caseOf(entry.Path); {
 		case entry.IsDir || entry.IsLink || entry.IsSubmodule:
-		case entry.Path == k.hashes:
+		case entry.Path == k.hashes, k.hiddenInputs[entry.Path]:
 			holders = append(holders, entry.Path)
 		case id != "" && (paths.Within(k.inputs, entry.Path) || strings.Contains("/"+place, "/inputs/*")): // which the task's own check reads
 		case id != "":

@@ -150,9 +150,7 @@ func publishedAt(ctx context.Context, fetcher *repos.Fetcher, version model.Vers
 	ctx, cancel := context.WithTimeout(ctx, registerWithin)
 	defer cancel()
 	err = fetcher.With(ctx, repos.SourceOf(version), repos.History, func(ctx context.Context, s gitsrc.Snapshot) (err error) {
-		if found, err = check.PublishedQuestions(ctx, s, overlay); found == nil && err == nil {
-			found, err = check.Published(ctx, s, overlay)
-		}
+		found, err = check.Published(ctx, s, overlay)
 		return err
 	})
 	if _, unreached := errors.AsType[repos.Refusal](err); err != nil && (!unreached || errors.Is(err, repos.ErrTooLarge)) {
