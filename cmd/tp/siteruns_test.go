@@ -85,6 +85,11 @@ func (a *arena) addEntrant(name string) (token string) {
 }
 
 func (a *arena) setTerms(terms string) {
+	a.uploadTerms(terms)
+	a.admit()
+}
+
+func (a *arena) uploadTerms(terms string) {
 	private := "site_runs: {models: [claude-haiku-4-5], " + terms + "}\ncases:\n"
 	for _, id := range []string{"p1", "p2", "h1", "h2", "h3", "h4"} {
 		private += arenaCase(id)
@@ -96,7 +101,6 @@ func (a *arena) setTerms(terms string) {
 	if reply := a.call(http.MethodPost, "/api/v2/revisions/"+a.revision+"/answers", string(jsonval.Of(overlay))); reply.Status != http.StatusOK {
 		a.Fatal(reply.Body)
 	}
-	a.admit()
 }
 
 // asking is the start of a Python entry.
@@ -208,6 +212,48 @@ func (c *contest) enterAnswers(ids ...string) string {
 		c.answer(id, fmt.Sprintf(`{"case_id": %q, "answer": %[1]q}`, each))
 	}
 	return id
+}
+
+func TestEachKindOfSolutionRunsOnSite(t *testing.T) {
+	t.Parallel()
+	a := newArena(t, "", "budget_usd: 1")
+	for name, files := range map[string]map[string]string{
+		"stdin":    {"trap.yaml": "cmd: cat\nstdin: question.txt\n"},
+		"renamed":  {"trap.yaml": "cmd: sh -c 'test -n \"$OWN\" && cat /case/inputs/*'\nmanifest_envvar: OWN\n"},
+		"function": {"trap.yaml": "cmd: tp shape function --function app.py:answer\n", "app.py": "def answer(question): return question"},
+		"persistent": {
+			"trap.yaml": "cmd: python3 main.py\npersistent: true\n",
+			"main.py":   "import json\nline = json.loads(input())\nprint(json.dumps({'id': line['id'], 'answer': open(line['inputs_dir'] + '/question.txt').read()}))",
+		},
+	} {
+		a.expectEnding(a.enterFiles(name, files), "graded 1")
+	}
+}
+
+func TestHiddenInputsStayOutOfThePublicTask(t *testing.T) {
+	t.Parallel()
+	a := newArena(t, "", "budget_usd: 1")
+	private := "site_runs: {models: [claude-haiku-4-5], budget_usd: 1}\nchecks: [contains: hidden]\ncases: [c1, secret]"
+	testkit.Write(t, filepath.Join(a.dir, "private"), map[string]string{"traptask.yaml": private, "inputs/secret/question.txt": "a hidden question"})
+	register := func() string {
+		command := a.tp("task", "register", "file://"+a.dir+"/folders", "--id", "folders", "--answers", "private", "--server", a.url)
+		command.Env = append(command.Env, "TRAPSTREET_API_KEY="+a.token)
+		printed, _ := command.CombinedOutput()
+		return strings.Join(strings.Fields(string(printed)), " ")
+	}
+	public := filepath.Join(a.dir, "folders")
+	testkit.Commit(t, public, map[string]string{"traptask.yaml": "cases: [c1]", "inputs/c1/question.txt": "open", "inputs/secret/question.txt": "a hidden question"})
+	if printed := register(); !strings.Contains(printed, "committed in the public repository, in inputs/secret/question.txt") {
+		t.Errorf("with the inputs committed: %s", printed)
+	}
+	testkit.Must(t, os.RemoveAll(public+"/inputs/secret"))
+	testkit.Commit(t, public, nil)
+	if printed := register(); !strings.Contains(printed, "history has the hidden answers") {
+		t.Errorf("with the inputs in the history: %s", printed)
+	}
+	testkit.Must(t, a.tp("admin", "task", "admit", "folders").Run())
+	a.revision = a.call(http.MethodGet, "/api/tasks/folders", "").Get("revision_id").Text()
+	a.expectEnding(a.enterFiles("solver", map[string]string{"trap.yaml": direct}), "graded 1")
 }
 
 func TestAnEntryNeedsCreditAndASoundCommit(t *testing.T) {
@@ -369,20 +415,29 @@ func TestAnEntryCannotTellOfHiddenCases(t *testing.T) {
 
 func TestOnlyAnEntrysOwnFaultsCostQuota(t *testing.T) {
 	t.Parallel()
-	a := newArena(t, "", "budget_usd: 1", "--daily-quota=2", "--workers=3")
-	outage := func(w http.ResponseWriter, body string) bool {
-		if strings.Contains(body, "down") || strings.Contains(body, "h2") {
-			http.Error(w, `{"error": {"message": "overloaded"}}`, http.StatusServiceUnavailable)
-			return true
+	a := newArena(t, "", "budget_usd: 1", "--daily-quota=2")
+	failOn := func(text string) {
+		fail := func(w http.ResponseWriter, body string) bool {
+			if strings.Contains(body, text) {
+				http.Error(w, `{"error": {"message": "overloaded"}}`, http.StatusServiceUnavailable)
+			}
+			return strings.Contains(body, text)
 		}
-		return false
+		a.intercept.Store(&fail)
 	}
-	a.intercept.Store(&outage)
-	unlucky := a.enterFiles("unlucky", map[string]string{"main.py": asking + `print(ask("down"))`})
-	provoking := a.enterFiles("provoking", map[string]string{"main.py": asking + `print(ask(question))`})
-	a.expectEnding(unlucky, "failed")
-	a.expectEnding(provoking, "graded 0.75")
-	a.expectCharge(5)
+	failOn("")
+	a.expectEnding(a.enterFiles("unlucky", map[string]string{"main.py": asking + `print(ask(question))`}), "failed")
+
+	// It spends, and then makes trouble: with a call on one case, and with its outputs on another.
+	failOn("h2")
+	a.expectEnding(a.enterFiles("provoking", map[string]string{"main.py": asking + `ask("paid")
+print(ask(question))
+os.chdir("/case/outputs")
+for _ in range(30 * question.endswith("h3")):
+    os.mkdir("x" * 200)
+    os.chdir("x" * 200)
+`}), "graded 0.5")
+	a.expectCharge(5*2 + 3)
 
 	broken := a.enterFiles("broken", map[string]string{"main.py": "import nothing"})
 	a.expectEnding(broken, "stopped")
@@ -532,4 +587,8 @@ func TestAWholeContestInABrowser(t *testing.T) {
 	tab.Go(a.url + "/tasks/task")
 	tab.Sees("Leaderboard final", "its deadline was")
 	tab.Fits("contest-final")
+	a.uploadTerms("budget_usd: 2, deadline: 2999-01-01T00:00:00Z")
+	if printed, err := a.tp("admin", "task", "admit", "task").CombinedOutput(); err == nil || !strings.Contains(string(printed), "its final has run") {
+		t.Errorf("a second final: %s", printed)
+	}
 }

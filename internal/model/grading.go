@@ -128,6 +128,11 @@ type Evaluation struct {
 	Created time.Time
 }
 
+// CanBeRetried also holds for a final that was stopped, as its sender cannot enter again.
+func (e Evaluation) CanBeRetried() bool {
+	return e.Status == Failed || e.Status == Stopped && e.Kind == rank.Final
+}
+
 // EvaluationHeader is what a submitter says of a run.
 type EvaluationHeader struct {
 	Provenance   report.Provenance `json:"provenance"`

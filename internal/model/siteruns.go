@@ -10,9 +10,6 @@ import (
 	"trapstreet/internal/report"
 )
 
-// FinalTag marks the hidden cases that run only after the deadline.
-const FinalTag = "final"
-
 // SiteRuns are the terms on which a server runs solutions. A database holds them as JSON.
 type SiteRuns struct {
 	Models    []string `json:"models"`

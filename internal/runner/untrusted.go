@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -39,17 +40,20 @@ type Untrusted struct {
 // Attempt is how an untrusted solution did on a case.
 type Attempt struct {
 	model.Solved
-	// Trouble is set when the provider or this machine may be why it did no better.
-	Trouble error
+	// Void is set when the provider or this machine has failed. The case then has a cost, but no result.
+	Void bool
 }
 
 const (
 	keptStderr     = 64 << 10
 	keptTranscript = 4 << 20
 	exitKilled     = 137
+	// mostTries is for a case that meets trouble with a provider which answers others.
+	mostTries = 3
 )
 
 // Answer has the solution answer cases, and tells of each from any goroutine. Their logs are kept only if they are public.
+// An error is never the solution's doing, which would give it a way to tell of a hidden case.
 func (u Untrusted) Answer(ctx context.Context, cases []task.Case, arePublic bool, hear func(Attempt) error) error {
 	dir, err := os.MkdirTemp(u.TempDir, "run-")
 	if err != nil {
@@ -84,59 +88,82 @@ func (u Untrusted) Answer(ctx context.Context, cases []task.Case, arePublic bool
 	defer solver.Close()
 	s.plan = &plan.Plan{Solver: &plan.Solver{Prepared: solver, Backend: u.Backend}}
 
-	group, ctx := errgroup.WithContext(ctx)
+	// After an error no case is begun, but those under way are paid for, and so go on.
+	group, failed := errgroup.WithContext(ctx)
 	group.SetLimit(u.Jobs)
 	for _, c := range cases {
 		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
+			if failed.Err() != nil {
+				return ctx.Err()
 			}
-			attempt := u.attempt(ctx, s, c)
-			if err := ctx.Err(); err != nil {
-				return err
+			solved, err := u.persist(ctx, s, routes, c)
+			if ctx.Err() != nil {
+				return ctx.Err()
 			}
 			if !arePublic {
-				attempt.Stderr = ""
+				solved.Stderr = ""
 			}
-			return hear(attempt)
+			return cmp.Or(hear(Attempt{solved, err != nil}), err)
 		})
 	}
 	return group.Wait()
 }
 
-// attempt makes a result of whatever the solution does. An error would be a way for it to tell of a hidden case.
-func (u Untrusted) attempt(ctx context.Context, s *solving, c task.Case) (a Attempt) {
+// persist tries a case again after trouble with a call. If the provider answers a call of our own each time, the trouble comes
+// of what the solution sends, and the last try stands. Its cost is that of all the tries.
+func (u Untrusted) persist(ctx context.Context, s *solving, routes *proxy.Routes, c task.Case) (solved model.Solved, err error) {
+	for range mostTries {
+		if solved, err = u.try(ctx, s, c); err != nil {
+			return solved, err
+		}
+		if entry, _ := s.journal.Steps(c.ID); entry.CallError == nil {
+			break
+		}
+		if err := routes.Probe(ctx); err != nil {
+			return solved, err
+		}
+	}
+	return solved, nil
+}
+
+// machineErrors are those that are the machine's, even where they come of reading what a solution has left.
+var machineErrors = []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EIO, syscall.EROFS, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EAGAIN}
+
+// try makes a result of whatever the solution does.
+func (u Untrusted) try(ctx context.Context, s *solving, c task.Case) (solved model.Solved, _ error) {
 	step := s.journal.Dir.Solution(c.ID)
 	defer func() { _ = filecopy.RemoveTree(string(step)) }()
 	environment, err := s.solve(ctx, c)
-	if environment != nil {
-		environment.Close()
-	}
 	result, isSolved := s.journal.Result(c.ID, false)
+	if solved.Cost = result.Cost; environment == nil {
+		return solved, err
+	}
+	environment.Close()
 	run := workspace.FinishedRun{RunDir: s.journal.Dir, Report: &report.Report{}}
-	a.Cost, a.Stderr = result.Cost, workspace.Tail(step.Stderr(), keptStderr).Text
-	a.Transcript, _ = jsonval.Clean([]byte(workspace.Head(step.Trajectory(), keptTranscript).Text), jsonval.MaxDepth)
-	fail := func(code int, why string) Attempt {
-		result.ExitCode = code
-		a.Answer = run.Report.AnswerOf(result)
-		a.Stderr += why
-		return a
+	solved.Stderr = workspace.Tail(step.Stderr(), keptStderr).Text
+	solved.Transcript, _ = jsonval.Clean([]byte(workspace.Head(step.Trajectory(), keptTranscript).Text), jsonval.MaxDepth)
+	if err == nil && isSolved {
+		if solved.Answer, err = run.Answer(result, u.Setting.MaxOutput, wire.MaxAnswerFiles); err == nil {
+			return solved, nil
+		}
 	}
-	if limit, isOver := errors.AsType[proc.OverLimit](err); isOver {
-		result.Duration = u.Setting.Timeout.Seconds() // as the real one is lost
-		return fail(exitKilled, "[trap] "+limit.Error())
+	for _, each := range machineErrors {
+		if errors.Is(err, each) {
+			return solved, each // without its path, which the solution has named
+		}
 	}
-	if a.Trouble = err; err != nil {
-		return fail(report.ExitNotExecutable, "[trap] the worker could not run it, or could not read what it left")
+	switch limit, isOver := errors.AsType[proc.OverLimit](err); {
+	case isOver:
+		result.ExitCode, solved.Stderr = exitKilled, "[trap] "+limit.Error()
+	case err != nil:
+		result.ExitCode = report.ExitOutputLimit
+		solved.Stderr += "[trap] it lacked its stdin, or its outputs are too large, too many, too deep, or not plain files"
+	default: // it could not be asked, and its stderr says why
+		result.ExitCode = solvers.ExitConfiguration
 	}
-	if !isSolved { // its stderr says why
-		return fail(solvers.ExitConfiguration, "")
+	if !isSolved && err != nil { // its real time is lost
+		result.Duration = u.Setting.Timeout.Seconds()
 	}
-	if solved, _ := s.journal.Steps(c.ID); solved.CallError != nil {
-		a.Trouble = errors.New(solved.CallError.Message)
-	}
-	if a.Answer, err = run.Answer(result, u.Setting.MaxOutput, wire.MaxAnswerFiles); err != nil {
-		return fail(cmp.Or(result.ExitCode, report.ExitOutputLimit), "[trap] its outputs are too large or too many, or are not plain files")
-	}
-	return a
+	solved.Answer = run.Report.AnswerOf(result)
+	return solved, nil
 }

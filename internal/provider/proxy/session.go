@@ -29,6 +29,8 @@ type Step struct {
 	AsksAgain bool
 	// Recorder, if set, keeps their transcript.
 	Recorder *transcript.Recorder
+	// purse, if set, takes the place of that of strict routes.
+	purse *Purse
 }
 
 func (s Step) who(caller Caller) string {

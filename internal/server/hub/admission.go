@@ -125,7 +125,7 @@ func (h *Hub) RetryJob(ctx context.Context, actor model.Account, id string) erro
 		return errAdminsOnly
 	}
 	e, err := h.store.Evaluation(ctx, id)
-	if err != nil || e.Status != model.Failed {
+	if err != nil || !e.CanBeRetried() {
 		return orMissing(err, "run", id)
 	}
 	return h.store.Write(ctx, func(q store.Queries) error {
@@ -139,8 +139,14 @@ func (h *Hub) RetryJob(ctx context.Context, actor model.Account, id string) erro
 			return q.QueueOne(ctx, id)
 		case e.Version.SiteRuns == nil:
 			return Refuse(Conflict, "this version no longer runs anything on site")
-		default:
-			return orMissing(q.QueueSolving(ctx, e), "failed run", id)
 		}
+		if err := q.QueueSolving(ctx, e); err != nil {
+			return orMissing(err, "failed run", id)
+		}
+		balance, err := q.Balance(ctx, e.AccountID)
+		if err == nil && balance < 0 && e.Kind != rank.Final {
+			return Refuse(NoCredit, "its sender lacks the credit for the rest of its budget; grant some with tp admin credit")
+		}
+		return err
 	})
 }

@@ -65,7 +65,7 @@ func forFinal(ctx context.Context, q store.Queries, entries []model.Evaluation) 
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return model.Evaluation{}, err
 		}
-		if err == nil && run.Score != nil && !run.Withdrawn && !run.Hidden {
+		if err == nil && run.Score != nil && run.Unranked != WhyOutmoded && !run.Hidden && !run.Withdrawn {
 			return e, nil
 		}
 	}

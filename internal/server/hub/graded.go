@@ -97,12 +97,21 @@ func (g grade) placing() func(ctx context.Context, q store.Queries, sequence int
 
 const whyNotRegraded = "its score is from before the task's answers changed, and grading it again failed"
 
-func hasOldScore(run rank.Submission) bool { return run.Outdated || run.Unranked == whyNotRegraded }
+// WhyOutmoded is the end of an entry that no longer counts.
+const WhyOutmoded = "the task's questions or limits have changed since it was entered; enter again"
+
+func hasOldScore(run rank.Submission) bool {
+	return run.Outdated || run.Unranked == whyNotRegraded || run.Unranked == WhyOutmoded
+}
 
 // RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
 // An entry keeps its place in the quota unless it is excused, or making its grading fail would be a free way to tell of hidden cases.
 func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string, isExcused bool) error {
-	return h.conclude(ctx, e, model.Failed, failure, func(q store.Queries, sequence int64) error {
+	status, whyUnranked := model.Failed, whyNotRegraded
+	if failure == WhyOutmoded { // which no other try would mend
+		status, whyUnranked = model.Stopped, WhyOutmoded
+	}
+	return h.conclude(ctx, e, status, failure, func(q store.Queries, sequence int64) error {
 		if isExcused {
 			if err := q.Excuse(ctx, e.ID); err != nil {
 				return err
@@ -115,7 +124,7 @@ func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure str
 		if err != nil {
 			return err
 		}
-		earlier.Unranked = whyNotRegraded
+		earlier.Unranked = whyUnranked
 		if err := q.ReplaceFacts(ctx, earlier.Submission); err != nil {
 			return err
 		}

@@ -150,8 +150,8 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 			return err
 		}
 		runs[i].ID, runs[i].Submitted = old.ID, old.Submitted
-		if old.Unranked == whyNotRegraded {
-			runs[i].Unranked = whyNotRegraded
+		if old.Unranked == whyNotRegraded || old.Unranked == WhyOutmoded {
+			runs[i].Unranked = old.Unranked
 		}
 	}
 	return h.store.Write(ctx, func(q store.Queries) error {

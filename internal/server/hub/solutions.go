@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"slices"
+	"time"
 
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
@@ -80,6 +81,9 @@ func (h *Hub) SetWithdrawn(ctx context.Context, actor model.Account, rowID strin
 	return h.changeRow(ctx, actor, rowID, func(q store.Queries, entry model.Entry, sequence int64) error {
 		if entry.AccountID != actor.ID {
 			return Refuse(Forbidden, "only %s, who sent this solution, can withdraw it", entry.Account)
+		}
+		if terms := entry.Version.SiteRuns; entry.Kind == rank.RunOnSite && terms != nil && terms.FinalCases > 0 && terms.IsOver(time.Now()) {
+			return Refuse(Conflict, "the deadline has passed, and the entries stand as they were")
 		}
 		return q.SetWithdrawn(ctx, rowID, sequence, withdrawn)
 	})

@@ -40,7 +40,7 @@ func (q Queries) QueueSolving(ctx context.Context, e model.Evaluation) error {
 	if e.Kind == rank.RunOnSite {
 		reserved = max(model.MoneyOf(e.Version.SiteRuns.BudgetUSD)-e.Spent, 0)
 	}
-	err := q.change(ctx, ErrNotFound, `UPDATE evaluations SET state = 'entered', reserved = $2 WHERE id = $1 AND state IN ('entered', 'failed')`, e.ID, int64(reserved))
+	err := q.change(ctx, ErrNotFound, `UPDATE evaluations SET state = 'entered', reserved = $2 WHERE id = $1 AND state IN ('entered', 'failed', 'stopped')`, e.ID, int64(reserved))
 	if err != nil {
 		return err
 	}
@@ -66,15 +66,11 @@ func (q Queries) Solved(ctx context.Context, evaluationID, caseID string) (solve
 	return solved, json.Unmarshal(text, &solved)
 }
 
-// AddSolved stores an answer along with its charge, so that each case is paid for once. It returns ErrExists when
-// the case has an answer, and ErrNotFound when the run has ended.
-func (q Queries) AddSolved(ctx context.Context, e model.Evaluation, caseID string, solved Packed, cost model.Money) error {
+// Charge moves a cost from what a run has reserved to what it has spent. It returns ErrNotFound when the run has ended.
+func (q Queries) Charge(ctx context.Context, e model.Evaluation, cost model.Money) error {
 	err := q.change(ctx, ErrNotFound, `
 		UPDATE evaluations SET spent = spent + $2, reserved = CASE WHEN reserved > $2 THEN reserved - $2 ELSE 0 END
 		WHERE id = $1 AND state = 'running'`, e.ID, int64(cost))
-	if err == nil {
-		err = q.AddAnswer(ctx, e.ID, caseID, "", solved)
-	}
 	if err != nil || e.Kind == rank.Final {
 		return err
 	}

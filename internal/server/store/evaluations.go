@@ -49,7 +49,8 @@ func (q Queries) EvaluationOfClient(ctx context.Context, accountID, versionID, c
 // Unfinished lists the newest evaluations that wait for a worker, are with one, or have failed.
 func (q Queries) Unfinished(ctx context.Context) ([]model.Evaluation, error) {
 	return all(ctx, q, evaluationFields,
-		evaluationsQuery+`WHERE e.state IN ('entered', 'running', 'queued', 'grading', 'failed') ORDER BY e.created DESC LIMIT 200`)
+		evaluationsQuery+`WHERE e.state IN ('entered', 'running', 'queued', 'grading', 'failed')
+		OR e.state = 'stopped' AND e.kind = 'site_run_final' ORDER BY e.created DESC LIMIT 200`)
 }
 
 // Failed lists the newest evaluations of a version whose grading has failed, but for personal ones.

@@ -109,7 +109,11 @@ func (w *Worker) check(ctx context.Context, version model.Version) (checked, err
 		err = taskFault("its check gave no result")
 	}
 	if err == nil && !slices.ContainsFunc(inside.Findings, func(f model.Finding) bool { return f.Code == check.CannotRun }) {
-		terms, err = w.termsOf(ctx, version)
+		var ofTerms []model.Finding
+		if terms, err = w.termsOf(ctx, version); err == nil {
+			ofTerms, err = w.checkTerms(ctx, version, terms)
+		}
+		findings = append(findings, ofTerms...)
 	}
 	if _, isFault := errors.AsType[taskFault](err); ctx.Err() != nil || err != nil && !isFault {
 		return checked{}, cmp.Or(ctx.Err(), err)

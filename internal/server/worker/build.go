@@ -83,18 +83,24 @@ func (w *Worker) build(ctx context.Context, e model.Evaluation, cases caseSets, 
 		MaxOutput: int64(min(wire.MaxAnswerBytes, allAnswersBytes/count)),
 		Getenv:    s.vars.Get,
 	}
-	u.Terms = proxy.Terms{Models: terms.Models, Purse: proxy.NewPurse(terms.BudgetUSD - e.Spent.USD()), Getenv: os.Getenv}
-	if u.Terms.Book, err = prices.Open("", func(text string) { slog.Warn(text) }); err != nil {
+	if u.Terms, err = w.proxyTerms(terms); err != nil {
 		return u, err
 	}
+	u.Terms.Purse = proxy.NewPurse(terms.BudgetUSD - e.Spent.USD())
 	policy := s.policy(false)
 	policy.Limits.MemoryBytes = int64(terms.MemoryMB) << 20
-	if policy.Limits.MemoryBytes > w.MemoryBytes {
-		return u, fmt.Errorf("the task gives a case %d MiB of memory, which is more than this worker's --job-memory", terms.MemoryMB)
-	}
 	policy.Limits.DiskBytes = mostTempBytes
 	u.Backend, err = backends.New(ctx, config.SandboxProxyOnly, policy)
 	return u, err
+}
+
+// proxyTerms also refuses those that this worker has too little memory for.
+func (w *Worker) proxyTerms(terms *model.SiteRuns) (proxy.Terms, error) {
+	if int64(terms.MemoryMB)<<20 > w.MemoryBytes {
+		return proxy.Terms{}, fmt.Errorf("the task gives a case %d MiB of memory, which is more than this worker's --job-memory", terms.MemoryMB)
+	}
+	book, err := prices.Open("", func(text string) { slog.Warn(text) })
+	return proxy.Terms{Models: terms.Models, Getenv: os.Getenv, Book: book}, err
 }
 
 // commandOf gives the manifest its own name only inside the sandbox.
@@ -113,6 +119,9 @@ func (s *site) fetch(ctx context.Context, source gitsrc.Source) error {
 	})
 	if errors.Is(err, repos.ErrTooLarge) || errors.Is(err, gitsrc.ErrTooLarge) {
 		return broken("its repository cannot be fetched: " + err.Error())
+	}
+	if refusal, ok := errors.AsType[repos.Refusal](err); ok {
+		return undelivered("its commit could not be fetched: " + string(refusal))
 	}
 	return err
 }

@@ -62,7 +62,7 @@ func (w *Worker) score(ctx context.Context, e model.Evaluation) (_ *report.Repor
 		}
 		return w.judge(ctx, e, content.CaseIDs())
 	}
-	cases, err := w.casesOf(ctx, e)
+	cases, err := w.casesOf(ctx, e, "")
 	if err != nil {
 		return nil, nil, err
 	}

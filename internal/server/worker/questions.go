@@ -4,20 +4,21 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
+	"trapstreet/internal/author/check"
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/env"
 	"trapstreet/internal/model"
+	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/rank"
+	"trapstreet/internal/server/hub"
 	"trapstreet/internal/task"
 )
 
-const errOtherTerms = taskFault("the task's questions or terms have changed since it was entered")
+const errOtherTerms = taskFault(hub.WhyOutmoded)
 
 func questionsName(version model.Version) string { return readyName(version) + "-questions" }
 
@@ -36,41 +37,49 @@ func (c caseSets) scoredIn(kind rank.Kind) []task.Case {
 }
 
 // casesOf returns the cases of an entry or a final, unless they are not those that it was entered for.
-func (w *Worker) casesOf(ctx context.Context, e model.Evaluation) (caseSets, error) {
+// With a path, their files are copied there.
+func (w *Worker) casesOf(ctx context.Context, e model.Evaluation, copyTo string) (caseSets, error) {
 	if terms := e.Version.SiteRuns; terms == nil || terms.Digests[e.Kind] != e.Header.Digest {
 		return caseSets{}, errOtherTerms
 	}
-	_, cases, err := w.questions(ctx, e.Version)
+	_, cases, err := w.questions(ctx, e.Version, copyTo)
 	return cases, err
 }
 
-// questions has the sandbox copy them out of the task, once on each worker. Read in place, a link among them could lead anywhere on this machine.
-func (w *Worker) questions(ctx context.Context, version model.Version) (_ *model.SiteRuns, cases caseSets, _ error) {
+// takeOutQuestions has the sandbox copy them out of a prepared task. Read in place, a link among them could lead anywhere on this machine.
+func (w *Worker) takeOutQuestions(ctx context.Context, version model.Version, prepared, to string) error {
+	dir, err := os.MkdirTemp(filepath.Dir(to), "partial-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = filecopy.RemoveTree(dir) }() // or else the next sweep does
+	policy := w.policy(env.Mount{Source: prepared, At: repoDir}, env.Mount{Source: dir, At: questionsDir, Writable: true})
+	if _, err := w.run(ctx, policy, questionsAction, version.Path, ""); err != nil {
+		return err
+	}
+	return os.Rename(dir, to)
+}
+
+// questions takes them out once on each worker.
+func (w *Worker) questions(ctx context.Context, version model.Version, copyTo string) (_ *model.SiteRuns, cases caseSets, _ error) {
 	prepared, err := w.prepare(ctx, version)
 	if err != nil {
 		return nil, cases, err
 	}
-	home := filepath.Dir(prepared)
-	ready := filepath.Join(home, questionsName(version))
-	err = filelock.With(ctx, home, func() error {
-		if paths.Exists(ready) {
-			return nil
+	var questions task.Questions
+	err = filelock.With(ctx, filepath.Dir(prepared), func() (err error) {
+		dir := filepath.Join(filepath.Dir(prepared), questionsName(version))
+		if !paths.Exists(dir) {
+			err = w.takeOutQuestions(ctx, version, prepared, dir)
 		}
-		dir, err := os.MkdirTemp(home, "partial-")
-		if err != nil {
-			return err
+		if err == nil && copyTo != "" {
+			dir, err = copyTo, filecopy.Tree(dir, copyTo)
 		}
-		defer func() { _ = filecopy.RemoveTree(dir) }() // or else the next sweep does
-		policy := w.policy(env.Mount{Source: prepared, At: repoDir}, env.Mount{Source: dir, At: questionsDir, Writable: true})
-		if _, err := w.run(ctx, policy, questionsAction, version.Path, ""); err != nil {
-			return err
+		if err == nil {
+			questions, err = task.ReadQuestions(dir)
 		}
-		return os.Rename(dir, ready)
+		return err
 	})
-	if err != nil {
-		return nil, cases, err
-	}
-	questions, err := task.ReadQuestions(ready)
 	if err != nil || questions.Terms == nil {
 		return nil, cases, err
 	}
@@ -80,7 +89,7 @@ func (w *Worker) questions(ctx context.Context, version model.Version) (_ *model
 		switch {
 		case isPublic[c.ID]:
 			cases.public = append(cases.public, c)
-		case slices.ContainsFunc(c.Tags, isFinalTag):
+		case c.IsFinal():
 			cases.final = append(cases.final, c)
 		default:
 			cases.hidden = append(cases.hidden, c)
@@ -89,16 +98,11 @@ func (w *Worker) questions(ctx context.Context, version model.Version) (_ *model
 	return questions.Terms, cases, err
 }
 
-func isFinalTag(tag string) bool { return strings.EqualFold(tag, model.FinalTag) }
-
 // termsOf works out those that a version is admitted with. They are nil if it runs nothing on site.
 func (w *Worker) termsOf(ctx context.Context, version model.Version) (*model.SiteRuns, error) {
-	terms, cases, err := w.questions(ctx, version)
+	terms, cases, err := w.questions(ctx, version, "")
 	if err != nil || terms == nil {
 		return nil, err
-	}
-	if len(cases.final) > 0 && terms.Deadline.IsZero() {
-		return nil, taskFault("it has cases that are tagged final, and site_runs has no deadline after which they would run")
 	}
 	terms.HiddenCases, terms.FinalCases = len(cases.hidden), len(cases.final)
 	terms.Digests = map[rank.Kind]string{}
@@ -111,4 +115,29 @@ func (w *Worker) termsOf(ctx context.Context, version model.Version) (*model.Sit
 		terms.Digests[kind] = filehash.Value(parts)
 	}
 	return terms, nil
+}
+
+// checkTerms finds what would keep entries from being run, or a final that has run from standing.
+func (w *Worker) checkTerms(ctx context.Context, version model.Version, terms *model.SiteRuns) ([]model.Finding, error) {
+	finals, err := w.store.Tally(ctx, version.ID, rank.Final)
+	if old := version.SiteRuns; finals.All > 0 && (terms == nil || terms.Digests[rank.Final] != old.Digests[rank.Final] || !terms.Deadline.Equal(old.Deadline)) {
+		return []model.Finding{{
+			Code: check.BadTerms, Message: "its final has run, and these answers change the final's questions, terms or deadline",
+			Remedy: "upload answers that have those as they were; for another contest, register another commit",
+		}}, nil
+	}
+	if err != nil || terms == nil {
+		return nil, err
+	}
+	ofProxy, err := w.proxyTerms(terms)
+	if err == nil {
+		err = proxy.CheckTerms(ctx, ofProxy)
+	}
+	if err != nil {
+		return []model.Finding{{
+			Severity: check.Warning, Code: "entries-cannot-run", Message: "no entry could run on the machine that checked it: " + err.Error(),
+			Remedy: "check the models' names, and that every worker has their keys and prices",
+		}}, nil
+	}
+	return nil, nil
 }

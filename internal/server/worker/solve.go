@@ -9,7 +9,6 @@ import (
 	"github.com/riverqueue/river"
 
 	"trapstreet/internal/model"
-	"trapstreet/internal/rank"
 	"trapstreet/internal/server/store"
 )
 
@@ -18,13 +17,16 @@ type broken string
 
 func (b broken) Error() string { return string(b) }
 
-// undelivered is why an entry did not get its packages. Its sender is told, and excused, as the index may be to blame.
+// undelivered is why an entry did not get its commit or its packages. Its sender is told, though another server may be to blame.
 type undelivered string
 
 func (u undelivered) Error() string { return string(u) }
 
-// suspect is trouble on hidden cases that the entry may have caused, to tell of them.
-type suspect struct{ error }
+const (
+	// admitWithin is how long an entry holds its credit while its version is not admitted.
+	admitWithin    = 7 * 24 * time.Hour
+	errNotAdmitted = taskFault("the task was changed, and not admitted again")
+)
 
 func (w *Worker) solve(ctx context.Context, job *river.Job[store.SolveJob]) error {
 	var e model.Evaluation
@@ -39,42 +41,47 @@ func (w *Worker) solve(ctx context.Context, job *river.Job[store.SolveJob]) erro
 		return nil
 	case err != nil:
 		return err
+	case e.Version.Admission == model.Refused, e.Version.Admission != model.Admitted && time.Since(e.Created) > admitWithin:
+		return w.endSolving(ctx, e, errNotAdmitted)
 	case e.Version.Admission != model.Admitted:
 		return river.JobSnooze(4 * time.Second)
 	case job.Attempt > mostAttempts:
 		return w.endSolving(ctx, e, errWorkersStopped)
 	}
-	s := &sitting{Worker: w, entry: e, isLastAttempt: job.Attempt == mostAttempts}
-	err = s.sit(ctx)
-	_, isBroken := errors.AsType[broken](err)
-	_, isLasting := errors.AsType[taskFault](err)
-	_, isUndelivered := errors.AsType[undelivered](err)
-	isLasting = isLasting || isUndelivered && job.Attempt > 1
-	if err != nil && !isBroken {
+	err = (&sitting{Worker: w, entry: e}).sit(ctx)
+	if err != nil && !is[broken](err) {
 		slog.Warn("an entry could not be run", "run", e.ID, "attempt", job.Attempt, "error", err)
 	}
-	if ctx.Err() != nil || err != nil && !isBroken && !isLasting && !s.isLastAttempt {
+	isLasting := is[broken](err) || is[taskFault](err) || is[undelivered](err) && job.Attempt > 1
+	if ctx.Err() != nil || err != nil && !isLasting && job.Attempt < mostAttempts {
 		return errTryAgain
 	}
 	return w.endSolving(ctx, e, err)
 }
 
+func is[E error](err error) bool {
+	_, isOne := errors.AsType[E](err)
+	return isOne
+}
+
 func (w *Worker) endSolving(ctx context.Context, e model.Evaluation, outcome error) error {
-	_, isBroken := errors.AsType[broken](outcome)
-	_, isUndelivered := errors.AsType[undelivered](outcome)
-	_, isSuspect := errors.AsType[suspect](outcome)
-	status := model.Failed
-	if (isBroken || isUndelivered) && e.Kind != rank.Final { // which has worked before, and which an administrator can try again
-		status = model.Stopped
-	}
 	err := w.store.Write(ctx, func(q store.Queries) error {
-		if outcome == nil {
+		switch {
+		case outcome == nil:
 			return q.EndSolving(ctx, e.ID, model.Queued, "")
+		case is[broken](outcome):
+			return q.EndSolving(ctx, e.ID, model.Stopped, outcome.Error())
+		case errors.Is(outcome, errOtherTerms):
+			return errors.Join(q.EndSolving(ctx, e.ID, model.Stopped, outcome.Error()), q.Excuse(ctx, e.ID))
+		case !is[undelivered](outcome):
+			return errors.Join(q.EndSolving(ctx, e.ID, model.Failed, outcome.Error()), q.Excuse(ctx, e.ID))
 		}
-		if err := q.EndSolving(ctx, e.ID, status, outcome.Error()); err != nil || isBroken || isSuspect {
-			return err
+		// Its sender can take a commit away, and so is excused only if that could tell nothing of hidden cases.
+		begun, err := q.SolvedCases(ctx, e.ID)
+		if err == nil && len(begun) == 0 {
+			err = q.Excuse(ctx, e.ID)
 		}
-		return q.Excuse(ctx, e.ID)
+		return errors.Join(err, q.EndSolving(ctx, e.ID, model.Stopped, outcome.Error()))
 	})
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
