@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/model"
 	"trapstreet/internal/server"
 	"trapstreet/internal/server/hub"
+	"trapstreet/internal/ui"
 )
 
 // adminAction does one thing to the database, and returns what to tell the operator.
@@ -89,7 +90,14 @@ func (m *admin) taskCommands() []*cobra.Command {
 			if err != nil {
 				return "", err
 			}
-			return "admitted " + args[0], m.admit(ctx, version)
+			if err := m.admit(ctx, version); err != nil {
+				return "", err
+			}
+			if version, err = o.Version(ctx, args[0], version.ID); err == nil && version.SiteRuns != nil {
+				m.log.Say("workers will run the code of entrants who have credit, on these terms:")
+				m.log.Facts(ui.Terms(version.SiteRuns))
+			}
+			return "admitted " + args[0], err
 		})
 	addCommitFlag(admit, &commit)
 	addAllowRepoFlag(admit.Flags(), &m.config.AllowRepos)

@@ -50,10 +50,6 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 		{Title: "score", Right: true}, {},
 		{Title: "95% interval"}, {Title: "cost", Right: true}, {Title: "time", Right: true}, {Title: "runs", Right: true},
 	}
-	hasEntries := slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.AccountEntries > 0 })
-	if hasEntries {
-		columns = append(columns, Column{Title: "entries", Right: true}, Column{Title: "model", Shrinks: true})
-	}
 	metrics := MetricNames(entries)
 	for _, name := range metrics {
 		columns = append(columns, Column{Title: Clip(name, 32), Shrinks: true})
@@ -77,9 +73,6 @@ func BoardTable(entries []wire.Entry) ([]Column, [][]Cell) {
 			entryCost(e), describe.Time(float64(e.LatencyMS)/1000, e.Replayed), strconv.Itoa(e.Runs))
 		if e.Interval != nil {
 			rows[i][5] = Cell{Text: words.Interval(*e.Interval), Style: Faint}
-		}
-		if hasEntries {
-			rows[i] = append(rows[i], Cells(strconv.Itoa(e.AccountEntries), e.Model)...)
 		}
 		for _, name := range metrics {
 			rows[i] = append(rows[i], Cell{Text: e.Metrics[name]})
@@ -140,6 +133,12 @@ func BoardLegend(entries []wire.Entry) []string {
 	for _, e := range entries {
 		if labels := caveats(e); len(labels) > 0 {
 			legend = append(legend, fmt.Sprintf("! %s of %s: %s", Clip(e.SolutionName, 40), Clip(e.Account, 40), strings.Join(labels, "; ")))
+		}
+	}
+	for _, e := range entries {
+		if e.AccountEntries > 0 {
+			legend = append(legend, fmt.Sprintf("%s of %s called %s; the account has made %s",
+				Clip(e.SolutionName, 40), Clip(e.Account, 40), cmp.Or(e.Model, "no model"), CountEntries(e.AccountEntries)))
 		}
 	}
 	if slices.ContainsFunc(entries, func(e wire.Entry) bool { return e.Uncommitted }) {

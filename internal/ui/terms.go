@@ -18,7 +18,7 @@ func Terms(terms *model.SiteRuns) [][2]string {
 	}
 	facts := [][2]string{
 		{"models", strings.Join(models, ", ")},
-		{"budget", words.Dollars(terms.BudgetUSD) + " a run, from your credit"},
+		{"budget", words.Dollars(terms.BudgetUSD) + " a run, from the entrant’s credit"},
 		{"each case", fmt.Sprintf("%g s and %d MiB", terms.Timeout, terms.MemoryMB)},
 	}
 	if terms.HiddenCases > 0 {
@@ -27,8 +27,19 @@ func Terms(terms *model.SiteRuns) [][2]string {
 	if !terms.Deadline.IsZero() {
 		facts = append(facts, [2]string{"deadline", words.Moment(terms.Deadline)})
 	}
+	if terms.FinalCases > 0 {
+		facts = append(facts, [2]string{"final", words.Count(terms.FinalCases, "case") + ", which the host pays for"})
+	}
 	return facts
 }
 
 // Balance writes one that has been rounded to a cent.
 func Balance(usd float64) string { return strings.Replace(fmt.Sprintf("$%.2f", usd), "$-", "-$", 1) }
+
+// CountEntries writes how many an account has made.
+func CountEntries(count int) string {
+	if count == 1 {
+		return "1 entry"
+	}
+	return fmt.Sprint(count, " entries")
+}

@@ -967,9 +967,9 @@ func boardRow(v TaskView, row rank.Placed, metrics []string, bounds scale) templ
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var42 string
-		templ_7745c5c3_Var42, templ_7745c5c3_Err = templ.JoinStringErrs(choose(row.Kind.IsRunOnSite(), countEntries(row.Shown.Entries), fmt.Sprint(v.Board.SentBy[row.AccountID], " in all")))
+		templ_7745c5c3_Var42, templ_7745c5c3_Err = templ.JoinStringErrs(choose(row.Kind.IsRunOnSite(), ui.CountEntries(row.Shown.Entries), fmt.Sprint(v.Board.SentBy[row.AccountID], " in all")))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `board.templ`, Line: 202, Col: 159}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `board.templ`, Line: 202, Col: 162}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var42))
 		if templ_7745c5c3_Err != nil {

@@ -44,6 +44,10 @@ func (p *Printer) Task(one wire.OneTask) {
 		{"id", t.ID}, {"owner", t.Owner + " (" + t.Visibility + ")"}, {"tags", strings.Join(t.Tags, ", ")},
 		{"ranking", words.Ranking(t.Metric, cmp.Or(v.Direction, t.Direction))}, {"cases", strconv.Itoa(v.CasesTotal)}, {"admission", admissionOf(v)}, {"board", t.URL},
 	})
+	if v.SiteRuns != nil {
+		p.line("\nIt runs solutions on site, with tp submit --run-on-site:")
+		p.Facts(ui.Terms(v.SiteRuns))
+	}
 	if len(t.Versions) > 1 {
 		p.line("")
 		p.versions(t)
