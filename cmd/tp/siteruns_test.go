@@ -90,10 +90,8 @@ func (a *arena) setTerms(terms string) {
 }
 
 func (a *arena) uploadTerms(terms string) {
-	private := "site_runs: {models: [claude-haiku-4-5], " + terms + "}\ncases:\n"
-	for _, id := range []string{"p1", "p2", "h1", "h2", "h3", "h4"} {
-		private += arenaCase(id)
-	}
+	private := "site_runs: {models: [claude-haiku-4-5], " + terms + "}\ncases:\n" +
+		arenaCase("p1") + arenaCase("p2") + arenaCase("h1") + arenaCase("h2") + arenaCase("h3") + arenaCase("h4")
 	if strings.Contains(terms, "deadline") {
 		private += arenaCase("f1", "final") + arenaCase("f2", "final")
 	}

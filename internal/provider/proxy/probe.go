@@ -10,16 +10,9 @@ import (
 	"time"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/redact"
 	"trapstreet/internal/provider"
 	"trapstreet/internal/report"
 )
-
-// CheckTerms finds what would fail on every call, without making one.
-func CheckTerms(ctx context.Context, terms Terms) error {
-	_, err := (&Proxy{keys: &redact.Keys{}, pacers: map[string]*pacer{}}).RouteStrictly(ctx, terms)
-	return err
-}
 
 // Probe asks each model of strict routes for a word, at the payer's cost. The caller has no say in it, so an error is the provider's own.
 func (r *Routes) Probe(ctx context.Context) error {

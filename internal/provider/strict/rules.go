@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"trapstreet/internal/base/jsonval"
@@ -48,9 +49,7 @@ func object(plain string, ruled fields) rule {
 	for name := range strings.FieldsSeq(plain) {
 		all[name] = anything
 	}
-	for name, vet := range ruled {
-		all[name] = vet
-	}
+	maps.Copy(all, ruled)
 	return func(r *Request, at string, value jsonval.Value) error {
 		if !value.IsObject() {
 			return refusal(at, "it must be an object")
