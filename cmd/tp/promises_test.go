@@ -195,15 +195,15 @@ var guides = map[string][]string{
 		"score 0.750", "case_0002  0.00  expected -3, got 11", "1 case regressed", "score     1.000 → 0.750", "unclear: only 1 case changed",
 		"task · claude-haiku-4-5 · 4 cases", "cost $0.0080 (metered)",
 	},
-	"datasets.md": {
+	"reference/datasets.md": {
 		"wrote 2 cases to animals", "tp judge choice", "B. whale", "its expected answer\n  B", "0 errors, 0 warnings in 2 cases",
 		"animals · gpt-5 · 2 cases", "2 calls, tokens: 2,000 in, 400 out",
 	},
-	"writing-a-task.md": {
+	"reference/writing-a-task.md": {
 		"wrote 3 cases to quiz", "tp judge number", "0 errors, 0 warnings in 3 cases", "score 0.667", "sums      1.000",
 		"0 errors, 0 warnings in 3 cases", "the solution does not run again", "score 0.667", "case_0003  0.00  expected 366, got 0",
 	},
-	"writing-a-solution.md": {
+	"reference/writing-a-solution.md": {
 		"sums · mine · 4 cases", "all 4 cases passed", "case_0002 · score 1.00", "4 runs of 4 cases each", "sums · 2 solutions · 4 cases",
 		"cost      $0.0080 → $0.0026", "unclear: no case changed",
 	},
