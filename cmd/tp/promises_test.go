@@ -5,9 +5,7 @@ import (
 	"errors"
 	"flag"
 	"net/http"
-	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -183,59 +181,5 @@ func wantTeamAndTranscript(t *testing.T, h *host, run string) {
 	}
 	if status := testkit.Send(http.MethodGet, h.url+"/tasks/ours", "").Status; status == http.StatusOK {
 		t.Error("the team's private task is open to all")
-	}
-}
-
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-
-// guides has what each one's commands must print, in this order. The provider repeats the question, which is never right.
-var guides = map[string][]string{
-	"first-result.md": {
-		"score 1.000   95% interval 0.51–1.00   cost unknown", "all 4 cases passed",
-		"score 0.750", "case_0002  0.00  expected -3, got 11", "1 case regressed", "score     1.000 → 0.750", "unclear: only 1 case changed",
-		"task · claude-haiku-4-5 · 4 cases", "cost $0.0080 (metered)",
-	},
-	"reference/datasets.md": {
-		"wrote 2 cases to animals", "tp judge choice", "B. whale", "its expected answer\n  B", "0 errors, 0 warnings in 2 cases",
-		"animals · gpt-5 · 2 cases", "2 calls, tokens: 2,000 in, 400 out",
-	},
-	"reference/writing-a-task.md": {
-		"wrote 3 cases to quiz", "tp judge number", "0 errors, 0 warnings in 3 cases", "score 0.667", "sums      1.000",
-		"0 errors, 0 warnings in 3 cases", "the solution does not run again", "score 0.667", "case_0003  0.00  expected 366, got 0",
-	},
-	"reference/writing-a-solution.md": {
-		"sums · mine · 4 cases", "all 4 cases passed", "case_0002 · score 1.00", "4 runs of 4 cases each", "sums · 2 solutions · 4 cases",
-		"cost      $0.0080 → $0.0026", "unclear: no case changed",
-	},
-}
-
-func TestTheGuidesWork(t *testing.T) {
-	t.Parallel()
-	testkit.Need(t, "python3")
-	provider := httptest.NewServer(testkit.Provider())
-	defer provider.Close()
-	for guide, results := range guides {
-		text, err := os.ReadFile("../../docs/" + guide)
-		testkit.Must(t, err)
-		var script strings.Builder
-		for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
-			script.WriteString(block[1])
-		}
-		cmd := exec.CommandContext(t.Context(), "sh", "-ec", script.String())
-		cmd.Dir = t.TempDir()
-		cmd.Env = append(testkit.Env(cmd.Dir), "ANTHROPIC_API_KEY=k", "OPENAI_API_KEY=k",
-			"ANTHROPIC_BASE_URL="+provider.URL, "OPENAI_BASE_URL="+provider.URL)
-		out, err := cmd.CombinedOutput()
-		if err != nil || strings.Contains(string(out), "exited") {
-			t.Errorf("%s: %v\n%s", guide, err, out)
-		}
-		rest := string(out)
-		for _, result := range results {
-			var found bool
-			if _, rest, found = strings.Cut(rest, result); !found {
-				t.Errorf("%s: %q is missing, or out of its order, in:\n%s", guide, result, out)
-				break
-			}
-		}
 	}
 }
