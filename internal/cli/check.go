@@ -5,6 +5,8 @@ import (
 	"context"
 	"os"
 
+	"trapstreet/internal/base/scratch"
+
 	"github.com/spf13/cobra"
 
 	"trapstreet/internal/author/check"
@@ -78,11 +80,11 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*check.Che
 				published = append(published, check.NotSearched(err))
 			}
 		}
-		whole, err := os.MkdirTemp("", "tp-with-answers-")
+		whole, remove, err := scratch.New()
 		if err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(whole)
+		defer remove()
 		if err := task.CopyWithAnswers(dir, overlay, whole); err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/redact"
+	"trapstreet/internal/base/scratch"
 	"trapstreet/internal/config"
 	"trapstreet/internal/provider/cache"
 	"trapstreet/internal/provider/proxy"
@@ -108,6 +109,7 @@ func (b *Batch) Close() {
 	}
 	// Only now is it certain that a file from before the batch is not one that another run is writing.
 	workspace.Open(b.req.Workspace).Sweep(b.began)
+	scratch.Sweep()
 }
 
 // Progress returns the results so far, and how many there are to be.

@@ -9,11 +9,10 @@ package runner
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
-	"trapstreet/internal/base/filecopy"
+	"trapstreet/internal/base/scratch"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
 )
@@ -131,10 +130,12 @@ func Trial(ctx context.Context, req plan.Request, taskDir string, ui plan.UI) (*
 	if err != nil {
 		return nil, err
 	}
-	if req.Workspace, err = os.MkdirTemp("", "tp-trial-"); err != nil {
+	dir, remove, err := scratch.New()
+	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = filecopy.RemoveTree(req.Workspace) }()
+	defer remove()
+	req.Workspace = dir
 	batch, err := newBatch(ctx, Request{Request: req}, ui, func(b *Batch, byTask [][]plan.Sources) error {
 		plans, err := b.planner.ForNewRuns(ctx, byTask[0][0].WithTaskDir("trial", taskDir))
 		if err != nil {

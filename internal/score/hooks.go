@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"trapstreet/internal/base/scratch"
+
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/env"
 )
@@ -17,11 +19,10 @@ var hooks embed.FS
 // withHooks has Python and Node fill a variable, as they start, with a value that is too large
 // to be passed. The files cannot go in the run's folder, whose name has colons, which PYTHONPATH cannot hold.
 func withHooks(vars env.Vars, path string, name string) (_ env.Vars, remove func(), err error) {
-	dir, err := os.MkdirTemp("", "tp-hooks-")
+	dir, remove, err := scratch.New()
 	if err != nil {
 		return nil, nil, err
 	}
-	remove = func() { _ = os.RemoveAll(dir) }
 	files, _ := fs.Sub(hooks, "hooks")
 	if err := os.CopyFS(dir, files); err != nil {
 		remove()

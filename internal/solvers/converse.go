@@ -11,7 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"trapstreet/internal/base/filecopy"
+	"trapstreet/internal/base/scratch"
+
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
@@ -29,11 +30,11 @@ func (a *Agent) Run(ctx context.Context, c Case) (int, error) {
 	if err := cmp.Or(a.validate(), a.check(c)); err != nil {
 		return ExitConfiguration, err
 	}
-	home, err := os.MkdirTemp("", "tp-home-")
+	home, remove, err := scratch.New()
 	if err != nil {
 		return ExitConfiguration, err
 	}
-	defer func() { _ = filecopy.RemoveTree(home) }()
+	defer remove()
 	return a.untilDeadline(ctx, func(ctx context.Context) (int, error) {
 		return inFolder(c, func(f *folder) (int, error) { return a.runIn(ctx, c, f, paths.Resolved(home)) })
 	})

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"trapstreet/internal/base/scratch"
+
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/paths"
@@ -20,6 +22,8 @@ const mostSnapshotted = 5000
 
 // folder is where a program works on a case: an environment's own folder, or a scratch copy of the inputs.
 type folder struct {
+	// remove is set for a scratch folder.
+	remove    func()
 	dir       string
 	isScratch bool
 	before    *changes.Snapshot
@@ -29,13 +33,14 @@ func openFolder(c Case) (*folder, error) {
 	if c.WorkDir != "" {
 		return &folder{dir: paths.Resolved(c.WorkDir)}, nil
 	}
-	dir, err := os.MkdirTemp("", "tp-case-")
+	dir, remove, err := scratch.New()
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{dir: paths.Resolved(dir), isScratch: true}
+	f := &folder{dir: paths.Resolved(dir), isScratch: true, remove: remove}
 	if err := copyListing(c.Inputs.Listing, dir); err != nil {
-		return nil, errors.Join(err, filecopy.RemoveTree(dir))
+		remove()
+		return nil, err
 	}
 	return f, nil
 }
@@ -61,7 +66,7 @@ func (f *folder) watch(c Case, foreign ...string) {
 // close keeps the program's work, and removes a scratch copy.
 func (f *folder) close(c Case) error {
 	if f.isScratch {
-		defer func() { _ = filecopy.RemoveTree(f.dir) }()
+		defer f.remove()
 	}
 	if f.before == nil {
 		return nil

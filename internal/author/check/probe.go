@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"trapstreet/internal/base/scratch"
 
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
@@ -63,11 +64,11 @@ type prober struct {
 
 // probe really runs the judge and the grader, on answers that deserve nothing.
 func (c *Checked) probe(ctx context.Context, t *task.Task, scorer *score.Scorer, judge judgeFacts, all []task.Case, everyCase bool) error {
-	dir, err := os.MkdirTemp("", "tp-check-")
+	dir, remove, err := scratch.New()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	source := judgeSource(t)
 	p := &prober{
 		Checked: c, task: t, scorer: scorer, judge: judge, dir: paths.Resolved(dir), source: source,

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"trapstreet/internal/base/scratch"
+
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/env"
@@ -166,11 +168,11 @@ func (e *environment) Exec(ctx context.Context, spec proc.Spec) (proc.Result, er
 
 // leadToProxy mounts a socket that reaches one address of the host, and nothing else.
 func (e *environment) leadToProxy(address string) (stop func(), err error) {
-	dir, err := os.MkdirTemp("", "tp-proxy-") // a workspace may be where no socket can be
+	dir, remove, err := scratch.New() // a workspace may be where no socket can be
 	if err != nil {
 		return nil, err
 	}
-	e.undo = append(e.undo, func() { _ = os.RemoveAll(dir) })
+	e.undo = append(e.undo, remove)
 	listener, err := guest.ListenAt(dir + "/proxy")
 	if err != nil {
 		return nil, err

@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/scratch"
+
 	"github.com/spf13/pflag"
 
-	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/env"
@@ -122,11 +123,11 @@ func (j *tests) Score(ctx context.Context, c Input) (Metrics, error) {
 
 // runTests says why the tests failed, or returns "".
 func (j *tests) runTests(ctx context.Context, c Input, edits changes.Record, code string) (string, error) {
-	temp, err := os.MkdirTemp("", "tp-tests-")
+	temp, remove, err := scratch.New()
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = filecopy.RemoveTree(temp) }()
+	defer remove()
 	shared := filepath.Join(temp, "shared")
 	environment, err := j.backend.Open(ctx, env.Files{Outputs: shared, TempDir: temp})
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"trapstreet/internal/base/scratch"
+
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/gitsrc"
 )
@@ -61,11 +63,11 @@ func (f *Fetcher) With(
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	dir, err := os.MkdirTemp("", "tp-fetch-")
+	dir, remove, err := scratch.New()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go limitSize(ctx, dir, stop)

@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/filecopy"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/lazyregexp"
+	"trapstreet/internal/base/scratch"
 	"trapstreet/internal/server/store"
 )
 
@@ -31,6 +32,7 @@ var versionID = lazyregexp.New(`^[a-z2-7]{16}$`)
 
 // KeepSweeping removes hidden answers from this machine's disk once they have been replaced or deleted, until ctx ends.
 func KeepSweeping(ctx context.Context, s *store.Store, dataDir string) {
+	scratch.Sweep()
 	for {
 		if err := sweep(ctx, s, filepath.Join(dataDir, cacheName)); err != nil && ctx.Err() == nil {
 			slog.Warn("cannot remove outdated tasks from the disk", "error", err)
