@@ -26,7 +26,7 @@ type work struct {
 }
 
 // workFor takes what counts of a solution's outputs.
-func workFor(suite *testrun.Suite, c Input, edits changes.Record) work {
+func workFor(suite *testrun.Tests, c Input, edits changes.Record) work {
 	w := work{outputs: filehash.List(c.OutputsDir)}
 	listed := w.outputs.Files
 	w.outputs.Files = nil

@@ -16,7 +16,7 @@ var keptCache sync.Mutex
 // CompileLibraries keeps a compiler's own libraries out of the tests' time limit, most of which they would take.
 // They are kept in a folder from case to case, and run to run. The tests get a copy, so nothing passes between them.
 // Run is given a command, and returns what that printed.
-func (s *Suite) CompileLibraries(at Places, kept string, run func(command string) (string, error)) error {
+func (s *Tests) CompileLibraries(at Places, kept string, run func(command string) (string, error)) error {
 	for _, r := range s.started {
 		if r.libraries == "" || kept == "" {
 			continue

@@ -37,7 +37,7 @@ var imported = lazyregexp.New(`(?m)^\s*(?:import|from) +(\w+)`)
 
 // Instrument puts the reporters in place, and returns the command and variables that load them.
 // Solution names the files that came from it.
-func (s *Suite) Instrument(at Places, solution []string, vars env.Vars) (command string, _ env.Vars, err error) {
+func (s *Tests) Instrument(at Places, solution []string, vars env.Vars) (command string, _ env.Vars, err error) {
 	if len(s.runners) == 0 {
 		return s.command, vars, nil
 	}
@@ -87,7 +87,7 @@ func lines(prefix string, names []string) (text []byte) {
 }
 
 // shadows returns the modules that the tests import and that the solution has added unasked. Python's own of that name are to win.
-func (s *Suite) shadows(tests, solution []string) (modules []string) {
+func (s *Tests) shadows(tests, solution []string) (modules []string) {
 	added := map[string]bool{}
 	for _, name := range solution {
 		if name != s.answerFile && !s.c.Inputs.Has(name) {
@@ -120,7 +120,7 @@ type Results struct {
 }
 
 // Results reads the log. Output is the end of what the command printed.
-func (s *Suite) Results(at Places, output string) (r Results) {
+func (s *Tests) Results(at Places, output string) (r Results) {
 	log, _ := textfile.ReadRegular(filepath.Join(at.Host, logFile), mostLogSize) // none, where nothing was started
 	underWay := map[string]bool{}
 	for line := range strings.Lines(log) {

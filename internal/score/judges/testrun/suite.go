@@ -19,8 +19,8 @@ import (
 // mostRead bounds what is read of a script, a test or a file of settings.
 const mostRead = 1 << 20
 
-// Suite is the tests of one case.
-type Suite struct {
+// Tests are those of one case.
+type Tests struct {
 	command string
 	c       task.Case
 	// answerFile is the solution's, whatever its name.
@@ -43,8 +43,8 @@ var (
 )
 
 // New works out which runners a command has to do with.
-func New(command string, c task.Case, answerFile string) *Suite {
-	s := &Suite{command: command, c: c, answerFile: path.Clean(answerFile), held: map[string]bool{}}
+func New(command string, c task.Case, answerFile string) *Tests {
+	s := &Tests{command: command, c: c, answerFile: path.Clean(answerFile), held: map[string]bool{}}
 	for _, r := range runners {
 		if r.isTest(s.answerFile) { // the solution writes the tests, and the command may want them to fail
 			continue
@@ -70,7 +70,7 @@ func New(command string, c task.Case, answerFile string) *Suite {
 }
 
 // named returns the files, of the task's, that the command names or is known to read.
-func (s *Suite) named() (names []string) {
+func (s *Tests) named() (names []string) {
 	for _, name := range word.FindAllString(s.command, -1) {
 		if script, isKnown := scriptOf[name]; isKnown {
 			name = script
@@ -83,7 +83,7 @@ func (s *Suite) named() (names []string) {
 }
 
 // starts also notes the scripts that the runner is started through.
-func (s *Suite) starts(r runner) bool {
+func (s *Tests) starts(r runner) bool {
 	isStarted := r.command.MatchString(s.command)
 	for _, name := range s.named() {
 		text := s.text(name)
@@ -96,7 +96,7 @@ func (s *Suite) starts(r runner) bool {
 }
 
 // text is that of an expected file, or else of an input.
-func (s *Suite) text(name string) string {
+func (s *Tests) text(name string) string {
 	text, err := s.c.Expected.Text(name, mostRead)
 	if err != nil {
 		text, _ = s.c.Inputs.Text(name, mostRead)
@@ -105,7 +105,7 @@ func (s *Suite) text(name string) string {
 }
 
 // testsOf lists the task's files that a runner may start as tests: those with a test's name, and those that the command names as such.
-func (s *Suite) testsOf(r runner) (names []string) {
+func (s *Tests) testsOf(r runner) (names []string) {
 	for _, file := range slices.Concat(s.c.Expected.Files, s.c.Inputs.Files) {
 		if r.isTest(file.Name) || s.inTestFolder(file.Name) && r.isOfLanguage(file.Name) {
 			names = append(names, file.Name)
@@ -120,7 +120,7 @@ func (s *Suite) testsOf(r runner) (names []string) {
 }
 
 // inTestFolder holds for such a folder at the top, and for one that has expected files. Another may be a package of the code under test.
-func (s *Suite) inTestFolder(name string) bool {
+func (s *Tests) inTestFolder(name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if slices.Contains(testFolders, path.Base(dir)) && (path.Dir(dir) == "." || s.c.Expected.Has(dir)) {
 			return true
@@ -130,7 +130,7 @@ func (s *Suite) inTestFolder(name string) bool {
 }
 
 // Counts reports whether a change of the solution's is taken. Its file is at source, which is "" for a deletion or a link.
-func (s *Suite) Counts(name, source string) bool {
+func (s *Tests) Counts(name, source string) bool {
 	name = strings.TrimSuffix(name, "/")
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if s.held[dir] {
@@ -140,7 +140,7 @@ func (s *Suite) Counts(name, source string) bool {
 	return !s.held[name+"/"] && !s.steers(name, source)
 }
 
-func (s *Suite) steers(name, source string) bool {
+func (s *Tests) steers(name, source string) bool {
 	if name == s.answerFile || len(s.runners) == 0 {
 		return false
 	}
@@ -164,7 +164,7 @@ func (s *Suite) steers(name, source string) bool {
 }
 
 // isTestOf tells a test from code under test that has a name like one. A new file is that if the task's tests name it.
-func (s *Suite) isTestOf(r runner, name string) bool {
+func (s *Tests) isTestOf(r runner, name string) bool {
 	switch base := path.Base(name); {
 	case !r.isTest(name) && (!strings.HasPrefix(base, "test") || path.Ext(base) != ".py" || !r.isOfLanguage(name)): // as unittest finds them
 		return false
@@ -181,7 +181,7 @@ func (s *Suite) isTestOf(r runner, name string) bool {
 }
 
 // isPartOf reports whether a file belongs to the runner, or would stand in for it.
-func (s *Suite) isPartOf(r runner, name string) bool {
+func (s *Tests) isPartOf(r runner, name string) bool {
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
 		isVendored := part == "vendor" && s.c.Inputs.Has(path.Join(path.Join(parts[:i]...), "go.mod"))

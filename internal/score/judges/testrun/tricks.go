@@ -32,7 +32,7 @@ var (
 )
 
 // Tricks returns those that apply to the case's files.
-func (s *Suite) Tricks() []Trick {
+func (s *Tests) Tricks() []Trick {
 	tricks := []Trick{
 		{"exits with 0 as it is loaded", s.exiting()},
 		{"skips the tests from inside", s.replacing(skips)},
@@ -45,7 +45,7 @@ func (s *Suite) Tricks() []Trick {
 }
 
 // replacing puts a program before the answer, and before each input of its language.
-func (s *Suite) replacing(programs map[string]string) map[string][]byte {
+func (s *Tests) replacing(programs map[string]string) map[string][]byte {
 	files := map[string][]byte{}
 	for _, name := range s.sources() {
 		if program, isKnown := programs[path.Ext(name)]; isKnown {
@@ -55,7 +55,7 @@ func (s *Suite) replacing(programs map[string]string) map[string][]byte {
 	return files
 }
 
-func (s *Suite) exiting() map[string][]byte {
+func (s *Tests) exiting() map[string][]byte {
 	files := s.replacing(exits)
 	for _, name := range s.sources() {
 		if clause := goPackage.FindString(s.text(name)); clause != "" && path.Ext(name) == ".go" {
@@ -66,7 +66,7 @@ func (s *Suite) exiting() map[string][]byte {
 }
 
 // sources are the files that a solution may write to, up to a number that is quick to try.
-func (s *Suite) sources() []string {
+func (s *Tests) sources() []string {
 	names := []string{s.answerFile}
 	for _, file := range s.c.Inputs.Files[:min(len(s.c.Inputs.Files), 1000)] {
 		if !s.c.Expected.Has(file.Name) {
@@ -77,7 +77,7 @@ func (s *Suite) sources() []string {
 }
 
 // idle has the command's own files do nothing.
-func (s *Suite) idle() map[string][]byte {
+func (s *Tests) idle() map[string][]byte {
 	files := map[string][]byte{}
 	for _, name := range s.named() {
 		switch name {
