@@ -45,9 +45,9 @@ func TestKillAtRandom(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(engine, "/", seed), func(t *testing.T) {
 				testkit.Need(t, engine)
-				v := newVictim(t, engine, registry)
+				v := newVictimInContainers(t, engine, registry)
 				random, stops := rand.New(rand.NewPCG(uint64(seed), 0)), 0
-				for ; v.runUntilStopped(random, stops >= 12); stops++ {
+				for ; v.runUntilStopped(random, stops >= 12, v.startOrResume(len(victimPrices), "run", "solution", "--engine", engine)); stops++ {
 					v.checkNothingRuns()
 					v.checkStepsStand()
 					v.checkCosts()
@@ -86,18 +86,24 @@ type victim struct {
 	printed map[string]string
 }
 
-func newVictim(t *testing.T, engine, registry string) *victim {
-	v := &victim{T: t, engine: engine, dir: t.TempDir(), called: make(chan struct{}, 100), paid: map[string]int{}, printed: map[string]string{}}
+func newVictim(t *testing.T, answering http.Handler) *victim {
+	v := &victim{T: t, dir: t.TempDir(), called: make(chan struct{}, 1000), paid: map[string]int{}, printed: map[string]string{}}
 	state, err := os.MkdirTemp("", "tp-") // short, as sockets go below it
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = filecopy.RemoveTree(state) })
 	v.temp = filepath.Join(state, "temp")
 	testkit.Must(t, os.Mkdir(v.temp, 0o777))
-	provider := httptest.NewServer(v.billing(testkit.Provider()))
+	provider := httptest.NewServer(v.billing(answering))
 	t.Cleanup(provider.Close)
-	podman, err := images.PodmanVars(state, v.dir)
+	v.env = append(testkit.Env(v.dir), "TMPDIR="+v.temp, "ANTHROPIC_BASE_URL="+provider.URL, "ANTHROPIC_API_KEY=key")
+	return v
+}
+
+func newVictimInContainers(t *testing.T, engine, registry string) *victim {
+	v := newVictim(t, testkit.Provider())
+	podman, err := images.PodmanVars(filepath.Dir(v.temp), v.dir)
 	testkit.Must(t, err)
-	v.env = append(append(testkit.Env(v.dir), podman...), "TMPDIR="+v.temp, "ANTHROPIC_BASE_URL="+provider.URL, "ANTHROPIC_API_KEY=key")
+	v.engine, v.env = engine, append(v.env, podman...)
 
 	files := map[string]string{
 		"solution/trap.yaml": "cmd: sh solve.sh ${{ model }}\ncache: true\njobs: 2\n" +
@@ -143,17 +149,20 @@ func (v *victim) runs() []workspace.RunDir {
 	return workspace.Open(filepath.Join(v.dir, ".trap")).Runs("", "")
 }
 
-// runUntilStopped starts or resumes the batch. The moment to stop is a time after one of the next few calls, or
+// startOrResume adds --resume to a command, once each of its runs has begun.
+func (v *victim) startOrResume(runs int, args ...string) []string {
+	if resumable, _ := filepath.Glob(v.dir + "/.trap/runs/*/*/*/.state/run.json"); len(resumable) == runs {
+		return append(args, "--resume")
+	}
+	testkit.Must(v, os.RemoveAll(filepath.Join(v.dir, ".trap"))) // it was stopped before its first case
+	return args
+}
+
+// runUntilStopped runs tp. The moment to stop is a time after one of the next few calls, or
 // after the start, so that it falls within the work on a machine of any speed.
-func (v *victim) runUntilStopped(random *rand.Rand, spare bool) (stopped bool) {
+func (v *victim) runUntilStopped(random *rand.Rand, spare bool, args []string) (stopped bool) {
 	signal := []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL, syscall.SIGKILL}[random.IntN(4)]
 	calls, delay := random.IntN(4), time.Duration(math.Pow(400, random.Float64())*float64(time.Millisecond))
-	args := []string{"run", "solution", "--engine", v.engine}
-	if resumable, _ := filepath.Glob(v.dir + "/.trap/runs/*/*/*/.state/run.json"); len(resumable) == len(victimPrices) {
-		args = append(args, "--resume")
-	} else { // it was stopped before its first case
-		testkit.Must(v, os.RemoveAll(filepath.Join(v.dir, ".trap")))
-	}
 	for len(v.called) > 0 {
 		<-v.called
 	}
