@@ -39,7 +39,7 @@ func TestAPersonMarksAnswersByKeyboard(t *testing.T) {
 	if !strings.Contains(content, "a,1,'=close,"+id) {
 		t.Errorf("the file has %s", content)
 	}
-	out, err := v.tp("compare", id, "--labels", path, "-o", "json").Output()
+	out, err := v.tp("compare", id, "--marks", path, "-o", "json").Output()
 	testkit.Must(t, err)
 	if got := gjson.GetBytes(out, "disagreements.#.case_id").Raw; got != `["b"]` {
 		t.Errorf("got %s", out)

@@ -22,7 +22,7 @@ import (
 
 type compareOptions struct {
 	target
-	output, labels string
+	output, marks string
 	// judge is set for a model to choose between the answers, and request has the settings for that.
 	judge   string
 	request runner.Request
@@ -48,14 +48,14 @@ With a gate's flag, BASE is the baseline, and a worse run exits 4 too.`,
   tp compare baseline.json -o markdown --max-cost-ratio 1.5
   tp compare HEAD~5 HEAD
   tp compare A B --judge 'llm --model ID --rubric "Clear and right."'
-  tp compare latest --labels my-scores.csv`,
+  tp compare latest --marks my-scores.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case o.judge != "":
 				return a.comparePairwise(cmd.Context(), o, args)
 			case !reflect.ValueOf(o.request.Settings).IsZero():
 				return errors.New("--until-decided, --budget and the other flags for calls go with --judge\nleave them out")
-			case o.labels != "":
+			case o.marks != "":
 				return a.compareLabels(cmd.Context(), o, args)
 			}
 			return a.compare(cmd.Context(), o, args)
@@ -66,7 +66,8 @@ With a gate's flag, BASE is the baseline, and a worse run exits 4 too.`,
 	cmd.ValidArgsFunction = nil
 	outputFlag(cmd, &o.output, formatMarkdown, formatHTML)
 	addTagFlag(cmd, &o.tags)
-	cmd.Flags().StringVar(&o.labels, "labels", "", "hold one run's judge against your own scores, in a column of this `FILE`")
+	cmd.Flags().StringVar(&o.marks, "marks", "", "hold one run's judge against your own scores, in a column of this `FILE`")
+	alsoSpelt(cmd.Flags(), "marks", "labels")
 	addGateFlags(cmd.Flags(), &o.gate)
 	settings := &o.request.Settings
 	cmd.Flags().StringVar(&o.judge, "judge", "", "have a model choose between the answers, as in `'llm --model ID --rubric TEXT'`")
@@ -146,7 +147,7 @@ func (a *app) compareTwo(ctx context.Context, format string, sides workspace.Sid
 
 func (a *app) compareLabels(ctx context.Context, o *compareOptions, args []string) error {
 	if len(args) > 1 || o.gate != (workspace.GateSettings{}) {
-		return errors.New("--labels goes with one run, and with no gate\nusage: tp compare RUN --labels FILE")
+		return errors.New("--marks goes with one run, and with no gate\nusage: tp compare RUN --marks FILE")
 	}
 	w := workspace.Open(o.workspace)
 	sides, err := w.Load(firstOr(args, workspace.Latest), o.alias())
@@ -159,9 +160,9 @@ func (a *app) compareLabels(ctx context.Context, o *compareOptions, args []strin
 	if i := slices.IndexFunc(group, func(each workspace.FinishedRun) bool { return each.ID == firstOr(args, "") }); i >= 0 {
 		run = &group[i]
 	}
-	given, err := labels.Read(o.labels, run.Report, func(id string) bool {
+	given, err := labels.Read(o.marks, run.Report, func(id string) bool {
 		if !workspace.IsRunID(id) {
-			a.log.Warn(fmt.Sprintf("run_id %.40q was rewritten, as spreadsheets do with dates, so tp cannot check that the labels are for this run", id))
+			a.log.Warn(fmt.Sprintf("run_id %.40q was rewritten, as spreadsheets do with dates, so tp cannot check that the marks are for this run", id))
 		}
 		return !workspace.IsRunID(id) || w.HasAnswersOf(run.Report, id)
 	})

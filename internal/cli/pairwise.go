@@ -47,8 +47,8 @@ func (a *app) comparePairwise(ctx context.Context, o *compareOptions, args []str
 		}
 	}
 	judged := batch.Runs[0].Report
-	if o.labels != "" {
-		given, err := labels.Read(o.labels, judged, func(string) bool { return true })
+	if o.marks != "" {
+		given, err := labels.Read(o.marks, judged, func(string) bool { return true })
 		if err != nil {
 			return err
 		}

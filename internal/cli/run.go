@@ -15,16 +15,17 @@ import (
 )
 
 var runFlagGroups = []flagGroup{
-	{"Common flags", "model agent jobs sample until-decided budget estimate resume retry-failed note output"},
+	{"Common flags", "model agent url function sample until-decided budget baseline jobs output"},
+	{"Before and after", "estimate resume retry-failed note"},
 	{"Without a trap.yaml (repeat a flag to try each of its values)", "system-file template temperature reasoning-effort " +
 		"json-schema max-tokens param instruction provider template-file template-function cmd prompt-file"},
-	{"Your own application", "function url body answer header method session user-model"},
+	{"Your own application", "body answer header method session user-model"},
 	{"With a trap.yaml", "task set name"},
 	{"Choosing cases", "seed limit tag case failed repeat shard"},
 	{"Cases with environments of their own", "engine build reward skip-unsupported pass-env"},
 	{"Limits", "timeout case-limit max-output fail-fast sandbox"},
 	{"Calls to models", "env-file cache transcripts no-transcripts cost no-cost prices"},
-	{"Gates for CI", "min-score baseline max-regressions max-cost-ratio"},
+	{"Gates for CI", "min-score max-regressions max-cost-ratio"},
 	{"On a server", "live no-live site-grading no-site-grading server"},
 	{"Git sources and setup", "trust-remote allow-unanchored clone-to setup-solution setup-task install-agents"},
 }
@@ -45,19 +46,12 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Run solutions against a task and score them",
 		Long: `Run solutions against a task and score them.
 
-A SOLUTION is a folder with a trap.yaml, by default the current one, or a git
-source. With --model, --function, --url or --cmd, name a TASK instead, or
-several as a suite. Every finished step is saved at once, so a stopped run goes
-on with --resume.`,
+A SOLUTION is a folder with a trap.yaml, by default this one, or a git source.
+With --model, --function or --url, name a TASK instead, or several as a suite.
+A stopped run goes on with --resume.`,
 		Example: `  tp run gsm8k --model A --model B --until-decided
-  tp run gsm8k mmlu humaneval --model A --model B
-  tp run gsm8k --model A --system-file short.txt --system-file long.txt
-  tp run bugs --agent claude-acp --agent opencode --model A --sandbox
-  tp run support --url http://localhost:8000/chat
-  tp run my-solver --task sum -j 8 --budget 5
-  tp run --set model=A --sample 100 --note 'shorter prompt'
-  tp run --resume --retry-failed
-  tp run small-model big-model --repeat 3`,
+  tp run support --url http://localhost:8000/chat --baseline good.json
+  tp run bugs --agent claude-acp --agent opencode --model A`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request, err := o.toRequest(args)
 			if err != nil {
@@ -128,9 +122,11 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&settings.Name, "name", "", "show the solution under this `NAME`")
 	flags.Var(timeoutFlag(&settings.Timeout), "timeout", "time for each case, such as 90 or 10m")
 	flags.Var(sizeFlag(&settings.MaxOutput), "max-output", "most that a solution may print to a stream (default 1GiB)")
-	switchFlags(flags, "environment", "describe this machine in the report (the default)", func(on bool) {
+	switchFlags(flags, "machine", "describe this machine in the report (the default)", func(on bool) {
 		request.DescribeMachine = on
 	})
+	alsoSpelt(flags, "machine", "environment")
+	alsoSpelt(flags, "no-machine", "no-environment")
 	flags.BoolVar(&request.SetupSolution, "setup-solution", false, "run the solution's setup_cmd first")
 	addScoringFlags(cmd, request, &o.consent)
 	o.addInstallFlag(cmd)

@@ -21,7 +21,7 @@ func addScoringFlags(cmd *cobra.Command, request *runner.Request, c *consent) {
 	flags.Var(pathFlag(&request.Settings.EnvFile), "env-file", "a dotenv file with variables for every step")
 	flags.StringVar(&request.CloneTo, "clone-to", "", "clone a remote solution into `DIR`")
 	flags.BoolVar(&request.SetupTask, "setup-task", false, "run the task's setup_cmd first")
-	flags.Func("note", "label the run with this `TEXT`", func(text string) error {
+	flags.Func("note", "keep this `TEXT` with the run", func(text string) error {
 		request.Note = strings.TrimSpace(text)
 		if utf8.RuneCountInString(text) > longestNote {
 			return errors.New("it is longer than the limit of 500 characters")

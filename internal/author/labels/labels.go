@@ -45,7 +45,7 @@ func (s *sheet) keepRun(hasAnswers func(runID string) bool) error {
 		return !known[id]
 	})
 	if len(s.rows) == 0 {
-		return fmt.Errorf("its labels are for the answers of run %s, and this run has others\n"+
+		return fmt.Errorf("its marks are for the answers of run %s, and this run has others\n"+
 			"name that run; or, if the answers are the same, delete the column run_id", other)
 	}
 	return nil
@@ -69,13 +69,13 @@ func (s *sheet) labels(run *report.Report) (map[string]float64, error) {
 		case id == "":
 			strangers = append(strangers, strconv.Quote(words.Short(written, 40)))
 		case twice && earlier != label:
-			return nil, fmt.Errorf("%s %d: case %s has two different labels\nkeep one", s.unit, r.line, id)
+			return nil, fmt.Errorf("%s %d: case %s has two different marks\nkeep one", s.unit, r.line, id)
 		default:
 			labels[id] = label
 		}
 	}
 	if strangers != nil {
-		return nil, fmt.Errorf("it has labels for cases that run %s does not have: %s\nname the run that they are for, or delete those rows",
+		return nil, fmt.Errorf("it has marks for cases that run %s does not have: %s\nname the run that they are for, or delete those rows",
 			run.Run.ID, words.Some(strangers))
 	}
 	return labels, nil

@@ -36,7 +36,7 @@ func TestLabelsThatAreRefused(t *testing.T) {
 		"question,label\na,1\n":                    "no rows below a column named case_id",
 		"case_id,ann,bob\n007,1,0\n":               "several columns hold scores: ann, bob",
 		"case_id,label\n007,1\n-b,maybe\n":         `line 3: "maybe" in label is not a score`,
-		"case_id,label\n007,1\n7,0\n":              "two different labels",
+		"case_id,label\n007,1\n7,0\n":              "two different marks",
 		"case_id,score,exit_code,mine\n007,1,0,\n": "no column with scores of your own",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {

@@ -116,9 +116,9 @@ func WithLabels(r *report.Report, labels map[string]float64) (*Agreement, error)
 	unitScores := stats.InUnitRange(r.CountedScores())
 	switch {
 	case len(pairs) == 0:
-		return nil, errors.New("the judge gave no score to any case that has a label")
+		return nil, errors.New("the judge gave no score to any case that has a mark")
 	case unitScores && !stats.InUnitRange(labelled):
-		return nil, fmt.Errorf("the labels go from %s to %s, and the judge's scores from 0 to 1\nput the labels on the judge's scale",
+		return nil, fmt.Errorf("the marks go from %s to %s, and the judge's scores from 0 to 1\nput the marks on the judge's scale",
 			words.Plain(slices.Min(labelled)), words.Plain(slices.Max(labelled)))
 	}
 	a.Cases = len(pairs)

@@ -23,7 +23,7 @@ func (p *Printer) SelfAgreement(runs []ui.StoredRun) {
 	}
 }
 
-// Agreement says how far a judge agrees with a person's labels.
+// Agreement says how far a judge agrees with a person's marks.
 func (p *Printer) Agreement(a *compare.Agreement) {
 	facts, disagreements := ui.DescribeAgreement(a, mostDisagreements)
 	p.block(disagreements)

@@ -154,7 +154,7 @@ func (v *viewer) agreement(m marking) (facts [][2]string, command string) {
 	if agreement, err := compare.WithLabels(judged, m.marks.Labels()); err == nil { // or it has scored none of those cases
 		facts, _ = ui.DescribeAgreement(agreement, 0)
 	}
-	return facts, shellquote.Join(append(line, "--labels", paths.Short(m.path))...)
+	return facts, shellquote.Join(append(line, "--marks", paths.Short(m.path))...)
 }
 
 // mark saves one, and goes on to the next case without any.
