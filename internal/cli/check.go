@@ -15,7 +15,6 @@ import (
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/host"
-	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner"
@@ -75,10 +74,8 @@ func (a *app) check(ctx context.Context, dir string, o checkOptions) (*check.Che
 		if err != nil {
 			return nil, err
 		}
-		if committed, has := gitsrc.Committed(ctx, dir); has {
-			if published, err = check.Published(ctx, committed, overlay); err != nil {
-				published = append(published, check.NotSearched(err))
-			}
+		if published, err = check.PublishedFrom(ctx, task.Folder(dir), overlay); err != nil {
+			published = append(published, check.NotSearched(err))
 		}
 		whole, remove, err := scratch.New()
 		if err != nil {

@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
+
+	"trapstreet/internal/base/paths"
 )
 
 // Snapshot is one commit of a repository, fetched without a work tree. Files are read from
@@ -100,6 +103,25 @@ func Committed(ctx context.Context, dir string) (Snapshot, bool) {
 	}
 	s := Snapshot{Source: Source{Subdir: CleanSubdir(folder)}, Commit: g.commitOf(ctx, "HEAD"), g: g}
 	return s, err == nil && s.Commit != ""
+}
+
+// AsItStands is a folder as it would be committed now, whether or not it is in a repository. It has no Past.
+// Its objects go below temp, and none into the user's repository.
+func AsItStands(ctx context.Context, dir, temp string) (Snapshot, error) {
+	s, _ := Committed(ctx, dir)
+	if _, err := gitIn(temp).run(ctx, "init", "--quiet", "--bare"); err != nil {
+		return s, err
+	}
+	if s.g.dir == "" || s.g.dir == dir && !paths.Exists(filepath.Join(dir, ".git")) {
+		s.g = gitIn(dir)
+		s.g.env = append(s.g.env, "GIT_DIR="+temp, "GIT_WORK_TREE=.")
+	}
+	s.g.env = append(s.g.env, "GIT_INDEX_FILE="+filepath.Join(temp, "index"), "GIT_OBJECT_DIRECTORY="+filepath.Join(temp, "objects"))
+	_, err := s.g.run(ctx, "add", "--all", "--", cmp.Or(s.Source.Subdir, "."))
+	if err == nil {
+		s.Commit, err = s.g.run(ctx, "write-tree")
+	}
+	return s, err
 }
 
 // Top is the snapshot of the whole repository.

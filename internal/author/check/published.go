@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/scratch"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
@@ -46,15 +47,10 @@ type secret struct{ id, question, answer string }
 // Published looks for hidden answers in their task's public repository: in any folder of its commit, and then
 // in its history. With an error, it has found what it could.
 func Published(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([]model.Finding, error) {
-	private, err := config.ParseTask(overlay.Files[config.TaskFile])
-	if err != nil {
-		return nil, err
+	known, holders, errSearch := search(ctx, s, overlay)
+	if known == nil {
+		return nil, errSearch
 	}
-	now, errNow := s.Top().List(ctx)
-	known := newSecrets(s, private, overlay, now)
-	known.hiddenInputs = hiddenInputs(ctx, s, private, overlay)
-	errQuestions := known.addQuestions(ctx, s, now, private.Inputs)
-	holders, errSearch := known.holders(ctx, s, now)
 	if len(holders) > 0 {
 		return []model.Finding{{
 			Severity: Error, Code: AnswersPublished, Refuses: true,
@@ -63,7 +59,7 @@ func Published(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([
 		}}, nil
 	}
 	past, errPast := s.Past(ctx)
-	holders, err = known.holders(ctx, s, past)
+	holders, err := known.holders(ctx, s, past)
 	if len(holders) > 0 {
 		return []model.Finding{{
 			Severity: Warning, Code: "answers-in-history",
@@ -71,7 +67,48 @@ func Published(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) ([
 			Remedy:  "anyone can read them there; use new answers, or a repository that has never held them",
 		}}, nil
 	}
-	return nil, cmp.Or(errNow, errQuestions, errSearch, errPast, err)
+	return nil, cmp.Or(errSearch, errPast, err)
+}
+
+// search names the files of a snapshot that give hidden answers away. With an error, it has found what it could.
+func search(ctx context.Context, s gitsrc.Snapshot, overlay model.Overlay) (_ *secrets, holders []string, _ error) {
+	private, err := config.ParseTask(overlay.Files[config.TaskFile])
+	if err != nil {
+		return nil, nil, err
+	}
+	now, errNow := s.Top().List(ctx)
+	known := newSecrets(s, private, overlay, now)
+	known.hiddenInputs = hiddenInputs(ctx, s, private, overlay)
+	errQuestions := known.addQuestions(ctx, s, now, private.Inputs)
+	holders, err = known.holders(ctx, s, now)
+	return known, holders, cmp.Or(errNow, errQuestions, err)
+}
+
+// PublishedFrom is Published for a folder of the user's. It also finds what a commit of it would publish, while that can still be avoided.
+func PublishedFrom(ctx context.Context, dir string, overlay model.Overlay) (found []model.Finding, err error) {
+	if committed, has := gitsrc.Committed(ctx, dir); has {
+		if found, err = Published(ctx, committed, overlay); err != nil || model.AnyRefuses(found) {
+			return found, err
+		}
+	}
+	temp, remove, err := scratch.New()
+	if err != nil {
+		return found, err
+	}
+	defer remove()
+	pending, err := gitsrc.AsItStands(ctx, dir, temp)
+	if err != nil {
+		return found, err
+	}
+	_, holders, err := search(ctx, pending, overlay)
+	if len(holders) == 0 {
+		return found, err
+	}
+	return append(found, model.Finding{
+		Severity: Error, Code: AnswersPublished, Refuses: true,
+		Message: "a commit of the public folder would publish hidden answers or questions, in " + words.Some(holders),
+		Remedy:  "take them out of it before you commit",
+	}), nil
 }
 
 // hiddenInputs are the paths, from the top of the repository, of the inputs of the cases that only the private task lists.
