@@ -58,7 +58,8 @@ func Edits(base, next FinishedRun) (edits []compare.Edit) {
 		}
 	}
 	for _, name := range after.ChangedSince(before, len(pairs) == 0) {
-		if !slices.ContainsFunc(pairs, func(pair [2]string) bool { return slices.Contains(pair[:], name) }) {
+		isReadByOne := !maps.Equal(was, is) && (before.hashOf(name) == "" || after.hashOf(name) == "") // and so was neither added nor deleted
+		if !isReadByOne && !slices.ContainsFunc(pairs, func(pair [2]string) bool { return slices.Contains(pair[:], name) }) {
 			pairs = append(pairs, [2]string{name, name})
 		}
 	}

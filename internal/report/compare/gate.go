@@ -129,6 +129,10 @@ func (gate Gate) Check(g report.Group) (result GateResult, err error) {
 	if !result.Worse && !result.TooManyRegressions && !gate.IsDecided() && result.Inconclusive == "" {
 		result.Inconclusive = gate.whyTooLittleIsShared(g, result.Comparison)
 	}
+	if c := result.Comparison; gate.MaxRegressions == nil && result.Inconclusive == "" && c.Cases < stats.FewestDiffering && 2*len(c.Regressed) > c.Cases {
+		result.Inconclusive = fmt.Sprintf("%d of %s regressed, and no drop on so few can be significant\nadd cases, or say with --max-regressions how many may",
+			len(c.Regressed), words.Count(c.Cases, "case"))
+	}
 	return result, nil
 }
 
