@@ -94,7 +94,7 @@ func (m *admin) taskCommands() []*cobra.Command {
 				return "", err
 			}
 			if version, err = o.Version(ctx, args[0], version.ID); err == nil && version.SiteRuns != nil {
-				m.log.Say("workers will run the code of entrants who have credit, on these terms:")
+				m.log.Say("workers will run the code of those who get tp admin credit, on these terms:")
 				m.log.Facts(ui.Terms(version.SiteRuns))
 			}
 			return "admitted " + args[0], err

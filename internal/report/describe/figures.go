@@ -100,7 +100,7 @@ func Decision(d *report.Decision) []string {
 		saved += ", and about " + words.Dollars(*d.SavedUSD)
 	}
 	return append(lines, saved,
-		fmt.Sprintf("the difference was %s; at an early stop its size tends to be overstated", words.Signed(d.Delta, 3)))
+		fmt.Sprintf("the difference was %s on those %d; at an early stop its size tends to be overstated", words.Signed(d.Delta, 3), d.Cases))
 }
 
 // WhyUndecided explains how a difference can be significant and yet not have stopped a run.

@@ -99,7 +99,7 @@ func (h *Hub) checkEntering(ctx context.Context, q store.Queries, e model.Evalua
 	case finals.All > 0:
 		return Refuse(Conflict, "%s: its final has begun", e.Task.ID)
 	case balance < model.MoneyOf(budget):
-		return Refuse(NoCredit, "a run on this task reserves %s, and your balance is $%.2f; wait for your other runs to end, or ask the server's operator for credit",
+		return Refuse(NoCredit, "a run on this task reserves %s, and your balance is $%.2f; ask the server's operator for credit",
 			words.Dollars(budget), balance.Down().USD())
 	default:
 		return h.checkQuota(ctx, q, e)

@@ -112,6 +112,9 @@ func (p *Printer) headline(run ui.StoredRun) {
 	if more := len(metrics) - mostGraderMetrics; more > 0 {
 		parts = append(parts, p.paint(ui.Faint, fmt.Sprintf("and %d more in the report", more)))
 	}
+	if len(parts) > 0 && s.JudgeFailures > 0 {
+		parts = append(parts, p.paint(ui.Yellow, "(from the grader, which had no score for "+words.Count(s.JudgeFailures, "case")+")"))
+	}
 	p.flow("  ", "   ", parts...)
 	for _, remark := range describe.Remarks(r) {
 		p.wrapped("  ", ui.Yellow, ui.Safe(remark))

@@ -2,6 +2,7 @@ package term
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ func (p *Printer) Task(one wire.OneTask) {
 	}
 	p.Facts([][2]string{
 		{"id", t.ID}, {"owner", t.Owner + " (" + t.Visibility + ")"}, {"tags", strings.Join(t.Tags, ", ")},
-		{"ranking", words.Ranking(t.Metric, cmp.Or(v.Direction, t.Direction))}, {"cases", strconv.Itoa(v.CasesTotal)}, {"admission", admissionOf(v)}, {"board", t.URL},
+		{"ranking", words.Ranking(t.Metric, cmp.Or(v.Direction, t.Direction))}, {"cases", casesOf(v)}, {"admission", admissionOf(v)}, {"board", t.URL},
 	})
 	if v.SiteRuns != nil {
 		p.line("\nIt runs solutions on site, with tp submit --run-on-site:")
@@ -134,4 +135,11 @@ func (p *Printer) Review(review model.Review) {
 		}
 		p.line("")
 	}
+}
+
+func casesOf(v wire.Version) string {
+	if v.SiteRuns == nil || v.SiteRuns.HiddenCases+v.SiteRuns.FinalCases == 0 {
+		return strconv.Itoa(v.CasesTotal)
+	}
+	return fmt.Sprintf("%d, and %d hidden", v.CasesTotal, v.SiteRuns.HiddenCases+v.SiteRuns.FinalCases)
 }
