@@ -14,7 +14,7 @@ builds:
     ldflags: ["-s -w -X trapstreet/internal/cli.version={{ .Version }}"]
 
 archives:
-  - files: [LICENSE, README.md, CHANGELOG.md, docs/*]
+  - files: [LICENSE, README.md, CHANGELOG.md, docs]
 
 nfpms:
   - package_name: trapstreet
