@@ -193,7 +193,7 @@ func (e *exchange) rewrite(r *httputil.ProxyRequest) {
 	e.body = body
 	// Other servers of this API may refuse an option that they do not know.
 	takesOption := e.upstream.owner != "" && e.upstream.seller().StreamsUsageIfAsked
-	needsUsage := e.session.routes.purse != nil && !e.upstream.RefusesStreamOptions
+	needsUsage := e.session.purse != nil && !e.upstream.RefusesStreamOptions
 	if (takesOption || needsUsage) && strings.HasSuffix(path, "/chat/completions") {
 		body, e.addedUsage = askForUsage(body)
 		if e.addedUsage {

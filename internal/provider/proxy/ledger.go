@@ -120,7 +120,7 @@ type Ending struct {
 // Trouble returns the latest trouble that no call has made up for, or nil. The session must be closed.
 func (s *Session) Trouble(step Ending) *report.CallError {
 	for _, t := range slices.Backward(s.ledger.troubles) {
-		isOwnDoing := s.routes.purse != nil && (t.Abandoned || t.Trouble == report.Rejected) // which must earn a caller on Terms no second try
+		isOwnDoing := s.purse != nil && (t.Abandoned || t.Trouble == report.Rejected) // which must earn a caller on Terms no second try
 		if isOwnDoing || !s.ledger.counts(t, step) {
 			continue
 		}

@@ -243,7 +243,7 @@ func (c *call) settle(known report.Call) {
 	if known.USD == nil && c.isLocal() {
 		known.USD, known.Local = new(0.0), true
 	}
-	if c.session.routes.purse != nil {
+	if c.session.purse != nil {
 		c.priceInFull(&known)
 	}
 	c.session.routes.proxy.budget.Count(known, caller.Judge)

@@ -81,7 +81,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer session.calls.Done()
-	if session.routes.purse != nil {
+	if session.purse != nil {
 		session.serveStrictly(w, r)
 		return
 	}

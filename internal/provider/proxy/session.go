@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"sync"
@@ -54,6 +55,8 @@ type Session struct {
 	observer Observer
 	used     tally
 	ledger   ledger
+	// purse is set for a caller on Terms.
+	purse *Purse
 	// secrets are its own, and those of the programs that it has taken in.
 	secrets []string
 	open    context.Context
@@ -78,7 +81,7 @@ type Session struct {
 // Open starts a session.
 func (r *Routes) Open(step Step, observer Observer) *Session {
 	s := &Session{
-		routes: r, step: step, observer: observer, used: tally{limits: r.caller.Limits},
+		routes: r, step: step, purse: cmp.Or(step.purse, r.purse), observer: observer, used: tally{limits: r.caller.Limits},
 		failed: map[uint64]bool{}, asked: map[cache.Key]int{}, givenBack: map[cache.Key][]int{},
 	}
 	s.open, s.end = context.WithCancel(context.Background())
@@ -114,7 +117,7 @@ func (s *Session) Close() {
 // Waited is how long the step has done nothing but wait for its calls' turns, so far.
 // A caller on Terms could work while it has a call held, and so is given no such time.
 func (s *Session) Waited() time.Duration {
-	if s.routes.purse != nil {
+	if s.purse != nil {
 		return 0
 	}
 	return s.count(0, 0)

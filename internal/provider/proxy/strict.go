@@ -38,7 +38,7 @@ func (s *Session) serveStrictly(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusForbidden, err.Error())
 		return
 	}
-	to, purse := e.upstream, cmp.Or(s.step.purse, s.routes.purse)
+	to, purse := e.upstream, s.purse
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(s.open, cancel)()
