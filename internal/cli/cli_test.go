@@ -66,6 +66,7 @@ func TestFlagsThatDoNotGoTogetherAreRefusedBeforeAnyRun(t *testing.T) {
 		"run task --cmd cat --model m":                     "--cmd and --model do not go together",
 		"run task --agent opencode --model m --provider x": "--agent and --provider do not go together",
 		"run task --agent opencode":                        "--agent goes with --model",
+		"run task --agent claude-code":                     "is not an agent",
 		"run task --temperature 1":                         "--temperature goes with --model",
 		"run task --agent oracle":                          "is for a task whose cases have a task.toml",
 		"run task --model m --sample 1 --limit 1":          "--sample and --limit do not go together",

@@ -94,6 +94,9 @@ func CheckBareFlags(options config.Matrix) error {
 				return fmt.Errorf("--%s and --%s do not go together\n%s", k.flag, flagOf(name), k.otherwise)
 			}
 		}
+		if _, err := agents.Named(variant["agent"]); err != nil && k.flag == "agent" && k.value == "" && variant["model"] == "" {
+			return err // which would otherwise come only after a model had been added
+		}
 		if !isChosen || TakesModel(variant) && variant["model"] == "" {
 			return fmt.Errorf("--%s goes with --model\nadd --model ID; with a trap.yaml, put it in cmd", flagOf(names[0]))
 		}
