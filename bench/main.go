@@ -39,7 +39,8 @@ var groups = []struct {
 	{"postgres", measurePostgres},
 	{"live", measureLive},
 	{localGroup, measureLocal},
-	{peersGroup, measurePeers},
+	{peersGroup, amongPeers(peersGroup)},
+	{tableGroup, amongPeers(tableGroup)},
 }
 
 // lab is a scratch folder with fresh builds in it.
@@ -56,8 +57,12 @@ func main() {
 	var allMet bool
 	if dir := os.Getenv(loopbackOnlyVar); dir != "" {
 		l := labIn(dir)
-		compareAppsWithPromptfoo(l, os.Args[1]+"/node_modules/.bin/promptfoo")
-		compareWithPeers(l, os.Args[1])
+		if group, peers := os.Args[1], os.Args[2]; group == tableGroup {
+			tabulate(l, peers)
+		} else {
+			compareAppsWithPromptfoo(l, peerCommand(peers, "promptfoo"))
+			compareWithPeers(l, peers)
+		}
 		allMet = !l.missed
 	} else {
 		allMet = measure(os.Args[1:])
@@ -79,7 +84,7 @@ func measure(wanted []string) bool {
 	fmt.Printf("%s/%s, %d cores, %s\n\n| Figure | Measured | Target |\n|---|---|---|\n", runtime.GOOS, runtime.GOARCH,
 		runtime.NumCPU(), runtime.Version())
 	for _, group := range groups {
-		if len(wanted) == 0 && group.name != peersGroup && group.name != localGroup || slices.Contains(wanted, group.name) {
+		if len(wanted) == 0 && group.name != peersGroup && group.name != tableGroup && group.name != localGroup || slices.Contains(wanted, group.name) {
 			group.measure(l)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -22,7 +23,8 @@ import (
 )
 
 const (
-	// peersGroup runs only when it is named, as it downloads large packages.
+	// These groups run only when they are named, as they download large packages.
+	tableGroup       = "table"
 	peersGroup       = "peers"
 	promptfooPackage = "promptfoo@0.126.0"
 	inspectPackage   = "inspect-ai==0.3.299"
@@ -39,23 +41,45 @@ func gsm8k() string {
 	return must(filepath.Abs(os.Getenv(gsm8kVar)))
 }
 
-func measurePeers(l *lab) {
-	dir := filepath.Join(must(os.UserCacheDir()), "trapstreet-bench", "peers")
-	install := func(made string, command ...string) {
-		if !paths.Exists(filepath.Join(dir, made)) {
-			cmd := exec.Command(command[0], command[1:]...)
-			cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
-			check(cmd.Run())
-		}
+// peerVenvs are the Python peers, each with its command and its packages.
+var peerVenvs = map[string][]string{
+	"inspect": {inspectPackage, "openai"},
+	"lm_eval": {"lm-eval[api]==0.4.13"},
+	"tp":      {"trap-cli==0.0.14"},
+}
+
+func peerCommand(peers, name string) string {
+	if peerVenvs[name] == nil {
+		return filepath.Join(peers, "node_modules", ".bin", name)
 	}
-	install("package-lock.json", "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", "--prefix", dir, promptfooPackage)
-	install("venv", "uv", "venv", "--quiet", dir+"/venv")
-	install("venv/bin/inspect", "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", dir+"/venv", inspectPackage, "openai")
-	inside := exec.Command("bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", must(os.Executable()), dir)
-	inside.Env = append(testkit.Env(l.dir), loopbackOnlyVar+"="+l.dir, gsm8kVar+"="+gsm8k())
-	inside.Stdout = os.Stdout
-	inside.Stderr = os.Stderr
-	l.missed = inside.Run() != nil || l.missed
+	return filepath.Join(peers, "venv-"+name, "bin", name)
+}
+
+// amongPeers installs them, and measures a group in a copy of this program that has no network.
+func amongPeers(group string) func(*lab) {
+	return func(l *lab) {
+		dir := filepath.Join(must(os.UserCacheDir()), "trapstreet-bench", "peers")
+		install := func(name string, commands ...[]string) {
+			if paths.Exists(peerCommand(dir, name)) {
+				return
+			}
+			for _, command := range commands {
+				cmd := exec.Command(command[0], command[1:]...)
+				cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+				check(cmd.Run())
+			}
+		}
+		install("promptfoo", []string{"npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", "--prefix", dir, promptfooPackage})
+		for name, packages := range peerVenvs {
+			venv := dir + "/venv-" + name
+			install(name, []string{"uv", "venv", "--quiet", "--clear", venv}, append([]string{"uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", venv}, packages...))
+		}
+		inside := exec.Command("bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", must(os.Executable()), group, dir)
+		inside.Env = append(testkit.Env(l.dir), loopbackOnlyVar+"="+l.dir, gsm8kVar+"="+gsm8k())
+		inside.Stdout = os.Stdout
+		inside.Stderr = os.Stderr
+		l.missed = inside.Run() != nil || l.missed
+	}
 }
 
 const inspectTask = `from inspect_ai import Task, task
@@ -73,67 +97,95 @@ defaultTest: {assert: [{type: equals, value: 'ANSWER: {{answer}}'}]}
 tests: file://tests.jsonl
 `
 
-// compareWithPeers has each tool, at its default flags, ask one model GSM8K's questions and score the answers.
+// race is a folder in which each tool, at its default flags, can ask one model some of GSM8K's questions and score the answers.
 // The provider takes a second, and always answers 18.
-func compareWithPeers(l *lab, peers string) {
-	dir := must(os.MkdirTemp(l.dir, "peers-"))
-	l.run(dir, l.tp, "import", gsm8k(), "task")
-	cases, right := writeForPeers(dir)
-	var calls atomic.Int64
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		calls.Add(1)
-		answerAfter(time.Second, w, r)
+type race struct {
+	*lab
+	dir, peers   string
+	provider     *httptest.Server
+	calls        atomic.Int64
+	cases, right int
+}
+
+func newRace(l *lab, peers string, mostCases int) *race {
+	r := &race{lab: l, dir: must(os.MkdirTemp(l.dir, "peers-")), peers: peers}
+	r.provider = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.calls.Add(1)
+		answerAfter(time.Second, w, request)
 	}))
-	defer provider.Close()
-
-	evaluate := func(command ...string) cost {
-		taken := l.run(dir, "env", append([]string{
-			"OPENAI_BASE_URL=" + provider.URL + "/v1", "OPENAI_API_KEY=key", "PROMPTFOO_FAILED_TEST_EXIT_CODE=0",
-			"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1",
-		}, command...)...)
-		if made := calls.Swap(0); made != int64(cases) {
-			log.Panicf("%s made %d calls", command[0], made)
-		}
-		return taken
-	}
-	against := func(name string, target float64, theirs cost) {
-		ours := evaluate(l.tp, "run", "task", "--model", "gpt-4.1-mini")
-		l.atLeast(fmt.Sprintf("%s's time against ours (%.1f s, %.1f s)", name, theirs.seconds, ours.seconds), theirs.seconds/ours.seconds, target, "×")
-		l.atLeast(fmt.Sprintf("Its memory against ours (%.0f MB, %.0f MB)", theirs.megabytes, ours.megabytes), theirs.megabytes/ours.megabytes, 2, "×")
-	}
-	against("Inspect", 2, evaluate(peers+"/venv/bin/inspect", "eval", "gsm8k.py", "--model", "openai/gpt-4.1-mini"))
-	against("promptfoo", 10, evaluate(peers+"/node_modules/.bin/promptfoo", "eval", "--output", "theirs.json"))
-
-	inspectLog := must(l.command(dir, peers+"/venv/bin/inspect", "log", "dump", "--header-only", must(filepath.Glob(dir + "/logs/*"))[0]).Output())
-	for tool, passed := range map[string]float64{
-		"Inspect":   gjson.GetBytes(inspectLog, "results.scores.0.metrics.accuracy.value").Float() * float64(cases),
-		"promptfoo": gjson.GetBytes(must(os.ReadFile(dir+"/theirs.json")), "results.stats.successes").Float(),
-		"tp":        gjson.GetBytes(must(l.command(dir, l.tp, "report", "-o", "json").Output()), "summary.score").Float() * float64(cases),
-	} {
-		if int(math.Round(passed)) != right {
-			log.Panicf("%s passed %g cases, and %d are right", tool, passed, right)
-		}
-	}
+	lines := slices.Collect(strings.Lines(string(must(os.ReadFile(gsm8k())))))
+	lines = lines[:min(len(lines), mostCases)]
+	write(r.dir+"/test.jsonl", strings.Join(lines, ""))
+	l.run(r.dir, l.tp, "import", "test.jsonl", "task")
+	r.writeForPeers(lines)
+	return r
 }
 
 // writeForPeers gives them the cases with only the final number of each answer, and counts those where that is 18.
-func writeForPeers(dir string) (cases, right int) {
-	var forInspect, forPromptfoo strings.Builder
-	for line := range strings.Lines(string(must(os.ReadFile(gsm8k())))) {
+func (r *race) writeForPeers(lines []string) {
+	var rows, forPromptfoo strings.Builder
+	for _, line := range lines {
 		_, answer, _ := strings.Cut(gjson.Get(line, "answer").Str, "#### ")
 		row := jsonval.Of(map[string]string{"question": gjson.Get(line, "question").Str, "answer": answer})
-		fmt.Fprintf(&forInspect, "%s\n", row)
+		fmt.Fprintf(&rows, "%s\n", row)
 		fmt.Fprintf(&forPromptfoo, `{"vars": %s}`+"\n", row)
-		cases++
+		r.cases++
 		if answer == "18" {
-			right++
+			r.right++
 		}
 	}
-	write(dir+"/cases.jsonl", forInspect.String())
-	write(dir+"/tests.jsonl", forPromptfoo.String())
-	write(dir+"/gsm8k.py", inspectTask)
-	write(dir+"/promptfooconfig.yaml", promptfooConfig)
-	return cases, right
+	write(r.dir+"/cases.jsonl", rows.String())
+	write(r.dir+"/tests.jsonl", forPromptfoo.String())
+	write(r.dir+"/gsm8k.py", inspectTask)
+	write(r.dir+"/promptfooconfig.yaml", promptfooConfig)
+}
+
+// evaluate checks that a tool makes one call for each case, and finds the right score.
+func (r *race) evaluate(score func() float64, command ...string) cost {
+	taken := r.run(r.dir, "env", append([]string{
+		"OPENAI_BASE_URL=" + r.provider.URL + "/v1", "OPENAI_API_KEY=key", "PROMPTFOO_FAILED_TEST_EXIT_CODE=0",
+		"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "HF_HUB_OFFLINE=1", "TRAP_ALLOW_UNANCHORED=1",
+	}, command...)...)
+	if made, passed := r.calls.Swap(0), score()*float64(r.cases); made != int64(r.cases) || int(math.Round(passed)) != r.right {
+		log.Panicf("%s made %d calls and passed %g cases; %d of %d are right", command[0], made, passed, r.right, r.cases)
+	}
+	return taken
+}
+
+// found returns the path of the one file that a tool has written.
+func (r *race) found(pattern string) string { return must(filepath.Glob(r.dir + "/" + pattern))[0] }
+
+func (r *race) ours() cost {
+	return r.evaluate(func() float64 {
+		return gjson.GetBytes(must(r.command(r.dir, r.tp, "report", "-o", "json").Output()), "summary.score").Float()
+	}, r.tp, "run", "task", "--model", "gpt-4.1-mini")
+}
+
+func (r *race) inspect() cost {
+	inspect := peerCommand(r.peers, "inspect")
+	return r.evaluate(func() float64 {
+		header := must(r.command(r.dir, inspect, "log", "dump", "--header-only", r.found("logs/*")).Output())
+		return gjson.GetBytes(header, "results.scores.0.metrics.accuracy.value").Float()
+	}, inspect, "eval", "gsm8k.py", "--model", "openai/gpt-4.1-mini")
+}
+
+func (r *race) promptfoo() cost {
+	return r.evaluate(func() float64 {
+		return gjson.GetBytes(must(os.ReadFile(r.dir+"/theirs.json")), "results.stats.successes").Float() / float64(r.cases)
+	}, peerCommand(r.peers, "promptfoo"), "eval", "--output", "theirs.json")
+}
+
+// compareWithPeers has all the questions, and so leaves out the peers that ask one at a time.
+func compareWithPeers(l *lab, peers string) {
+	r := newRace(l, peers, math.MaxInt)
+	defer r.provider.Close()
+	against := func(name string, target float64, theirs cost) {
+		ours := r.ours()
+		l.atLeast(fmt.Sprintf("%s's time against ours (%.1f s, %.1f s)", name, theirs.seconds, ours.seconds), theirs.seconds/ours.seconds, target, "×")
+		l.atLeast(fmt.Sprintf("Its memory against ours (%.0f MB, %.0f MB)", theirs.megabytes, ours.megabytes), theirs.megabytes/ours.megabytes, 2, "×")
+	}
+	against("Inspect", 2, r.inspect())
+	against("promptfoo", 10, r.promptfoo())
 }
 
 // answerAfter speaks both of OpenAI's APIs, without streams.
