@@ -52,7 +52,8 @@ func newArena(t *testing.T, database, terms string, flags ...string) *arena {
 	if runtime.GOOS != "linux" {
 		t.Skip("the sandbox needs Linux")
 	}
-	testkit.Need(t, "bwrap", "python3")
+	testkit.Need(t, "bwrap")
+	testkit.Need(t, "python3")
 	a := &arena{}
 	answering := testkit.Provider()
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
