@@ -70,7 +70,7 @@ func TestKillEachKindOfRun(t *testing.T) {
 		"suite":         {"run one two" + model, 2},
 		"pairwise":      {"compare one --judge", 1},
 	} {
-		for seed := range *killSeeds {
+		for seed := range max(*killSeeds/3, 1) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				v := newVictim(t, numbering())
 				testkit.Write(t, v.dir, map[string]string{

@@ -31,7 +31,7 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-var killSeeds = flag.Int("kill-seeds", 3, "how many batches TestKillAtRandom stops under bwrap; podman gets a third")
+var killSeeds = flag.Int("kill-seeds", 3, "how many batches TestKillAtRandom stops under bwrap; podman and each other kind of run get a third")
 
 // TestKillAtRandom stops a matrix of cases in containers, with transcripts and the cache on, until it has got to its end.
 func TestKillAtRandom(t *testing.T) {

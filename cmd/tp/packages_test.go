@@ -52,7 +52,7 @@ func serveIndex(t *testing.T) (address, wheelHash, tarballHash string) {
 	return index.URL, wheelHash, tarballHash
 }
 
-func TestAnEntrysPackagesComeFromTheOperatorsIndex(t *testing.T) {
+func TestOnSiteAnEntrysPackagesComeFromTheOperatorsIndex(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "uv")
 	testkit.Need(t, "npm")

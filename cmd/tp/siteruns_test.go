@@ -213,7 +213,7 @@ func (c *contest) enterAnswers(ids ...string) string {
 	return id
 }
 
-func TestEachKindOfSolutionRunsOnSite(t *testing.T) {
+func TestOnSiteEachKindOfSolutionRuns(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 1")
 	for name, files := range map[string]map[string]string{
@@ -229,7 +229,7 @@ func TestEachKindOfSolutionRunsOnSite(t *testing.T) {
 	}
 }
 
-func TestHiddenInputsStayOutOfThePublicTask(t *testing.T) {
+func TestOnSiteHiddenInputsStayOutOfThePublicTask(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 1")
 	private := "site_runs: {models: [claude-haiku-4-5], budget_usd: 1}\nchecks: [contains: hidden]\ncases: [c1, secret]"
@@ -255,7 +255,7 @@ func TestHiddenInputsStayOutOfThePublicTask(t *testing.T) {
 	a.expectEnding(a.enterFiles("solver", map[string]string{"trap.yaml": direct}), "graded 1")
 }
 
-func TestAnEntryNeedsCreditAndASoundCommit(t *testing.T) {
+func TestOnSiteAnEntryNeedsCreditAndASoundCommit(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 6", "--workers=0")
 	for want, files := range map[string]map[string]string{
@@ -320,7 +320,7 @@ if question.startswith("p"):
     print("too dear", ask("x", max_tokens=9000000))
 `
 
-func TestAPryingEntryFindsNothing(t *testing.T) {
+func TestOnSiteAPryingEntryFindsNothing(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 2, jobs: 1")
 	outside := filepath.Join(a.dir, "outside")
@@ -378,7 +378,7 @@ ask("fail")
 sys.exit(77)
 `
 
-func TestAnEntryCannotTellOfHiddenCases(t *testing.T) {
+func TestOnSiteAnEntryCannotTellOfHiddenCases(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 2, timeout: 6, memory_mb: 200")
 	id := a.enterFiles("signalling", map[string]string{"main.py": signalling, "trap.yaml": "cmd: python3 main.py\ntimeout: 1000\n"})
@@ -412,7 +412,7 @@ func TestAnEntryCannotTellOfHiddenCases(t *testing.T) {
 	}
 }
 
-func TestOnlyAnEntrysOwnFaultsCostQuota(t *testing.T) {
+func TestOnSiteOnlyAnEntrysOwnFaultsCostQuota(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 1", "--daily-quota=2")
 	failOn := func(text string) {
@@ -448,7 +448,7 @@ for _ in range(30 * question.endswith("h3")):
 	}
 }
 
-func TestAnEntrySurvivesItsMachines(t *testing.T) {
+func TestOnSiteAnEntrySurvivesItsMachines(t *testing.T) {
 	t.Parallel()
 	for _, engine := range []string{"sqlite", "postgres"} {
 		t.Run(engine, func(t *testing.T) {
@@ -494,7 +494,7 @@ func TestAnEntrySurvivesItsMachines(t *testing.T) {
 	}
 }
 
-func TestNewQuestionsVoidAnEntryAndANewDeadlineDoesNot(t *testing.T) {
+func TestOnSiteNewQuestionsVoidAnEntryAndANewDeadlineDoesNot(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 2")
 	id := a.enterFiles("solver", map[string]string{"trap.yaml": direct})
@@ -509,7 +509,7 @@ func TestNewQuestionsVoidAnEntryAndANewDeadlineDoesNot(t *testing.T) {
 	a.expectCharge(6)
 }
 
-func TestAWholeContestInABrowser(t *testing.T) {
+func TestOnSiteAWholeContestInABrowser(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 2, deadline: 2999-01-01T00:00:00Z")
 	tab := browser.Open(t)
