@@ -115,7 +115,7 @@ func (w *Worker) check(ctx context.Context, version model.Version) (checked, err
 		}
 		findings = append(findings, ofTerms...)
 	}
-	if _, isFault := errors.AsType[taskFault](err); ctx.Err() != nil || err != nil && !isFault {
+	if isFault := is[taskFault](err); ctx.Err() != nil || err != nil && !isFault {
 		return checked{}, cmp.Or(ctx.Err(), err)
 	} else if isFault {
 		inside.Findings = []model.Finding{{Code: check.CannotRun, Message: err.Error(), Remedy: "put that right, and admit it again"}}

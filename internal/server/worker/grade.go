@@ -22,13 +22,7 @@ const errWorkersStopped = taskFault("its worker stopped each time that it was tr
 
 func (w *Worker) grade(ctx context.Context, job *river.Job[store.GradeJob]) error {
 	return untilDone(func() error {
-		var e model.Evaluation
-		err := w.store.Write(ctx, func(q store.Queries) (err error) {
-			if err = q.BeginGrading(ctx, job.Args.ID); err == nil {
-				e, err = q.Evaluation(ctx, job.Args.ID)
-			}
-			return err
-		})
+		e, err := w.begin(ctx, job.Args.ID, store.Queries.BeginGrading)
 		if err != nil {
 			return err
 		}
@@ -46,7 +40,7 @@ func (w *Worker) gradeOnce(ctx context.Context, e model.Evaluation, attempt int)
 		return w.hub.RecordGrade(ctx, e, result, judgeStderr)
 	}
 	slog.Warn("grading failed", "run", e.ID, "attempt", attempt, "error", err)
-	_, isLasting := errors.AsType[taskFault](err)
+	isLasting := is[taskFault](err)
 	if ctx.Err() != nil || !isLasting && attempt < mostAttempts {
 		return errTryAgain
 	}

@@ -29,13 +29,7 @@ const (
 )
 
 func (w *Worker) solve(ctx context.Context, job *river.Job[store.SolveJob]) error {
-	var e model.Evaluation
-	err := w.store.Write(ctx, func(q store.Queries) (err error) {
-		if err = q.BeginSolving(ctx, job.Args.ID); err == nil {
-			e, err = q.Evaluation(ctx, job.Args.ID)
-		}
-		return err
-	})
+	e, err := w.begin(ctx, job.Args.ID, store.Queries.BeginSolving)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return nil
@@ -57,11 +51,6 @@ func (w *Worker) solve(ctx context.Context, job *river.Job[store.SolveJob]) erro
 		return errTryAgain
 	}
 	return w.endSolving(ctx, e, err)
-}
-
-func is[E error](err error) bool {
-	_, isOne := errors.AsType[E](err)
-	return isOne
 }
 
 func (w *Worker) endSolving(ctx context.Context, e model.Evaluation, outcome error) error {

@@ -21,6 +21,7 @@ import (
 
 	"trapstreet/internal/config"
 	"trapstreet/internal/env/backends"
+	"trapstreet/internal/model"
 	"trapstreet/internal/server/hub"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
@@ -92,6 +93,22 @@ func (w *Worker) Run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// begin moves an evaluation on to a job's status, and reads it as it then is.
+func (w *Worker) begin(ctx context.Context, id string, moveOn func(store.Queries, context.Context, string) error) (e model.Evaluation, err error) {
+	err = w.store.Write(ctx, func(q store.Queries) (err error) {
+		if err = moveOn(q, ctx, id); err == nil {
+			e, err = q.Evaluation(ctx, id)
+		}
+		return err
+	})
+	return e, err
+}
+
+func is[E error](err error) bool {
+	_, isOne := errors.AsType[E](err)
+	return isOne
 }
 
 // untilDone repeats a step until it finds nothing to do. Its result is discarded when the version changes meanwhile.
