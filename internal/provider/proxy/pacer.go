@@ -61,11 +61,11 @@ func newPacer() *pacer {
 	return &pacer{queue: make(chan struct{}, 1), windows: map[string]*window{}, measured: true}
 }
 
-func (p *pacer) windowOf(model string, mayBeSmall bool) *window {
+func (p *pacer) windowOf(model string, mayBeSmall, hasBudget bool) *window {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.windows[model] == nil {
-		p.windows[model] = newWindow(mayBeSmall)
+		p.windows[model] = newWindow(mayBeSmall, hasBudget)
 	}
 	return p.windows[model]
 }

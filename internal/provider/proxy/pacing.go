@@ -87,7 +87,7 @@ func (e *exchange) enterWindow(ctx context.Context) (err error) {
 	if !routes.caller.AutoJobs || !e.paid {
 		return nil
 	}
-	w := e.upstream.pacer.windowOf(e.model, e.upstream.mayBeSmall(e.model))
+	w := e.upstream.pacer.windowOf(e.model, e.upstream.mayBeSmall(e.model), routes.proxy.budget.Limit > 0)
 	routes.proxy.noteWindow(w, routes.caller.Judge)
 	if e.flight = w.tryEnter(); e.flight == nil {
 		e.hold(func() { e.flight, err = w.enter(ctx) })

@@ -20,6 +20,9 @@ const (
 // It tries a larger size, and keeps that if the calls are seen to be served side by side and their pace holds. A server that
 // only queues them shows its number of slots, and the window settles on that. It then tries a little more, ever more rarely.
 type window struct {
+	// isCautious halves each step up, where too wide a step would cost more than a 429.
+	isCautious bool
+
 	mu      sync.Mutex
 	waiting []chan *flight
 	// flights have a place in the window. Landed are the latest that were answered.
@@ -48,8 +51,8 @@ type stage struct {
 func (s *stage) pace() float64 { return float64(s.took) / float64(max(s.tokens, 1)) }
 
 // newWindow lets a small server answer one call alone first, which shows how long a call takes that has not queued.
-func newWindow(mayBeSmall bool) *window {
-	w := &window{now: &stage{size: FirstWindow, isTrial: true}, before: &stage{size: 1}, rest: 2}
+func newWindow(mayBeSmall, hasBudget bool) *window {
+	w := &window{isCautious: mayBeSmall || hasBudget, now: &stage{size: FirstWindow, isTrial: true}, before: &stage{size: 1}, rest: 2}
 	if mayBeSmall {
 		w.now = &stage{size: 1}
 		w.rest = 0
@@ -128,9 +131,10 @@ func (w *window) weigh() {
 		return
 	}
 	// A model on a GPU slows a little with each call that it takes on, and still gets more done.
-	allowed := 1.1 * math.Sqrt(float64(now.size)/float64(before.size))
+	step := float64(now.size) / float64(before.size)
+	allowed := 1.1 * math.Sqrt(min(step, 2))
 	if now.size <= FirstWindow { // where any clear gain is worth having
-		allowed = float64(now.size) / float64(before.size) / 1.15
+		allowed = step / 1.15
 	}
 	if now.answered >= FirstWindow && (before.answered == 0 || now.pace() <= allowed*before.pace()) {
 		now.keptPace = true
@@ -139,23 +143,29 @@ func (w *window) weigh() {
 	switch {
 	case now.keptPace && isServed && now.size < MostWindow:
 		w.rest = 2
-		w.try(now.size * growth(now.size))
+		w.try(now.size * w.growth())
 	case now.beyond < now.size+FirstWindow:
 	case now.pace() <= 1.03*before.pace(): // so nothing has queued
 		w.settle(now.size)
 	case now.keptPace:
 		w.settle(now.served)
 	default:
-		w.settle(min(now.served, before.size))
+		// By Little's law, this many calls at the earlier pace would get as much done.
+		enough := int(float64(now.size) * before.pace() / now.pace())
+		w.settle(min(now.served, max(enough, before.size)))
 	}
 }
 
-// growth is slower among the sizes that a server on one machine has.
-func growth(size int) int {
-	if size < 16 {
-		return 2
+// growth is the factor for the next trial. It is lower among the sizes that a server on one machine has.
+func (w *window) growth() int {
+	factor := 8
+	if w.now.size < 16 {
+		factor /= 2
 	}
-	return 4
+	if w.isCautious {
+		factor /= 2
+	}
+	return factor
 }
 
 func (w *window) try(size int) {

@@ -144,6 +144,7 @@ func TestTheWindowFindsWhatAServerCanTake(t *testing.T) {
 		seconds, p95 float64
 	}{
 		"hosted":                {func(uint64) *server { return &server{takes: steady} }, 1319, 11, 1},
+		"hosted, a short run":   {func(uint64) *server { return &server{takes: steady} }, 100, 3.1, 1},
 		"hosted, varied":        {func(seed uint64) *server { return &server{takes: varied(seed)} }, 1319, 25, 3},
 		"hosted, streamed":      {func(seed uint64) *server { return &server{takes: varied(seed), streams: true} }, 1319, 20, 3},
 		"one slot":              {func(uint64) *server { return &server{takes: steady, slots: slots(1)} }, 100, 101, 1.1},
