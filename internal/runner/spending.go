@@ -29,7 +29,7 @@ func (r *Run) countSpending(budget *proxy.Budget) {
 		}
 		return
 	}
-	count := func(byCase map[string]*workspace.Spending, byJudge bool) {
+	count := func(byCase map[string]*workspace.Spending) {
 		for _, spending := range byCase {
 			if r.plan.Solver != nil {
 				add(spending.Carried)
@@ -37,13 +37,13 @@ func (r *Run) countSpending(budget *proxy.Budget) {
 			for i := range spending.Calls {
 				r.plan.Prices.Price(&spending.Calls[i])
 				if !spending.Calls[i].Replayed {
-					budget.Count(spending.Calls[i], byJudge)
+					budget.Count(spending.Calls[i])
 				}
 			}
 		}
 	}
-	count(r.journal.Progress().Solving, false)
-	count(r.journal.Progress().Judging, true)
+	count(r.journal.Progress().Solving)
+	count(r.journal.Progress().Judging)
 }
 
 // describeSpending records which lists priced the run, and warns of all that keeps its cost from being known.

@@ -44,13 +44,13 @@ func (b *Budget) Add(usd float64) {
 	b.spent += usd
 }
 
-// Count counts a call that has ended. A judge's is allowed to have no price.
-func (b *Budget) Count(call report.Call, byJudge bool) {
+// Count counts a call that has ended.
+func (b *Budget) Count(call report.Call) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.spent += call.Budgeted()
 	b.estimated = b.estimated || call.Budgeted() > *cmp.Or(call.USD, new(0.0))
-	if call.USD == nil && !call.Unmetered && !byJudge {
+	if call.USD == nil && !call.Unmetered {
 		b.unpriced = fmt.Sprintf("%s model %q", call.Seller, call.Model)
 	}
 }

@@ -218,7 +218,7 @@ func (c *call) finish(err error) {
 	}
 	routes := c.session.routes
 	mayLackUsage := cut || c.outcome.Trouble != "" && !c.outcome.Deferred
-	if !mayLackUsage && !routes.caller.Judge && !c.isLocal() && generationPath.MatchString(c.path) {
+	if !mayLackUsage && !c.isLocal() && generationPath.MatchString(c.path) {
 		routes.proxy.budget.countReply(!known.Unmetered, c.reply.IsStream())
 	}
 	c.settle(known)
@@ -246,6 +246,6 @@ func (c *call) settle(known report.Call) {
 	if c.session.purse != nil {
 		c.priceInFull(&known)
 	}
-	c.session.routes.proxy.budget.Count(known, caller.Judge)
+	c.session.routes.proxy.budget.Count(known)
 	c.record(known, true)
 }

@@ -27,7 +27,7 @@ type Caller struct {
 	// Model is the one that it is known to ask, as it was named.
 	Model string
 	Book  *prices.Book
-	// Judge is set for a judge or grader, whose calls stop no budgeted run for lack of a price.
+	// Judge is set for a judge or grader.
 	Judge bool
 	// AutoJobs has its calls wait for a place in their model's window.
 	AutoJobs bool
