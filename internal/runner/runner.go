@@ -7,8 +7,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -108,7 +110,19 @@ func (b *Batch) planTask(ctx context.Context, name string, solutions []plan.Sour
 				solutions[0].Argument, s.Argument)
 		}
 	}
-	return plans, b.checkBaseline(name, plans[0][0])
+	return plans, cmp.Or(b.checkMinimums(plans[0][0]), b.checkBaseline(name, plans[0][0]))
+}
+
+// checkMinimums refuses a percentage, before a run is paid for whose gate could only come out one way.
+func (b *Batch) checkMinimums(p *plan.Plan) error {
+	minimums := slices.Collect(maps.Values(b.Gate.MinNamed))
+	if b.Gate.MinScore != nil {
+		minimums = append(minimums, *b.Gate.MinScore)
+	}
+	if len(minimums) == 0 || slices.Max(minimums) <= 1 || !p.Scorer.GivesShares() {
+		return nil
+	}
+	return fmt.Errorf("--min-score is %g, and this task's scores are from 0 to 1\nwrite a share, such as 0.9 for 90%%", slices.Max(minimums))
 }
 
 // checkBaseline refuses one of another task, whose cases may well have the same ids.

@@ -77,6 +77,11 @@ func (s *Scorer) NeedsOfAny() judges.Needs {
 	return all
 }
 
+// GivesShares reports whether every score is known to be from 0 to 1, as those of built-in judges and checks are.
+func (s *Scorer) GivesShares() bool {
+	return s.Judge != nil && !s.NeedsOfAny().TaskCode && !s.task.HasEnvironments()
+}
+
 // runJudge scores the answer that a run holds for a case. An error means that the judge did not get its turn.
 func (s *Scorer) runJudge(ctx context.Context, link meter.Link, journal *workspace.Journal, c task.Case, solved env.Environment) (workspace.Entry, error) {
 	dir := journal.Dir
