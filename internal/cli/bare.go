@@ -16,7 +16,7 @@ func asBare(request *runner.Request, options config.Matrix) error {
 	if len(options) == 0 {
 		return nil
 	}
-	if err := solvers.CheckBareFlags(options); err != nil {
+	if _, err := solvers.Variants(options); err != nil {
 		return err
 	}
 	if len(request.Set) > 0 || len(request.Tasks) > 0 || request.CloneTo != "" || request.SetupSolution {

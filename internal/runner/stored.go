@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/report"
 	"trapstreet/internal/runner/plan"
+	"trapstreet/internal/solvers"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
 )
@@ -80,7 +82,14 @@ func (b *Batch) runToResume(series workspace.Series) (workspace.RunDir, error) {
 
 // asksFor reports whether a stored run has the values that the flags give.
 func (b *Batch) asksFor(header workspace.Header) bool {
-	return len(header.Run.Variant) == 0 && len(b.req.Solutions) > 1 || b.req.Set.Allows(header.Run.Variant)
+	variant := header.Run.Variant
+	if header.Bare != nil { // the flags may also describe other kinds of solution
+		described, _ := solvers.Variants(b.req.Set)
+		if slices.ContainsFunc(described, func(other report.Variant) bool { return maps.Equal(other, variant) }) {
+			return true
+		}
+	}
+	return len(variant) == 0 && len(b.req.Solutions) > 1 || b.req.Set.Allows(variant)
 }
 
 // finalReport returns the report of a run that has nothing left to do, and otherwise nil.

@@ -1,13 +1,16 @@
 package solvers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
@@ -64,44 +67,77 @@ func flagOf(axis string) string {
 	return flag
 }
 
-// kindOf returns the one that a variant of those flags chooses.
-func kindOf(options report.Variant) (_ kind, isChosen bool) {
+// kindsOf returns those that a combination of the flags chooses. The kind that takes any flag is chosen only where no other is.
+func kindsOf(options report.Variant) (chosen []kind) {
 	for _, k := range kinds {
-		if value, has := options[k.flag]; has && (k.value == "" || k.value == value) {
-			return k, true
+		value, has := options[k.flag]
+		isTaken := slices.ContainsFunc(chosen, func(other kind) bool { return other.flag == k.flag || k.only == nil })
+		if has && (k.value == "" || k.value == value) && !isTaken {
+			chosen = append(chosen, k)
 		}
 	}
-	return kind{}, false
+	return chosen
 }
 
-// TakesModel reports whether the solution that a variant chooses has any use for --model.
-func TakesModel(options report.Variant) bool {
-	k, isChosen := kindOf(options)
-	return isChosen && k.create().Traits().AsksModel
-}
-
-// CheckBareFlags refuses flags that describe no solution together.
-func CheckBareFlags(options config.Matrix) error {
-	variants, err := options.Variants()
-	names := options.Names()
-	for _, variant := range variants {
-		k, isChosen := kindOf(variant)
-		for _, name := range names {
-			if k.flag != "url" && slices.Contains(serviceFlags, flagOf(name)) {
-				return fmt.Errorf("--%s goes with --url\nadd --url URL; with a trap.yaml, put it in cmd", flagOf(name))
-			}
-			if k.only != nil && name != k.flag && !slices.Contains(k.only, flagOf(name)) {
-				return fmt.Errorf("--%s and --%s do not go together\n%s", k.flag, flagOf(name), k.otherwise)
-			}
+// Variants lists the solutions that flags describe. Where they choose several kinds, as --agent and --cmd do, each gets the flags that go with it.
+func Variants(options config.Matrix) (variants []report.Variant, _ error) {
+	combinations, err := options.Variants()
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for _, all := range combinations {
+		chosen := kindsOf(all)
+		if err := checkFlags(all, chosen); err != nil {
+			return nil, err
 		}
-		if _, err := agents.Named(variant["agent"]); err != nil && k.flag == "agent" && k.value == "" && variant["model"] == "" {
-			return err // which would otherwise come only after a model had been added
-		}
-		if !isChosen || TakesModel(variant) && variant["model"] == "" {
-			return fmt.Errorf("--%s goes with --model\nadd --model ID; with a trap.yaml, put it in cmd", flagOf(names[0]))
+		for _, k := range chosen {
+			variant := k.share(all)
+			if key := string(jsonval.Of(variant)); !seen[key] {
+				seen[key] = true
+				variants = append(variants, variant)
+			}
 		}
 	}
-	return err
+	return variants, nil
+}
+
+// checkFlags refuses a flag that none of the chosen kinds takes, and a kind that lacks its model.
+func checkFlags(options report.Variant, chosen []kind) error {
+	for _, name := range options.Names() {
+		switch flag := flagOf(name); {
+		case slices.Contains(serviceFlags, flag) && options["url"] == "":
+			return fmt.Errorf("--%s goes with --url\nadd --url URL; with a trap.yaml, put it in cmd", flag)
+		case len(chosen) == 0:
+			return needsModel(flag)
+		case !slices.ContainsFunc(chosen, func(k kind) bool { return k.takes(flag) }):
+			return fmt.Errorf("--%s and --%s do not go together\n%s", chosen[0].flag, flag, chosen[0].otherwise)
+		}
+	}
+	for _, k := range chosen {
+		if k.create().Traits().AsksModel && options["model"] == "" {
+			_, unknown := agents.Named(options["agent"])
+			return cmp.Or(unknown, needsModel(k.flag))
+		}
+	}
+	return nil
+}
+
+func needsModel(flag string) error {
+	return fmt.Errorf("--%s goes with --model\nadd --model ID; with a trap.yaml, put it in cmd", flag)
+}
+
+func (k kind) takes(flag string) bool {
+	return k.only == nil || flag == k.flag || slices.Contains(k.only, flag)
+}
+
+// share returns the options that are this kind's. One that asks no model runs once, whatever models the others have.
+func (k kind) share(options report.Variant) report.Variant {
+	own := maps.Clone(options)
+	maps.DeleteFunc(own, func(name, _ string) bool {
+		return !k.takes(flagOf(name)) || name == "model" && !k.create().Traits().AsksModel
+	})
+	return own
 }
 
 // Bare is a solution that flags describe.
@@ -114,10 +150,11 @@ type Bare struct {
 
 // FromFlags reads one variant of tp run's flags. Instruct gives the instruction of a solution that takes one.
 func FromFlags(options report.Variant, instruct func() (string, error)) (Bare, error) {
-	k, isChosen := kindOf(options)
-	if !isChosen {
+	chosen := kindsOf(options)
+	if len(chosen) == 0 {
 		return Bare{}, errors.New("the run's flags name no solution\nadd --model ID")
 	}
+	k := chosen[0]
 	spec := k.create()
 	shape, isShape := spec.(Shape)
 	if !isShape {

@@ -24,7 +24,10 @@ type kind struct {
 	create    func() Spec
 }
 
-const forAnAgent = "for an agent's own options, write a trap.yaml with tp shape acp --option"
+const (
+	forAnAgent  = "for an agent's own options, write a trap.yaml with tp shape acp --option"
+	forOwnModel = "to compare it with a bare model, run them one after the other, and then tp compare"
+)
 
 var (
 	promptingFlags = []string{"prompt-file", "template", "template-file", "template-function"}
@@ -35,7 +38,7 @@ var (
 var kinds = []kind{
 	{
 		flag: "cmd", shape: "cmd", own: "template", create: func() Spec { return &Command{} },
-		only: []string{"prompt-file"}, otherwise: "run them one after the other, and then tp compare",
+		only: []string{"prompt-file"}, otherwise: forOwnModel,
 	},
 	{flag: "agent", value: Oracle, create: func() Spec { return oracle{} }, only: []string{"model"}, otherwise: forAnAgent},
 	{flag: "agent", value: Nop, create: func() Spec { return nop{} }, only: []string{"model"}, otherwise: forAnAgent},
@@ -45,11 +48,11 @@ var kinds = []kind{
 	},
 	{
 		flag: "function", shape: "function", own: "function", create: func() Spec { return &Function{} },
-		only: promptingFlags, otherwise: "run them one after the other, and then tp compare",
+		only: promptingFlags, otherwise: forOwnModel,
 	},
 	{
 		flag: "url", shape: "http", own: "url", create: func() Spec { return &Service{} },
-		only: slices.Concat(promptingFlags, serviceFlags), otherwise: "run them one after the other, and then tp compare",
+		only: slices.Concat(promptingFlags, serviceFlags), otherwise: forOwnModel,
 	},
 	{flag: "model", shape: "direct", own: "model", create: func() Spec { return &Direct{} }},
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"trapstreet/internal/config"
 	"trapstreet/internal/report"
 	"trapstreet/internal/testkit"
 )
@@ -49,8 +50,38 @@ func TestOracleAndNopAreOnlyForEnvironments(t *testing.T) {
 	for _, agent := range []string{Oracle, Nop} {
 		options := report.Variant{"agent": agent}
 		bare, err := FromFlags(options, noInstruction)
-		if err != nil || !bare.Spec.Traits().NeedsEnvironment || TakesModel(options) {
+		if err != nil || !bare.Spec.Traits().NeedsEnvironment {
 			t.Errorf("%s is %+v, %v", agent, bare, err)
+		}
+	}
+}
+
+func TestEachKindGetsTheFlagsThatGoWithIt(t *testing.T) {
+	for flags, want := range map[string]string{
+		"model=a model=b temperature=0":            "model=a temperature=0; model=b temperature=0",
+		"agent=claude-acp model=a model=b cmd=fix": "cmd=fix; model=a agent=claude-acp; model=b agent=claude-acp",
+		"agent=nop agent=gemini model=a model=b":   "agent=nop; model=a agent=gemini; model=b agent=gemini",
+		"function=f url=u body=b template=t":       "function=f template=t; body=b template=t url=u",
+		"function=f model=a":                       "--function and --model do not go together",
+		"agent=gemini cmd=fix":                     "--agent goes with --model",
+		"cmd=fix body=b":                           "--body goes with --url",
+		"temperature=0":                            "--temperature goes with --model",
+	} {
+		var options config.Matrix
+		for pair := range strings.FieldsSeq(flags) {
+			name, value, _ := strings.Cut(pair, "=")
+			testkit.Must(t, options.Add(name, value))
+		}
+		variants, err := Variants(options)
+		var got []string
+		for _, variant := range variants {
+			got = append(got, variant.String())
+		}
+		if err != nil {
+			got = strings.Split(err.Error(), "\n")[:1]
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%s gives %q, want %q", flags, got, want)
 		}
 	}
 }

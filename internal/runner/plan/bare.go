@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/gitsrc"
@@ -94,7 +93,7 @@ func (s Sources) withFlags(options report.Variant) (Sources, error) {
 		return s, err
 	}
 	if bare.Spec.Traits().NeedsEnvironment && !s.Task.HasEnvironments() {
-		return s, fmt.Errorf("--agent %s is for a task whose cases have a task.toml\nto try this task's judge, run tp check", options["agent"])
+		return s, fmt.Errorf("--agent %s is for a task whose cases have a task.toml\nfor this one, tp check tries the judge on right and on empty answers", options["agent"])
 	}
 	s.spec = bare.Spec
 	s.Solution = config.NewSolution(s.Bare.Dir, bare.Args, s.ref)
@@ -105,21 +104,10 @@ func (s Sources) withFlags(options report.Variant) (Sources, error) {
 
 // pairAgents leaves out an agent with another maker's model, as long as both are in some other pair.
 // So two agents, each with its own maker's model, make two runs and not four.
-func (pl Planner) pairAgents(s Sources, variants []report.Variant) []report.Variant {
-	for _, v := range variants {
-		if s.Bare != nil && !solvers.TakesModel(v) { // which runs once, whatever models the others have
-			delete(v, "model")
-		}
-	}
-	seen := map[string]bool{}
-	variants = slices.DeleteFunc(variants, func(v report.Variant) bool {
-		again := seen[string(jsonval.Of(v))]
-		seen[string(jsonval.Of(v))] = true
-		return again
-	})
+func (pl Planner) pairAgents(variants []report.Variant) []report.Variant {
 	suits := func(v report.Variant) bool {
 		agent, err := agents.Named(v["agent"])
-		return s.Bare == nil || err != nil || agent.Suits(v["model"])
+		return err != nil || agent.Suits(v["model"])
 	}
 	isPaired := func(v report.Variant, name string) bool {
 		return slices.ContainsFunc(variants, func(other report.Variant) bool { return other[name] == v[name] && suits(other) })

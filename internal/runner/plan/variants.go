@@ -47,11 +47,10 @@ func (s Sources) WithVariant(variant report.Variant) (_ Sources, err error) {
 
 // variants returns the sources of each of a solution's variants, or else the solution's own.
 func (pl Planner) variants(s Sources) ([]Sources, error) {
-	variants, err := pl.Matrix(s).Variants()
+	variants, err := pl.combinations(s)
 	if err != nil {
 		return nil, err
 	}
-	variants = pl.pairAgents(s, variants)
 	all := make([]Sources, len(variants))
 	for i, variant := range variants {
 		if all[i], err = s.WithVariant(variant); err != nil {
@@ -61,6 +60,14 @@ func (pl Planner) variants(s Sources) ([]Sources, error) {
 	}
 	pl.UI.warnOf(all[0].Solution.Unfilled())
 	return all, nil
+}
+
+func (pl Planner) combinations(s Sources) ([]report.Variant, error) {
+	if s.Bare == nil {
+		return pl.Matrix(s).Variants()
+	}
+	variants, err := solvers.Variants(pl.Matrix(s))
+	return pl.pairAgents(variants), err
 }
 
 // ForVariant plans another variant of a plan's solution. The two share their setup, task and cases.
