@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/base/httpretry"
@@ -67,6 +68,9 @@ func failure(response *http.Response, body []byte) error {
 	said := cmp.Or(response.Header.Get("Location"), replies.Failure{Body: body}.Words())
 	said = words.Short(strings.Join(strings.Fields(said), " "), 300)
 	err := errors.New(strings.TrimSuffix("the service answered "+response.Status+": "+said, ": "))
+	if slices.Contains([]int{http.StatusBadRequest, http.StatusUnsupportedMediaType, http.StatusUnprocessableEntity}, response.StatusCode) {
+		return fmt.Errorf("%w\nif it takes another form of request, give that with --body", err)
+	}
 	if response.StatusCode == http.StatusTooManyRequests && response.Header.Get(replies.ShouldRetryHeader) != "false" {
 		return httpretry.ByStatus(err, response)
 	}
