@@ -94,6 +94,9 @@ func (a *app) conclude(ctx context.Context, r *results, solutions []string, prep
 	if slices.ContainsFunc(batch.Runs, func(run *runner.Run) bool { return run.Report.Broken() }) {
 		return exitError{exitBroken, err}
 	}
+	if err == nil && slices.ContainsFunc(batch.Runs, func(run *runner.Run) bool { return run.Report.HasOnlyFaults() }) {
+		return exitError{exitBroken, nil}
+	}
 	return err
 }
 

@@ -128,6 +128,11 @@ func (r *Report) Broken() bool {
 	return r.GraderFailed() || r.Summary.CasesRun > 0 && r.Summary.JudgeFailures == r.Summary.CasesRun
 }
 
+// HasOnlyFaults reports whether no case that ran says anything of the solution.
+func (r *Report) HasOnlyFaults() bool {
+	return r.Summary.CasesRun > 0 && r.Summary.Faults == r.Summary.CasesRun
+}
+
 // Find returns the result of the case with this id.
 func (r *Report) Find(id string) (CaseResult, bool) {
 	for _, c := range r.Cases {
