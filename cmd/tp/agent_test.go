@@ -69,7 +69,7 @@ func TestClaudeCodeEditsARepository(t *testing.T) {
 		".claude/settings.json": `{"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:1"}}`, ".claude/CLAUDE.md": "My own notes.",
 	})
 	tp := tpAsking(t, dir, model.URL)
-	for _, flag := range []string{"--cost", "--sandbox"} {
+	for _, flag := range []string{"--cost", "--sandbox=off"} {
 		shown := tp("run", "task", "--agent=claude-acp", "--model=claude-haiku-4-5", "--timeout=120", flag) + tp("report", "--case=c1", "--full")
 		for _, want := range []string{"score 1.00", "Refunded ✓", "-broken\n  +fixed", "deleted old.txt", "2 calls, tokens: 2,000 in, 400 out", "(metered)", "Bash"} {
 			if !strings.Contains(shown, want) || strings.Contains(shown, "My own notes") {

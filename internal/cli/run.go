@@ -97,14 +97,10 @@ func (o *runOptions) addFlags(cmd *cobra.Command) {
 	addCostFlags(cmd, settings)
 	flags.BoolVar(&o.estimate, "estimate", false, "print the cases, tokens and cost to expect, and call no model")
 	o.results.addFlags(cmd)
-	flags.Func("sandbox", "keep the solution from the answers; `MODE` offline also removes the network, and proxy-only all of it but calls to models", func(mode string) error {
-		switch mode {
-		case config.SandboxOn:
-			settings.Sandbox = config.SandboxOn
-		case config.SandboxOffline, config.SandboxProxyOnly:
-			settings.Sandbox = mode
-		default:
-			return errors.New("write --sandbox, --sandbox=offline or --sandbox=proxy-only")
+	flags.Func("sandbox", "keep the solution from the answers, as a pinned agent is unless `MODE` is off; offline also removes the network, and proxy-only all of it but calls to models", func(mode string) error {
+		settings.Sandbox = mode
+		if !slices.Contains([]string{config.SandboxOn, config.SandboxOff, config.SandboxOffline, config.SandboxProxyOnly}, mode) {
+			return errors.New("write --sandbox, --sandbox=offline, --sandbox=proxy-only or --sandbox=off")
 		}
 		return nil
 	})

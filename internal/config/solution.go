@@ -198,8 +198,9 @@ func (d *document) hasCommandForEachTask(tasks *yaml.Node) bool {
 	})
 }
 
-// The values of Solution.Sandbox besides "".
+// The values of Solution.Sandbox. An empty one leaves the choice to the kind of solution.
 const (
+	SandboxOff     = "off"
 	SandboxOn      = "on"
 	SandboxOffline = "offline"
 	// SandboxProxyOnly is SandboxOffline, but for calls to models.
@@ -208,12 +209,14 @@ const (
 
 func (d *document) sandbox(node *yaml.Node) string {
 	switch {
-	case node != nil && slices.Contains([]string{SandboxOffline, SandboxProxyOnly}, strings.ToLower(node.Value)):
+	case node == nil || isNull(node):
+		return ""
+	case slices.Contains([]string{SandboxOffline, SandboxProxyOnly}, strings.ToLower(node.Value)):
 		return strings.ToLower(node.Value)
 	case d.boolean(node, "sandbox"):
 		return SandboxOn
 	default:
-		return ""
+		return SandboxOff
 	}
 }
 

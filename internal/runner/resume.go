@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/config"
 	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/task"
 	"trapstreet/internal/workspace"
@@ -119,6 +120,9 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 		return nil, err
 	}
 	settings := old.header.Settings.Overridden(b.req.Settings)
+	if old.header.Run.Sandbox == "" && !old.header.ScoresOnly { // whatever the default is now
+		settings.Sandbox = cmp.Or(settings.Sandbox, config.SandboxOff)
+	}
 	if old.header.ScoresOnly && !b.req.RetryFailed {
 		p, err = b.planner.ForScoring(ctx, s, settings, cases)
 	} else if s, err = s.WithVariant(old.header.Run.Variant); err != nil {

@@ -126,7 +126,9 @@ func (a *Agent) Files(dir string) []string {
 }
 
 // Traits implements Spec.
-func (a *Agent) Traits() Traits { return Traits{OwnCode: true, AsksModel: true} }
+func (a *Agent) Traits() Traits {
+	return Traits{OwnCode: true, AsksModel: true, Untrusted: a.isPinned()}
+}
 
 func (a *Agent) profile() (report.Profile, error) {
 	known, err := agents.Named(a.id)

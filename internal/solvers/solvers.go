@@ -30,6 +30,8 @@ type Traits struct {
 	OwnCode bool
 	// ReadsFolder is set when any file in the solution's folder may be part of it.
 	ReadsFolder bool
+	// Untrusted is set when it runs whatever a model says, and needs nothing in its folder. By default it is then sandboxed, without that folder.
+	Untrusted bool
 	// AsksModel is set when it can do nothing without one.
 	AsksModel bool
 	// Model names the one that it asks, once for each case, if it is known to. MaxTokens is any limit on the answer.

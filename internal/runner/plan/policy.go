@@ -26,18 +26,12 @@ func (p *Plan) policy() env.Policy {
 	if err != nil {
 		caches = p.Sources.Series.ReposDir()
 	}
-	dir := p.Sources.Solution.Dir
 	policy := env.Policy{
 		Read:    append(env.UserLibraries(home), "/etc", "/etc/resolv.conf", "/opt", "/sys", "/nix"),
 		Tools:   append(filepath.SplitList(p.Vars.Get("PATH")), p.namedTools()...),
-		Write:   []string{dir},
-		Extend:  p.unbuiltProjects(),
 		Scratch: []env.Scratch{{At: "/tmp"}, {At: "/dev/shm"}},
 		Cache:   filepath.Join(caches, "trapstreet", "sandbox", p.Sources.Series.Key),
 		Hide:    func(visible func(string) bool) []string { return p.secrets(visible, home) },
-		Protect: p.steering,
-		Reserve: []string{filepath.Join(dir, ".git"), filepath.Join(dir, workspace.DefaultDir)},
-		Need:    append([]string{dir}, p.solution.named()...),
 		Network: true,
 
 		StandInKeys: p.Solver.Sandbox != "",
@@ -49,6 +43,27 @@ func (p *Plan) policy() env.Policy {
 	if filepath.IsAbs(home) && home != "/" {
 		policy.Scratch = append(policy.Scratch, env.Scratch{At: paths.Resolved(home)})
 	}
+	dir := p.Sources.Solution.Dir
+	for _, name := range certificateVars {
+		for _, path := range filepath.SplitList(p.Vars.Get(name)) {
+			policy.Read = append(policy.Read, paths.From(dir, path))
+		}
+	}
+	if p.Solver.Untrusted { // it only starts there, and that may be the user's home
+		policy.Scratch = append(policy.Scratch, env.Scratch{At: dir})
+	} else {
+		p.allowOwnFolder(&policy, home)
+	}
+	return policy
+}
+
+func (p *Plan) allowOwnFolder(policy *env.Policy, home string) {
+	dir := p.Sources.Solution.Dir
+	policy.Write = []string{dir}
+	policy.Extend = p.unbuiltProjects()
+	policy.Protect = p.protectedPaths
+	policy.Reserve = []string{filepath.Join(dir, ".git"), filepath.Join(dir, workspace.DefaultDir)}
+	policy.Need = append([]string{dir}, p.solution.named()...)
 	if root := p.solution.standing.Root; root != "" && root != home {
 		policy.Read = append(policy.Read, root)
 	}
@@ -57,12 +72,6 @@ func (p *Plan) policy() env.Policy {
 			policy.Read = append(policy.Read, parent)
 		}
 	}
-	for _, name := range certificateVars {
-		for _, path := range filepath.SplitList(p.Vars.Get(name)) {
-			policy.Read = append(policy.Read, paths.From(dir, path))
-		}
-	}
-	return policy
 }
 
 // namedTools returns the folders of the programs that cmd names: first, or else within an argument

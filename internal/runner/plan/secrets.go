@@ -55,7 +55,9 @@ func (p *Plan) secrets(visible func(string) bool, home string) []string {
 	if parent := filepath.Dir(top); own.Root == "" && visible(parent) {
 		top = parent
 	}
-	hidden = append(hidden, p.foundBelow(top)...)
+	if visible(p.Sources.Solution.Dir) {
+		hidden = append(hidden, p.foundBelow(top)...)
+	}
 	hidden = slices.DeleteFunc(hidden, func(path string) bool {
 		return path == p.Sources.Solution.Dir || path == p.Solver.program.Path
 	})

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 
 	"trapstreet/internal/config"
@@ -31,7 +32,7 @@ type Solver struct {
 // findProgram begins the plan's Solver.
 func (pl Planner) findProgram(p *Plan) (problems config.Problems) {
 	s := p.Sources.Solution
-	p.Solver = &Solver{Traits: p.Sources.spec.Traits(), Sandbox: cmp.Or(p.Settings.Sandbox, s.Sandbox), Card: solvers.CardOf(p.Sources.spec)}
+	p.Solver = &Solver{Traits: p.Sources.spec.Traits(), Sandbox: p.sandbox(), Card: solvers.CardOf(p.Sources.spec)}
 	if p.Sources.Task.HasEnvironments() { // where only an image can tell of the program
 		p.Solver.program = &env.Program{Command: s.Command, Dir: s.Dir}
 		return p.checkForEnvironments()
@@ -41,6 +42,18 @@ func (pl Planner) findProgram(p *Plan) (problems config.Problems) {
 		problems[0].Message += "\nif setup_cmd provides it, run with --setup-solution"
 	}
 	return problems
+}
+
+// sandbox is the mode that the solution runs in, or empty for none.
+func (p *Plan) sandbox() string {
+	switch mode := cmp.Or(p.Settings.Sandbox, p.Sources.Solution.Sandbox); {
+	case mode == config.SandboxOff:
+		return ""
+	case mode == "" && p.Sources.spec.Traits().Untrusted && !p.Sources.Task.HasEnvironments() && !p.isEstimate:
+		return config.SandboxOn
+	default:
+		return mode
+	}
 }
 
 // readySolver finishes the Solver, once the plan has its cases.
@@ -87,6 +100,9 @@ func (p *Plan) chooseBackend(ctx context.Context) (err error) {
 	if p.Images == nil {
 		s.policy = p.policy()
 		s.Backend, err = backends.New(ctx, s.Sandbox, s.policy)
+		if err != nil && s.Untrusted {
+			return fmt.Errorf("%w\nor add --sandbox=off, and the agent's commands run as you", err)
+		}
 		return err
 	}
 	if s.policy, err = p.containerPolicy(); err != nil {

@@ -25,31 +25,31 @@ var (
 		package.json node_modules .npmrc conftest.py pytest.ini tox.ini setup.cfg go.mod go.work Cargo.toml .cargo`)
 )
 
-// steering lists what decides the steps that tp runs as the user, in this run or a later one:
+// protectedPaths lists what decides the steps that tp runs as the user, in this run or a later one:
 // git, setup commands, judges, graders, and the choice to have a sandbox at all.
-func (p *Plan) steering() []string {
+func (p *Plan) protectedPaths() []string {
 	solution := p.Sources.Solution
 	tp, _ := os.Executable()
-	steering := []string{tp, solution.Path(config.SolutionFile), paths.Resolved(prices.OwnPath())}
+	protected := []string{tp, solution.Path(config.SolutionFile), paths.Resolved(prices.OwnPath())}
 	for _, path := range []string{solution.EnvFile, p.EnvFile, p.Settings.PriceFile} {
 		if path != "" {
-			steering = append(steering, solution.Path(path))
+			protected = append(protected, solution.Path(path))
 		}
 	}
 	if baseline := p.Settings.Gate.Baseline; filepath.IsAbs(baseline) {
-		steering = append(steering, baseline)
+		protected = append(protected, baseline)
 	}
 	if solution.Setup.Script != "" { // a shell command may read any file there
-		steering = append(steering, solution.Dir)
+		protected = append(protected, solution.Dir)
 	}
 	for _, ref := range solution.Tasks {
 		if !gitsrc.IsSource(ref.Source) {
-			steering = append(steering, solution.Path(ref.Source))
+			protected = append(protected, solution.Path(ref.Source))
 		} else if ref.CloneTo != "" {
-			steering = append(steering, solution.Path(ref.CloneTo))
+			protected = append(protected, solution.Path(ref.CloneTo))
 		}
 	}
-	return slices.Concat(steering, p.loadedCode(), p.lookedUpByJudges(), p.nestedProjects())
+	return slices.Concat(protected, p.loadedCode(), p.lookedUpByJudges(), p.nestedProjects())
 }
 
 // loadedCode lists the places that variables have programs load code or trust certificates from.
