@@ -1,13 +1,11 @@
 package service
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -78,7 +76,7 @@ func failure(response *http.Response, body []byte) error {
 }
 
 var (
-	mayPass = lazyregexp.New(`^(?:the service answered (?:5|408|429)|` + unreached + `)`)
+	mayPass = lazyregexp.New(`^(?:the service answered (?:5|408|429)|the service's reply has an error|` + unreached + `)`)
 	denied  = lazyregexp.New(`^the service answered (?:3|40[1-5])|connection refused`)
 )
 
@@ -105,7 +103,10 @@ func (e *Endpoint) read(contentType string, body []byte) (Reply, error) {
 	case errJSON != nil:
 		return Reply{}, fmt.Errorf("the service's reply is not JSON: %s\nfor all of it as the answer, leave out --answer", words.Short(string(body), 200))
 	}
-	answer := e.answerIn(value)
+	if said := e.errorIn(value); said != "" {
+		return Reply{}, errors.New("the service's reply has an error: " + said)
+	}
+	_, answer := e.answerIn(value)
 	if answer.IsNull() {
 		return Reply{}, e.noAnswer(value)
 	}
@@ -121,18 +122,30 @@ var usualPaths = strings.Fields(`answer output response reply result text conten
 	choices.0.message.content choices.0.delta.content`)
 
 // answerIn never guesses between two.
-func (e *Endpoint) answerIn(value jsonval.Value) (answer jsonval.Value) {
+func (e *Endpoint) answerIn(value jsonval.Value) (path string, answer jsonval.Value) {
 	if e.answer != "" || value.IsString() {
-		return value.At(e.answer)
+		return e.answer, value.At(e.answer)
 	}
-	for _, path := range usualPaths {
-		if found := value.At(path); found.IsString() && answer != nil {
-			return nil
-		} else if found.IsString() {
-			answer = found
+	for _, usual := range usualPaths {
+		switch found := value.At(usual); {
+		case !found.IsString():
+		case answer != nil:
+			return "", nil
+		default:
+			path, answer = usual, found
 		}
 	}
-	return answer
+	return path, answer
+}
+
+// errorIn is what a reply says under "error", unless that is empty or a part of the answer.
+func (e *Endpoint) errorIn(value jsonval.Value) string {
+	said := value.Get("error")
+	isNone := said.IsNull() || slices.Contains([]string{"false", "0", `""`, "{}", "[]"}, string(said))
+	if isNone || e.answer == wholeReply || strings.HasPrefix(e.answer, "error") {
+		return ""
+	}
+	return words.Short(said.Text(), 300)
 }
 
 func (e *Endpoint) sessionIn(value jsonval.Value) string {
@@ -147,37 +160,4 @@ func (e *Endpoint) noAnswer(value jsonval.Value) error {
 		return fmt.Errorf("it is not clear where the answer is in the service's reply: %s\nname its place with --answer PATH", words.Short(string(value), 200))
 	}
 	return fmt.Errorf("the service's reply has nothing at %s: %s\ncorrect --answer", e.answer, words.Short(string(value), 200))
-}
-
-// readStream joins the pieces of the answer. Its data has the last value of each key.
-func (e *Endpoint) readStream(body []byte) (reply Reply, _ error) {
-	var answer strings.Builder
-	var last jsonval.Value
-	hasAnswer := false
-	data := map[string]jsonval.Value{}
-	for text := range bytes.Lines(body) {
-		payload, isEvent := bytes.CutPrefix(bytes.TrimRight(text, "\r\n"), []byte("data:"))
-		payload = bytes.TrimPrefix(payload, []byte(" "))
-		value, _ := jsonval.Clean(payload, jsonval.MaxDepth)
-		piece := e.answerIn(value)
-		switch {
-		case string(payload) == "[DONE]":
-			continue
-		case !value.Get("error").IsNull():
-			return reply, fmt.Errorf("%s to its reply's end: %s", unreached, words.Short(value.Get("error").Text(), 300))
-		case isEvent && !value.IsObject() && !value.IsString() && e.answer == "":
-			piece = jsonval.Of(string(payload))
-		case value.IsObject():
-			last = value
-			maps.Insert(data, value.Members())
-			reply.SessionID = cmp.Or(e.sessionIn(value), reply.SessionID)
-		}
-		hasAnswer = hasAnswer || !piece.IsNull()
-		answer.WriteString(piece.TextOrEmpty())
-	}
-	if !hasAnswer {
-		return reply, e.noAnswer(last)
-	}
-	reply.Answer, reply.Data = answer.String(), jsonval.Of(data)
-	return reply, nil
 }

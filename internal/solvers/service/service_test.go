@@ -57,6 +57,18 @@ func TestTheAnswerIsFound(t *testing.T) {
 		{"a", "text/html", `<html>`, "an error"},
 		{"", "text/event-stream", "data: one\n\ndata:  two\n\ndata: [DONE]\n\n", "one two"},
 		{"t", "text/event-stream", "event: x\r\ndata: {\"t\": \"a\"}\r\n\r\ndata: {\"t\": \"b\"}\r\n\r\ndata: {\"done\": true}\r\n", "ab"},
+		{"", "text/event-stream", "data: one\ndata: two\ndata:\n\ndata: three\n\n", "one\ntwo\nthree"},
+		{"", "text/event-stream", "data: {\ndata:  \"text\": \"a\"\ndata: }\n\n", "a"},
+		{"", "text/event-stream", "data: {\"text\": \"a\"}\ndata: {\"text\": \"b\"}\ndata: [DONE]\n", "ab"},
+		{"", "application/x-ndjson", `{"text": "4"}` + "\n" + `{"text": "2"}` + "\n" + `{"answer": "42"}`, "42"},
+		{"", "application/x-ndjson", `{"text": "4"}` + "\n" + `{"text": "2"}` + "\n" + `{"text": "42"}`, "42"},
+		{"", "application/x-ndjson", `{"text": "It"}` + "\n" + `{"text": "It is"}` + "\n" + `{"text": "It is 4"}`, "It is 4"},
+		{"", "application/x-ndjson", `{"text": "1"}` + "\n" + `{"text": "1"}` + "\n" + `{"text": "1"}`, "111"},
+		{"", "application/x-ndjson", `{"message": "Searching"}` + "\n" + `{"text": "4"}`, "an error"},
+		{"", "application/x-ndjson", `{"text": "4", "error": false}`, "4"},
+		{"", "", `{"error": "upstream timeout", "message": "Try again"}`, "an error"},
+		{"", "", `{"error": "", "message": "Hello"}`, "Hello"},
+		{"error.kind", "", `{"error": {"kind": "TypeError"}}`, "TypeError"},
 		{"t", "application/x-ndjson", `{"t": "a"}` + "\n" + `{"error": "overloaded"}`, "an error"},
 	} {
 		reply, err := (&Endpoint{answer: c.path}).read(c.kind, []byte(c.body))
@@ -78,4 +90,21 @@ func TestASecretThatIsWrittenOutIsRefused(t *testing.T) {
 		}
 	}
 	testkit.Must(t, (&Endpoint{url: "http://h/?api_key=$K&max_tokens=5&author=me", body: `{"max_tokens": "5"}`, headers: []string{"Authorization: Bearer $K"}}).Validate())
+}
+
+func FuzzAnyTextComesThroughAStream(f *testing.F) {
+	f.Add("one\n\n two\n", "data: {}")
+	f.Fuzz(func(t *testing.T, first, second string) {
+		if !utf8.ValidString(first) || !utf8.ValidString(second) {
+			return
+		}
+		var body string
+		for _, piece := range []string{first, second} {
+			body += "data: " + string(jsonval.Of(map[string]string{"text": piece})) + "\n\n"
+		}
+		if reply, err := new(Endpoint).read("text/event-stream", []byte(body)); err != nil || reply.Answer != first+second {
+			t.Errorf("%q gave %q, %v", body, reply.Answer, err)
+		}
+		_, _ = new(Endpoint).read("text/event-stream", []byte(first+second)) // which must not panic
+	})
 }
