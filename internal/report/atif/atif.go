@@ -195,6 +195,14 @@ func (t *Trajectory) ToolCalls() (calls []ToolCall) {
 	return calls
 }
 
+// HasCalls is false for a conversation that has only what a user and a solution said to each other.
+func (t *Trajectory) HasCalls() bool {
+	isOfACall := func(step Step) bool {
+		return step.Model != "" || step.Metrics != nil || step.ToolCalls != nil || !step.Time.IsZero()
+	}
+	return slices.ContainsFunc(t.Conversations(), func(each *Trajectory) bool { return slices.ContainsFunc(each.Steps, isOfACall) })
+}
+
 // Question is the first thing that a user said, or "".
 func (t *Trajectory) Question() string {
 	if t != nil {

@@ -188,6 +188,10 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []task.Case, stdin
 	if p.Scorer.NeedsOfAny().Cost && p.Solver != nil && (p.Settings.IsUnmetered() || p.Solver.HidesCost) {
 		ofPrograms = append(ofPrograms, t.Pos().Problem("max_cost_usd needs each case's cost, which is unknown for a service and with --no-cost\nremove that check"))
 	}
+	if p.Scorer.NeedsOfAny().Calls && p.Solver != nil && p.Solver.HidesCost {
+		ofPrograms = append(ofPrograms, t.Pos().Problem("this task scores calls to tools, and tp cannot see those of a service\n"+
+			"run its code with --function, or have it return them, and check its data"))
+	}
 	for _, name := range p.Scorer.Reads() {
 		p.task.reads = append(p.task.reads, paths.From(t.Dir, name))
 	}

@@ -50,5 +50,5 @@ func (b builtIn) run(ctx context.Context, in Input, s subject) (verdict, error) 
 	given.Messages = s.messages
 	given.ExitCode = 0
 	metrics, err := b.judge.Score(ctx, given)
-	return verdict{metrics.Score, metrics.Reason, b.judge.Needs().Model, metrics.Doubt}, err
+	return verdict{score: metrics.Score, reason: metrics.Reason, isGraded: b.judge.Needs().Model, doubt: metrics.Doubt, isUnseen: metrics.IsUnseen}, err
 }

@@ -45,6 +45,8 @@ type verdict struct {
 	// isGraded is set where the reason is worth reading also for full marks.
 	isGraded bool
 	doubt    report.Doubt
+	// isUnseen fails the check also under not.
+	isUnseen bool
 }
 
 func passUnless(mismatch string) verdict {

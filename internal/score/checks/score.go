@@ -135,6 +135,10 @@ func (c *check) runOn(ctx context.Context, in Input, w work, turn int) (line rep
 		if err != nil {
 			return line, 0, err
 		}
+		if v.isUnseen {
+			line.Reason = v.reason
+			return line, 0, nil
+		}
 		line.Pass = (v.score >= c.threshold) != c.not
 		line.Reason = words.Short(c.explain(v, line.Pass), longestShown)
 		line.Doubt = v.doubt

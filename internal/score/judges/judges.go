@@ -47,6 +47,8 @@ type Kind interface {
 type Needs struct {
 	// Transcript is the solution's conversation.
 	Transcript bool
+	// Calls are the solution's own to its models, which a service keeps to itself.
+	Calls bool
 	// Environment is the solution's, as that left it.
 	Environment bool
 	// Model is one that the judge is known to ask.
@@ -63,6 +65,7 @@ type Needs struct {
 func (n Needs) Or(other Needs) Needs {
 	return Needs{
 		Transcript:  n.Transcript || other.Transcript,
+		Calls:       n.Calls || other.Calls,
 		Environment: n.Environment || other.Environment,
 		Model:       n.Model || other.Model,
 		Processor:   n.Processor || other.Processor,
@@ -153,6 +156,8 @@ type Metrics struct {
 	Pairing *report.Pairing `json:"pairing,omitempty"`
 	// Reply is what a judging model said.
 	Reply string `json:"reply,omitempty"`
+	// IsUnseen is set when there was nothing to look at, so that the opposite of the check does not hold either.
+	IsUnseen bool `json:"-"`
 }
 
 // defaults are the methods of a kind that has nothing to say in them.

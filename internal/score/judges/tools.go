@@ -37,7 +37,7 @@ func (j *tools) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&j.forbidden, "forbid", nil, "the `NAMES` of tools that must not be called in any case")
 }
 
-func (j *tools) Needs() Needs   { return Needs{Transcript: true} }
+func (j *tools) Needs() Needs   { return Needs{Transcript: true, Calls: true} }
 func (j *tools) Traits() Traits { return Traits{OptionalValue: true} }
 
 func (j *tools) instruction() (string, error) {
@@ -134,7 +134,8 @@ func (j *tools) Score(_ context.Context, c Input) (Metrics, error) {
 	v := newMetrics(part{text: strings.Join(got, "\n"), fault: solutionFault(c.ExitCode)}, []string{strings.Join(want, "\n")})
 	switch banned := slices.IndexFunc(made, func(call atif.ToolCall) bool { return slices.Contains(wanted.Forbidden, call.Name) }); {
 	case v.Reason != "":
-	case conversation == nil:
+	case !conversation.HasCalls():
+		v.IsUnseen = true
 		v.Reason = "the solution had no conversation with a model that tp could see"
 	case banned >= 0:
 		v.Reason = made[banned].Name + " was called, and must not be"
