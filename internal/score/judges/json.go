@@ -105,7 +105,7 @@ func (j *jsonOptions) difference(at string, got, want any) string {
 		got, isList := got.([]any)
 		same = isList && len(got) == len(want)
 		if same && j.anyOrder {
-			same = inAnyOrder(slices.Clone(got), want, func(got, want any) bool { return j.difference(at, got, want) == "" })
+			same = inAnyOrder(got, want, func(got, want any) bool { return j.difference(at, got, want) == "" })
 		} else if same {
 			for i := range want {
 				if difference := j.difference(fmt.Sprintf("%s[%d]", at, i), got[i], want[i]); difference != "" {

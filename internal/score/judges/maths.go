@@ -154,17 +154,6 @@ func isWords(text string) bool {
 	return len(text) > 2 && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz ") == ""
 }
 
-func inAnyOrder[T any](got, want []T, same func(got, want T) bool) bool {
-	for _, part := range want {
-		i := slices.IndexFunc(got, func(candidate T) bool { return same(candidate, part) })
-		if i < 0 {
-			return false
-		}
-		got = slices.Delete(got, i, i+1)
-	}
-	return len(got) == 0
-}
-
 // split cuts a formula at a separator, outside any brackets.
 func split(text, separator string) (parts []string) {
 	depth, start := 0, 0

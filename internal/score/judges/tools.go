@@ -167,9 +167,10 @@ func (j *tools) missingCall(wanted wantedTools, made []atif.ToolCall) string {
 			return nearest
 		}
 	}
-	takenBy, after := map[int]int{}, -1
+	pairs := newMatching(len(made), func(w, m int) bool { return slices.Contains(fits[w], m) })
+	after := -1
 	for w, want := range wanted.Calls {
-		if !assign(w, fits, takenBy, map[int]bool{}) {
+		if !pairs.add(w) {
 			return want.Name + " was called fewer times than expected"
 		}
 		if next := slices.IndexFunc(fits[w], func(m int) bool { return m > after }); next >= 0 {
@@ -179,21 +180,6 @@ func (j *tools) missingCall(wanted wantedTools, made []atif.ToolCall) string {
 		}
 	}
 	return ""
-}
-
-// assign finds an expected call a made one of its own, and moves others aside where they have another that fits.
-func assign(w int, fits [][]int, takenBy map[int]int, tried map[int]bool) bool {
-	for _, m := range fits[w] {
-		if tried[m] {
-			continue
-		}
-		tried[m] = true
-		if other, taken := takenBy[m]; !taken || assign(other, fits, takenBy, tried) {
-			takenBy[m] = w
-			return true
-		}
-	}
-	return false
 }
 
 func (j *tools) argumentsDifference(got, want jsonval.Value) string {
