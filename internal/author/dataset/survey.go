@@ -193,7 +193,7 @@ func (s *survey) addLabel(answer string) {
 	key := judges.LabelKey(answer)
 	other, seen := s.labels[key]
 	s.labels[key] = answer
-	// C, C# and C++ would be one label to the judge.
+	// <5 and >5 would be one label to the judge.
 	if key == "" || seen && !strings.EqualFold(other, answer) || len(s.labels) > mostLabels || len(answer) > longestLabel ||
 		strings.ContainsAny(answer, ",\"\n") {
 		s.labels = nil

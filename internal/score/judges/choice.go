@@ -32,6 +32,17 @@ func (j *choice) addFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&j.choices, "choices", nil, "the `LABELS` to choose from, in place of letters")
 }
 
+func (j *choice) validate() error {
+	byKey := map[string]string{}
+	for _, label := range j.choices {
+		if other, isTaken := byKey[bare(label)]; isTaken && !strings.EqualFold(other, label) {
+			return fmt.Errorf("--choices has %.40q and %.40q, which differ only in punctuation\nuse words for them, or the exact judge", other, label)
+		}
+		byKey[bare(label)] = label
+	}
+	return j.valueOptions.validate()
+}
+
 func (j *choice) Traits() Traits {
 	traits := j.valueOptions.Traits()
 	traits.Chooses = true

@@ -3,7 +3,6 @@ package judges
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -39,8 +38,11 @@ var (
 	unspoken = lazyregexp.New(`(?i:answer) [(*]*([A-Z])[)*.]*$`)
 )
 
+// undecorated runs from a text's first letter or digit to its last, with the signs that belong to it, as in -1, C++ and A-.
+var undecorated = lazyregexp.New(`(?s)(?:[-+−]\pN|[\pL\pN])(?:.*[\pL\pN])?(?:\+\+?|#|-)?`)
+
 func bare(text string) string {
-	return strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	return strings.ReplaceAll(strings.ToLower(undecorated.FindString(text)), "−", "-")
 }
 
 // Letter returns the capital letter that a text is, as in B, (B) or b., or else "".
