@@ -61,10 +61,8 @@ func (u simulatedUser) next(ctx context.Context, link meter.Link, brief string, 
 		}
 	}
 	text, err := u.model.Reply(ctx, userInstructions+brief, messages)
-	if _, after, hasThought := strings.Cut(text, "</think>"); hasThought { // which would give the brief away
-		text = after
-	}
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(llm.WithoutReasoning(text)) // which would give the brief away
+	switch {
 	case err != nil:
 		return "", err
 	case text == "", isFirst && strings.Contains(text, endMark):

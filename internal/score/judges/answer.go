@@ -15,6 +15,7 @@ import (
 
 	"trapstreet/internal/base/machine"
 	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/report"
 )
 
@@ -91,10 +92,10 @@ func (o *answerOptions) rawAnswer(c Input, accepted []string) (answer, fault str
 		return "", "the solution did not write " + name, nil
 	case err != nil:
 		return "", fmt.Sprintf("%s cannot be read: %v", name, err), nil
-	case slices.ContainsFunc(accepted, namesReasoning), reasoningStart.MatchString(o.extract):
+	case slices.ContainsFunc(accepted, llm.NamesReasoning), llm.OpensReasoning(o.extract):
 		return answer, "", nil
 	}
-	if rest := withoutReasoning(answer); strings.TrimSpace(rest) != "" || rest == answer {
+	if rest := llm.WithoutReasoning(answer); strings.TrimSpace(rest) != "" || rest == answer {
 		return rest, "", nil
 	}
 	return answer, "the answer is all reasoning, with nothing after it", nil

@@ -8,6 +8,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/report/atif"
 	"trapstreet/internal/workspace"
 )
@@ -39,7 +40,7 @@ func outline(t *atif.Trajectory) (steps []map[string]any) {
 			}
 			shown := map[string]any{"conversation": i + 1, "from": step.Source, "message": cut(step.Message)}
 			if step.Source == atif.Agent {
-				shown["message"] = cut(withoutReasoning(step.Message))
+				shown["message"] = cut(llm.WithoutReasoning(step.Message))
 			}
 			var calls []map[string]any
 			for _, call := range step.ToolCalls {

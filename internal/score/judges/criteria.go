@@ -16,6 +16,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/stats"
 )
 
@@ -160,7 +161,7 @@ func (list criteria) schema() jsonval.Value {
 // readScore takes the weighted mean. Like that for one score, it refuses a reply with two gradings.
 func (list criteria) readScore(reply string, v *Metrics) error {
 	gradings := map[string]bool{}
-	for _, object := range jsonObjectsIn(withoutReasoning(reply)) {
+	for _, object := range jsonObjectsIn(llm.WithoutReasoning(reply)) {
 		grading, _ := jsonval.Clean([]byte(object), jsonval.MaxDepth)
 		if grading.Get("scores") == nil {
 			continue

@@ -12,6 +12,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/solvers/changes"
 	"trapstreet/internal/task"
 )
@@ -68,8 +69,8 @@ func (j *files) Score(_ context.Context, c Input) (Metrics, error) {
 func (j *files) compareFile(output string, c task.Case, name string) (string, error) {
 	want, errWant := readExpected(c, name)
 	got, errGot := readText(output)
-	if got != want && !namesReasoning(want) {
-		got = normal(withoutReasoning(got))
+	if got != want && !llm.NamesReasoning(want) {
+		got = normal(llm.WithoutReasoning(got))
 	}
 	info, err := os.Stat(output)
 	switch missing := err != nil || !info.Mode().IsRegular(); {

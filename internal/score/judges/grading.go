@@ -9,6 +9,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider/llm"
 )
 
 // These find a grading in what is nearly JSON.
@@ -22,7 +23,7 @@ var (
 
 // readScore refuses a reply with two scores, as one of them may be quoted from the answer.
 func readScore(reply string) (score float64, reason string, err error) {
-	rest := withoutReasoning(reply)
+	rest := llm.WithoutReasoning(reply)
 	scores := map[float64]bool{}
 	whole := false
 	add := func(text string) {

@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider/llm"
 	"trapstreet/internal/report"
 	"trapstreet/internal/task"
 )
@@ -51,7 +52,7 @@ func (j *pairwise) Score(ctx context.Context, c Input) (Metrics, error) {
 	if err != nil {
 		return Metrics{}, err
 	}
-	other := normal(withoutReasoning(accepted[0]))
+	other := normal(llm.WithoutReasoning(accepted[0]))
 	answer, err := j.judgedPart(c, nil)
 	v := newMetrics(answer, []string{other})
 	if err != nil || answer.fault != "" {
@@ -89,7 +90,7 @@ func (j *pairwise) firstAgainstSecond(ctx context.Context, c Input, first, secon
 	if err != nil {
 		return 0, "", err
 	}
-	object, _ := lastJSON(withoutReasoning(reply))
+	object, _ := lastJSON(llm.WithoutReasoning(reply))
 	said := jsonval.Value(object)
 	score, isChoice := map[string]float64{"first": 1, "second": 0, "tie": 0.5}[strings.ToLower(said.Get("better").TextOrEmpty())]
 	if !isChoice {

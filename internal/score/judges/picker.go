@@ -43,7 +43,7 @@ func (p *picker) pick(ctx context.Context, c Input, reply string) (picked, said 
 	if said, err = p.ask(ctx, c, pickerInstructions, string(material), jsonval.Value(pickerSchema)); err != nil {
 		return "", "", ModelFailure{err}
 	}
-	object, _ := lastJSON(withoutReasoning(said))
+	object, _ := lastJSON(llm.WithoutReasoning(said))
 	switch answer := jsonval.Value(object).Get("answer"); {
 	case answer == nil:
 		return "", said, ModelFailure{fmt.Errorf("the model of --extract did not say what the answer is; it said: %s", indented(said))}

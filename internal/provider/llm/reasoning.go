@@ -1,4 +1,4 @@
-package judges
+package llm
 
 import (
 	"encoding/json"
@@ -23,14 +23,17 @@ var (
 		"<|START_RESPONSE|>", "", "<|END_RESPONSE|>", "", "<|return|>", "", "[END FINAL RESPONSE]", "", "<think />", "", "<think/>", "")
 )
 
-// namesReasoning reports whether a task's own text has such a mark, and so is about them.
-func namesReasoning(text string) bool {
+// OpensReasoning reports whether a text has a mark that starts it.
+func OpensReasoning(text string) bool { return reasoningStart.MatchString(text) }
+
+// NamesReasoning reports whether a task's own text has such a mark, and so is about them.
+func NamesReasoning(text string) bool {
 	return reasoningStart.MatchString(text) || reasoningEnd.MatchString(text)
 }
 
-// withoutReasoning removes a model's reasoning blocks. One that was cut off runs to the end. One whose
+// WithoutReasoning removes a model's reasoning blocks. One that was cut off runs to the end. One whose
 // start was in the prompt, as some models have it, runs from the beginning.
-func withoutReasoning(text string) string {
+func WithoutReasoning(text string) string {
 	if bareAnalysis.MatchString(text) && !strings.Contains(text, "assistantfinal") {
 		return ""
 	}
