@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/config"
 	"trapstreet/internal/env"
+	"trapstreet/internal/report"
 	"trapstreet/internal/score/checks"
 	"trapstreet/internal/score/judges"
 	"trapstreet/internal/task"
@@ -60,8 +61,12 @@ func (p program) check(ctx context.Context, turn Turn, answer string, log io.Wri
 		return nil, err
 	}
 	_, _ = io.WriteString(log, workspace.Tail(turn.Step.Stderr(), 64<<10).Text)
-	if entry.ExitCode != 0 {
-		return nil, errors.New("it " + turn.Step.ExplainFailure(entry.ExitCode))
+	if entry.ExitCode == 0 {
+		return entry.Metrics, nil
 	}
-	return entry.Metrics, nil
+	err = errors.New("it " + turn.Step.ExplainFailure(entry.ExitCode))
+	if entry.Fault == report.JudgeModelFault {
+		return nil, judges.ModelFailure{Cause: err}
+	}
+	return nil, err
 }

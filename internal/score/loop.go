@@ -211,9 +211,6 @@ func (s *Set) judge(ctx context.Context, c task.Case, solved env.Environment, l 
 	if answer, _ := s.Journal.Steps(c.ID); answer.WasMasked {
 		entry.Fault = report.MaskingFault
 	}
-	if soFar, _ := s.result(c); entry.ExitCode != 0 && soFar.JudgeCost != nil {
-		entry.Fault = cmp.Or(entry.Fault, report.JudgeModelFault)
-	}
 	return s.record(s.Journal.Dir.Judge(c.ID), &entry)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/host"
 	"trapstreet/internal/env/proc"
@@ -34,7 +35,23 @@ func (p program) judge(ctx context.Context, turn Turn, stdout string) (workspace
 	told.Run.Stdout = stdout
 	manifest := p.ManifestVar + "=" + string(jsonval.Of(told))
 	vars := env.Merge(p.Vars, turn.Link.Vars, env.Vars{env.TimeoutEntry(p.Timeout), manifest})
-	return run(ctx, p.Program, turn.Link, vars, turn.Step, MaxJudgeOutput)
+	callsBefore := turn.Link.Calls()
+	entry, err := run(ctx, p.Program, turn.Link, vars, turn.Step, MaxJudgeOutput)
+	if err == nil && entry.ExitCode == 0 && entry.Metrics.Get("score").IsNull() && scoreIsNaN(turn.Step) {
+		// As no score it would leave the mean, which an answer of "nan" could bring about.
+		entry.ExitCode, entry.Metrics = ExitCannotJudge, nil
+		err = turn.Step.Note(errors.New("its score is not a finite number"))
+	}
+	if entry.ExitCode != 0 && turn.Link.Calls() > callsBefore {
+		entry.Fault = report.JudgeModelFault
+	}
+	return entry, err
+}
+
+var notFinite = lazyregexp.New(`"score"\s*:\s*-?(NaN|Infinity)`)
+
+func scoreIsNaN(step workspace.Step) bool {
+	return notFinite.MatchString(workspace.Head(step.Stdout(), MaxJudgeOutput).Text)
 }
 
 // run runs a judge or a grader, which prints one JSON value.

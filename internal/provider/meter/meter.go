@@ -19,7 +19,7 @@ import (
 // The zero Meter meters nothing.
 type Meter struct {
 	routes *proxy.Routes
-	// OnCall, if set, is told before each call is sent.
+	// OnCall, if set, gets every record of a call, the first before it is sent.
 	OnCall func(report.Call)
 	// Repeat is the run's number in its group, if it is in one.
 	Repeat int
@@ -74,6 +74,14 @@ func (l Link) Paced(next http.RoundTripper) http.RoundTripper {
 		return next
 	}
 	return l.session.Paced(next)
+}
+
+// Calls counts the step's calls to models so far.
+func (l Link) Calls() int64 {
+	if l.session == nil {
+		return 0
+	}
+	return l.session.Calls()
 }
 
 // FromNow returns the link for a part of the step, and a function that gives the time which that part has waited for its calls' turns.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"trapstreet/internal/provider/cache"
@@ -71,6 +72,8 @@ type Session struct {
 	// flights are those of its calls that went by a window.
 	flights []*flight
 	latency report.Latency
+	// begun counts the calls that it has had to pay for, or has replayed.
+	begun atomic.Int64
 	// failed has the hashes of the requests whose last call failed.
 	failed map[uint64]bool
 	// asked counts the calls of each request, and givenBack has the numbers of those that failed.
@@ -113,6 +116,9 @@ func (s *Session) Close() {
 	s.end()
 	s.calls.Wait()
 }
+
+// Calls counts those to models so far.
+func (s *Session) Calls() int64 { return s.begun.Load() }
 
 // Waited is how long the step has done nothing but wait for its calls' turns, so far.
 // A caller on Terms could work while it has a call held, and so is given no such time.

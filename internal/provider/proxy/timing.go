@@ -20,6 +20,7 @@ func (t timing) RoundTrip(r *http.Request) (*http.Response, error) {
 		return t.next.RoundTrip(r)
 	}
 	e, started := exchangeOf(r), time.Now()
+	e.session.begun.Add(1)
 	reply, err := t.next.RoundTrip(r)
 	if err != nil {
 		e.sumUp(started, time.Time{}, 0, err)

@@ -56,6 +56,9 @@ func (v Verifier) Judge(ctx context.Context, turn score.Turn) (workspace.Entry, 
 	metrics, err := readReward(step, v.Reward)
 	if err != nil {
 		entry.ExitCode = score.ExitCannotJudge
+		if turn.Link.Calls() > 0 {
+			entry.Fault = report.JudgeModelFault
+		}
 		return entry, step.Note(err)
 	}
 	if metrics.Score == nil || *metrics.Score < 1 {
