@@ -143,10 +143,31 @@ func (result *GateResult) checkNamed(g report.Group) {
 		scores, has := named[name]
 		if !has {
 			result.Inconclusive = fmt.Sprintf("no case has a score named %q%s", name, words.DidYouMean(name, slices.Sorted(maps.Keys(named))))
-		} else if mean := report.Tidy(stats.Mean(scores.Values(scores.IDs))); result.Direction.Better(result.Gate.MinNamed[name], mean) {
+			continue
+		}
+		minimum := result.Gate.MinNamed[name]
+		mean := report.Tidy(stats.Mean(scores.Values(scores.IDs)))
+		switch lowest, failures := lowestNamed(g, name); {
+		case result.Direction.Better(minimum, mean):
 			result.MissedNamed[name] = mean
+		case failures > 0 && lowest < minimum:
+			result.Inconclusive = fmt.Sprintf("the judge failed on %s, and %s could be as low as %s", words.Count(failures, "case"), name, words.Plain(lowest))
 		}
 	}
+}
+
+// lowestNamed is the mean of a named score if it was 0 wherever the judge failed. Such a case gives no names.
+func lowestNamed(g report.Group, name string) (lowest float64, failures int) {
+	var values []float64
+	for _, r := range g {
+		failures += r.Summary.JudgeFailures
+		for _, c := range r.Cases {
+			if score, has := maps.Collect(c.NamedScores)[name]; has || c.JudgeFailed() {
+				values = append(values, score)
+			}
+		}
+	}
+	return report.Tidy(stats.Mean(values)), failures
 }
 
 // whyTooLittleIsShared says why the cases that were compared cannot vouch for the run, or returns "".
