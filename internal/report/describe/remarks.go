@@ -41,15 +41,17 @@ func Remarks(r *report.Report) []string {
 	if r.Run.FailedIn != "" {
 		add("these are only the cases that run %.40s got wrong, so the score is no measure of the whole task", r.Run.FailedIn)
 	}
-	if s.Faults > 0 {
+	if s.Faults > 0 && s.ScoreSource == report.FromGrader {
+		add("incomplete: the %s failed on %s, which the grader may have counted", report.WhoFailed(r.Cases), words.Count(s.Faults, "case"))
+	} else if s.Faults > 0 {
 		add("incomplete: the %s failed on %s; the score counts those as 0", report.WhoFailed(r.Cases), words.Count(s.Faults, "case"))
 	}
 	remarks = append(remarks, UnansweredRemarks(s.Unanswered)...)
 	if doubts := Doubts(s.Doubts); doubts != "" {
 		add("%s; with --extract llm:MODEL, a built-in judge has a model read those", doubts)
 	}
-	if s.Score != nil && s.JudgeFailures > 0 && r.Run.Direction == report.LowerIsBetter {
-		add("lower is better here, so cases that were not judged flatter the score")
+	if s.Score != nil && s.JudgeFailures+s.Faults > 0 && r.Run.Direction == report.LowerIsBetter {
+		add("lower is better here, so cases that count as 0 flatter the score")
 	}
 	switch {
 	case r.Run.Narrowed != "":
