@@ -39,7 +39,7 @@ var (
 	downloadFailure = lazyregexp.New(`(?i)(could not|couldn't|unable to|failed to) resolve (host|'|")|temporary failure (in name resolution|resolving)|` +
 		`failed to (fetch|download):? (https?:|from |distribution|\x60)|network is unreachable|bad address '|name or service not known|\b(EAI_AGAIN|ENOTFOUND)\b|dns error|no such host|` +
 		`curl: \((7|28|35|56)\)|could not fetch url|cannot connect to proxy`)
-	ofATest = lazyregexp.New(`^(FAILED |>)|AssertionError`)
+	ofATest = lazyregexp.New(`^(FAILED |>|E   )|AssertionError`)
 	// What fails there is a service that the solution was to start.
 	loopback = lazyregexp.New(`(?i)\blocalhost\b|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|\[::1\]`)
 )
