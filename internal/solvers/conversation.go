@@ -141,10 +141,5 @@ func (t *talk) reply(ctx context.Context, number int) (err error) {
 // moveOutputs has a later turn's files replace an earlier one's.
 func moveOutputs(from, to string) error {
 	_ = os.Remove(filepath.Join(to, workspace.DataFile))
-	entries, err := os.ReadDir(from)
-	for _, entry := range entries {
-		dest := filepath.Join(to, entry.Name())
-		err = cmp.Or(err, filecopy.RemoveTree(dest), os.Rename(filepath.Join(from, entry.Name()), dest))
-	}
-	return err
+	return filecopy.MoveInto(from, to)
 }

@@ -3,6 +3,7 @@
 package filecopy
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -78,4 +79,18 @@ func RemoveTree(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// MoveInto moves a folder's entries into another. Folders of the same name are merged, and anything else is replaced.
+func MoveInto(from, to string) error {
+	entries, err := os.ReadDir(from)
+	for _, entry := range entries {
+		source, dest := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		if there, _ := os.Lstat(dest); entry.IsDir() && there != nil && there.IsDir() {
+			err = cmp.Or(err, MoveInto(source, dest))
+		} else {
+			err = cmp.Or(err, RemoveTree(dest), os.Rename(source, dest))
+		}
+	}
+	return err
 }
