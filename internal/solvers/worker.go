@@ -37,6 +37,8 @@ type worker struct {
 	exitCode int
 	// isWarm is set once it has begun to read.
 	isWarm bool
+	// hasReplied is set once it has shown that it repeats a line's id.
+	hasReplied bool
 }
 
 // leaveWithin is the time that a program has to end by itself, once its stdin is closed.
@@ -160,16 +162,28 @@ func (w *worker) warmUp(ctx context.Context, log io.Writer) error {
 	return nil
 }
 
+// idGrace is how long a program that may have forgotten the id has to show that it was only logging.
+const idGrace = 3 * time.Second
+
 // receive returns the reply with an id. All else that the program has printed goes to log.
 func (w *worker) receive(ctx context.Context, id string, log io.Writer) (jsonval.Value, error) {
 	defer w.moveLog(log)
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	grace := time.AfterFunc(config.LongestTimeout, func() { giveUp(errNoID) })
+	defer grace.Stop()
 	for {
 		text, err := w.nextLine(ctx)
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(context.Cause(ctx), err)
 		}
-		if reply, err := replyIn(text, id); reply != nil || err != nil {
-			return reply, err
+		reply, err := replyIn(text, id)
+		if reply != nil {
+			w.hasReplied = true
+			return reply, nil
+		}
+		if err != nil && !w.hasReplied {
+			grace.Reset(idGrace)
 		}
 		if len(text) > 0 {
 			_, _ = log.Write(append(text, '\n'))
