@@ -74,7 +74,7 @@ func (p *Plan) secretsOfEnvironments(dir string) []string {
 		case entry.IsDir() && (entry.Name() == ".git" || task.IsCaseFolder(path)): // such as another copy of a case
 			secrets = append(secrets, path)
 			return filepath.SkipDir
-		case entry.IsDir() && (isToolFolder(entry.Name()) || slices.Contains(secrets, path)):
+		case entry.IsDir() && (holdsNoOwnCode(entry.Name()) || slices.Contains(secrets, path)):
 			return filepath.SkipDir
 		case !entry.IsDir() && secretFile.MatchString(entry.Name()) && !config.IsCode(path):
 			secrets = append(secrets, path)

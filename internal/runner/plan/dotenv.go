@@ -63,8 +63,8 @@ func addSetting(settings workspace.DotenvSettings, label, name, value string) {
 	}
 }
 
-// changedSettings leaves out a variable that is a key on either side.
-func changedSettings(then, now workspace.DotenvSettings) (changed []string) {
+// ChangedSettings names those that differ. It leaves out a variable that is a key on either side.
+func ChangedSettings(then, now workspace.DotenvSettings) (changed []string) {
 	both := maps.Clone(then)
 	maps.Copy(both, now)
 	for _, label := range slices.Sorted(maps.Keys(both)) {

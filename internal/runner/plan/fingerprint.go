@@ -2,6 +2,7 @@ package plan
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,7 +31,6 @@ var (
 	// A solution may read whatever text it finds in such a folder.
 	promptFolder = lazyregexp.New(`(?i)^(prompts?|templates?|instructions|(few[_-]?)?shots)$`)
 	promptName   = lazyregexp.New(`(?i)\.(txt|md|json|ya?ml|xml)$`)
-	toolFolders  = []string{"node_modules", "venv", "__pycache__", "target"}
 )
 
 // side is a solution or a task, as far as provenance and fingerprints care.
@@ -127,7 +127,9 @@ func (s *side) ownFiles() []string {
 	}
 	tracked := map[string]bool{}
 	for _, name := range s.standing.Tracked {
-		tracked[filepath.Join(s.standing.Root, name)] = true
+		for ; name != "." && name != "/"; name = filepath.Dir(name) { // with the folders above it
+			tracked[filepath.Join(s.standing.Root, name)] = true
+		}
 	}
 	var files []string
 	seen := 0
@@ -138,7 +140,8 @@ func (s *side) ownFiles() []string {
 			return filepath.SkipAll
 		case err != nil || path == s.dir:
 		case entry.IsDir():
-			if strings.HasPrefix(entry.Name(), ".") || slices.Contains(toolFolders, entry.Name()) || s.isForeign(path) {
+			isHidden := strings.HasPrefix(entry.Name(), ".") && !tracked[path]
+			if isHidden || entry.Name() == workspace.DefaultDir || holdsNoOwnCode(entry.Name()) || s.isForeign(path) {
 				return filepath.SkipDir
 			}
 		case entry.Name() == config.SolutionFile, entry.Name() == config.TaskFile, strings.HasPrefix(entry.Name(), "README"):
@@ -212,6 +215,17 @@ func (s *side) changesSince(then workspace.Fingerprint) []string {
 	return changed
 }
 
-func isToolFolder(name string) bool {
-	return name == ".git" || name == ".venv" || slices.Contains(toolFolders, name)
+// holdsNoOwnCode recognises by its name a folder that git, a package manager or a compiler fills.
+func holdsNoOwnCode(name string) bool {
+	return paths.IsToolFolder(name) || slices.Contains([]string{".git", "__pycache__", "target"}, name)
+}
+
+// addedPrompts names the new files in folders of prompts, which code may read without naming them.
+func addedPrompts(then, now workspace.Fingerprint) (added []string) {
+	for _, name := range slices.Sorted(maps.Keys(now.Files)) {
+		if _, had := then.Files[name]; !had && isInPromptFolder(name) {
+			added = append(added, name)
+		}
+	}
+	return added
 }

@@ -248,10 +248,10 @@ func (p Plan) Continuing(record workspace.PlanRecord) *Plan {
 // SolutionChanges names what in the solution differs from a run's record.
 func (p *Plan) SolutionChanges(then workspace.PlanRecord) []string {
 	changed := p.solution.changesSince(then.Solution)
-	if then.Dotenv == nil {
+	if then.Dotenv == nil { // a record from before those were kept
 		return changed
 	}
-	return append(changed, changedSettings(then.Dotenv, p.Dotenv)...)
+	return slices.Concat(changed, addedPrompts(then.Solution, p.SolutionCode), ChangedSettings(then.Dotenv, p.Dotenv))
 }
 
 // TaskChanges names what in the task's judge and grader differs from a recorded fingerprint.

@@ -99,7 +99,7 @@ func (p *Plan) nestedProjects() (places []string) {
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !entry.IsDir() || path == top:
-		case isToolFolder(entry.Name()) || entry.Name() == workspace.DefaultDir:
+		case holdsNoOwnCode(entry.Name()) || entry.Name() == workspace.DefaultDir:
 			return filepath.SkipDir
 		case p.solution.isForeign(path):
 			places = append(places, path)

@@ -72,7 +72,7 @@ func (p *Plan) foundBelow(top string) (found []string) {
 		case path != top && (entry.Name() == workspace.DefaultDir || paths.Exists(path+"/.state/run.json")):
 			found = append(found, path)
 			return filepath.SkipDir
-		case path != top && isToolFolder(entry.Name()):
+		case path != top && holdsNoOwnCode(entry.Name()):
 			return filepath.SkipDir
 		case path == p.Sources.Task.Dir && !paths.Within(path, p.Sources.Solution.Dir): // masked whole
 			return filepath.SkipDir

@@ -19,7 +19,7 @@ func (p *Plan) WatchSolution() *filehash.Watch {
 	if path := p.ownDotenv(); path != "" {
 		then := settingsIn(path)
 		watch.Add(paths.Short(path), path, "", func(path string) string {
-			return strings.Join(changedSettings(then, settingsIn(path)), " ")
+			return strings.Join(ChangedSettings(then, settingsIn(path)), " ")
 		})
 	}
 	return watch
