@@ -80,6 +80,7 @@ func mergedHeader(shards []sourceRun, place grouping, note string) workspace.Hea
 	run.Source = ""
 	run.Origin = ""
 	run.Retries = 0
+	run.CasesUnsupported = 0
 	run.MergedShards = len(shards)
 	for _, shard := range shards {
 		if started, err := report.ParseTimestamp(shard.report.StartedAt); err == nil && started.Before(header.FirstStarted) {
@@ -87,6 +88,7 @@ func mergedHeader(shards []sourceRun, place grouping, note string) workspace.Hea
 		}
 		its := shard.report.Run
 		run.Retries += its.Retries
+		run.CasesUnsupported += its.CasesUnsupported
 		run.Unmetered = union(run.Unmetered, its.Unmetered)
 		run.JudgeUnmetered = union(run.JudgeUnmetered, its.JudgeUnmetered)
 		run.PriceLists = union(run.PriceLists, its.PriceLists)

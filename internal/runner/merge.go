@@ -53,7 +53,7 @@ func (b *Batch) merge(ctx context.Context, s plan.Sources, shards []sourceRun, p
 	}
 	planned, here := shards[0].report.Run.Shard, p.Provenance.Task
 	sameCommit := here.Anchored() && here == header.Provenance.Task
-	if len(p.Cases) != planned.Cases || !sameCommit && filehash.Value(p.TaskCode) != planned.Task {
+	if len(p.Cases)+header.Run.CasesUnsupported != planned.Cases || !sameCommit && filehash.Value(p.TaskCode) != planned.Task {
 		return nil, errors.New("the task here is not the one that the shards ran\n" +
 			"merge where it is the same, or run the shards again")
 	}

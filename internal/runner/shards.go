@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
+	"trapstreet/internal/runner/plan"
 	"trapstreet/internal/workspace"
 )
 
@@ -38,6 +40,7 @@ func byVariant(dirs []string) (groups [][]string) {
 // readShards checks that the shards belong together and cover each case once.
 func readShards(dirs []string) ([]sourceRun, error) {
 	var shards []sourceRun
+	unsupported := 0
 	holder, answered := map[int]string{}, map[string]bool{}
 	for _, dir := range dirs {
 		resolvedDir, _ := paths.ResolveDir(dir)
@@ -47,8 +50,9 @@ func readShards(dirs []string) ([]sourceRun, error) {
 				"name the folders that hold the report.json of each tp run --shard", dir)
 		}
 		shards = append(shards, shard)
-		mine, first := shard.report.Run.Shard, shards[0].report
-		if what := difference(first, shard.report); what != "" {
+		mine := shard.report.Run.Shard
+		unsupported += shard.report.Run.CasesUnsupported
+		if what := difference(shards[0], shard); what != "" {
 			return nil, fmt.Errorf("%s and %s do not belong together: %s\n"+
 				"run all shards with the same code and flags", dirs[0], dir, what)
 		}
@@ -69,15 +73,18 @@ func readShards(dirs []string) ([]sourceRun, error) {
 			return nil, fmt.Errorf("shard %d/%d is missing\nadd its folder", index, planned.Count)
 		}
 	}
-	if len(answered) != planned.Cases {
+	if len(answered)+unsupported != planned.Cases {
 		return nil, fmt.Errorf("the shards have %d of the %d cases\n"+
 			"finish the one that stopped early: tp run --resume --retry-failed", len(answered), planned.Cases)
 	}
 	return shards, nil
 }
 
-func difference(a, b *report.Report) string {
+func difference(first, other sourceRun) string {
+	a, b := first.report, other.report
 	x, y := a.Run.Shard, b.Run.Shard
+	haveState := !first.stateless && !other.stateless
+	settings := plan.ChangedSettings(first.record.Dotenv, other.record.Dotenv)
 	switch {
 	case x.Count != y.Count:
 		return "they are shares of a different number"
@@ -88,6 +95,10 @@ func difference(a, b *report.Report) string {
 		return "their tasks differ"
 	case a.Run.Sandbox != b.Run.Sandbox:
 		return "they were not sandboxed alike"
+	case haveState && len(settings) > 0:
+		return "they differ in " + words.Some(settings)
+	case haveState && first.header.Settings.Limits != other.header.Settings.Limits:
+		return "their cases had different limits"
 	case x.Selection != y.Selection:
 		return "they selected different cases"
 	default:
