@@ -76,7 +76,7 @@ type RunInfo struct {
 	// Cache is "on" or "only" when calls could be replayed.
 	Cache  string `json:"cache,omitempty"`
 	Limits Limits `json:"limits,omitzero"`
-	// CarriedUSD is the part of the costs that the source runs paid, in a run that only scored their answers.
+	// CarriedUSD is the part of the costs that the source run paid.
 	CarriedUSD float64 `json:"carried_usd,omitempty"`
 	// MergedShards counts the shards that the run was made from.
 	MergedShards int `json:"merged_shards,omitempty"`

@@ -56,7 +56,7 @@ func (r *Run) describeSpending(result *report.Report, warn func(string)) {
 	}
 	result.Run.CarriedUSD = 0
 	for _, spending := range slices.Concat(slices.Collect(maps.Values(progress.Solving)), slices.Collect(maps.Values(progress.Judging))) {
-		if usd, _ := spending.Carried.Paid(); r.plan.Solver == nil && r.Header.Run.MergedShards == 0 {
+		if usd, _ := spending.Carried.Paid(); r.Header.Run.Source != "" {
 			result.Run.CarriedUSD = report.AddDollars(result.Run.CarriedUSD, usd)
 		}
 	}
