@@ -120,6 +120,9 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 		return nil, err
 	}
 	settings := old.header.Settings.Overridden(b.req.Settings)
+	if began := old.header.Settings.Reward; began != "" && began != settings.Reward {
+		return nil, fmt.Errorf("run %s began with --reward %s, and its cases must be scored alike\nleave the flag out, or use tp rejudge", old.dir.ID, began)
+	}
 	if old.header.Run.Sandbox == "" && !old.header.ScoresOnly { // whatever the default is now
 		settings.Sandbox = cmp.Or(settings.Sandbox, config.SandboxOff)
 	}
