@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
 )
 
@@ -15,5 +17,20 @@ func TestAVersionIsInAPathOnce(t *testing.T) {
 		if p, _ := Named(test[0]); p.Path(test[1], test[2]) != test[3] {
 			t.Errorf("%q gave %s", test, p.Path(test[1], test[2]))
 		}
+	}
+}
+
+func TestAKeyFollowsNoRedirect(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the call was sent on") }))
+	defer elsewhere.Close()
+	moved := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
+	defer moved.Close()
+	reply, err := Client(func(string) string { return "" }).Get(moved.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusTemporaryRedirect {
+		t.Errorf("got %s", reply.Status)
 	}
 }

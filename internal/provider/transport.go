@@ -35,7 +35,10 @@ func Client(getenv func(string) string) *http.Client {
 	settings := ProxySettings(getenv)
 	client, exists := clients.Load(settings)
 	if !exists {
-		client, _ = clients.LoadOrStore(settings, &http.Client{Transport: NewTransport(settings)})
+		client, _ = clients.LoadOrStore(settings, &http.Client{Transport: NewTransport(settings), CheckRedirect: NoRedirect})
 	}
 	return client.(*http.Client)
 }
+
+// NoRedirect is a client's CheckRedirect. Following one would take the keys in the headers along, and past the proxy.
+func NoRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

@@ -14,6 +14,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/words"
+	"trapstreet/internal/provider"
 	"trapstreet/internal/provider/replies"
 	"trapstreet/internal/report"
 )
@@ -32,9 +33,9 @@ const wholeReply = "$"
 
 const maxReplyBytes = 32 << 20
 
-// Client follows no redirect, which would take the headers' secrets along.
+// Client follows no redirect.
 func Client(transport http.RoundTripper, cookies http.CookieJar) *http.Client {
-	return &http.Client{Transport: transport, Jar: cookies, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{Transport: transport, Jar: cookies, CheckRedirect: provider.NoRedirect}
 }
 
 // Ask sends a request again only after a 429. After any other failure, the service may have acted on it.
