@@ -15,11 +15,16 @@ const standIn = "tp-stand-in"
 // provider that is not metered too, or a solution could get its key by naming an address of its own.
 func (r *Routes) standInForKeys() {
 	keysOf := map[string]map[string]string{}
-	for _, known := range provider.All {
+	all := slices.Clone(provider.All)
+	endpoints, _ := provider.OwnEndpoints() // the prices have been read from that file, so it is sound
+	for _, each := range endpoints {
+		all = append(all, each.Provider)
+	}
+	for _, known := range all {
 		keys := map[string]string{}
 		for i, name := range known.KeyVars {
 			key := provider.First(r.caller.Getenv, name)
-			if key == "" || known.GoesByName() || slices.Contains(r.caller.RealKeys, name) {
+			if key == "" || slices.Contains(r.caller.RealKeys, name) {
 				continue
 			}
 			own := standIn + strings.Repeat("-", i)
