@@ -62,6 +62,7 @@ openai:
   gpt-4.1-mini: {input: 0.4, output: 1.6, cache_read: 0.1}
   gpt-4.1-nano: {input: 0.1, output: 0.4, cache_read: 0.025}
   gpt-4o: {input: 2.5, output: 10, cache_read: 1.25}
+  gpt-4o-2024-05-13: {input: 5, output: 15}
   gpt-4o-mini: {input: 0.15, output: 0.6, cache_read: 0.075}
   o3: {input: 2, output: 8, cache_read: 0.5}
   o3-mini: {input: 1.1, output: 4.4, cache_read: 0.55}
