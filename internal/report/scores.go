@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"slices"
 
 	"trapstreet/internal/stats"
@@ -60,6 +61,13 @@ func (s Scores) Values(ids []string) []float64 {
 		values[i] = s.ByCase[id]
 	}
 	return values
+}
+
+// Without leaves some cases out.
+func (s Scores) Without(ids map[string]bool) Scores {
+	kept := Scores{slices.DeleteFunc(slices.Clone(s.IDs), func(id string) bool { return ids[id] }), maps.Clone(s.ByCase)}
+	maps.DeleteFunc(kept.ByCase, func(id string, _ float64) bool { return ids[id] })
+	return kept
 }
 
 // NotIn lists the cases that the other lacks.

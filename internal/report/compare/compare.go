@@ -65,12 +65,18 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	}
 	before := base.Scores()
 	after := next.Scores()
+	changed := changedQuestions(base[0], next[0])
+	before = before.Without(changed) // so those count as new cases
 	c := &Comparison{
 		Before: before.ByCase, After: after.ByCase, Verdict: report.Unclear,
 		Direction: cmp.Or(next[0].Run.Direction, base[0].Run.Direction, report.HigherIsBetter), Warnings: []string{},
 		OnlyBase: before.NotIn(after), OnlyNew: after.NotIn(before), next: next,
 	}
 	c.leaveOut(base, next)
+	if len(changed) > 0 {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the inputs of %s have changed (%s); those are left out",
+			words.Count(len(changed), "case"), words.Some(slices.Sorted(maps.Keys(changed)))))
+	}
 	ids, differences, unitScores := pairScores(before, after)
 	switch {
 	case len(ids) == 0 && len(c.LeftOut) > 0:
@@ -136,6 +142,25 @@ func Runs(base, next report.Group) (*Comparison, error) {
 			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")
 	}
 	return c, nil
+}
+
+// changedQuestions are the shared cases whose inputs differ. If all do, the task has been reworded, and that is what is being compared.
+func changedQuestions(base, next *report.Report) map[string]bool {
+	changed, anySame := map[string]bool{}, false
+	earlier := base.CaseHashes()
+	for id, hash := range next.CaseHashes() {
+		switch other, isShared := earlier[id]; {
+		case !isShared:
+		case other.Inputs == hash.Inputs:
+			anySame = true
+		default:
+			changed[id] = true
+		}
+	}
+	if !anySame {
+		return nil
+	}
+	return changed
 }
 
 func verdictOf(p, delta float64, direction report.Direction) string {
