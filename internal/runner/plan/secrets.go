@@ -55,7 +55,7 @@ func (p *Plan) secrets(visible func(string) bool, home string) []string {
 	if parent := filepath.Dir(top); own.Root == "" && visible(parent) {
 		top = parent
 	}
-	if visible(p.Sources.Solution.Dir) {
+	if !p.Solver.Untrusted { // which sees nothing there
 		hidden = append(hidden, p.foundBelow(top)...)
 	}
 	hidden = slices.DeleteFunc(hidden, func(path string) bool {

@@ -17,7 +17,7 @@ func TestASignIsPartOfALabel(t *testing.T) {
 		{"A,A-,B+", "A", "A-", 0},
 		{"A,A-,B+", "A-", "ANSWER: A-", 1},
 	} {
-		if got := score(t, "choice --choices="+c.choices, map[string]string{"answer.txt": c.expected}, Input{}.WithAnswer(c.answer)); got != c.want {
+		if got := score(t, "choice --choices="+c.choices, map[string]string{"expected/answer.txt": c.expected}, Input{}.WithAnswer(c.answer)); got != c.want {
 			t.Errorf("%+v scores %g", c, got)
 		}
 	}
