@@ -113,7 +113,17 @@ func render(template string, with vars.Vars) (string, error) {
 
 // translate turns a template into one of tp's. An expression that is no plain variable becomes one that every case gets.
 func (im *importer) translate(template string) (string, error) {
-	return rewrite(template, vars.Escape, im.placeholderFor)
+	return rewrite(template, im.escape, im.placeholderFor)
+}
+
+// escape writes a closing backslash as a variable, or it would keep the next placeholder from being filled.
+func (im *importer) escape(text string) string {
+	const name = "a__backslash"
+	trimmed := strings.TrimRight(text, `\`)
+	if trimmed != text {
+		im.derived[name] = expression{literal: `\`}
+	}
+	return vars.Escape(trimmed) + strings.Repeat("{{"+name+"}}", len(text)-len(trimmed))
 }
 
 func (im *importer) placeholderFor(e expression) (string, error) {
@@ -121,7 +131,7 @@ func (im *importer) placeholderFor(e expression) (string, error) {
 	case e.envName() != "":
 		return "", errOfEnv(e)
 	case e.path == "":
-		return vars.Escape(e.evaluate(nil)), nil
+		return im.escape(e.evaluate(nil)), nil
 	case e.filters == nil && !strings.Contains(e.path, "."):
 		im.named[e.path] = true
 		return "{{" + e.path + "}}", nil

@@ -14,6 +14,7 @@ import (
 func FuzzATemplateMeansTheSameOnceTranslated(f *testing.F) {
 	f.Add(`{a} \{b} {{ a }} {{b.c[0] | upper}} {# no #}{% raw %}{{a}}{% endraw %} {{ "{a}" }} {{none}}`)
 	f.Add(`{"x": {{{a}}}}`)
+	f.Add(`C:\{{a}}\\{{a}}\`)
 	f.Fuzz(func(t *testing.T, template string) {
 		im := &importer{derived: map[string]expression{}, named: map[string]bool{}, given: map[string]bool{}}
 		variables := object{{"a", "one {b}"}, {"b", jsonval.Value(`{"c":["two"]}`)}}
