@@ -95,6 +95,9 @@ func (l *layout) eachCase(ctx context.Context, use func(Case, row) error) error 
 			}
 		}
 		number++
+		if number == l.totalsRow {
+			return nil
+		}
 		c, err := l.caseOf(r, number)
 		if err != nil {
 			return err

@@ -37,7 +37,9 @@ type layout struct {
 	answerForm string
 	// shuffles is set where the right option is nearly always in one place.
 	shuffles bool
-	code     *codeSource
+	// totalsRow is the number of a last row that is named so, and has the sum of the others. It is no case.
+	totalsRow int
+	code      *codeSource
 	// wholeLists is set where a list is one answer, and not several that are accepted.
 	wholeLists, inAnyOrder bool
 	takesAnyItem           bool
@@ -294,6 +296,7 @@ func (l *layout) describe() *Imported {
 	note(len(l.rows.parts) > 1, words.Count(len(l.rows.parts), "file"))
 	note(l.rows.numbered, "no header, so columns go by number")
 	note(l.rows.titles > 0, "skipped "+words.Count(l.rows.titles, "row")+" at the top, as titles")
+	note(l.totalsRow > 0, "skipped the last row, as one of totals")
 	note(l.rows.nest != nil, "a case for each item of "+strings.Join(l.rows.nest, "."))
 	note(l.chat() != nil, "messages, which a model gets as a conversation")
 	if l.shots != nil {

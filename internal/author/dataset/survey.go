@@ -69,8 +69,9 @@ type survey struct {
 	// isMaths is set once a question has had a formula.
 	isMaths bool
 	// total is the place of the last row if that looks like one of totals. Sum is that of the rows so far.
-	total string
-	sum   float64
+	total         string
+	sum           float64
+	isSurelyTotal bool
 }
 
 // survey tries the layout on every row, and chooses a judge. A task's own judge needs no advice on built-in ones.
@@ -90,6 +91,10 @@ func (l *layout) survey(ctx context.Context, given judges.Kind, ownJudge bool) (
 		}
 		return nil
 	})
+	if err == nil && s.isSurelyTotal && l.totalsRow == 0 {
+		l.totalsRow = s.rows
+		return l.survey(ctx, given, ownJudge)
+	}
 	if err == nil && !l.shuffles && s.isLopsided() {
 		l.shuffles = true
 		return l.survey(ctx, given, ownJudge)
@@ -169,9 +174,11 @@ func (s *survey) add(l *layout, c Case, r row, given judges.Kind) {
 	if len(answer) <= longestShort && !strings.Contains(answer, "\n") && answer[0] != '{' && !judges.IsProse(answer) {
 		s.short++
 	}
-	isSum := isNumber && s.rows > 3 && value != 0 && math.Abs(value/s.sum-1) < 1e-9 && !strings.Contains(c.asked, "?")
+	isSum := isNumber && value != 0 && math.Abs(value/s.sum-1) < 1e-9
+	isNamedSo := len(c.asked) < 40 && totals.MatchString(c.asked)
 	s.total, s.sum = "", s.sum+value
-	if s.rows > 1 && (isSum || len(c.asked) < 40 && totals.MatchString(c.asked)) {
+	s.isSurelyTotal = s.rows > 2 && isSum && isNamedSo
+	if s.rows > 1 && isNamedSo || s.rows > 3 && isSum && !strings.Contains(c.asked, "?") {
 		s.total = fmt.Sprintf("%s (%s)", place(), words.Short(strings.TrimSpace(c.asked), 30))
 	}
 }
