@@ -7,15 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"trapstreet/internal/base/atomicfile"
 	"trapstreet/internal/base/filelock"
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/textfile"
+	"trapstreet/internal/base/words"
 )
 
 // DefaultServer is the public leaderboard.
@@ -76,17 +79,18 @@ func serverKey(server string) string {
 // Connect chooses the server and its token. A stored token goes to its own server and no other.
 func Connect(serverFlag, version string) (*Client, error) {
 	c := &Client{Version: version, Server: cmp.Or(serverFlag, os.Getenv(ServerVar)), Token: strings.TrimSpace(os.Getenv(TokenVar))}
-	var stored credentials
-	if c.Token == "" {
-		var err error
-		if stored, err = loadCredentials(); err != nil {
-			return nil, err
-		}
+	stored, err := loadCredentials()
+	if err != nil && c.Token == "" {
+		return nil, err
 	}
-	if c.Server == "" && len(stored.Logins) == 1 {
-		for c.Server = range stored.Logins {
-			break
-		}
+	known := slices.Sorted(maps.Keys(stored.Logins))
+	switch {
+	case c.Server != "":
+	case c.Token == "" && len(known) == 1:
+		c.Server = known[0]
+	case c.Token != "" && slices.ContainsFunc(known, func(server string) bool { return server != DefaultServer }):
+		// The token may be for a private server, and must not go to the public one by mistake.
+		return nil, fmt.Errorf("%s does not say which server it is for, and you are logged in to %s\nset %s too", TokenVar, words.Some(known), ServerVar)
 	}
 	c.Server = serverKey(cmp.Or(c.Server, DefaultServer))
 	if address, err := url.Parse(c.Server); err != nil || address.Host == "" ||
