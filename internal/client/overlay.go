@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/config"
 	"trapstreet/internal/model"
@@ -19,7 +20,9 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-// ReadOverlay reads a folder of hidden answers, without its inputs or what tools leave in it.
+var dotenvName = lazyregexp.New(`^\.env(rc|\..*)?$`)
+
+// ReadOverlay reads a folder of hidden answers, without its inputs, its dotenv files or what tools leave in it.
 func ReadOverlay(dir string) (model.Overlay, error) {
 	t, err := task.Open(dir)
 	if err != nil {
@@ -36,8 +39,10 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 		path := listing.Path(file.Name)
 		top := strings.SplitN(file.Name, "/", 2)[0]
 		isPublic := paths.Within(t.InputsDir(), path) && t.SiteRuns == nil // or else it may be a hidden case's
-		if isPublic || path == filepath.Join(t.ExpectedDir(), config.ImportedFile) ||
-			slices.Contains([]string{".git", ".venv", ".env", workspace.DefaultDir}, top) {
+		isOfACase := paths.Within(t.InputsDir(), path) || paths.Within(t.ExpectedDir(), path)
+		holdsKeys := !isOfACase && dotenvName.MatchString(filepath.Base(path))
+		if isPublic || holdsKeys || path == filepath.Join(t.ExpectedDir(), config.ImportedFile) ||
+			slices.Contains([]string{".git", ".venv", workspace.DefaultDir}, top) {
 			continue
 		}
 		size += file.Size + int64(len(file.Name))
