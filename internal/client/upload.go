@@ -54,6 +54,9 @@ func (c *Client) PrepareUpload(ctx context.Context, runs []workspace.FinishedRun
 	if err != nil {
 		return Upload{}, err
 	}
+	if to.HiddenAnswers && selfReported {
+		return Upload{}, fmt.Errorf("%s has hidden answers, so it takes only answers to grade\nto send those, leave out --no-site-grading", to.TaskID)
+	}
 	u := Upload{Runs: runs, OnSite: to.HiddenAnswers || to.Admitted && !selfReported, To: to, isChosen: taskID != ""}
 	if u.OnSite || len(runs[0].Report.Run.Variant) > 0 {
 		if u.server, err = c.capabilities(ctx); err != nil {
