@@ -146,7 +146,10 @@ func (a *app) registerOrAddVersion(ctx context.Context, c *client.Client, wanted
 	if !client.HasStatus(err, http.StatusConflict) || wanted.ID == "" {
 		return made, err
 	}
-	existing, _ := c.Task(ctx, wanted.ID, "")
+	existing, errExisting := c.Task(ctx, wanted.ID, "")
+	if errExisting != nil && !client.HasStatus(errExisting, http.StatusNotFound) { // it may be a public one
+		return made, errExisting
+	}
 	if wanted.Visibility == model.Private && existing.Task.Visibility == model.Public {
 		return made, fmt.Errorf("task %s is public, and so would this version be\nchoose another --id, or leave out --private", wanted.ID)
 	}
