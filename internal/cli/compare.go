@@ -10,9 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trapstreet/internal/author/labels"
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/report"
 	"trapstreet/internal/report/compare"
 	"trapstreet/internal/runner"
 	"trapstreet/internal/ui"
@@ -51,12 +49,14 @@ With a gate's flag, BASE is the baseline, and a worse run exits 4 too.`,
   tp compare latest --marks my-scores.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
+			case o.marks != "" && o.gate != (workspace.GateSettings{}):
+				return errors.New("--marks goes with no gate\nleave one out")
 			case o.judge != "":
 				return a.comparePairwise(cmd.Context(), o, args)
 			case !reflect.ValueOf(o.request.Settings).IsZero():
 				return errors.New("--until-decided, --budget and the other flags for calls go with --judge\nleave them out")
 			case o.marks != "":
-				return a.compareLabels(cmd.Context(), o, args)
+				return a.compareMarks(cmd.Context(), o, args)
 			}
 			return a.compare(cmd.Context(), o, args)
 		},
@@ -142,51 +142,5 @@ func (a *app) compareTwo(ctx context.Context, format string, sides workspace.Sid
 		return export.ComparisonHTML(ctx, a.stdout, comparison, stored[0], stored[1])
 	}
 	a.out.Comparison(comparison)
-	return nil
-}
-
-func (a *app) compareLabels(ctx context.Context, o *compareOptions, args []string) error {
-	if len(args) > 1 || o.gate != (workspace.GateSettings{}) {
-		return errors.New("--marks goes with one run, and with no gate\nusage: tp compare RUN --marks FILE")
-	}
-	w := workspace.Open(o.workspace)
-	sides, err := w.Load(firstOr(args, workspace.Latest), o.alias())
-	if err != nil {
-		return err
-	}
-	// Of several repeats or variants, the newest is the one that tp report -o csv gives.
-	group := sides[len(sides)-1]
-	run := &group[len(group)-1]
-	if i := slices.IndexFunc(group, func(each workspace.FinishedRun) bool { return each.ID == firstOr(args, "") }); i >= 0 {
-		run = &group[i]
-	}
-	given, err := labels.Read(o.marks, run.Report, func(id string) bool {
-		if !workspace.IsRunID(id) {
-			a.log.Warn(fmt.Sprintf("run_id %.40q was rewritten, as spreadsheets do with dates, so tp cannot check that the marks are for this run", id))
-		}
-		return !workspace.IsRunID(id) || w.HasAnswersOf(run.Report, id)
-	})
-	if err != nil {
-		return err
-	}
-	if _, err := sides.KeepTagged(o.tags, nil); err != nil {
-		return err
-	}
-	return a.printAgreement(ctx, o.output, run.Report, given)
-}
-
-func (a *app) printAgreement(ctx context.Context, format string, judged *report.Report, given map[string]float64) error {
-	agreement, err := compare.WithLabels(judged, given)
-	switch {
-	case err != nil:
-		return err
-	case format == formatJSON:
-		return jsonval.Write(a.stdout, agreement)
-	case format == formatMarkdown:
-		return export.AgreementMarkdown(a.stdout, agreement)
-	case format == formatHTML:
-		return export.AgreementHTML(ctx, a.stdout, agreement)
-	}
-	a.out.Agreement(agreement)
 	return nil
 }

@@ -48,7 +48,8 @@ func (a *app) comparePairwise(ctx context.Context, o *compareOptions, args []str
 	}
 	judged := batch.Runs[0].Report
 	if o.marks != "" {
-		given, err := labels.Read(o.marks, judged, func(string) bool { return true })
+		// A pick says whether the second run is better, so picks for the other order would all be the wrong way round.
+		given, err := labels.Read(o.marks, judged, a.hasAnswersOf(workspace.Open(o.workspace), next.Report, judged))
 		if err != nil {
 			return err
 		}
