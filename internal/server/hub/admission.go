@@ -129,7 +129,7 @@ func (h *Hub) RetryJob(ctx context.Context, actor model.Account, id string) erro
 		return orMissing(err, "run", id)
 	}
 	return h.store.Write(ctx, func(q store.Queries) error {
-		if e.Kind == rank.Final { // whose result is sealed like the others'
+		if e.Kind.IsRunOnSite() { // a final's result is sealed like the others', and an entry may still be owed one
 			if err := q.QueueFinal(ctx, e.Version.ID, time.Time{}); err != nil {
 				return err
 			}

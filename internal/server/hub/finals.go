@@ -66,6 +66,7 @@ func forFinal(ctx context.Context, q store.Queries, entries []model.Evaluation) 
 			return model.Evaluation{}, err
 		}
 		if err == nil && run.Score != nil && run.Unranked != WhyOutmoded && !run.Hidden && !run.Withdrawn {
+			e.Published = run.Published // as it may be since the task went public
 			return e, nil
 		}
 	}
@@ -94,9 +95,11 @@ func (h *Hub) AdvanceFinal(ctx context.Context, versionID string) (isDone bool, 
 			return err
 		}
 		finals, err := q.Entries(ctx, versionID, rank.Final, "")
-		if err == nil && len(finals) == 0 {
-			isDone, err = beginFinals(ctx, q, version)
-		} else if err == nil {
+		if err != nil {
+			return err
+		}
+		added, err := addMissingFinals(ctx, q, version, finals)
+		if err == nil && added == 0 {
 			isDone, err = unseal(ctx, q, sequence, finals)
 		}
 		return err
@@ -107,26 +110,30 @@ func (h *Hub) AdvanceFinal(ctx context.Context, versionID string) (isDone bool, 
 	return isDone, err
 }
 
-func beginFinals(ctx context.Context, q store.Queries, version model.Version) (hasNone bool, _ error) {
+// addMissingFinals also finds an account whose entry failed, and worked when an administrator tried it again after the deadline.
+func addMissingFinals(ctx context.Context, q store.Queries, version model.Version, finals []model.Evaluation) (added int, _ error) {
 	entries, err := q.Entries(ctx, version.ID, rank.RunOnSite, "")
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	byAccount := map[string][]model.Evaluation{}
 	for _, e := range entries {
 		byAccount[e.AccountID] = append(byAccount[e.AccountID], e)
 	}
-	hasNone = true
+	for _, final := range finals {
+		delete(byAccount, final.AccountID)
+	}
 	for _, account := range slices.Sorted(maps.Keys(byAccount)) {
 		entry, err := forFinal(ctx, q, byAccount[account])
 		if err == nil && entry.ID != "" {
-			hasNone, err = false, addFinal(ctx, q, entry)
+			added++
+			err = addFinal(ctx, q, entry)
 		}
 		if err != nil {
-			return false, err
+			return 0, err
 		}
 	}
-	return hasNone, nil
+	return added, nil
 }
 
 // addFinal keeps the time of the entry's receipt, which breaks ties.
@@ -161,7 +168,8 @@ func unseal(ctx context.Context, q store.Queries, sequence int64, finals []model
 		if err == nil {
 			err = q.Unseal(ctx, e.ID)
 		}
-		if e.Status = model.Graded; err == nil {
+		e.Status = model.Graded
+		if err == nil {
 			err = newGrade(e, withoutHeader(r)).placing()(ctx, q, sequence)
 		}
 		if err != nil {
