@@ -105,7 +105,7 @@ func hasOldScore(run rank.Submission) bool {
 }
 
 // RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
-// An entry keeps its place in the quota unless it is excused, or making its grading fail would be a free way to tell of hidden cases.
+// A run keeps its place in the quota unless it is excused, or making its grading fail would be a free way to learn what is hidden.
 func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string, isExcused bool) error {
 	status, whyUnranked := model.Failed, whyNotRegraded
 	if failure == WhyOutmoded { // which no other try would mend

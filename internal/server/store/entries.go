@@ -89,9 +89,9 @@ func (q Queries) EndSolving(ctx context.Context, id string, status model.Evaluat
 	return q.QueueOne(ctx, id)
 }
 
-// Excuse takes an entry out of its sender's daily quota.
+// Excuse takes a run out of its sender's daily quota.
 func (q Queries) Excuse(ctx context.Context, id string) error {
-	return q.exec(ctx, `UPDATE evaluations SET charged = 0 WHERE id = $1 AND kind <> 'site'`, id)
+	return q.exec(ctx, `UPDATE evaluations SET charged = 0 WHERE id = $1`, id)
 }
 
 // SetPractice replaces the results of an entry's public cases.

@@ -69,11 +69,11 @@ func (q Queries) HasEvaluations(ctx context.Context, versionID string) (bool, er
 	return one(ctx, q, column[bool], `SELECT EXISTS (SELECT 1 FROM evaluations WHERE version_id = $1 AND state <> 'answering')`, versionID)
 }
 
-// Charged counts an account's runs on a task that were complete after a time. Answers whose grading failed are free.
+// Charged counts an account's runs on a task that were complete after a time.
 func (q Queries) Charged(ctx context.Context, accountID, taskID string, since time.Time) (int, error) {
 	return one(ctx, q, column[int], `
 		SELECT COUNT(*) FROM evaluations e JOIN versions v ON v.id = e.version_id
-		WHERE e.account_id = $1 AND v.task_id = $2 AND e.charged >= $3 AND (e.state <> 'failed' OR e.kind <> 'site')`, accountID, taskID, since)
+		WHERE e.account_id = $1 AND v.task_id = $2 AND e.charged >= $3`, accountID, taskID, since)
 }
 
 // AddAnswer returns ErrExists when the case has an answer.
