@@ -72,12 +72,12 @@ func (q Queries) DeleteVersion(ctx context.Context, id string) error {
 	return q.change(ctx, ErrNotFound, `DELETE FROM versions WHERE id = $1`, id)
 }
 
-// Entrants lists the ids of the accounts that have sent runs to a task, graded or not. A version's id narrows it to that.
+// Entrants lists the ids of the accounts that have sent runs to a task, graded or only begun. A version's id narrows it to that.
 func (q Queries) Entrants(ctx context.Context, taskID, versionID string) ([]string, error) {
 	const versions = `(SELECT id FROM versions WHERE task_id = $1 AND $2 IN ('', id))`
 	return all(ctx, q, column[string], `
 		SELECT account_id FROM board_rows WHERE version_id IN `+versions+`
-		UNION SELECT account_id FROM evaluations WHERE version_id IN `+versions+` AND state <> 'answering'`, taskID, versionID)
+		UNION SELECT account_id FROM evaluations WHERE version_id IN `+versions+` AND (state <> 'answering' OR answered > 0)`, taskID, versionID)
 }
 
 // VersionsWithRows lists the ids of those of a task that have a row on their board.
