@@ -203,7 +203,7 @@ func (e edit) apply(ctx context.Context, q store.Queries, reviewed []model.Revie
 		steps = append(steps, q.Promote(ctx, e.version.ID))
 	}
 	if e.open {
-		steps = append(steps, q.SetOverlay(ctx, e.version.ID, "", nil))
+		steps = append(steps, q.SetOverlay(ctx, e.version.ID, "", nil), q.SetSiteRuns(ctx, e.version.ID, nil))
 	}
 	return cmp.Or(steps...)
 }
