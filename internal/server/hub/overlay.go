@@ -38,6 +38,7 @@ func (h *Hub) SetOverlay(
 		return model.Version{}, nil, err
 	}
 	direction := directionOf(overlay)
+	turns := h.turnsBoard(ctx, task.Version, direction)
 	published, err := h.vetOverlay(ctx, task.Version, public, overlay)
 	if err != nil {
 		return model.Version{}, nil, err
@@ -54,8 +55,7 @@ func (h *Hub) SetOverlay(
 		if err := cmp.Or(q.Outdate(ctx, versionID), resettleBoard(ctx, q, versionID)); err != nil {
 			return err
 		}
-		// The file that names the judge knows which way its scores go.
-		if direction != report.LowerIsBetter || task.Version.Direction == direction {
+		if !turns {
 			return nil
 		}
 		task.Version.Direction = direction
@@ -66,6 +66,18 @@ func (h *Hub) SetOverlay(
 	}
 	version, err := h.store.Version(ctx, versionID)
 	return version, slices.Concat(public.Exposures(), published, otherDirection(version, direction)), err
+}
+
+// turnsBoard lets the file that names the judge say which way its scores go. It turns a board back only where its earlier form had turned it.
+func (h *Hub) turnsBoard(ctx context.Context, v model.Version, ofFile report.Direction) bool {
+	if ofFile == v.Direction || ofFile == "" {
+		return false
+	}
+	if ofFile == report.LowerIsBetter {
+		return true
+	}
+	earlier, err := h.store.Overlay(ctx, v)
+	return err == nil && directionOf(earlier) == report.LowerIsBetter
 }
 
 // CheckOverlay refuses hidden answers that a source would be refused, and stores nothing. The id is that of a task
