@@ -53,6 +53,8 @@ func TestABoardSaysWhoHidARow(t *testing.T) {
 	for _, path := range []string{"/tasks/sum", "/solutions/" + row, "/runs/" + run.Get("id").Text(), "/api/leaderboard?task_id=sum"} {
 		w.lacks(w.want(w.get("", path), 200, "n administrator"), "s owner has", "hidden by the task")
 	}
+	w.want(w.call("owner", http.MethodPatch, "/api/solutions/"+row, `{"hidden": false}`), 403, "only one can show it again")
+	w.want(w.call("admin", http.MethodPatch, "/api/solutions/"+row, `{"hidden": false}`), 200)
 	w.want(w.call("owner", http.MethodPatch, "/api/solutions/"+row, `{"hidden": true}`), 200)
 	w.want(w.submit("other", w.report("a", 2, right, right)), 200, "the task's owner has hidden")
 }

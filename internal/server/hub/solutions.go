@@ -95,6 +95,9 @@ func (h *Hub) SetHidden(ctx context.Context, actor model.Account, rowID string, 
 		if !actor.May(model.Moderate, entry.Task) {
 			return Refuse(Forbidden, "only the task's owner, %s, or an administrator can hide a row", entry.Task.Owner)
 		}
+		if entry.Hidden && entry.HiddenBy == rank.Administrator && !actor.Admin {
+			return Refuse(Forbidden, "an administrator has hidden this row, and only one can show it again")
+		}
 		if actor.May(model.Manage, entry.Task) {
 			return q.SetHidden(ctx, rowID, sequence, hidden, rank.Owner)
 		}
