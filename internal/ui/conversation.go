@@ -31,10 +31,11 @@ func Speaker(step atif.Step) string {
 // StepFacts are a step's tokens, cost and time, as far as it has them.
 func StepFacts(step atif.Step) (facts []string) {
 	if m := step.Metrics; m != nil {
-		tokens := fmt.Sprintf("%s in, %s out", humanize.Comma(m.PromptTokens), humanize.Comma(m.CompletionTokens))
+		tokens := humanize.Comma(m.PromptTokens) + " in"
 		if m.CachedTokens > 0 {
 			tokens += fmt.Sprintf(" (%s of them cached)", humanize.Comma(m.CachedTokens))
 		}
+		tokens += ", " + humanize.Comma(m.CompletionTokens) + " out"
 		if step.Extra.Trouble == report.CutShort {
 			tokens = "at least " + tokens
 		}

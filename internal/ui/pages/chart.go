@@ -73,7 +73,7 @@ func newCostChart(v TaskView) *chart {
 		p := point{
 			x: placeCost(*row.Shown.CostUSD), y: placeScore(*row.Shown.Score), link: "/runs/" + row.Shown.ID,
 			title:  brief(row.Name, 60) + ": " + words.Score(row.Shown.Score) + " for " + shortCost(row.Shown),
-			strong: i >= len(rows)-len(v.Board.Frontier), hollow: row.Shown.CostSource != report.Metered,
+			strong: i >= len(rows)-len(v.Board.Frontier), hollow: row.Shown.CostSource == report.Declared || row.Shown.CostSource == report.Mixed,
 		}
 		if p.strong {
 			p.label = brief(row.Name, 22)
