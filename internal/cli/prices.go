@@ -23,9 +23,6 @@ func (a *app) pricesCommand() *cobra.Command {
 				return err
 			}
 			model := firstOr(args, "")
-			if model == "list" {
-				model = ""
-			}
 			switch quotes := book.Quotes(model); {
 			case len(quotes) == 0:
 				return fmt.Errorf("no price is known for %q\nrun tp prices update, or add it to %s", model, prices.OwnPath())
