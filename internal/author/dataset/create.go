@@ -11,6 +11,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"trapstreet/internal/author"
 	"trapstreet/internal/base/filecopy"
@@ -66,7 +69,9 @@ func (l *layout) write(ctx context.Context, t *config.Task, name, judge string) 
 }
 
 func (l *layout) writeCases(ctx context.Context, t *config.Task, list, record io.Writer) error {
-	return l.eachCase(ctx, func(c Case, _ row) error {
+	var writes errgroup.Group
+	writes.SetLimit(runtime.GOMAXPROCS(0))
+	err := l.eachCase(ctx, func(c Case, _ row) error {
 		isCase := func(id string) bool { return paths.Exists(filepath.Join(t.InputsDir(), id, questionFile)) }
 		if l.id != nil && (paths.Exists(filepath.Join(t.InputsDir(), c.ID)) || liesInside(c.ID, isCase)) {
 			return repeatedID(c.ID)
@@ -76,8 +81,13 @@ func (l *layout) writeCases(ctx context.Context, t *config.Task, list, record io
 			_, _ = fmt.Fprintf(list, "    tags: %s\n", jsonval.Of(c.tags))
 		}
 		imported{c.ID, c.content()}.write(record)
-		return c.write(t)
+		if l.id != nil { // the folders tell the next row which ids are taken
+			return c.write(t)
+		}
+		writes.Go(func() error { return c.write(t) })
+		return nil
 	})
+	return cmp.Or(err, writes.Wait())
 }
 
 // liesInside reports whether an id such as a/1 names a folder inside another case's.

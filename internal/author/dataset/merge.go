@@ -8,6 +8,7 @@ import (
 
 	"trapstreet/internal/author"
 	"trapstreet/internal/base/filehash"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/config"
 )
 
@@ -50,9 +51,10 @@ func readHistory(t *config.Task, sameFile bool) (*history, error) {
 		if !config.ValidID(entry.ID) {
 			return nil, entry.Pos.Problem("case id %q cannot name a folder\nrename the case", entry.ID)
 		}
-		byID[entry.ID] = &known{id: entry.ID, entry: entry, now: storedContent(t, *entry)}
+		byID[entry.ID] = &known{id: entry.ID, entry: entry}
 		h.cases = append(h.cases, byID[entry.ID])
 	}
+	parallel.OnAllCores(len(h.cases), func(i int) { h.cases[i].now = storedContent(t, *h.cases[i].entry) })
 	for _, row := range record {
 		k := byID[row.id]
 		if k == nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"trapstreet/internal/author/dataset/table"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/words"
 )
 
@@ -120,7 +121,7 @@ var errNoRows = errors.New("the file has no rows below a header")
 
 func (p *part) each(ctx context.Context, use func(row) error) error {
 	seen, cases := 0, 0
-	for r, err := range p.file.Rows() {
+	for r, err := range parallel.Ahead(p.file.Rows(), sizeOf) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -141,6 +142,15 @@ func (p *part) each(ctx context.Context, use func(row) error) error {
 		}
 	}
 	return nil
+}
+
+// sizeOf is roughly the memory that a row takes.
+func sizeOf(r table.Row) int {
+	size := 100
+	for _, cell := range r.Cells {
+		size += 16 + len(cell)
+	}
+	return size
 }
 
 func (r row) checked(use func(row) error) error {
