@@ -11,6 +11,7 @@ import (
 
 	"trapstreet/internal/base/filehash"
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/config"
 	"trapstreet/internal/report"
@@ -104,11 +105,13 @@ func (p *prober) checkRightAnswers(ctx context.Context, all, tried []task.Case) 
 	case !p.judge.TaskCode && !p.judge.Processor:
 		try, cases = p.scoreDirectly, all
 	}
-	cases = slices.DeleteFunc(slices.Clone(cases), func(c task.Case) bool { return p.rightAnswers(c) == nil })
+	worded := make([]wordedCase, len(cases))
+	parallel.OnAllCores(len(cases), func(i int) { worded[i] = wordedCase{cases[i], p.rightAnswers(cases[i])} })
+	worded = slices.DeleteFunc(worded, func(c wordedCase) bool { return c.answers == nil })
 	// A few cases show which wordings the judge takes, so that the rest need not be tried in all.
-	unpaid, taken, reason, err := p.tryWordings(ctx, try, spread(cases, mostTried), nil)
-	if err == nil && len(taken) > 0 && len(cases) > mostTried {
-		unpaid, _, reason, err = p.tryWordings(ctx, try, cases, taken)
+	unpaid, taken, reason, err := tryWordings(ctx, try, spread(worded, mostTried), nil)
+	if err == nil && len(taken) > 0 && len(worded) > mostTried {
+		unpaid, _, reason, err = tryWordings(ctx, try, worded, taken)
 	}
 	if err != nil || len(unpaid) == 0 {
 		return err
@@ -118,10 +121,10 @@ func (p *prober) checkRightAnswers(ctx context.Context, all, tried []task.Case) 
 	switch {
 	case p.judge.OwnForm, p.judge.TaskCode && (p.readsOutputs || len(unpaid[0].Expected.Files) > 1):
 		remedy = "if the judge wants answers in a form of its own, show that it works with --solution"
-	case len(taken) == 0 || 2*len(unpaid) > len(cases):
+	case len(taken) == 0 || 2*len(unpaid) > len(worded):
 		severity = Error
 	}
-	if judges.Results(likelyAnswer(unpaid[0])) != nil {
+	if judges.Results(likelyAnswer(unpaid[0].Case)) != nil {
 		remedy = "the expected value is a whole worked solution; keep only its result, as tp import does"
 	}
 	var ids []string
@@ -132,27 +135,33 @@ func (p *prober) checkRightAnswers(ctx context.Context, all, tried []task.Case) 
 	return nil
 }
 
+// wordedCase is a case with its right answer in each wording.
+type wordedCase struct {
+	task.Case
+	answers []string
+}
+
 // scoring judges one answer to each case.
 type scoring func(ctx context.Context, cases []task.Case, answers []string) ([]attempt, error)
 
 // tryWordings tries these wordings, or all, on the cases that are still unpaid. It returns those that stay so,
 // the wordings that earned something, and what the judge said of the first unpaid case.
-func (p *prober) tryWordings(ctx context.Context, try scoring, cases []task.Case, only []int) (_ []task.Case, taken []int, _ string, _ error) {
+func tryWordings(ctx context.Context, try scoring, cases []wordedCase, only []int) (_ []wordedCase, taken []int, _ string, _ error) {
 	reasons := map[string]string{}
-	for wording := 0; len(cases) > 0 && wording < len(p.rightAnswers(cases[0])); wording++ {
+	for wording := 0; len(cases) > 0 && wording < len(cases[0].answers); wording++ {
 		if only != nil && !slices.Contains(only, wording) {
 			continue
 		}
-		answers := make([]string, len(cases))
+		plain, answers := make([]task.Case, len(cases)), make([]string, len(cases))
 		for i, c := range cases {
-			worded := p.rightAnswers(c)
-			answers[i] = worded[min(wording, len(worded)-1)]
+			plain[i] = c.Case
+			answers[i] = c.answers[min(wording, len(c.answers)-1)]
 		}
-		attempts, err := try(ctx, cases, answers)
+		attempts, err := try(ctx, plain, answers)
 		if err != nil {
 			return nil, nil, "", err
 		}
-		var unpaid []task.Case
+		var unpaid []wordedCase
 		for i, a := range attempts {
 			if score, _ := a.Score(); score <= 0 {
 				unpaid = append(unpaid, cases[i])
@@ -185,13 +194,13 @@ func (p *prober) scoreInLoop(ctx context.Context, cases []task.Case, answers []s
 // scoreDirectly leaves out the run's folders, which is what makes every case of a large task affordable.
 func (p *prober) scoreDirectly(ctx context.Context, cases []task.Case, answers []string) ([]attempt, error) {
 	attempts := make([]attempt, len(cases))
-	for i, c := range cases {
-		metrics, err := p.judge.kind.Score(ctx, judges.Answering(c, answers[i]))
+	parallel.OnAllCores(len(cases), func(i int) {
+		metrics, err := p.judge.kind.Score(ctx, judges.Answering(cases[i], answers[i]))
 		attempts[i].Metrics = jsonval.Of(metrics)
 		if err != nil {
 			attempts[i].failure = err.Error()
 		}
-	}
+	})
 	return attempts, nil
 }
 
