@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"trapstreet/internal/base/words"
 )
@@ -61,11 +61,20 @@ func (v Variant) label(name string) string {
 }
 
 func holdsWord(text, word string) bool {
-	if word == "" || !strings.Contains(text, word) {
-		return false
+	joins := func(r rune) bool { return unicode.IsLetter(r) || r >= '0' && r <= '9' || r == '.' }
+	for from := 0; word != ""; from++ {
+		at := strings.Index(text[from:], word)
+		if at < 0 {
+			break
+		}
+		from += at
+		before, _ := utf8.DecodeLastRuneInString(text[:from])
+		after, _ := utf8.DecodeRuneInString(text[from+len(word):])
+		if !joins(before) && !joins(after) {
+			return true
+		}
 	}
-	found, _ := regexp.MatchString(`(^|[^\pL\d.])`+regexp.QuoteMeta(word)+`($|[^\pL\d.])`, text)
-	return found
+	return false
 }
 
 // Title names the run's solution for people, as far as the report tells.

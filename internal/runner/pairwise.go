@@ -133,12 +133,12 @@ func (p *pair) write(dir string, cases [][2]report.CaseResult, w workspace.Works
 		path := filepath.Join(aside, name)
 		err = cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(content), 0o666))
 	}
-	given := p.next.Given()
+	given, _ := p.next.Given()
 	var kept []report.CaseResult
 	var ids []string
 	for _, both := range cases {
 		id := both[0].ID
-		if question, _ := given(id, longestPaired); question != "" {
+		if question := given(id, longestPaired); question != "" {
 			kept, ids = append(kept, report.CaseResult{ID: id}), append(ids, id)
 			save(filepath.Join("task/inputs", id, task.QuestionFile), question)
 			save(filepath.Join("task/inputs", id, "reply.txt"), answerOf(p.next.RunDir, both[1]))

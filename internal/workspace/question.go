@@ -82,7 +82,7 @@ func (r RunDir) Texts() (questions, expected CaseTexts) {
 
 // Given returns a function that gives up to limit bytes of a case's question and expected value. They are
 // empty where the task's files are no longer those that the run had.
-func (r FinishedRun) Given() func(caseID string, limit int) (question, expected string) {
+func (r FinishedRun) Given() (question, expected func(caseID string, limit int) string) {
 	questions, answers := r.Texts()
 	hashes := r.Report.CaseHashes()
 	unchanged := func(t CaseTexts, caseID, hash string, limit int) string {
@@ -91,9 +91,13 @@ func (r FinishedRun) Given() func(caseID string, limit int) (question, expected 
 		}
 		return t.Of(caseID, limit)
 	}
-	return func(caseID string, limit int) (string, string) {
-		return unchanged(questions, caseID, hashes[caseID].Inputs, limit), unchanged(answers, caseID, hashes[caseID].Expected, limit)
+	question = func(caseID string, limit int) string {
+		return unchanged(questions, caseID, hashes[caseID].Inputs, limit)
 	}
+	expected = func(caseID string, limit int) string {
+		return unchanged(answers, caseID, hashes[caseID].Expected, limit)
+	}
+	return question, expected
 }
 
 // AnswerText returns up to limit bytes of what the solution printed for a case. With Head that is its start, and with Tail its end.

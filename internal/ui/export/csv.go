@@ -3,7 +3,6 @@
 package export
 
 import (
-	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -98,11 +97,10 @@ func CSV(w io.Writer, runs []ui.StoredRun) error {
 		return err
 	}
 	for _, run := range runs {
-		given := run.Given()
+		question, expected := run.Given()
 		for cases := range slices.Chunk(run.Report.Cases, rowsAtOnce) {
 			rows := make([][]any, len(cases))
 			parallel.OnAllCores(len(cases), func(i int) {
-				question, expected := given(cases[i].ID, longestCell)
 				rows[i] = append(caseRow(run, cases[i], question, expected), scoreCells(cases[i], names)...)
 				if isSuite {
 					rows[i] = append(rows[i], run.Task())
@@ -128,7 +126,7 @@ func scoreCells(c report.CaseResult, names []string) []any {
 	return cells
 }
 
-func caseRow(run ui.StoredRun, c report.CaseResult, question, expected string) []any {
+func caseRow(run ui.StoredRun, c report.CaseResult, question, expected func(caseID string, limit int) string) []any {
 	var score, cost *float64
 	if value, scored := c.Score(); scored {
 		score = &value
@@ -142,9 +140,13 @@ func caseRow(run ui.StoredRun, c report.CaseResult, question, expected string) [
 		answer += "…"
 	}
 	v := c.Feedback()
+	wanted := text(v.Expected)
+	if wanted == "" {
+		wanted = expected(c.ID, longestCell)
+	}
 	return []any{
-		c.ID, score, c.ExitCode, c.JudgeExitCode, realTime(c.Duration, c.WasReplayed()), cost, text(v.Answer), cmp.Or(text(v.Expected), expected),
-		text(v.Reason), run.Title(), run.ID, question, answer, strings.Join(c.Tags, ", "),
+		c.ID, score, c.ExitCode, c.JudgeExitCode, realTime(c.Duration, c.WasReplayed()), cost, text(v.Answer), wanted,
+		text(v.Reason), run.Title(), run.ID, question(c.ID, longestCell), answer, strings.Join(c.Tags, ", "),
 	}
 }
 

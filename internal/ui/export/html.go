@@ -44,14 +44,11 @@ func AgreementHTML(ctx context.Context, w io.Writer, a *compare.Agreement) error
 }
 
 func runView(run ui.StoredRun) pages.RunView {
-	given := run.Given()
+	question, _ := run.Given()
 	return pages.RunView{
 		ID: run.ID, Solution: run.Title(), Task: run.Task(), Report: run.Report,
-		Question: func(id string, limit int) string {
-			question, _ := given(id, limit)
-			return question
-		},
-		Answer: func(id string) string { return pages.EndOfAnswer(run.RunDir, id, 4000, workspace.Tail) },
+		Question: question,
+		Answer:   func(id string) string { return pages.EndOfAnswer(run.RunDir, id, 4000, workspace.Tail) },
 	}
 }
 

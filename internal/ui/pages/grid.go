@@ -86,7 +86,7 @@ func LocalGrid(solutions [][]ui.StoredRun, tail func(path string, limit int64) w
 
 // sharedGiven gives no question that one of the runs was not asked.
 func sharedGiven(solutions [][]ui.StoredRun) func(id string, limit int) (question, expected string) {
-	given := solutions[0][0].Given()
+	question, expected := solutions[0][0].Given()
 	var hashes []map[string]report.CaseHash
 	for _, runs := range solutions {
 		hashes = append(hashes, runs[0].Report.CaseHashes())
@@ -97,7 +97,7 @@ func sharedGiven(solutions [][]ui.StoredRun) func(id string, limit int) (questio
 				return "(The runs were asked different questions.)", ""
 			}
 		}
-		return given(id, limit)
+		return question(id, limit), expected(id, limit)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/report"
@@ -125,8 +126,14 @@ func (p *Printer) headline(run ui.StoredRun) {
 func (p *Printer) cases(run ui.StoredRun, cases []report.CaseResult, withTime bool) {
 	passMark := run.Report.HasPassMark()
 	questions, _ := run.Texts()
+	asked := make([]string, len(cases))
+	parallel.OnAllCores(len(cases), func(i int) {
+		if cases[i].NeedsAttention(passMark) {
+			asked[i] = questions.Of(cases[i].ID, 500)
+		}
+	})
 	var rows [][]ui.Cell
-	for _, c := range cases {
+	for i, c := range cases {
 		why := reasons(run, c)
 		row := ui.Cells("", ui.Clip(c.ID, p.width/3), describe.CaseScore(c), "", "", why[0])
 		row[0] = ui.Mark(c.Outcome(passMark))
@@ -138,10 +145,7 @@ func (p *Printer) cases(run ui.StoredRun, cases []report.CaseResult, withTime bo
 		for _, line := range why[1:] {
 			rows = append(rows, ui.Cells("", "", "", "", "", line))
 		}
-		if !c.NeedsAttention(passMark) {
-			continue
-		}
-		if question := questions.Of(c.ID, 500); question != "" {
+		if question := asked[i]; question != "" {
 			rows = append(rows, append(ui.Cells("", "", "", "", ""), ui.Cell{Text: "asked: " + question, Style: ui.Faint}))
 		}
 	}
