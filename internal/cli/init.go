@@ -13,7 +13,9 @@ import (
 
 	"trapstreet/internal/author/scaffold"
 	"trapstreet/internal/base/paths"
+	"trapstreet/internal/base/words"
 	"trapstreet/internal/gitsrc"
+	"trapstreet/internal/task"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -60,12 +62,42 @@ func (a *app) initCommand() *cobra.Command {
 	solution.Flags().StringVar(&model, "model", "", "write no program, and ask the model with this `ID`")
 	solution.MarkFlagsMutuallyExclusive("lang", "model")
 	addServerFlag(solution, &server)
-	cmd.AddCommand(solution, &cobra.Command{
+	cmd.AddCommand(solution, a.initQuestionsCommand(), &cobra.Command{
 		Use: "task DIR", Short: "Write a task", Example: "  tp init task my-task", Args: arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.wrote(scaffold.NewTask(args[0]), args[0], nextAfterTask(args[0]))
 		},
 	})
+	return cmd
+}
+
+func (a *app) initQuestionsCommand() *cobra.Command {
+	var answers string
+	cmd := &cobra.Command{
+		Use:   "questions DIR --answers TASK",
+		Short: "Write a task's questions without its answers, for a contest",
+		Long: `Write a task's questions without its answers, for a contest.
+
+Where the task has site_runs, cases with the tag hidden or final are left out.`,
+		Example: "  tp init questions quiz --answers private",
+		Args:    arguments(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if answers == "" {
+				return errors.New("the questions come from a task\nadd --answers with its folder")
+			}
+			t, err := task.Open(answers)
+			if err != nil {
+				return err
+			}
+			cases, err := scaffold.WriteQuestions(t, args[0])
+			if err == nil {
+				a.out.Say(fmt.Sprintf("wrote %s to %s\nnext: commit and push it, and then %s", words.Count(cases, "case"), args[0],
+					shellquote.Join("tp", "task", "register", args[0], "--answers", answers)))
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&answers, "answers", "", "the folder of the whole `TASK`, which stays private")
 	return cmd
 }
 

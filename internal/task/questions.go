@@ -44,7 +44,7 @@ func (t *Task) WriteQuestions(dir string) error {
 		case c.Inline != nil:
 			entry.Inline = &config.Inline{Vars: c.Inline.Vars, Script: c.Inline.Script}
 		default:
-			if err := t.copyInputs(c, filepath.Join(dir, strconv.Itoa(i))); err != nil {
+			if err := t.CopyInputs(c, filepath.Join(dir, strconv.Itoa(i))); err != nil {
 				return err
 			}
 		}
@@ -53,8 +53,8 @@ func (t *Task) WriteQuestions(dir string) error {
 	return os.WriteFile(filepath.Join(dir, questionsFile), jsonval.Of(list), 0o666)
 }
 
-// copyInputs puts what links lead to in their place, unless that is an expected file.
-func (t *Task) copyInputs(c Case, to string) error {
+// CopyInputs puts what links lead to in their place, unless that is an expected file.
+func (t *Task) CopyInputs(c Case, to string) error {
 	inputs, expected := paths.Resolved(t.InputsDir()), paths.Resolved(t.ExpectedDir())
 	if err := os.Mkdir(to, 0o777); err != nil {
 		return err
