@@ -7,12 +7,8 @@ import (
 	"errors"
 	"slices"
 	"time"
-	"unicode/utf8"
 
-	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
-	"trapstreet/internal/server/memory"
-	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
 	"trapstreet/internal/wire"
 )
@@ -133,46 +129,4 @@ func refusalOf(result wire.AnswerResult) error {
 	default:
 		return Refuse(Invalid, "%s: files maps paths below the outputs to base64", reason)
 	}
-}
-
-// fetchInputs stores all of a version's, the first time that one is needed.
-func (h *Hub) fetchInputs(ctx context.Context, actor model.Account, version model.Version) error {
-	if has, err := h.store.HasInputs(ctx, version.ID); has || err != nil {
-		return err
-	}
-	if err := h.limits.allow(fetching, actor.ID); err != nil {
-		return err
-	}
-	_, err := h.fetchOnce(ctx, "inputs of "+version.ID, version.Repo, func(ctx context.Context) (string, error) {
-		ctx, hold := h.Memory.Hold(ctx)
-		defer hold.Release()
-		if err := memory.Await(ctx, repos.MostInputBytes); err != nil {
-			return "", err
-		}
-		inputs, err := h.repos.ReadInputs(ctx, version)
-		if err != nil {
-			return "", err
-		}
-		packed := make(map[string]store.Packed, len(inputs))
-		for id, files := range inputs {
-			packed[id] = store.Pack(jsonval.Of(asInput(files)))
-		}
-		return "", h.store.Write(ctx, func(q store.Queries) error { return q.AddInputs(ctx, version.ID, packed) })
-	})
-	if refusal, isRefusal := errors.AsType[repos.Refusal](err); isRefusal {
-		return Refuse(Conflict, "this task's cases cannot be handed out: %s; run it with tp", refusal)
-	}
-	return err
-}
-
-func asInput(files map[string]string) wire.Input {
-	input := wire.Input{Texts: map[string]string{}, Others: map[string][]byte{}}
-	for name, content := range files {
-		if utf8.ValidString(content) {
-			input.Texts[name] = content
-		} else {
-			input.Others[name] = []byte(content)
-		}
-	}
-	return input
 }

@@ -11,7 +11,6 @@ import (
 	"trapstreet/internal/report"
 	"trapstreet/internal/server/repos"
 	"trapstreet/internal/server/store"
-	"trapstreet/internal/wire"
 )
 
 // checkReachable refuses a solution that not everyone could fetch.
@@ -132,35 +131,4 @@ func publishReviewed(ctx context.Context, q store.Queries, taskID string, rows [
 		}
 	}
 	return q.LeavePrivate(ctx, taskID)
-}
-
-// Publish lets anyone read what the actor sent while a task was private: a run, its transcripts, or both.
-func (h *Hub) Publish(ctx context.Context, actor model.Account, runID string, wanted wire.RunChange) error {
-	run, err := h.GradedRun(ctx, actor, runID)
-	switch {
-	case err != nil:
-		return err
-	case run.Entry.AccountID != actor.ID:
-		return Refuse(Forbidden, "only %s, who sent this run, can publish it", run.Entry.Account)
-	case run.Entry.Task.Private:
-		return Refuse(Conflict, "the task is private; runs and transcripts can be published once it is public")
-	case run.Entry.Personal:
-		return errPersonal
-	case wanted.Publish && !run.Run.NoCode:
-		if err := h.checkReachable(ctx, actor, run.Report.Provenance.Solution); err != nil {
-			return err
-		}
-	}
-	return h.changeRow(ctx, actor, run.Entry.ID, func(q store.Queries, _ model.Entry, sequence int64) (err error) {
-		if wanted.Publish {
-			err = q.Publish(ctx, runID)
-		}
-		if wanted.PublishTranscripts && err == nil {
-			err = q.PublishTranscripts(ctx, runID)
-		}
-		if err != nil {
-			return err
-		}
-		return resettleRow(ctx, q, sequence, run.Entry.ID)
-	})
 }

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
-	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/base/lazyregexp"
 	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
@@ -23,40 +21,6 @@ const fetchWithin = 11 * time.Second
 const longestCard = 16 << 10
 
 var fullCommit = lazyregexp.New(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-
-// canonical writes an origin the one way, and without any token that its address held.
-func canonical(o report.Origin) report.Origin {
-	return report.Origin{
-		Repo:         report.Text(gitsrc.Canonical(strings.TrimSpace(string(o.Repo)))),
-		Commit:       report.Text(strings.ToLower(string(o.Commit))),
-		Subdirectory: report.Text(gitsrc.CleanSubdir(string(o.Subdirectory))),
-		Issue:        report.Text(gitsrc.Redact(string(o.Issue))),
-		Card:         redacted(o.Card), CardDigest: o.CardDigest,
-	}
-}
-
-// redacted takes any token out of the addresses in a card.
-func redacted(card report.Card) report.Card {
-	for label, value := range jsonval.Value(card).Members() {
-		if len(card) > longestCard { // which is refused
-			break
-		}
-		if clean := gitsrc.Redact(value.Text()); clean != value.Text() {
-			card = report.Card(jsonval.Value(card).With(label, jsonval.Of(clean)))
-		}
-	}
-	return card
-}
-
-func checkOrigin(side string, o report.Origin) error {
-	if len(o.Card)+len(o.CardDigest) > longestCard {
-		return Refuse(Invalid, "provenance.%s.adapter is larger than the limit of 16 KiB", side)
-	}
-	if len(o.Repo)+len(o.Subdirectory)+len(o.Issue) > longestRef || o.Commit != "" && !fullCommit.MatchString(string(o.Commit)) {
-		return Refuse(Invalid, "provenance.%s needs a whole commit id, and an address of at most 1,000 bytes", side)
-	}
-	return nil
-}
 
 // Resolve finds the version that a run of this task belongs to, among those that the actor can submit to, or in
 // the task with this id. It also names the other tasks that would take the run.
@@ -153,45 +117,4 @@ func (h *Hub) match(ctx context.Context, actor model.Account, among []store.Cand
 		return same, nil
 	}
 	return h.matchDescription(ctx, who, among, task)
-}
-
-// fetchedTree fetches an anchored origin, unless that has worked before, and returns its folder's tree.
-func (h *Hub) fetchedTree(ctx context.Context, who string, o report.Origin) (string, error) {
-	repo := string(o.Repo)
-	commit := string(o.Commit)
-	path := string(o.Subdirectory)
-	if tree, err := h.store.FetchedTree(ctx, repo, commit, path); !errors.Is(err, store.ErrNotFound) {
-		return tree, err
-	}
-	if err := h.limits.allow(fetching, who); err != nil {
-		return "", err
-	}
-	return h.fetchOnce(ctx, digest(repo, commit, path), repo, func(ctx context.Context) (string, error) {
-		tree, err := h.repos.Tree(ctx, gitsrc.Source{Repo: repo, Rev: commit, Subdir: path})
-		if err != nil {
-			return "", err
-		}
-		return tree, h.store.Write(ctx, func(q store.Queries) error { return q.RememberFetched(ctx, repo, commit, path, tree) })
-	})
-}
-
-// fetchOnce shares a fetch among all who ask for its key. It outlives a caller who gives up, so that the next attempt finds it done.
-func (h *Hub) fetchOnce(ctx context.Context, key, repo string, fetch func(context.Context) (string, error)) (string, error) {
-	fetched := h.fetches.DoChan(key, func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), registerWithin)
-		defer cancel()
-		return fetch(ctx)
-	})
-	select {
-	case result := <-fetched:
-		if !errors.Is(result.Err, context.DeadlineExceeded) {
-			return result.Val.(string), result.Err
-		}
-	case <-time.After(fetchWithin):
-	}
-	return "", fetchTookTooLong(repo)
-}
-
-func fetchTookTooLong(repo string) error {
-	return &Error{Unavailable, "fetching " + repo + " took too long; try again", 5}
 }

@@ -187,3 +187,12 @@ func resettleBoard(ctx context.Context, q store.Queries, versionID string) error
 	}
 	return err
 }
+
+// recount has the rows of an evaluation's sender say how many entries it has made, and how many graded runs it keeps off the board.
+func recount(ctx context.Context, q store.Queries, sequence int64, e model.Evaluation) error {
+	rows, err := q.SiteRowsOf(ctx, e.AccountID, e.Version.ID)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = resettleRow(ctx, q, sequence, rows[i])
+	}
+	return err
+}

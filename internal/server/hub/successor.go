@@ -67,7 +67,7 @@ func (h *Hub) planVersion(ctx context.Context, task TaskAt, p Proposal, wanted m
 	}
 	overlay, err := h.store.Overlay(ctx, next.base)
 	if err == nil {
-		next.warnings, _ = Published(ctx, h.repos, next.Version, overlay) // admission looks again
+		next.warnings, _ = FindLeaks(ctx, h.repos, next.Version, overlay) // admission looks again
 		next.carries = !model.AnyRefuses(next.warnings)
 	}
 	return next, err

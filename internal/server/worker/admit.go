@@ -143,6 +143,6 @@ func (w *Worker) checkRepository(ctx context.Context, version model.Version) ([]
 	if err != nil {
 		return nil, err
 	}
-	published, err := hub.Published(ctx, w.repos, version, overlay)
+	published, err := hub.FindLeaks(ctx, w.repos, version, overlay)
 	return slices.Concat(content.Exposures(), published, hub.OtherDirection(version, overlay), content.Unfetched()), err
 }
