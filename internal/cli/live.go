@@ -37,7 +37,7 @@ func (f *liveFlags) add(cmd *cobra.Command, c *consent) {
 // wanted goes on as a resumed run began, unless a flag says otherwise.
 func (f *liveFlags) wanted(run *runner.Run) (progress, answers bool) {
 	before := run.Dir.Session()
-	byHabit := !env.IsOn(noLiveVar) && (before.Progress || env.IsOn(liveVar) || run.IsLiveByHabit())
+	byHabit := !env.IsOn(noLiveVar) && (before.Progress || env.IsOn(liveVar) || run.IsLiveByDefault())
 	return *cmp.Or(f.progress, &byHabit), *cmp.Or(f.answers, &before.Answers)
 }
 

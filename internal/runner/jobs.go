@@ -33,11 +33,11 @@ type width struct {
 func (b *Batch) fitJobs(runs []*Run) score.Jobs {
 	limit := machine.OpenFileLimit()
 	w := &width{proxy: b.proxy, budget: &b.Budget, most: math.MaxInt, mostFiles: max((limit-32-len(runs))/8, 1), isAuto: true}
-	cases, judgesApart := 0, true
+	cases, judgesHaveOwnPool := 0, true
 	for _, r := range runs {
 		r.width = w
 		cases += len(r.plan.Cases)
-		judgesApart = judgesApart && r.plan.JudgesGoApart()
+		judgesHaveOwnPool = judgesHaveOwnPool && r.plan.JudgesHaveOwnPool()
 		w.allow(r)
 	}
 	if !w.isAuto && min(w.most, cases) > w.mostFiles {
@@ -47,7 +47,7 @@ func (b *Batch) fitJobs(runs []*Run) score.Jobs {
 			r.Header.Run.Jobs = w.mostFiles
 		}
 	}
-	if judgesApart { // they need files too
+	if judgesHaveOwnPool { // they need files too
 		w.mostFiles = max(w.mostFiles/2, 1)
 		return score.Jobs{Cases: w.ofCases, Asking: func() int { return w.ofModels(true) }}
 	}

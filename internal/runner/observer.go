@@ -42,8 +42,8 @@ func (r *Run) SoFar() *report.Report {
 // Selected lists the ids of the cases that the run is to have.
 func (r *Run) Selected() []string { return task.IDs(r.plan.Cases) }
 
-// IsLiveByHabit reports whether its trap.yaml asks for its progress to be sent.
-func (r *Run) IsLiveByHabit() bool { return r.plan.Sources.Solution.Live }
+// IsLiveByDefault reports whether its trap.yaml asks for its progress to be sent.
+func (r *Run) IsLiveByDefault() bool { return r.plan.Sources.Solution.Live }
 
 // WasMasked reports whether a key has been taken out of a case's answer.
 func (r *Run) WasMasked(caseID string) bool {

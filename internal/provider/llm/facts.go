@@ -20,7 +20,7 @@ type facts struct {
 	// thinksByBudget is set for one that takes a number of tokens in place of a level.
 	thinksByBudget bool
 	// A temperature other than 1 is refused always, or while it thinks.
-	fixedTemperature, coolsOnlyUnthinking bool
+	fixedTemperature, noTemperatureWhileReasoning bool
 	// needsResponses is set for one that the chat API does not have.
 	needsResponses bool
 }
@@ -29,9 +29,9 @@ type facts struct {
 var families = []facts{
 	{ids: `claude-3-(haiku|opus|sonnet)`, efforts: "-", mostOutput: 4096},
 	{ids: `claude-3-5`, efforts: "-", mostOutput: 8192},
-	{ids: `claude-opus-4(-[01]\b|[-@]\d{8}|$)`, efforts: "none low medium high", mostOutput: 32000, thinksByBudget: true, coolsOnlyUnthinking: true},
-	{ids: `claude-(3-7|\w+-4(-[05]\b|[-@]\d{8}|$))`, efforts: "none low medium high", mostOutput: 64000, thinksByBudget: true, coolsOnlyUnthinking: true},
-	{ids: `claude-\w+-4-6`, efforts: "none low medium high max", mostOutput: 128000, coolsOnlyUnthinking: true},
+	{ids: `claude-opus-4(-[01]\b|[-@]\d{8}|$)`, efforts: "none low medium high", mostOutput: 32000, thinksByBudget: true, noTemperatureWhileReasoning: true},
+	{ids: `claude-(3-7|\w+-4(-[05]\b|[-@]\d{8}|$))`, efforts: "none low medium high", mostOutput: 64000, thinksByBudget: true, noTemperatureWhileReasoning: true},
+	{ids: `claude-\w+-4-6`, efforts: "none low medium high max", mostOutput: 128000, noTemperatureWhileReasoning: true},
 	{ids: `claude-\w+-\d`, efforts: "none low medium high xhigh max", mostOutput: 128000, fixedTemperature: true},
 
 	{ids: `gemini-2\.5-pro`, efforts: "minimal low medium high", thinksByBudget: true},
@@ -48,8 +48,8 @@ var families = []facts{
 	{ids: `o\d`, efforts: "low medium high", fixedTemperature: true},
 	{ids: `gpt-[34]`, efforts: "-"},
 	{ids: `gpt-5(-mini|-nano)?(-\d{4}-|$)`, efforts: "minimal low medium high", fixedTemperature: true},
-	{ids: `gpt-5\.1\b`, efforts: "none low medium high", coolsOnlyUnthinking: true},
-	{ids: `gpt-\d`, efforts: "none low medium high xhigh max", coolsOnlyUnthinking: true},
+	{ids: `gpt-5\.1\b`, efforts: "none low medium high", noTemperatureWhileReasoning: true},
+	{ids: `gpt-\d`, efforts: "none low medium high xhigh max", noTemperatureWhileReasoning: true},
 }
 
 // thinkingBudgets are the tokens for each level.
@@ -81,7 +81,7 @@ func (f facts) check(id string, m Model) error {
 		return fmt.Errorf("%s has no reasoning effort %q\nuse one of %s", id, m.Effort, strings.ReplaceAll(f.efforts, " ", ", "))
 	case cools && f.fixedTemperature:
 		return fmt.Errorf("%s takes no temperature\nleave out --temperature", id)
-	case cools && thinks && f.coolsOnlyUnthinking:
+	case cools && thinks && f.noTemperatureWhileReasoning:
 		return fmt.Errorf("%s takes no temperature while it reasons\nleave out --temperature, or add --reasoning-effort none", id)
 	case f.mostOutput > 0 && m.MaxTokens > f.mostOutput:
 		return fmt.Errorf("%s writes at most %d tokens\nlower --max-tokens, or leave it out", id, f.mostOutput)

@@ -34,7 +34,7 @@ func (p *Plan) SolutionCaller() proxy.Caller {
 func (p *Plan) JudgeCaller() proxy.Caller {
 	caller := p.caller()
 	caller.Judge = true
-	caller.AutoJobs = p.JudgesGoApart() || p.Settings.Jobs == config.AutoJobs
+	caller.AutoJobs = p.JudgesHaveOwnPool() || p.Settings.Jobs == config.AutoJobs
 	caller.StandIn = p.Images != nil // verifiers run in the cases' containers
 	if p.Scorer.NeedsOfAny().TaskCode {
 		p.task.describe(&caller, p.TaskCode)

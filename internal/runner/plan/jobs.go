@@ -27,5 +27,5 @@ func (p *Plan) GivenJobs() int {
 	return cmp.Or(p.Settings.Jobs, p.Sources.Solution.Jobs)
 }
 
-// JudgesGoApart reports whether a judge that asks a model goes as wide as that can take, whatever the solution does.
-func (p *Plan) JudgesGoApart() bool { return p.Settings.Jobs <= 0 && p.Scorer.NeedsOfAny().Model }
+// JudgesHaveOwnPool reports whether a judge that asks a model goes as wide as that can take, whatever the solution does.
+func (p *Plan) JudgesHaveOwnPool() bool { return p.Settings.Jobs <= 0 && p.Scorer.NeedsOfAny().Model }

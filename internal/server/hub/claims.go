@@ -14,9 +14,9 @@ import (
 	"trapstreet/internal/server/store"
 )
 
-// checkKept refuses a repository that the operator keeps to a team which the actor is not in.
-func (h *Hub) checkKept(ctx context.Context, actor model.Account, repo string) error {
-	names := h.repos.KeptTo(repo)
+// checkReserved refuses a repository that the operator keeps to a team which the actor is not in.
+func (h *Hub) checkReserved(ctx context.Context, actor model.Account, repo string) error {
+	names := h.repos.ReservedFor(repo)
 	for _, name := range names {
 		team, err := h.store.AccountNamed(ctx, name)
 		if err != nil && !errors.Is(err, store.ErrNotFound) || actor.Teams[team.ID] != "" {
@@ -29,14 +29,14 @@ func (h *Hub) checkKept(ctx context.Context, actor model.Account, repo string) e
 	return Refuse(Forbidden, "this server keeps that repository to the team %s; ask one of its admins to add you", strings.Join(names, " or "))
 }
 
-// isKeeper reports whether a prefix is kept to the team of this name. It asks the database, as tp admin has no such flag.
-func isKeeper(ctx context.Context, q store.Queries, name string) (bool, error) {
+// hasReservedRepos reports whether a prefix is kept to the team of this name. It asks the database, as tp admin has no such flag.
+func hasReservedRepos(ctx context.Context, q store.Queries, name string) (bool, error) {
 	prefixes, err := q.AllowedRepos(ctx)
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.EqualFold(repos.TeamOf(prefix), name) }), err
 }
 
-// warnOfMissingKeepers tells the operator of a prefix that goes to whoever first makes a team of its name.
-func (h *Hub) warnOfMissingKeepers(ctx context.Context) error {
+// warnOfMissingTeams tells the operator of a prefix that goes to whoever first makes a team of its name.
+func (h *Hub) warnOfMissingTeams(ctx context.Context) error {
 	for _, name := range h.repos.Teams() {
 		team, err := h.store.AccountNamed(ctx, name)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -52,7 +52,7 @@ func (h *Hub) warnOfMissingKeepers(ctx context.Context) error {
 // checkAccess refuses to show the actor, or anyone through them, a folder that only the server can fetch and that another's
 // private task uses. The first to use it holds it, so that a later copy locks nobody out. Own are the versions of the task in question.
 func (h *Hub) checkAccess(ctx context.Context, actor model.Account, v model.Version, own model.Versions) error {
-	if err := h.checkKept(ctx, actor, v.Repo); err != nil {
+	if err := h.checkReserved(ctx, actor, v.Repo); err != nil {
 		return err
 	}
 	private, err := h.store.PrivateVersions(ctx, repos.Loosely(v.Repo))

@@ -130,7 +130,7 @@ func (d *departure) planTeam(ctx context.Context, id string) error {
 	}
 	team, errTeam := d.q.Account(ctx, id)
 	others, err := d.q.Teammates(ctx, id, d.user.ID)
-	keeps, errKeeps := isKeeper(ctx, d.q, team.Name)
+	keeps, errKeeps := hasReservedRepos(ctx, d.q, team.Name)
 	switch {
 	case cmp.Or(errTeam, err, errKeeps) != nil:
 		return cmp.Or(errTeam, err, errKeeps)

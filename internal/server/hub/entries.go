@@ -113,7 +113,7 @@ func (h *Hub) readSolution(ctx context.Context, actor model.Account, wanted wire
 		return header, Refuse(Invalid, "the solution must be a git source, such as https://github.com/o/r@main#subdirectory=solution")
 	}
 	source.Repo = gitsrc.Canonical(source.Repo)
-	if err := cmp.Or(h.limits.allow(fetching, actor.ID), h.checkKept(ctx, actor, source.Repo)); err != nil {
+	if err := cmp.Or(h.limits.allow(fetching, actor.ID), h.checkReserved(ctx, actor, source.Repo)); err != nil {
 		return header, err
 	}
 	var solution *config.Solution

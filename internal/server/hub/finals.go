@@ -65,7 +65,7 @@ func forFinal(ctx context.Context, q store.Queries, entries []model.Evaluation) 
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return model.Evaluation{}, err
 		}
-		if err == nil && run.Score != nil && run.Unranked != WhyOutmoded && !run.Hidden && !run.Withdrawn {
+		if err == nil && run.Score != nil && run.Unranked != WhyTermsChanged && !run.Hidden && !run.Withdrawn {
 			e.Published = run.Published // as it may be since the task went public
 			return e, nil
 		}

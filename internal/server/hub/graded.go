@@ -97,19 +97,19 @@ func (g grade) placing() func(ctx context.Context, q store.Queries, sequence int
 
 const whyNotRegraded = "its score is from before the task's answers changed, and grading it again failed"
 
-// WhyOutmoded is the end of an entry that no longer counts.
-const WhyOutmoded = "the task's questions or limits have changed since it was entered; enter again"
+// WhyTermsChanged is the end of an entry that no longer counts.
+const WhyTermsChanged = "the task's questions or limits have changed since it was entered; enter again"
 
 func hasOldScore(run rank.Submission) bool {
-	return run.Outdated || run.Unranked == whyNotRegraded || run.Unranked == WhyOutmoded
+	return run.Outdated || run.Unranked == whyNotRegraded || run.Unranked == WhyTermsChanged
 }
 
 // RecordFailure ends a job that gave no result. A score from earlier answers does not rank beside the new ones.
 // A run keeps its place in the quota unless it is excused, or making its grading fail would be a free way to learn what is hidden.
 func (h *Hub) RecordFailure(ctx context.Context, e model.Evaluation, failure string, isExcused bool) error {
 	status, whyUnranked := model.Failed, whyNotRegraded
-	if failure == WhyOutmoded { // which no other try would mend
-		status, whyUnranked = model.Stopped, WhyOutmoded
+	if failure == WhyTermsChanged { // which no other try would mend
+		status, whyUnranked = model.Stopped, WhyTermsChanged
 	}
 	return h.conclude(ctx, e, status, failure, func(q store.Queries, sequence int64) error {
 		if isExcused {

@@ -63,7 +63,7 @@ func (h *Hub) propose(ctx context.Context, actor model.Account, draft model.Draf
 	if err := h.limits.allow(registering, actor.ID); err != nil {
 		return Proposal{}, err
 	}
-	if err := h.checkKept(ctx, actor, source.Repo); err != nil { // before the fetch, whose errors tell what is there
+	if err := h.checkReserved(ctx, actor, source.Repo); err != nil { // before the fetch, whose errors tell what is there
 		return Proposal{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, registerWithin)

@@ -150,7 +150,7 @@ func (h *Hub) rerankRow(ctx context.Context, id string) error {
 			return err
 		}
 		runs[i].ID, runs[i].Submitted = old.ID, old.Submitted
-		if old.Unranked == whyNotRegraded || old.Unranked == WhyOutmoded {
+		if old.Unranked == whyNotRegraded || old.Unranked == WhyTermsChanged {
 			runs[i].Unranked = old.Unranked
 		}
 	}

@@ -113,7 +113,7 @@ func (h *Hub) DeleteTeam(ctx context.Context, actor model.Account, name string) 
 	if err != nil {
 		return err
 	}
-	keeps, err := isKeeper(ctx, h.store.Queries, team.Name)
+	keeps, err := hasReservedRepos(ctx, h.store.Queries, team.Name)
 	if keeps {
 		err = Refuse(Conflict, "the server keeps repositories to %s, and they would go to whoever takes that name next; ask its operator to change --allow-repo first", team.Name)
 	}

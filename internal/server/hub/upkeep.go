@@ -32,7 +32,7 @@ func (h *Hub) KeepUp(ctx context.Context) {
 	}
 	every(5*time.Second, "rank rows again", func(ctx context.Context) error { return h.rerank(ctx, "") })
 	every(24*time.Hour, "list the admitted versions", h.warnOfAdmitted)
-	every(24*time.Hour, "find the teams of --allow-repo", h.warnOfMissingKeepers)
+	every(24*time.Hour, "find the teams of --allow-repo", h.warnOfMissingTeams)
 	every(10*time.Minute, "expire uploads", func(ctx context.Context) error {
 		return h.store.Write(ctx, func(q store.Queries) error { return q.ExpireUploads(ctx, time.Now().Add(-UploadLifetime)) })
 	})

@@ -68,8 +68,8 @@ var gitSuffixes = lazyregexp.New(`(/|\.git)+$`)
 // Loosely writes alike all the addresses under which a host may serve one repository.
 func Loosely(repo string) string { return gitSuffixes.ReplaceAllString(strings.ToLower(repo), "") }
 
-// KeptTo names the teams that alone may register a repository. Of several prefixes with a team, the longest counts.
-func (f *Fetcher) KeptTo(repo string) (teams []string) {
+// ReservedFor names the teams that alone may register a repository. Of several prefixes with a team, the longest counts.
+func (f *Fetcher) ReservedFor(repo string) (teams []string) {
 	longest := 0
 	for _, p := range f.allowed {
 		key := Loosely(p.key)

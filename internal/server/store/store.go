@@ -58,12 +58,12 @@ type Store struct {
 	IsNew          bool
 	location       Location
 	reader, writer *sql.DB
-	company        company
+	groupCommit    groupCommit
 }
 
 // Open connects to the database and brings its schema up to date.
 func Open(ctx context.Context, location Location) (*Store, error) {
-	s := &Store{location: location, company: company{turn: make(chan struct{}, 1)}}
+	s := &Store{location: location, groupCommit: groupCommit{turn: make(chan struct{}, 1)}}
 	var err error
 	if location.URL == "" {
 		err = s.openSQLite(ctx)

@@ -7,15 +7,15 @@ import (
 	"sync"
 )
 
-// company is the small changes that wait for a transaction. Whoever has the turn makes them all.
-type company struct {
+// groupCommit is the small changes that wait for a transaction. Whoever has the turn makes them all.
+type groupCommit struct {
 	turn chan struct{}
 
 	mu      sync.Mutex
-	waiting []*companion
+	waiting []*pendingWrite
 }
 
-type companion struct {
+type pendingWrite struct {
 	change func(context.Context, Queries) error
 	done   chan error
 }
@@ -23,8 +23,8 @@ type companion struct {
 // WriteTogether is Write for changes that are small and many. Those that arrive while one transaction goes
 // to disk share the next. A change may return ErrNotFound before it has written anything; any other error fails them all.
 func (s *Store) WriteTogether(ctx context.Context, change func(context.Context, Queries) error) error {
-	c := &s.company
-	mine := &companion{change, make(chan error, 1)}
+	c := &s.groupCommit
+	mine := &pendingWrite{change, make(chan error, 1)}
 	c.mu.Lock()
 	c.waiting = append(c.waiting, mine)
 	c.mu.Unlock()
@@ -44,7 +44,7 @@ func (s *Store) WriteTogether(ctx context.Context, change func(context.Context, 
 	return <-mine.done
 }
 
-func (s *Store) writeAll(ctx context.Context, all []*companion) {
+func (s *Store) writeAll(ctx context.Context, all []*pendingWrite) {
 	outcomes := make([]error, len(all))
 	err := s.Write(ctx, func(q Queries) error {
 		for i, each := range all {

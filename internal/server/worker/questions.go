@@ -18,7 +18,7 @@ import (
 	"trapstreet/internal/task"
 )
 
-const errOtherTerms = taskFault(hub.WhyOutmoded)
+const errOtherTerms = taskFault(hub.WhyTermsChanged)
 
 func questionsName(version model.Version) string { return readyName(version) + "-questions" }
 
