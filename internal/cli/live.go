@@ -63,7 +63,8 @@ func (s *sending) Began(run *runner.Run) {
 	}
 	if s.live == nil {
 		c, err := s.connectLoggedIn(s.flags.consent.server)
-		if s.isOff = err != nil; s.isOff {
+		s.isOff = err != nil
+		if s.isOff {
 			s.log.Warn("the run is not sent: " + err.Error())
 			return
 		}

@@ -62,7 +62,8 @@ func (a *app) submitCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.runOnSite, "run-on-site", false, "have the server run the solution's pushed commit, from your credit there")
 	cmd.Flags().Func("set", "with --run-on-site, pick a variant of the matrix, as `NAME=VALUE`; repeatable", func(text string) error {
 		name, value, found := strings.Cut(text, "=")
-		if o.variant[name] = value; !found {
+		o.variant[name] = value
+		if !found {
 			return errors.New("write NAME=VALUE")
 		}
 		return nil

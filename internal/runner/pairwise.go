@@ -88,7 +88,8 @@ func (p *pair) readJudge(text string) (err error) {
 		return err
 	}
 	for _, name := range kind.Reads(".") {
-		if p.rubric = name; !paths.Exists(name) || !filepath.IsLocal(name) && !filepath.IsAbs(name) {
+		p.rubric = name
+		if !paths.Exists(name) || !filepath.IsLocal(name) && !filepath.IsAbs(name) {
 			return fmt.Errorf("the rubric %s is not in this folder\nput it here, or give the rubric as a sentence", name)
 		}
 	}

@@ -74,7 +74,8 @@ func (u Untrusted) Answer(ctx context.Context, cases []task.Case, arePublic bool
 	if err != nil {
 		return err
 	}
-	if s.meters.solution = meter.New(routes); arePublic {
+	s.meters.solution = meter.New(routes)
+	if arePublic {
 		s.meters.solution.RecordAs = "solution"
 	}
 	u.Setting.IsConfined, u.Setting.Cases = true, cases
@@ -135,7 +136,8 @@ func (u Untrusted) try(ctx context.Context, s *solving, c task.Case) (solved mod
 	defer func() { _ = filecopy.RemoveTree(string(step)) }()
 	environment, err := s.solve(ctx, c)
 	result, isSolved := s.journal.Result(c.ID, false)
-	if solved.Cost = result.Cost; environment == nil {
+	solved.Cost = result.Cost
+	if environment == nil {
 		return solved, err
 	}
 	environment.Close()

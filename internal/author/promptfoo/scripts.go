@@ -21,7 +21,8 @@ func (a assertion) rules(im *importer) (object, error) {
 
 // script is a check that reads its function's result by promptfoo's rules, under which an exception is a failure.
 func (im *importer) script(a assertion, function string, rules object) []object {
-	if rules = rules.with("not", a.not); len(rules) > 0 {
+	rules = rules.with("not", a.not)
+	if len(rules) > 0 {
 		function += ", " + string(jsonval.Of(rules))
 	}
 	return []object{{{"js", "assert(" + function + ")"}, {"include", im.helper(im.taskFolder, inlineHelper)}}}

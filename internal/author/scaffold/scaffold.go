@@ -102,7 +102,9 @@ func NewSolution(dir string, starter Starter, alias, task string) (Files, error)
 		}
 		task = gitsrc.Redact(task)
 		alias = cmp.Or(alias, source.FolderName())
-	} else if alias = cmp.Or(alias, author.FolderName(task)); !filepath.IsAbs(task) {
+	}
+	alias = cmp.Or(alias, author.FolderName(task))
+	if !gitsrc.IsSource(task) && !filepath.IsAbs(task) {
 		from, errFrom := filepath.Abs(dir)
 		to, errTo := filepath.Abs(task)
 		relative, err := filepath.Rel(from, to)

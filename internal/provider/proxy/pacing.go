@@ -89,7 +89,8 @@ func (e *exchange) enterWindow(ctx context.Context) (err error) {
 	}
 	w := e.upstream.pacer.windowOf(e.model, e.upstream.mayBeSmall(e.model), routes.proxy.budget.Limit > 0)
 	routes.proxy.noteWindow(w, routes.caller.Judge)
-	if e.flight = w.tryEnter(); e.flight == nil {
+	e.flight = w.tryEnter()
+	if e.flight == nil {
 		e.hold(func() { e.flight, err = w.enter(ctx) })
 	}
 	if err == nil {

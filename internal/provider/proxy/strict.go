@@ -77,7 +77,8 @@ func (s *Session) vet(w http.ResponseWriter, r *http.Request) (*exchange, *stric
 	control := http.NewResponseController(w)
 	stop := context.AfterFunc(s.open, func() { _ = control.SetReadDeadline(time.Now()) })
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestStrict))
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return nil, nil, errors.New("the request is cut short, or larger than the limit of 20 MiB")
 	}
 	request, err := strict.Vet(api, body)

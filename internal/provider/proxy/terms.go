@@ -83,7 +83,8 @@ func (r *Routes) upstreamOf(ctx context.Context, name string) (id string, _ *ups
 
 func (r *Routes) priceOf(to *upstream, model string, usage report.Usage) (usd float64, isKnown bool) {
 	call := report.Call{Seller: to.seller().Name, Model: model, At: time.Now(), Usage: usage}
-	if r.caller.Book.Price(&call); call.USD == nil {
+	r.caller.Book.Price(&call)
+	if call.USD == nil {
 		return 0, to.isLocal(model)
 	}
 	return *call.USD, true

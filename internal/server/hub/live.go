@@ -109,7 +109,8 @@ func (h *Hub) Checkpoint(ctx context.Context, actor model.Account, id string, c 
 		return model.LiveRun{}, false, err
 	}
 	run, err := h.advance(ctx, actor, id, func(p *model.LiveProgress) ([]model.LiveCase, error) {
-		if wasApplied = p.Checkpoint == c.ID; wasApplied {
+		wasApplied = p.Checkpoint == c.ID
+		if wasApplied {
 			return nil, nil
 		}
 		if c.Expected != p.Generation {
