@@ -131,3 +131,14 @@ func (p Provider) For(model string, getenv func(string) string) Provider {
 	}
 	return p
 }
+
+// Resolve returns the provider for a model at an endpoint. Without one, the model's id decides.
+func Resolve(id, endpoint string, getenv func(string) string) (_ Provider, chosen string, err error) {
+	if endpoint == "" {
+		if endpoint, err = Choose(id, getenv); err != nil {
+			return Provider{}, "", err
+		}
+	}
+	found, err := Find(endpoint)
+	return found.For(id, getenv), endpoint, err
+}

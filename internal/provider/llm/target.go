@@ -58,15 +58,9 @@ func (m Model) target(ctx context.Context) (t target, err error) {
 	t.model = m
 	t.id, t.endpoint = provider.Split(m.Name())
 	t.facts = factsOf(t.id)
-	if t.endpoint == "" {
-		if t.endpoint, err = provider.Choose(t.id, m.Getenv); err != nil {
-			return t, err
-		}
-	}
-	if t.Provider, err = provider.Find(t.endpoint); err != nil {
+	if t.Provider, t.endpoint, err = provider.Resolve(t.id, t.endpoint, m.Getenv); err != nil {
 		return t, err
 	}
-	t.Provider = t.For(t.id, m.Getenv)
 	if proxy := m.Getenv(provider.ProxyVar); proxy != "" && t.GoesByName() {
 		t.base, t.isByName = proxy+"/@"+url.PathEscape(t.endpoint)+"/"+url.PathEscape(t.id), true
 		return t, nil

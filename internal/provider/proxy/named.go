@@ -42,11 +42,10 @@ func (r *Routes) byName(endpoint, model string) (*upstream, error) {
 	if known := r.named.upstreams[name]; known != nil {
 		return known, nil
 	}
-	known, err := provider.Find(endpoint)
+	known, _, err := provider.Resolve(model, endpoint, r.caller.Getenv)
 	if err != nil {
 		return nil, err
 	}
-	known = known.For(model, r.caller.Getenv)
 	base, _ := known.Endpoint(r.caller.Getenv)
 	address := httpAddress(base)
 	if address == nil || !known.GoesByName() {
@@ -81,11 +80,7 @@ func (s *Session) serveByName(w http.ResponseWriter, r *http.Request, escapedEnd
 // SellerOf says whose prices a call of tp's own client to a model would have, and whether that runs on this machine.
 func SellerOf(model string, getenv func(string) string) (id, seller string, isLocal bool) {
 	id, endpoint := provider.Split(model)
-	if endpoint == "" {
-		endpoint, _ = provider.Choose(id, getenv)
-	}
-	known, _ := provider.Find(endpoint)
-	known = known.For(id, getenv)
+	known, _, _ := provider.Resolve(id, endpoint, getenv)
 	base, _ := known.Endpoint(getenv)
 	address := cmp.Or(httpAddress(base), &url.URL{})
 	u := upstream{Provider: known, url: address, owner: provider.At(address), isByName: known.GoesByName()}

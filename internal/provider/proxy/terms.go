@@ -55,16 +55,10 @@ func (p *Proxy) RouteStrictly(ctx context.Context, terms Terms) (*Routes, error)
 func (r *Routes) upstreamOf(ctx context.Context, name string) (id string, _ *upstream, err error) {
 	getenv := r.caller.Getenv
 	id, endpoint := provider.Split(name)
-	if endpoint == "" {
-		if endpoint, err = provider.Choose(id, getenv); err != nil {
-			return "", nil, err
-		}
-	}
-	known, err := provider.Find(endpoint)
+	known, endpoint, err := provider.Resolve(id, endpoint, getenv)
 	if err != nil {
 		return "", nil, err
 	}
-	known = known.For(id, getenv)
 	base, _ := known.Endpoint(getenv)
 	address := httpAddress(base)
 	if address == nil || known.PublishesModels || strings.Contains(endpoint, "://") {
