@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"trapstreet/internal/base/jsonval"
-	"trapstreet/internal/base/paths"
 	"trapstreet/internal/base/redact"
 	"trapstreet/internal/env"
 	"trapstreet/internal/provider/meter"
@@ -44,9 +43,7 @@ func (b *Batch) newSolving(r *Run, m meters) *solving {
 	if variant := r.Header.Run.Variant; len(variant) > 0 {
 		s.vars = s.vars.With(env.VariantVar, string(jsonval.Of(variant)))
 	}
-	inputs := paths.Resolved(p.Sources.Task.InputsDir())
-	expected := paths.Resolved(p.Sources.Task.ExpectedDir())
-	s.isAnswer = func(path string) bool { return paths.Within(expected, path) && !paths.Within(inputs, path) }
+	s.isAnswer = p.Sources.Task.ExpectedFiles()
 	for _, c := range p.Cases {
 		s.noteFailure(journal.Progress().Solved[c.ID])
 	}

@@ -55,19 +55,29 @@ func (t *Task) WriteQuestions(dir string) error {
 
 // CopyInputs puts what links lead to in their place, unless that is an expected file.
 func (t *Task) CopyInputs(c Case, to string) error {
-	inputs, expected := paths.Resolved(t.InputsDir()), paths.Resolved(t.ExpectedDir())
 	if err := os.Mkdir(to, 0o777); err != nil {
 		return err
 	}
-	for _, file := range c.Inputs.Files {
-		source, dest := paths.Resolved(c.Inputs.Path(file.Name)), filepath.Join(to, file.Name)
-		if paths.Within(expected, source) && !paths.Within(inputs, source) {
+	return c.Inputs.CopyTo(to, t.ExpectedFiles(), filecopy.File)
+}
+
+// ExpectedFiles returns a test for a resolved path that holds answers.
+func (t *Task) ExpectedFiles() func(resolved string) bool {
+	inputs, expected := paths.Resolved(t.InputsDir()), paths.Resolved(t.ExpectedDir())
+	return func(path string) bool { return paths.Within(expected, path) && !paths.Within(inputs, path) }
+}
+
+// CopyTo gives each file, with links resolved, to put, unless it is secret.
+func (f Files) CopyTo(dir string, isSecret func(resolved string) bool, put func(from, to string) error) error {
+	for _, file := range f.Files {
+		source, dest := paths.Resolved(f.Path(file.Name)), filepath.Join(dir, file.Name)
+		if isSecret(source) {
 			continue
 		}
 		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
 			return err
 		}
-		if err := filecopy.File(source, dest); err != nil {
+		if err := put(source, dest); err != nil {
 			return err
 		}
 	}

@@ -100,20 +100,12 @@ func copyInputs(files env.Files, to string) error {
 	if err != nil {
 		return err
 	}
-	for _, file := range files.Case.Inputs.Files {
-		source := paths.Resolved(files.Case.Inputs.Path(file.Name))
-		dest := filepath.Join(to, file.Name)
-		if files.Secret(source) || os.Link(source, dest) == nil {
-			continue
+	return files.Case.Inputs.CopyTo(to, files.Secret, func(from, to string) error {
+		if os.Link(from, to) == nil {
+			return nil
 		}
-		if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
-			return err
-		}
-		if err := filecopy.File(source, dest); err != nil {
-			return err
-		}
-	}
-	return nil
+		return filecopy.File(from, to)
+	})
 }
 
 func (e *environment) Paths() env.Paths { return env.Paths{Inputs: inputsDir, Outputs: outputsDir} }
