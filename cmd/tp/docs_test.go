@@ -149,7 +149,7 @@ export TRAPSTREET_ALLOW_REPO="file://$PWD/git" TRAPSTREET_API_KEY="$(tp admin us
 tp serve`,
 		swaps: []string{"https://git.example.com", "file://$PWD/git"},
 		results: []string{
-			"0 errors, 0 warnings in 2 cases", "registered contest", "admitted contest", "no score: the task has no judge here",
+			"wrote 2 cases to quiz", "registered contest", "admitted contest", "no score: the task has no judge here",
 			"submitted: score 1.000, graded on site", "solver    ops  1.000",
 		},
 	},
