@@ -19,7 +19,7 @@ func HTML(ctx context.Context, w io.Writer, solutions [][]ui.StoredRun) error {
 		return pages.Suite(standalone, ui.NewSuite(solutions)).Render(ctx, w)
 	}
 	if len(solutions) == 1 && len(solutions[0]) == 1 {
-		return pages.Run(standalone, runView(solutions[0][0])).Render(ctx, w)
+		return pages.Run(standalone, runView(solutions[0][0]).ReadingAhead()).Render(ctx, w)
 	}
 	return pages.Grid(standalone, pages.LocalGrid(solutions, workspace.Tail)).Render(ctx, w)
 }

@@ -521,7 +521,7 @@ func caseRow(v RunView, c report.CaseResult, passMark bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if asked := v.asked(c.ID, 2000); asked != "" {
+		if asked := v.asked(c.ID, longestInList); asked != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<p class=\"asked\"><small>Question</small>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

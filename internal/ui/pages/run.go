@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"trapstreet/internal/base/jsonval"
+	"trapstreet/internal/base/parallel"
 	"trapstreet/internal/base/words"
 	"trapstreet/internal/model"
 	"trapstreet/internal/rank"
@@ -237,4 +238,24 @@ func describeMemory(bytes uint64) string { return choose(bytes > 0, humanize.IBy
 func startOf(r *report.Report) string {
 	started, err := report.ParseTimestamp(r.StartedAt)
 	return choose(err == nil, when(started), "")
+}
+
+// longestInList is how much of a question the list of cases shows.
+const longestInList = 2000
+
+// ReadingAhead returns the view for a page that lists all its cases, with their questions read on all cores.
+func (v RunView) ReadingAhead() RunView {
+	cases, read := v.Report.Cases, v.Question
+	questions, places := make([]string, len(cases)), make(map[string]int, len(cases))
+	parallel.OnAllCores(len(cases), func(i int) { questions[i] = read(cases[i].ID, longestInList) })
+	for i, c := range cases {
+		places[c.ID] = i
+	}
+	v.Question = func(id string, limit int) string {
+		if i, isRead := places[id]; isRead && limit == longestInList {
+			return questions[i]
+		}
+		return read(id, limit)
+	}
+	return v
 }
