@@ -242,20 +242,27 @@ func TestAFailedJobIsGradedWhenRetried(t *testing.T) {
 	t.Parallel()
 	c, kill := newContest(t, "")
 	kill()
-	kill = c.serve("--job-timeout=1s")
+	kill = c.serve("--job-timeout=1s", "--daily-quota=1")
 	id := c.enter("slow")
 	c.await(id, "status", "failed")
+	if c.open("second").Status != http.StatusTooManyRequests {
+		t.Error("answers that make their grading fail are free")
+	}
 	kill()
 	c.serve()
 
-	passwd := c.tp("admin", "user", "passwd", "ops")
-	passwd.Stdin = strings.NewReader("long-enough\n")
-	testkit.Must(t, passwd.Run())
-	form := []string{"Content-Type", "application/x-www-form-urlencoded"}
-	cookie := testkit.Send(http.MethodPost, c.url+"/signin", "name=ops&password=long-enough", form...).Header.Get("Set-Cookie")
+	cookie := c.operatorsCookie()
 	if page := testkit.Send(http.MethodGet, c.url+"/admin", "", "Cookie", cookie); !strings.Contains(page.Body, "took longer") {
 		t.Fatalf("the queue does not say why the job failed: %s", page.Body)
 	}
 	testkit.Send(http.MethodPost, c.url+"/admin/jobs/"+id+"/retry", "", "Cookie", cookie)
 	c.await(id, "score", "0.37655")
+}
+
+func (c *contest) operatorsCookie() string {
+	passwd := c.tp("admin", "user", "passwd", "ops")
+	passwd.Stdin = strings.NewReader("long-enough\n")
+	testkit.Must(c, passwd.Run())
+	form := []string{"Content-Type", "application/x-www-form-urlencoded"}
+	return testkit.Send(http.MethodPost, c.url+"/signin", "name=ops&password=long-enough", form...).Header.Get("Set-Cookie")
 }

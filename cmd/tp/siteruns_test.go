@@ -542,6 +542,17 @@ func TestOnSiteAWholeContestInABrowser(t *testing.T) {
 	tab.Click("Choose for the final")
 	tab.Fits("contest-on-site")
 
+	// An outage ends another account's only entry.
+	own := a.entrant
+	outage := func(w http.ResponseWriter, _ string) bool {
+		http.Error(w, `{"error": {"message": "overloaded"}}`, http.StatusServiceUnavailable)
+		return true
+	}
+	a.intercept.Store(&outage)
+	a.entrant = a.addEntrant("unlucky")
+	unlucky := a.enterFiles("unlucky", map[string]string{"main.py": asking + `print(ask(question))`})
+	a.expectEnding(unlucky, "failed")
+
 	// The rival's entry is received in time, and is still running when the deadline passes. Its final is the last to end.
 	release := map[string]chan bool{"h4": make(chan bool), "f2": make(chan bool)}
 	hold := func(_ http.ResponseWriter, body string) bool {
@@ -553,7 +564,6 @@ func TestOnSiteAWholeContestInABrowser(t *testing.T) {
 		return false
 	}
 	a.intercept.Store(&hold)
-	own := a.entrant
 	a.entrant = a.addEntrant("rival")
 	rivals := a.push("rival", map[string]string{"main.py": asking + `print(ask("slow " + question)[5:] if question[-1] != "1" else "")`})
 	deadline := time.Now().Add(8 * time.Second)
@@ -586,6 +596,10 @@ func TestOnSiteAWholeContestInABrowser(t *testing.T) {
 	tab.Go(a.url + "/tasks/task")
 	tab.Sees("Leaderboard final", "its deadline was")
 	tab.Fits("contest-final")
+
+	// That entry still gets its final, once it has been tried again.
+	testkit.Send(http.MethodPost, a.url+"/admin/jobs/"+unlucky+"/retry", "", "Cookie", a.operatorsCookie())
+	testkit.Eventually(t, "the late final is out", func() bool { return finals().Len() == 3 })
 	a.uploadTerms("budget_usd: 2, deadline: 2999-01-01T00:00:00Z")
 	if printed, err := a.tp("admin", "task", "admit", "task").CombinedOutput(); err == nil || !strings.Contains(string(printed), "its final has run") {
 		t.Errorf("a second final: %s", printed)
