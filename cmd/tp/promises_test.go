@@ -183,3 +183,29 @@ func wantTeamAndTranscript(t *testing.T, h *host, run string) {
 		t.Error("the team's private task is open to all")
 	}
 }
+
+// These databases hold a contest that ran on site, with its final, the entrant's credit, and a live run.
+func TestAStoredContestOpens(t *testing.T) {
+	t.Parallel()
+	for _, engine := range []string{"sqlite", "postgres"} {
+		t.Run(engine, func(t *testing.T) {
+			// A live run is kept for seven days only, and the test makes an ops of its own.
+			h := serveReleased(t, "testdata/released/contest/database-8-"+engine+".sql", `
+				UPDATE live_runs SET heard = 4102444800000000;
+				UPDATE accounts SET name = 'host', name_key = 'host' WHERE name = 'ops'`)
+			cookie := signIn(t, h, "entrant")
+			page := func(path string) string { return testkit.Send(http.MethodGet, h.url+path, "", "Cookie", cookie).Body }
+			entry := testkit.Send(http.MethodGet, h.url+"/api/leaderboard?task_id=task&run_by=site&final=false", "").Get("entries").At("0.run_id").Text()
+			for path, want := range map[string]string{
+				"/api/leaderboard?task_id=task&final=true": `"score":1,`,
+				"/runs/" + entry + "/practice?case=p1":     "1,000 in, 200 out",
+				"/settings":                                "$9.98",
+				"/users/entrant":                           "watched",
+			} {
+				if got := page(path); !strings.Contains(got, want) {
+					t.Errorf("%s lacks %q: %.3000s", path, want, got)
+				}
+			}
+		})
+	}
+}
