@@ -110,12 +110,12 @@ func (e Event) Check() error {
 	case !slices.Contains([]string{"", VerdictPassed, VerdictFailed, VerdictError}, p.Verdict):
 		return fmt.Errorf("%.40q is not a verdict", p.Verdict)
 	case valueOf(p.DurationMS) < 0 || valueOf(p.DurationMS) > 1e12 || valueOf(p.CostUSD) < 0 || valueOf(p.CostUSD) > 1e6:
-		return fmt.Errorf("%s has a duration_ms or a cost_usd that cannot be", e.Type)
+		return fmt.Errorf("%s has a duration_ms or a cost_usd that is negative, or over the limit", e.Type)
 	}
 	return nil
 }
 
-// IsCaseCount reports whether a live run can have so many cases.
+// IsCaseCount reports whether a number of cases is one that a live run can have.
 func IsCaseCount(count int) bool { return count >= 0 && count <= MostLiveCases }
 
 func valueOf[T any](pointer *T) T { return *cmp.Or(pointer, new(T)) }

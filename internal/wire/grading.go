@@ -62,7 +62,7 @@ func (a Answers) Check() error {
 		cost := *cmp.Or(c.Reported.CostUSD, c.Reported.CostAtLeastUSD, new(0.0))
 		switch {
 		case c.seconds() < 0 || c.seconds() > 1e9 || cost < 0 || cost > 1e6:
-			return fmt.Errorf("cases_results[%d] has a duration or a cost_usd that cannot be", i)
+			return fmt.Errorf("cases_results[%d] has a duration or a cost_usd that is negative, or over the limit", i)
 		case len(c.Executable) > MaxAnswerFiles || utf8.RuneCountInString(c.Reported.Crash) > 2000:
 			return fmt.Errorf("cases_results[%d] has over 1,000 executable files, or a crash of over 2,000 characters", i)
 		}
@@ -120,7 +120,7 @@ func NewAnswerResults(results []AnswerResult) AnswerResults {
 	return all
 }
 
-// Untaken reads the receipt for so many answers, of a server that may give only its counts.
+// Untaken lists the answers that were not accepted. It fails unless the receipt, which may have only counts, accounts for all that were sent.
 func (r AnswerResults) Untaken(sent int) ([]UntakenCase, error) {
 	untaken := slices.Concat(r.Skipped, r.Rejected)
 	taken := r.Accepted + r.Duplicates

@@ -22,7 +22,7 @@ func (s *Size) Add(other Size) {
 // DiskUse adds up the sizes of the files below a folder, without following links.
 func DiskUse(dir string) int64 { return SampleDiskUse(dir, math.MaxInt).Bytes }
 
-// SampleDiskUse is DiskUse, which goes into at most so many of any folder's folders, and lets those stand for the rest.
+// SampleDiskUse is DiskUse, which goes into only a sample of each folder's folders, and lets those stand for the rest.
 // A hidden folder is of another kind than its neighbours, and so is always counted.
 func SampleDiskUse(path string, mostFolders int) (total Size) {
 	info, err := os.Lstat(path)

@@ -15,7 +15,7 @@ type Purse struct {
 	returned chan struct{}
 }
 
-// NewPurse returns one with so many dollars.
+// NewPurse returns one that holds this sum in dollars.
 func NewPurse(usd float64) *Purse { return &Purse{left: usd, returned: make(chan struct{})} }
 
 var errTooDear = errors.New("too dear")

@@ -158,7 +158,7 @@ func tools(vet rule) rule {
 	}
 }
 
-// inline is media in base64, with or without the start of a data URL. It counts for so many tokens, whatever its size.
+// inline is media in base64, with or without the start of a data URL. It counts for a fixed number of tokens, whatever its size.
 func inline(tokens int64) rule {
 	return func(r *Request, at string, value jsonval.Value) error {
 		data := value.TextOrEmpty()

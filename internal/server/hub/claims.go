@@ -50,7 +50,8 @@ func (h *Hub) warnOfMissingTeams(ctx context.Context) error {
 }
 
 // checkAccess refuses to show the actor, or anyone through them, a folder that only the server can fetch and that another's
-// private task uses. The first to use it holds it, so that a later copy locks nobody out. Own are the versions of the task in question.
+// private task uses. Only the task that registered the folder first counts, so that a later copy locks nobody out.
+// Own are the versions of the task in question.
 func (h *Hub) checkAccess(ctx context.Context, actor model.Account, v model.Version, own model.Versions) error {
 	if err := h.checkReserved(ctx, actor, v.Repo); err != nil {
 		return err

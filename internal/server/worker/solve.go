@@ -65,7 +65,7 @@ func (w *Worker) endSolving(ctx context.Context, e model.Evaluation, outcome err
 		case !is[undelivered](outcome):
 			return errors.Join(q.EndSolving(ctx, e.ID, model.Failed, outcome.Error()), q.Excuse(ctx, e.ID))
 		}
-		// Its sender can take a commit away, and so is excused only if that could tell nothing of hidden cases.
+		// The quota is refunded only if no case has run, as a sender could delete the commit midway to probe the hidden cases for free.
 		begun, err := q.SolvedCases(ctx, e.ID)
 		if err == nil && len(begun) == 0 {
 			err = q.Excuse(ctx, e.ID)
