@@ -106,7 +106,7 @@ func (a *app) install(ctx context.Context, c *consent, agent agents.Agent, dir s
 		return nil
 	case a.atTerminal():
 		a.log.Say(fmt.Sprintf("%s is not installed. npm would download %s@%s, some hundreds of MB, into\n%s\n"+
-			"An agent runs any command that its model asks for, as you, unless it is in a sandbox.", agent.ID, agent.Package, agent.Version, dir))
+			"An agent runs any command that its model asks for, in a sandbox unless you turn that off.", agent.ID, agent.Package, agent.Version, dir))
 		return a.confirm(ctx, "Install it?")
 	default:
 		return fmt.Errorf("%s is not installed\nto have npm download %s@%s, add --install-agents or set %s=1",
