@@ -592,6 +592,9 @@ func TestOnSiteAWholeContestInABrowser(t *testing.T) {
 	if got := finals(); got.At("0.solution_name").Text()+got.At("0.score").Text()+got.At("1.solution_name").Text()+got.At("1.score").Text() != "honest1rival0.5" {
 		t.Errorf("the final has %s", got)
 	}
+	if out, _ := a.tp("leaderboard", "task", "--final", "--server", a.url, "-o", "csv").Output(); strings.Count(string(out), "\n") != 3 {
+		t.Errorf("tp leaderboard --final prints %s", out)
+	}
 	a.expectCharge(6)
 	tab.Go(a.url + "/tasks/task")
 	tab.Sees("Leaderboard final", "its deadline was")

@@ -24,6 +24,9 @@ func (a *app) leaderboardCommand() *cobra.Command {
 			if makers.GradedBy != "" && makers.Kind() == "" {
 				return errors.New("--graded-by must be self or site")
 			}
+			if makers.RunBy != "" && makers.RunBy != rank.BySite {
+				return errors.New("--run-by must be site")
+			}
 			c, err := a.connect(server)
 			if err != nil {
 				return err
@@ -38,7 +41,9 @@ func (a *app) leaderboardCommand() *cobra.Command {
 	addServerFlag(cmd, &server)
 	outputFlag(cmd, &output, formatCSV, formatMarkdown)
 	addCommitFlag(cmd, &commit)
-	cmd.Flags().StringVar(&makers.GradedBy, "graded-by", "", "show one `KIND` of score, self or site (default: every kind)")
+	cmd.Flags().StringVar(&makers.GradedBy, "graded-by", "", "show one `KIND` of score for runs from entrants' machines, self or site (default: every kind)")
+	cmd.Flags().StringVar(&makers.RunBy, "run-by", "", "with `site`, show only the entries that the server ran")
+	cmd.Flags().BoolVar(&makers.Final, "final", false, "show only a contest's final")
 	return cmd
 }
 
