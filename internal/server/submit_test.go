@@ -178,6 +178,9 @@ func TestRepositoriesOverHTTP(t *testing.T) {
 
 func TestBackupAndNewerSchema(t *testing.T) {
 	testkit.OnBothEngines(t, func(t *testing.T, database string) {
+		if database != "" {
+			testkit.Need(t, "pg_dump")
+		}
 		w := newWorld(t, database)
 		w.want(w.register("owner", w.task, ""), 200)
 		w.want(w.submit("owner", w.report("a", 1, right, right)), 200)
