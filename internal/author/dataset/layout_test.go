@@ -150,7 +150,7 @@ func TestOtherLayouts(t *testing.T) {
 		{"question,answer\nq,\"['a', 'b']\"\n", Settings{AnswerAs: "any"}, "=> a|b [tp judge exact"},
 		{"question,answer\nq,\"['a', 'b']\"\n", Settings{AnswerAs: "all"}, `=> ["a","b"] [tp judge json --extract json --any-order`},
 		{"question,answer\na,#DIV/0!\nb,2\nc,3\n", Settings{}, "line 2 (#DIV/0!)"},
-		{"question,answer\na,1\nb,5\nTotal,6\n", Settings{}, "b => 5 [tp judge number]"},
+		{"question,answer\na,1\nb,5\nTotal,6\n", Settings{}, "skipped the last row, as one of totals"},
 		{"question,answer\na,1\nb,5\nAverage,3\n", Settings{}, "one of totals: line 4"},
 		{"question,answer\na,1\nb,5\nc,7\nAll of them,13\n", Settings{}, "one of totals: line 5"},
 	} {
