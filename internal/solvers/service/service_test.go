@@ -98,10 +98,10 @@ func FuzzAnyTextComesThroughAStream(f *testing.F) {
 		if !utf8.ValidString(first) || !utf8.ValidString(second) {
 			return
 		}
-		var body string
-		for _, piece := range []string{first, second} {
-			body += "data: " + string(jsonval.Of(map[string]string{"text": piece})) + "\n\n"
+		event := func(piece string) string {
+			return "data: " + string(jsonval.Of(map[string]string{"text": piece})) + "\n\n"
 		}
+		body := event(first) + event(second)
 		if reply, err := new(Endpoint).read("text/event-stream", []byte(body)); err != nil || reply.Answer != first+second {
 			t.Errorf("%q gave %q, %v", body, reply.Answer, err)
 		}
