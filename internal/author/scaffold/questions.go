@@ -45,8 +45,12 @@ func WriteQuestions(t *task.Task, dir string) (int, error) {
 		return t.SiteRuns != nil && slices.ContainsFunc(c.Tags, func(tag string) bool { return slices.Contains(hiddenTags, tag) })
 	}
 	cases := slices.DeleteFunc(t.List(t.Cases), isHidden)
+	name := t.Name
+	if name == "" || name == author.FolderName(t.Dir) { // as tp import names it, which may be just "private"
+		name = author.FolderName(dir)
+	}
 	var list strings.Builder
-	fmt.Fprintf(&list, "name: %s\ndirs: {inputs: %s}\ncases:\n", author.Quoted(cmp.Or(t.Name, author.FolderName(dir))), author.Quoted(t.Inputs))
+	fmt.Fprintf(&list, "name: %s\ndirs: {inputs: %s}\ncases:\n", author.Quoted(name), author.Quoted(t.Inputs))
 	for _, c := range cases {
 		fmt.Fprintf(&list, "  - %s\n", jsonval.Of(publicOf(c)))
 		if c.Inline != nil {
