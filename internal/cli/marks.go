@@ -10,7 +10,7 @@ import (
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/report"
 	"trapstreet/internal/report/compare"
-	"trapstreet/internal/ui/export"
+	"trapstreet/internal/ui"
 	"trapstreet/internal/workspace"
 )
 
@@ -46,13 +46,10 @@ func (a *app) printAgreement(ctx context.Context, format string, judged *report.
 		return err
 	case format == formatJSON:
 		return jsonval.Write(a.stdout, agreement)
-	case format == formatMarkdown:
-		return export.AgreementMarkdown(a.stdout, agreement)
-	case format == formatHTML:
-		return export.AgreementHTML(ctx, a.stdout, agreement)
 	}
-	a.out.Agreement(agreement)
-	return nil
+	return a.printFindings(ctx, format, "The judge against your marks", func(most int) ([][2]string, ui.Table) {
+		return ui.DescribeAgreement(agreement, most)
+	})
 }
 
 // hasAnswersOf tells whether a run with an id gave the answers of one of these.

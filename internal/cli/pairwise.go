@@ -79,20 +79,25 @@ func gatePairwise(asked workspace.GateSettings, result *compare.Pairwise, next w
 }
 
 func (a *app) printPairwise(ctx context.Context, format string, result *compare.Pairwise, base, next workspace.FinishedRun) error {
-	const title, mostListed = "Answer against answer", 20
 	before, after := workspace.Reports([]workspace.FinishedRun{base}).Summary(), workspace.Reports([]workspace.FinishedRun{next}).Summary()
-	describe := func(most int) ([][2]string, ui.Table) {
-		return ui.DescribePairwise(result, ui.SideName(before), ui.SideName(after), most)
-	}
-	switch format {
-	case formatJSON:
+	if format == formatJSON {
 		return jsonval.Write(a.stdout, map[string]any{"base": before, "new": after, "pairwise": result})
+	}
+	return a.printFindings(ctx, format, "Answer against answer", func(most int) ([][2]string, ui.Table) {
+		return ui.DescribePairwise(result, ui.SideName(before), ui.SideName(after), most)
+	})
+}
+
+// printFindings writes some facts, and a table of cases that describe cuts to a number of rows.
+func (a *app) printFindings(ctx context.Context, format, title string, describe func(most int) ([][2]string, ui.Table)) error {
+	const mostListed = 20
+	switch format {
 	case formatMarkdown:
-		facts, lost := describe(mostListed)
-		return export.FindingsMarkdown(a.stdout, title, facts, lost)
+		facts, cases := describe(mostListed)
+		return export.FindingsMarkdown(a.stdout, title, facts, cases)
 	case formatHTML:
-		facts, lost := describe(math.MaxInt)
-		return export.FindingsHTML(ctx, a.stdout, title, facts, lost)
+		facts, cases := describe(math.MaxInt)
+		return export.FindingsHTML(ctx, a.stdout, title, facts, cases)
 	}
 	a.out.Findings(describe(mostListed))
 	return nil

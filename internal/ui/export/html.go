@@ -37,12 +37,6 @@ func sideView(runs []ui.StoredRun) pages.RunView {
 	return view
 }
 
-// AgreementHTML writes how far a judge agrees with a person's labels.
-func AgreementHTML(ctx context.Context, w io.Writer, a *compare.Agreement) error {
-	facts, disagreements := ui.DescribeAgreement(a, len(a.Disagreements))
-	return pages.Findings(standalone, "The judge against the labels", facts, disagreements).Render(ctx, w)
-}
-
 func runView(run ui.StoredRun) pages.RunView {
 	question, _ := run.Given()
 	return pages.RunView{

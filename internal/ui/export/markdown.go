@@ -183,12 +183,6 @@ func markdownEdits(out *strings.Builder, edits []compare.Edit) {
 	}
 }
 
-// AgreementMarkdown writes how far a judge agrees with a person's labels.
-func AgreementMarkdown(w io.Writer, a *compare.Agreement) error {
-	facts, disagreements := ui.DescribeAgreement(a, mostInMarkdown)
-	return writeFacts(w, &strings.Builder{}, "The judge against the labels", facts, disagreements)
-}
-
 func writeFacts(w io.Writer, out *strings.Builder, title string, facts [][2]string, t ui.Table) error {
 	out.WriteString("### " + title + "\n\n")
 	markdownFacts(out, facts)

@@ -22,10 +22,3 @@ func (p *Printer) SelfAgreement(runs []ui.StoredRun) {
 		p.wrapped("  ", ui.Yellow, "some of the judge's calls came from the cache; --cache=off asks anew")
 	}
 }
-
-// Agreement says how far a judge agrees with a person's marks.
-func (p *Printer) Agreement(a *compare.Agreement) {
-	facts, disagreements := ui.DescribeAgreement(a, mostDisagreements)
-	p.block(disagreements)
-	p.Facts(facts)
-}
