@@ -30,8 +30,8 @@ func (a *app) workerCommand() *cobra.Command {
 	var config server.Config
 	cmd := &cobra.Command{
 		Use:     "worker",
-		Short:   "Grade a leaderboard's runs, on any machine that reaches its database",
-		Long:    "Grade a leaderboard's runs, on any machine that reaches its database.\n\n" + variablesHelp,
+		Short:   "Grade a leaderboard's runs and run its entries, on any machine",
+		Long:    "Grade a leaderboard's runs and run its entries, on any machine.\n\n" + variablesHelp,
 		Example: "  tp worker --database postgres://tp@db.internal/trapstreet --workers 4",
 		Args:    arguments(0, 0),
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromVariables(cmd, cmd.Flags()) },

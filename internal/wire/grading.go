@@ -75,7 +75,6 @@ const (
 	Accepted  = "accepted"
 	Duplicate = "duplicate"
 	Rejected  = "rejected"
-	Skipped   = "skipped"
 )
 
 // AlreadyAnswered is the reason for rejecting another answer to a case.
