@@ -494,6 +494,21 @@ func TestOnSiteAnEntrySurvivesItsMachines(t *testing.T) {
 	}
 }
 
+func TestOnSiteAKeptCommitIsAsItWasFetched(t *testing.T) {
+	t.Parallel()
+	testkit.OnBothEngines(t, func(t *testing.T, database string) {
+		a := newArena(t, database, "budget_usd: 1")
+		dir := filepath.Join(a.dir, "solver")
+		testkit.Write(t, dir, map[string]string{"bin/solve": "#!/bin/sh\nexec cat /case/inputs/*\n"})
+		testkit.Must(t, os.Chmod(dir+"/bin/solve", 0o755))
+		testkit.Must(t, os.Symlink("bin/solve", dir+"/link"))
+		source := a.push("solver", map[string]string{"trap.yaml": "cmd: ./link\nsetup_cmd: mkdir built\n"})
+		for range 2 {
+			a.expectEnding(a.tryToEnter(source).Get("run", "id").Text(), "graded 1")
+		}
+	})
+}
+
 func TestOnSiteNewQuestionsVoidAnEntryAndANewDeadlineDoesNot(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 2")
@@ -522,6 +537,7 @@ func TestOnSiteAWholeContestInABrowser(t *testing.T) {
 	tab.Click("Run it on site")
 	honest := strings.Split(strings.TrimPrefix(tab.Eval("location.pathname"), "/runs/"), "#")[0]
 	a.expectEnding(honest, "graded 1")
+	testkit.Must(t, os.RemoveAll(a.dir+"/honest")) // its final does without
 	tab.Go(a.url + "/runs/" + honest)
 	tab.Sees("These cases are hidden", "claude-haiku-4-5")
 	tab.Fits("entry")

@@ -52,6 +52,18 @@ func (q Queries) BeginSolving(ctx context.Context, id string) error {
 	return q.change(ctx, ErrNotFound, `UPDATE evaluations SET state = 'running' WHERE id = $1 AND state IN ('entered', 'running')`, id)
 }
 
+// KeepCommit stores the files of an entry's commit, for its later attempts and its final.
+func (q Queries) KeepCommit(ctx context.Context, e model.Evaluation, archive Packed) error {
+	return q.exec(ctx, `INSERT INTO kept_commits (version_id, account_id, commit_sha, files) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		e.Version.ID, e.AccountID, string(e.Header.Provenance.Solution.Commit), []byte(archive))
+}
+
+// KeptCommit returns that archive, or ErrNotFound.
+func (q Queries) KeptCommit(ctx context.Context, e model.Evaluation) ([]byte, error) {
+	return one(ctx, q, unpacked, `SELECT files FROM kept_commits WHERE version_id = $1 AND account_id = $2 AND commit_sha = $3`,
+		e.Version.ID, e.AccountID, string(e.Header.Provenance.Solution.Commit))
+}
+
 // SolvedCases lists the ids of the cases that have an answer.
 func (q Queries) SolvedCases(ctx context.Context, evaluationID string) ([]string, error) {
 	return all(ctx, q, column[string], `SELECT case_id FROM answers WHERE evaluation_id = $1`, evaluationID)

@@ -17,12 +17,10 @@ import (
 	"trapstreet/internal/env"
 	"trapstreet/internal/env/backends"
 	"trapstreet/internal/env/proc"
-	"trapstreet/internal/gitsrc"
 	"trapstreet/internal/model"
 	"trapstreet/internal/provider/prices"
 	"trapstreet/internal/provider/proxy"
 	"trapstreet/internal/runner"
-	"trapstreet/internal/server/repos"
 	"trapstreet/internal/solvers"
 	"trapstreet/internal/task"
 	"trapstreet/internal/wire"
@@ -64,7 +62,7 @@ func (w *Worker) build(ctx context.Context, e model.Evaluation, cases caseSets, 
 	if err := cmp.Or(os.Mkdir(s.commit, 0o700), os.Mkdir(s.packages, 0o700)); err != nil {
 		return runner.Untrusted{}, err
 	}
-	if err := s.fetch(ctx, gitsrc.Source{Repo: string(origin.Repo), Rev: string(origin.Commit)}); err != nil {
+	if err := w.checkOut(ctx, e, s.commit); err != nil {
 		return runner.Untrusted{}, err
 	}
 	if err := s.setUp(ctx, launch.Setup); err != nil {
@@ -109,21 +107,6 @@ func commandOf(launch *model.Launch) []string {
 		return launch.Args
 	}
 	return slices.Concat([]string{"/bin/sh", "-c", `exec env -- "$0=$` + config.SolutionManifestVar + `" "$@"`, launch.ManifestVar}, launch.Args)
-}
-
-func (s *site) fetch(ctx context.Context, source gitsrc.Source) error {
-	ctx, cancel := context.WithTimeout(ctx, fetchWithin)
-	defer cancel()
-	err := s.repos.With(ctx, source, repos.Files, func(ctx context.Context, snapshot gitsrc.Snapshot) error {
-		return snapshot.Export(ctx, s.commit, mostDiskBytes/2)
-	})
-	if errors.Is(err, repos.ErrTooLarge) || errors.Is(err, gitsrc.ErrTooLarge) {
-		return broken("its repository cannot be fetched: " + err.Error())
-	}
-	if refusal, ok := errors.AsType[repos.Refusal](err); ok {
-		return undelivered("its commit could not be fetched: " + string(refusal))
-	}
-	return err
 }
 
 // policy is that of the entry's own code, which never has a network. It can write to itself only while it is set up.
