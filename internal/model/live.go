@@ -83,7 +83,9 @@ type LiveCase struct {
 	IsError        bool
 	Score, CostUSD *float64
 	Seconds        float64
-	Ended          time.Time
+	// Replayed is set for one that came with no time, as that would not be a real one.
+	Replayed bool
+	Ended    time.Time
 }
 
 // Take applies events of its generation, each once and in their order, however they arrive. It returns the cases that have ended.
@@ -117,7 +119,7 @@ func (p *LiveProgress) apply(e Event) []LiveCase {
 	case CaseFinished:
 		return []LiveCase{{
 			Ordinal: said.Ordinal, IsError: said.Verdict == VerdictError, Score: said.Score, CostUSD: said.CostUSD,
-			Seconds: valueOf(said.DurationMS) / 1000, Ended: at,
+			Seconds: valueOf(said.DurationMS) / 1000, Replayed: said.DurationMS == nil, Ended: at,
 		}}
 	case GraderFinished:
 		p.Score = said.Score

@@ -70,6 +70,17 @@ func TestALiveRunBecomesItsReportsPage(t *testing.T) {
 	})
 }
 
+func TestALiveCaseWithNoTimeDoesNotCountAsAFastOne(t *testing.T) {
+	testkit.OnBothEngines(t, func(t *testing.T, database string) {
+		w := newWorld(t, database)
+		id := w.goLive(3)
+		w.want(w.send(ended(1, 1, 1)), 200)
+		w.lacks(w.want(w.get("other", "/runs/"+id), 200, "a case, with start-up"), "replayed")
+		w.want(w.send(event(2, "case_finished", `"ordinal": 2, "score": 1, "cost_usd": 0.25`)), 200)
+		w.lacks(w.want(w.get("other", "/runs/"+id), 200, "replayed", "$0.50"), "a case, with start-up")
+	})
+}
+
 func TestBadEventsChangeNothing(t *testing.T) {
 	w := newWorld(t, "")
 	id := w.goLive(2)

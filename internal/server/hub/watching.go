@@ -71,7 +71,7 @@ func (h *Hub) fillLiveView(ctx context.Context, actor model.Account, view *model
 
 // liveResult takes a missing cost for an unknown one where other cases have theirs, as a client leaves out what it cannot price.
 func liveResult(c model.LiveCase, othersHaveCost, hidesScore bool) report.CaseResult {
-	answer := report.Answer{CaseID: strconv.Itoa(c.Ordinal), Duration: c.Seconds, CostUSD: c.CostUSD}
+	answer := report.Answer{CaseID: strconv.Itoa(c.Ordinal), Duration: c.Seconds, Replayed: c.Replayed, CostUSD: c.CostUSD}
 	if c.CostUSD == nil && othersHaveCost {
 		answer.CostAtLeastUSD = new(0.0)
 	}

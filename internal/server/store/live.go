@@ -61,9 +61,9 @@ func (q Queries) SaveProgress(ctx context.Context, r model.LiveRun, ended []mode
 	for i := 0; i < len(ended) && err == nil; i++ {
 		c := ended[i]
 		err = q.exec(ctx, `
-			INSERT INTO live_cases (live_run_id, ordinal, is_error, score, seconds, cost_usd, ended) VALUES ($1, $2, $3, $4, $5, $6, $7)
-			ON CONFLICT (live_run_id, ordinal) DO UPDATE SET is_error = $3, score = $4, seconds = $5, cost_usd = $6, ended = $7`,
-			r.ID, c.Ordinal, c.IsError, c.Score, c.Seconds, c.CostUSD, c.Ended)
+			INSERT INTO live_cases (live_run_id, ordinal, is_error, score, seconds, cost_usd, ended, replayed) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			ON CONFLICT (live_run_id, ordinal) DO UPDATE SET is_error = $3, score = $4, seconds = $5, cost_usd = $6, ended = $7, replayed = $8`,
+			r.ID, c.Ordinal, c.IsError, c.Score, c.Seconds, c.CostUSD, c.Ended, c.Replayed)
 	}
 	return err
 }
@@ -71,8 +71,8 @@ func (q Queries) SaveProgress(ctx context.Context, r model.LiveRun, ended []mode
 // LiveCases lists those of a run that have ended.
 func (q Queries) LiveCases(ctx context.Context, id string) ([]model.LiveCase, error) {
 	return all(ctx, q, func(c *model.LiveCase) []any {
-		return []any{&c.Ordinal, &c.IsError, &c.Score, &c.Seconds, &c.CostUSD, asTime(&c.Ended)}
-	}, `SELECT ordinal, is_error, score, seconds, cost_usd, ended FROM live_cases WHERE live_run_id = $1 ORDER BY ordinal`, id)
+		return []any{&c.Ordinal, &c.IsError, &c.Score, &c.Seconds, &c.CostUSD, asTime(&c.Ended), &c.Replayed}
+	}, `SELECT ordinal, is_error, score, seconds, cost_usd, ended, replayed FROM live_cases WHERE live_run_id = $1 ORDER BY ordinal`, id)
 }
 
 // SetLiveContext returns ErrNotFound unless it replaces the old one.

@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE live_cases ADD COLUMN replayed BOOLEAN NOT NULL DEFAULT FALSE;
