@@ -63,6 +63,7 @@ var access = []struct{ route, path, body, statuses string }{
 	{"POST /api/v2/runs/{id}/cases/claim", "/api/v2/runs/PERSONAL/cases/claim", "{}", "401 404 404 404 200 404 404"},
 	{"POST /api/v2/runs/{id}/cases/{ordinal}/submissions", "/api/v2/runs/PERSONAL/cases/1/submissions", "{}", "401 404 404 404 409 404 404"},
 	{"POST /api/v2/runs/{id}/publish", "/api/v2/runs/GRADED/publish?private=true", "", "401 404 404 404 409 404 404"},
+	{"POST /runs/{id}/stop-sharing", "/runs/LIVE/stop-sharing", "", "401 404 404 404 303 404 404"},
 	{"POST /runs/{id}/publish", "/runs/GRADED/publish", "private=true", "401 404 404 404 409 404 404"},
 	{"PATCH /api/runs/{id}", "/api/runs/GRADED", `{"publish": true}`, "401 404 404 404 409 404 404"},
 	{"POST /api/runs/{id}/transcripts", "/api/runs/GRADED/transcripts", `{"transcripts": []}`, "401 404 404 404 409 404 404 private"},

@@ -112,6 +112,10 @@ func TestBadEventsChangeNothing(t *testing.T) {
 	w.want(w.call("other", http.MethodPost, "/api/v2/runs/r-1/publish", ""), 200, `"ranked":false`)
 	w.want(w.get("", "/runs/"+id), 200)
 	w.want(w.get("", "/runs/r-1"), 303)
+	w.want(w.get("other", "/runs/"+id), 200, "Stop sharing")
+	w.want(w.form("other", "/runs/"+id+"/stop-sharing", ""), 303)
+	w.want(w.get("", "/runs/"+id), 404)
+	w.want(w.get("", "/runs/r-1"), 404)
 	testkit.Must(t, w.store.Write(t.Context(), func(q store.Queries) error { return q.ExpireLiveRuns(t.Context(), time.Now()) }))
 	w.want(w.get("other", "/runs/"+id), 404)
 }

@@ -23,7 +23,7 @@ func (h *Hub) Release(ctx context.Context, actor model.Account, id string, onlyP
 			return "", "", Refuse(Conflict, "publishing a live run lets anyone with its address watch, whatever its task; leave out private if you mean that")
 		case err == nil && live.RunID == "":
 			const why = "it is only the run's progress; send its report with tp submit"
-			return live.ID, why, h.store.Write(ctx, func(q store.Queries) error { return q.PublishLiveRun(ctx, live.ID) })
+			return live.ID, why, h.store.Write(ctx, func(q store.Queries) error { return q.SetLivePublished(ctx, live.ID, true) })
 		case err == nil:
 			id = live.RunID
 		case !IsMissing(err):

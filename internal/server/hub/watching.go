@@ -44,6 +44,18 @@ func (h *Hub) Watch(ctx context.Context, actor model.Account, id string) (model.
 	return view, err
 }
 
+// StopSharing makes the page of one of the actor's live runs theirs alone again.
+func (h *Hub) StopSharing(ctx context.Context, actor model.Account, id string) error {
+	run, err := h.findLive(ctx, actor, id)
+	if err != nil {
+		return err
+	}
+	if run.RunID != "" {
+		return Refuse(Conflict, "the run has been submitted since; withdraw its row instead")
+	}
+	return h.store.Write(ctx, func(q store.Queries) error { return q.SetLivePublished(ctx, run.ID, false) })
+}
+
 func (h *Hub) fillLiveView(ctx context.Context, actor model.Account, view *model.LiveView) error {
 	if err := memory.Reserve(ctx, int64(view.CasesTotal)*liveBytesPerCase); err != nil {
 		return err

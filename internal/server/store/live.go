@@ -80,9 +80,9 @@ func (q Queries) SetLiveContext(ctx context.Context, id string, old, merged json
 	return q.change(ctx, ErrNotFound, `UPDATE live_runs SET context = $3 WHERE id = $1 AND context = $2`, id, string(old), string(merged))
 }
 
-// PublishLiveRun lets anyone watch it.
-func (q Queries) PublishLiveRun(ctx context.Context, id string) error {
-	return q.exec(ctx, `UPDATE live_runs SET published = TRUE WHERE id = $1`, id)
+// SetLivePublished lets anyone watch it, or its sender alone.
+func (q Queries) SetLivePublished(ctx context.Context, id string, published bool) error {
+	return q.exec(ctx, `UPDATE live_runs SET published = $2 WHERE id = $1`, id, published)
 }
 
 // TakeLiveID gives the first report of a live run that run's id. Any other gets ErrNotFound.

@@ -20,6 +20,7 @@ func (w *web) addRunRoutes() {
 	w.route("GET /runs/{id}/case", readers, (*visit).oneCase)
 	w.route("GET /runs/{id}/trajectory.json", readers, (*visit).trajectory)
 	w.route("POST /runs/{id}/publish", members, (*visit).publish)
+	w.route("POST /runs/{id}/stop-sharing", members, (*visit).stopSharing)
 	w.route("GET /solutions/{id}", readers, (*visit).solution)
 	w.route("POST /solutions/{id}/withdraw", members, func(v *visit) error { return v.changeRow(v.Hub.SetWithdrawn) })
 	w.route("POST /solutions/{id}/hide", members, func(v *visit) error { return v.changeRow(v.Hub.SetHidden) })
@@ -121,6 +122,13 @@ func (v *visit) publish() error {
 		_, _, err = v.Hub.Release(v.ctx, v.actor, v.id(), v.form("private") != "")
 	}
 	if err != nil {
+		return err
+	}
+	return v.redirect("/runs/" + v.id())
+}
+
+func (v *visit) stopSharing() error {
+	if err := v.Hub.StopSharing(v.ctx, v.actor, v.id()); err != nil {
 		return err
 	}
 	return v.redirect("/runs/" + v.id())
