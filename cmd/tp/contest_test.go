@@ -80,6 +80,38 @@ func TestAContestOutlivesItsVersions(t *testing.T) {
 	})
 }
 
+func TestHiddenAnswersTurnTheirBoardAndTurnItBack(t *testing.T) {
+	t.Parallel()
+	c, _ := newContest(t, "")
+	upload := func(more string) string {
+		overlay := model.Overlay{Files: map[string][]byte{"traptask.yaml": []byte("cases: [c1, c2]\njudge: {cmd: echo 1}\n" + more)}}
+		if reply := c.call(http.MethodPost, "/api/v2/revisions/"+c.revision+"/answers", string(jsonval.Of(overlay))); reply.Status != http.StatusOK {
+			t.Fatal(reply.Body)
+		}
+		return c.call(http.MethodGet, "/api/tasks/task", "").Get("task", "ranking_direction").Text()
+	}
+	if turned, back := upload("direction: asc"), upload(""); turned != "asc" || back != "desc" {
+		t.Errorf("the board ranks %s, and then %s", turned, back)
+	}
+	c.call(http.MethodPatch, "/api/tasks/task", `{"ranking_direction": "asc"}`)
+	if got := upload("name: Renamed"); got != "asc" {
+		t.Errorf("its owner's choice has become %s", got)
+	}
+}
+
+func TestATaskWithAHalfAnsweredRunIsArchived(t *testing.T) {
+	t.Parallel()
+	c, _ := newContest(t, "")
+	id := c.open("slow").Get("run", "id").Text()
+	if reply := c.call(http.MethodDelete, "/api/tasks/task?dry_run=true", ""); reply.Get("archived").Text() != "false" {
+		t.Errorf("before any answer: %s", reply.Body)
+	}
+	c.answer(id, `{"case_id": "c1", "answer": "fine"}`)
+	if reply := c.call(http.MethodDelete, "/api/tasks/task", ""); reply.Get("archived").Text() != "true" {
+		t.Errorf("after one: %s", reply.Body)
+	}
+}
+
 func TestAnAdmissionOutlivesAFailedFetchAndItsWorker(t *testing.T) {
 	t.Parallel()
 	c, kill := newContest(t, "")

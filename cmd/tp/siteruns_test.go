@@ -509,6 +509,17 @@ func TestOnSiteAKeptCommitIsAsItWasFetched(t *testing.T) {
 	})
 }
 
+func TestOnSiteTheTermsGoWithTheHiddenAnswers(t *testing.T) {
+	t.Parallel()
+	a := newArena(t, "", "budget_usd: 1")
+	hasTerms := func() bool { return strings.Contains(a.call(http.MethodGet, "/api/tasks/task", "").Body, "site_runs") }
+	before := hasTerms()
+	reply := a.call(http.MethodPatch, "/api/tasks/task", `{"hidden_answers": false}`)
+	if !before || hasTerms() {
+		t.Errorf("it had terms: %v; and then: %s", before, reply.Body)
+	}
+}
+
 func TestOnSiteNewQuestionsVoidAnEntryAndANewDeadlineDoesNot(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, "", "budget_usd: 2")
