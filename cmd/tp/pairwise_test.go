@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -81,4 +82,16 @@ func TestAModelChoosesBetweenTwoRuns(t *testing.T) {
 	compare(0, "--min-score", "0.9", "--max-regressions", "1")
 	compare(4, "--max-regressions", "0")
 	compare(4, "--min-score", "0.99")
+
+	// A pick is for the second run, so those that were made with the runs the other way round are refused.
+	reports, _ := filepath.Glob(h.dir + "/.trap/runs/task-*/task/*/report.json")
+	if len(reports) != 2 {
+		t.Fatalf("the runs are %v", reports)
+	}
+	for i, code := range []int{2, 0} {
+		id := filepath.Base(filepath.Dir(reports[i]))
+		testkit.Write(t, h.dir, map[string]string{"picks.csv": "case_id,label,run_id\ncase_0001,0," + id + "\ncase_0004,1," + id})
+		compare(code, "--marks", "picks.csv")
+	}
+	compare(2, "--marks", "picks.csv", "--min-score", "0.9")
 }
