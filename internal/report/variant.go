@@ -39,20 +39,32 @@ func (v Variant) String() string {
 func (v Variant) Title(solution string) string {
 	parts := []string{solution}
 	for _, name := range leadWith("url", v.Names()) { // a service is known by its address, and long titles are cut
-		if label := v.label(name); !holdsWord(solution, label) && !holdsWord(solution, v[name]) {
-			parts = append(parts, label)
+		if !v.isShownBy(solution, name) {
+			parts = append(parts, v.label(name))
 		}
 	}
 	return strings.TrimPrefix(strings.Join(parts, " · "), " · ")
 }
 
-const longestInTitle = 48
+func (v Variant) isShownBy(solution, name string) bool {
+	value := v[name]
+	return holdsWord(solution, value) || isLong(value) && holdsWord(solution, checksum(value))
+}
+
+// A long value keeps its start and its end, which is where commands and paths mostly differ. Its checksum stands for the rest.
+const longestInTitle, keptAtStart, keptAtEnd = 48, 24, 18
+
+func isLong(value string) bool { return utf8.RuneCountInString(value) > longestInTitle }
+
+func checksum(value string) string { return fmt.Sprintf("%04x", crc32.ChecksumIEEE([]byte(value))>>16) }
 
 // label is a value alone, or with its name where it would mean nothing alone, as 0.5 or true.
 func (v Variant) label(name string) string {
 	value := v[name]
-	if short := words.Short(value, longestInTitle); short != value { // two may begin alike
-		return fmt.Sprintf("%s%04x", words.Short(value, longestInTitle-12), crc32.ChecksumIEEE([]byte(value))>>16)
+	if isLong(value) {
+		letters := []rune(value)
+		end := string(letters[len(letters)-keptAtEnd:])
+		return words.Short(value, keptAtStart) + end + " #" + checksum(value)
 	}
 	if !strings.ContainsFunc(value, unicode.IsLetter) || slices.Contains(strings.Fields("true false yes no on off none null"), strings.ToLower(value)) {
 		return name + "=" + value
