@@ -31,28 +31,31 @@ const DiffersAlone = "differs from the leader when the two are compared alone, w
 // NewStandings ranks solutions, each with its repeats.
 func NewStandings(solutions [][]StoredRun) (s Standings) {
 	groups := make([]report.Group, len(solutions))
+	titles := make([]string, len(solutions))
 	k := 1
 	for i, runs := range solutions {
 		groups[i] = Reports(runs)
+		titles[i] = runs[0].Title()
 		k = max(k, len(runs))
 	}
+	shortTitles := words.Apart(titles, 40)
 	var likenesses []compare.Likeness
 	var passes []string
 	anyF1 := false
 	for _, row := range rank.Standings(groups) {
 		summary := groups[row.Index].Summary()
 		s.Order = append(s.Order, row.Index)
-		s.Rows = append(s.Rows, standingsRow(row, solutions[row.Index][0].Title(), summary, k))
+		s.Rows = append(s.Rows, standingsRow(row, titles[row.Index], summary, k))
 		likenesses = append(likenesses, row.AgainstLeader)
 		anyF1 = anyF1 || summary.MacroF1 != nil
 		if first := groups[row.Index][0]; summary.Incomparable != "" && len(solutions) > 1 && !first.Run.StoppedEarly {
-			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+" is not ranked: "+summary.Incomparable)
+			s.Remarks = append(s.Remarks, shortTitles[row.Index]+" is not ranked: "+summary.Incomparable)
 		}
 		if len(summary.PassAt) > 2 { // the table has the first and the last
-			passes = append(passes, words.Short(solutions[row.Index][0].Title(), 40)+": "+strings.Join(describe.PassAt(summary), ", "))
+			passes = append(passes, shortTitles[row.Index]+": "+strings.Join(describe.PassAt(summary), ", "))
 		}
 		for _, remark := range describe.GroupRemarks(summary) {
-			s.Remarks = append(s.Remarks, words.Short(solutions[row.Index][0].Title(), 40)+", "+remark)
+			s.Remarks = append(s.Remarks, shortTitles[row.Index]+", "+remark)
 		}
 	}
 	s.tellTwinsApart(solutions)

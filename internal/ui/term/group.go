@@ -125,7 +125,8 @@ func (p *Printer) troubles(title string, runs []ui.StoredRun) {
 		}
 		what = "no case passed"
 	}
-	p.line("\n  %s", p.paint(ui.Yellow, ui.Clip(title, p.width/2)+": "+what))
+	p.line("")
+	p.wrapped("  ", ui.Yellow, ui.Clip(title, 2*p.width)+": "+what)
 	p.wrapped("  ", ui.Plain, ui.Clip(example.ID+": "+ui.Explain(shown.RunDir, example), 3*p.width))
 	if shown.Finished() {
 		p.line("  see why: %s", ui.Safe(shown.Command("report", "--case", example.ID)))
