@@ -78,7 +78,7 @@ func (a *app) initQuestionsCommand() *cobra.Command {
 		Short: "Write a task's questions without its answers, for a contest",
 		Long: `Write a task's questions without its answers, for a contest.
 
-Where the task has site_runs, cases with the tag hidden or final are left out.`,
+Cases with the tag hidden or final are left out. The task then needs site_runs.`,
 		Example: "  tp init questions quiz --answers private",
 		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -16,8 +16,10 @@ import (
 	"trapstreet/internal/task"
 )
 
-// hiddenTags keep a case from the public, where the server runs the entries.
-var hiddenTags = []string{"hidden", "final"}
+// isHidden reports whether a case's tags keep it from the public.
+func isHidden(c task.Case) bool {
+	return c.IsFinal() || slices.ContainsFunc(c.Tags, func(tag string) bool { return strings.EqualFold(tag, "hidden") })
+}
 
 // publicCase has only the keys that say what a solution is asked.
 type publicCase struct {
@@ -41,8 +43,9 @@ func WriteQuestions(t *task.Task, dir string) (int, error) {
 	case paths.Exists(inputs) && filepath.Clean(t.Inputs) != "." || paths.Exists(filepath.Join(dir, config.TaskFile)):
 		return 0, fmt.Errorf("%s already holds a task, and tp init never overwrites\nremove its %s and %s, or choose another folder", dir, config.TaskFile, t.Inputs)
 	}
-	isHidden := func(c task.Case) bool {
-		return t.SiteRuns != nil && slices.ContainsFunc(c.Tags, func(tag string) bool { return slices.Contains(hiddenTags, tag) })
+	if i := slices.IndexFunc(t.Cases, isHidden); i >= 0 && t.SiteRuns == nil {
+		return 0, t.Cases[i].Pos.Problem("case %s has the tag hidden or final, and only a run on site can ask such a question\n"+
+			"add site_runs to the task, or remove the tag to publish the question", t.Cases[i].ID)
 	}
 	cases := slices.DeleteFunc(t.List(t.Cases), isHidden)
 	name := t.Name
