@@ -1,6 +1,7 @@
 package client
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -21,13 +22,17 @@ func TestATokenDoesNotStrayToThePublicServer(t *testing.T) {
 }
 
 func TestHiddenAnswersGoWithoutDotenvFiles(t *testing.T) {
-	dir := t.TempDir()
-	testkit.Write(t, dir, map[string]string{
-		"traptask.yaml": "cases: [a]\njudge: {cmd: tp judge files}", "expected/a/.env": "PORT=1", ".env.local": "KEY=1", "judge/.envrc": "KEY=1",
-	})
-	overlay, err := ReadOverlay(dir)
-	testkit.Must(t, err)
-	if len(overlay.Files) != 2 || overlay.Files["expected/a/.env"] == nil {
-		t.Errorf("it has %q", overlay.Files)
+	for _, expected := range []string{"expected", "."} {
+		dir := t.TempDir()
+		ofTheCase := path.Join(expected, "a/.env")
+		testkit.Write(t, dir, map[string]string{
+			"traptask.yaml": "cases: [a]\njudge: {cmd: tp judge files}\ndirs: {expected: " + expected + "}",
+			ofTheCase:       "PORT=1", ".env.local": "KEY=1", "judge/.envrc": "KEY=1", ".env/production": "KEY=1",
+		})
+		overlay, err := ReadOverlay(dir)
+		testkit.Must(t, err)
+		if len(overlay.Files) != 2 || overlay.Files[ofTheCase] == nil {
+			t.Errorf("with the answers in %s, it has %q", expected, overlay.Files)
+		}
 	}
 }

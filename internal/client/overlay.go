@@ -20,7 +20,8 @@ import (
 	"trapstreet/internal/workspace"
 )
 
-var dotenvName = lazyregexp.New(`^\.env(rc|\..*)?$`)
+// dotenvPath matches a dotenv file, and whatever is in a folder that is named like one.
+var dotenvPath = lazyregexp.New(`(^|/)\.env(rc|\.[^/]*)?(/|$)`)
 
 // ReadOverlay reads a folder of hidden answers, without its inputs, its dotenv files or what tools leave in it.
 func ReadOverlay(dir string) (model.Overlay, error) {
@@ -34,13 +35,13 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 	}
 	overlay := model.Overlay{Files: map[string][]byte{}}
 	size := int64(0)
+	isOfACase := caseFiles(t)
 	listing := filehash.List(t.Dir)
 	for _, file := range listing.Files {
 		path := listing.Path(file.Name)
 		top := strings.SplitN(file.Name, "/", 2)[0]
 		isPublic := paths.Within(t.InputsDir(), path) && t.SiteRuns == nil // or else it may be a hidden case's
-		isOfACase := paths.Within(t.InputsDir(), path) || paths.Within(t.ExpectedDir(), path)
-		holdsKeys := !isOfACase && dotenvName.MatchString(filepath.Base(path))
+		holdsKeys := dotenvPath.MatchString(file.Name) && !isOfACase(path)
 		if isPublic || holdsKeys || path == filepath.Join(t.ExpectedDir(), config.ImportedFile) ||
 			slices.Contains([]string{".git", ".venv", workspace.DefaultDir}, top) {
 			continue
@@ -58,6 +59,22 @@ func ReadOverlay(dir string) (model.Overlay, error) {
 		}
 	}
 	return overlay, nil
+}
+
+// caseFiles returns a test for a path in the folder of a case.
+func caseFiles(t *task.Task) func(path string) bool {
+	isCaseFolder := map[string]bool{}
+	for _, c := range t.Cases {
+		for _, folder := range t.FoldersOf(c) {
+			isCaseFolder[folder] = true
+		}
+	}
+	return func(path string) bool {
+		for !isCaseFolder[path] && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
+		}
+		return isCaseFolder[path]
+	}
 }
 
 // SetOverlay gives a version its hidden answers.
