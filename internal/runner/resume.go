@@ -123,7 +123,7 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 	if began := old.header.Settings.Reward; began != "" && began != settings.Reward {
 		return nil, fmt.Errorf("run %s began with --reward %s, and its cases must be scored alike\nleave the flag out, or use tp rejudge", old.dir.ID, began)
 	}
-	if old.header.Run.Sandbox == "" && !old.header.ScoresOnly { // whatever the default is now
+	if old.header.Run.Sandbox == "" && !old.header.ScoresOnly && s.Solution.Sandbox == "" { // whatever the default is now
 		settings.Sandbox = cmp.Or(settings.Sandbox, config.SandboxOff)
 	}
 	if old.header.ScoresOnly && !b.req.RetryFailed {
@@ -131,7 +131,9 @@ func (b *Batch) planResuming(ctx context.Context, s plan.Sources, old storedRun,
 	} else if s, err = s.WithVariant(old.header.Run.Variant); err != nil {
 		return nil, err
 	} else if last != nil && last.Solver != nil && slices.Equal(task.IDs(last.Cases), task.IDs(cases)) {
-		p, err = b.planner.ForVariant(ctx, last, s)
+		shared := *last
+		shared.Settings.Sandbox = settings.Sandbox // which can differ between the kinds of solution in one experiment
+		p, err = b.planner.ForVariant(ctx, &shared, s)
 	} else {
 		p, err = b.planner.ForSolving(ctx, s, settings, cases)
 	}
