@@ -95,7 +95,7 @@ func difference(first, other sourceRun) string {
 		return "their tasks differ"
 	case a.Run.Sandbox != b.Run.Sandbox:
 		return "they were not sandboxed alike"
-	case haveState && len(settings) > 0:
+	case len(settings) > 0:
 		return "they differ in " + words.Some(settings)
 	case haveState && first.header.Settings.Limits != other.header.Settings.Limits:
 		return "their cases had different limits"

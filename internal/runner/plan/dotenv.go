@@ -65,6 +65,9 @@ func addSetting(settings workspace.DotenvSettings, label, name, value string) {
 
 // ChangedSettings names those that differ. It leaves out a variable that is a key on either side.
 func ChangedSettings(then, now workspace.DotenvSettings) (changed []string) {
+	if then == nil || now == nil { // a run that did not record them
+		return nil
+	}
 	both := maps.Clone(then)
 	maps.Copy(both, now)
 	for _, label := range slices.Sorted(maps.Keys(both)) {
