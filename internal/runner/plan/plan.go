@@ -185,12 +185,8 @@ func (pl Planner) addTask(ctx context.Context, p *Plan, cases []task.Case, stdin
 	if p.Scorer.NeedsOfAny().Transcript && !p.Settings.Records() {
 		ofPrograms = append(ofPrograms, cmp.Or(t.Judge, &config.Command{Pos: t.Pos()}).Pos.Problem("this judge reads transcripts\nleave out --no-transcripts and --no-cost"))
 	}
-	if p.Scorer.NeedsOfAny().Cost && p.Solver != nil && (p.Settings.IsUnmetered() || p.Solver.HidesCost) {
-		ofPrograms = append(ofPrograms, t.Pos().Problem("max_cost_usd needs each case's cost, which is unknown for a service and with --no-cost\nremove that check"))
-	}
-	if p.Scorer.NeedsOfAny().Calls && p.Solver != nil && p.Solver.HidesCost {
-		ofPrograms = append(ofPrograms, t.Pos().Problem("this task scores calls to tools, and tp cannot see those of a service\n"+
-			"run its code with --function, or have it return them, and check its data"))
+	if p.Solver != nil {
+		ofPrograms = append(ofPrograms, p.checkScorable()...)
 	}
 	for _, name := range p.Scorer.Reads() {
 		p.task.reads = append(p.task.reads, paths.From(t.Dir, name))

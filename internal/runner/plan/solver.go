@@ -44,6 +44,19 @@ func (pl Planner) findProgram(p *Plan) (problems config.Problems) {
 	return problems
 }
 
+// checkScorable refuses a solution that does not show what the task scores.
+func (p *Plan) checkScorable() (problems config.Problems) {
+	needs, pos := p.Scorer.NeedsOfAny(), p.Sources.Task.Pos()
+	if needs.Cost && (p.Settings.IsUnmetered() || p.Solver.HidesCost) {
+		problems = append(problems, pos.Problem("max_cost_usd needs each case's cost, which is unknown for a service and with --no-cost\nremove that check"))
+	}
+	if needs.Calls && p.Solver.HidesCost {
+		problems = append(problems, pos.Problem("this task scores calls to tools, and tp cannot see those of a service\n"+
+			"run its code with --function, or have it return them, and check its data"))
+	}
+	return problems
+}
+
 // sandbox is the mode that the solution runs in, or empty for none.
 func (p *Plan) sandbox() string {
 	switch mode := cmp.Or(p.Settings.Sandbox, p.Sources.Solution.Sandbox); {

@@ -75,7 +75,9 @@ func (pl Planner) ForVariant(ctx context.Context, first *Plan, s Sources) (*Plan
 	p := *first
 	p.Sources, p.solution = s, s.solutionSide()
 	p.solution.standing = first.solution.standing
-	if problems := pl.findProgram(&p); len(problems) > 0 {
+	problems := pl.findProgram(&p)
+	problems = append(problems, p.checkScorable()...)
+	if len(problems) > 0 {
 		return nil, problems
 	}
 	return &p, p.readySolver(ctx, pl.UI)
