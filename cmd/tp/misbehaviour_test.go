@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -166,8 +167,15 @@ func meetMisbehaviour(t *testing.T, kind misbehaviour, solution string, random *
 			return report.Summary{}
 		}
 		r, errParse := report.Parse(stdout)
-		if err != nil || errParse != nil {
+		if errParse != nil {
 			t.Fatalf("with %s: %v, %v", kind.name, err, errParse)
+		}
+		wantExit := 3
+		if slices.ContainsFunc(r.Cases, func(c report.CaseResult) bool { return c.Fault == "" }) {
+			wantExit = 0
+		}
+		if exit := cmd.ProcessState.ExitCode(); exit != wantExit {
+			t.Fatalf("with %s it exits %d, and not %d", kind.name, exit, wantExit)
 		}
 		return r.Summary
 	}
