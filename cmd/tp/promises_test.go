@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"flag"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -70,7 +71,7 @@ func TestReleasedDatabasesOpen(t *testing.T) {
 	}
 	for _, dump := range dumps {
 		t.Run(filepath.Base(dump), func(t *testing.T) {
-			h := serveReleased(t, dump, "")
+			h, _ := serveReleased(t, dump, "")
 			board := testkit.Send(http.MethodGet, h.url+"/api/leaderboard?task_id=echo", "").Body
 			runs := regexp.MustCompile(`"run_id":"(\w+)","score":0.5,`).FindAllStringSubmatch(board, -1)
 			if len(runs) != 2 {
@@ -104,7 +105,7 @@ func TestReleasedDatabasesOpen(t *testing.T) {
 }
 
 // serveReleased serves a released database, after these statements have changed it as that release could have.
-func serveReleased(t *testing.T, dump, changes string) *host {
+func serveReleased(t *testing.T, dump, changes string) (*host, store.Location) {
 	data, driver, database := t.TempDir(), "sqlite", ""
 	source := filepath.Join(data, store.FileName)
 	if strings.Contains(dump, "postgres") {
@@ -120,7 +121,7 @@ func serveReleased(t *testing.T, dump, changes string) *host {
 	}
 	h := newHost(t, database, "TRAPSTREET_DATA="+data)
 	h.serve("--workers=0")
-	return h
+	return h, store.Location{Dir: data, URL: database}
 }
 
 func TestAnUpgradePublishesNothing(t *testing.T) {
@@ -128,7 +129,7 @@ func TestAnUpgradePublishesNothing(t *testing.T) {
 	for _, engine := range []string{"sqlite", "postgres"} {
 		t.Run(engine, func(t *testing.T) {
 			// The task with the transcripts is private again. The team's has gone public, and left its row behind.
-			h := serveReleased(t, "testdata/released/0.2.0-"+engine+".sql", `
+			h, _ := serveReleased(t, "testdata/released/0.2.0-"+engine+".sql", `
 				UPDATE tasks SET private = NOT private;
 				UPDATE versions SET audience = (SELECT CASE WHEN private THEN owner_id ELSE '' END FROM tasks WHERE id = versions.task_id);
 				UPDATE board_rows SET withheld = TRUE WHERE name = 'mine';
@@ -187,25 +188,46 @@ func wantTeamAndTranscript(t *testing.T, h *host, run string) {
 // These databases hold a contest that ran on site, with its final, the entrant's credit, and a live run.
 func TestAStoredContestOpens(t *testing.T) {
 	t.Parallel()
-	for _, engine := range []string{"sqlite", "postgres"} {
-		t.Run(engine, func(t *testing.T) {
-			// A live run is kept for seven days only, and the test makes an ops of its own.
-			h := serveReleased(t, "testdata/released/contest/database-8-"+engine+".sql", `
-				UPDATE live_runs SET heard = 4102444800000000;
-				UPDATE accounts SET name = 'host', name_key = 'host' WHERE name = 'ops'`)
-			cookie := signIn(t, h, "entrant")
-			page := func(path string) string { return testkit.Send(http.MethodGet, h.url+path, "", "Cookie", cookie).Body }
-			entry := testkit.Send(http.MethodGet, h.url+"/api/leaderboard?task_id=task&run_by=site&final=false", "").Get("entries").At("0.run_id").Text()
-			for path, want := range map[string]string{
-				"/api/leaderboard?task_id=task&final=true": `"score":1,`,
-				"/runs/" + entry + "/practice?case=p1":     "1,000 in, 200 out",
-				"/settings":                                "$9.98",
-				"/users/entrant":                           "watched",
-			} {
-				if got := page(path); !strings.Contains(got, want) {
-					t.Errorf("%s lacks %q: %.3000s", path, want, got)
-				}
-			}
-		})
+	for _, version := range []int{8, 10} {
+		for _, engine := range []string{"sqlite", "postgres"} {
+			name := fmt.Sprintf("database-%d-%s", version, engine)
+			t.Run(name, func(t *testing.T) { openContest(t, "testdata/released/contest/"+name+".sql", version) })
+		}
+	}
+}
+
+func openContest(t *testing.T, dump string, version int) {
+	// A live run is kept for seven days only, and the test makes an ops of its own.
+	h, location := serveReleased(t, dump, `
+		UPDATE live_runs SET heard = 4102444800000000;
+		UPDATE accounts SET name = 'host', name_key = 'host' WHERE name = 'ops'`)
+	cookie := signIn(t, h, "entrant")
+	page := func(path string) string { return testkit.Send(http.MethodGet, h.url+path, "", "Cookie", cookie).Body }
+	entry := testkit.Send(http.MethodGet, h.url+"/api/leaderboard?task_id=task&run_by=site&final=false", "").Get("entries").At("0.run_id").Text()
+	for path, want := range map[string]string{
+		"/api/leaderboard?task_id=task&final=true": `"score":1,`,
+		"/runs/" + entry + "/practice?case=p1":     "1,000 in, 200 out",
+		"/settings":                                "$9.98",
+		"/users/entrant":                           "watched",
+	} {
+		if got := page(path); !strings.Contains(got, want) {
+			t.Errorf("%s lacks %q: %.3000s", path, want, got)
+		}
+	}
+	if version < 10 {
+		return
+	}
+
+	live := regexp.MustCompile(`(/runs/\w+)"[^>]*>watched`).FindStringSubmatch(page("/users/entrant"))
+	if live == nil || !strings.Contains(page(live[1]), "replayed") {
+		t.Errorf("the live run %q has lost its replayed case", live)
+	}
+	db, err := store.Open(t.Context(), location)
+	testkit.Must(t, err)
+	defer db.Close()
+	evaluation, err := db.Evaluation(t.Context(), entry)
+	testkit.Must(t, err)
+	if archive, err := db.KeptCommit(t.Context(), evaluation); !strings.Contains(string(archive), direct) {
+		t.Errorf("the entry's commit is lost: %v", err)
 	}
 }
