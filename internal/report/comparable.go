@@ -71,6 +71,25 @@ func (r *Report) CheckSameTask(name string, hashes map[string]CaseHash) error {
 		r.Run.ID, r.Run.Task, name)
 }
 
+// ChangedQuestions are the shared cases whose inputs differ. If all do, the task has been reworded, and that is what is being compared.
+func (r *Report) ChangedQuestions(hashes map[string]CaseHash) map[string]bool {
+	changed := map[string]bool{}
+	anySame := false
+	for id, own := range r.CaseHashes() {
+		switch other, isShared := hashes[id]; {
+		case !isShared:
+		case strings.HasPrefix(other.Inputs, own.Inputs):
+			anySame = true
+		default:
+			changed[id] = true
+		}
+	}
+	if !anySame {
+		return nil
+	}
+	return changed
+}
+
 // HasAnswersOf reports whether two runs judged the same answers. An answer that was taken over from
 // another run keeps its duration to the microsecond, and one that was made again does not.
 func (r *Report) HasAnswersOf(other *Report) bool {

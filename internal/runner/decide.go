@@ -58,8 +58,10 @@ func (b *Batch) decide(ctx context.Context, jobs score.Jobs, runs []*Run, sets [
 	}
 	next := runs[len(runs)-1]
 	baseName := "the baseline"
-	baseline := b.Gate.Baseline.Scores().ByCase
-	if len(runs) > 1 {
+	var baseline map[string]float64
+	if base := b.Gate.Baseline; base != nil {
+		baseline = base.Scores().Without(base[0].ChangedQuestions(inputHashes(next.plan))).ByCase
+	} else {
 		baseName = runs[0].Header.Run.Solution
 	}
 	decider := compare.NewDecider(baseName, next.Header.Run.Solution, next.Header.Run.Direction)

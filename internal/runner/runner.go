@@ -131,11 +131,15 @@ func (b *Batch) checkBaseline(name string, p *plan.Plan) error {
 	if err != nil || gate.Baseline == nil {
 		return err
 	}
-	inputs := map[string]report.CaseHash{}
+	return gate.Baseline[0].CheckSameTask(taskTitle(p.Sources), inputHashes(p))
+}
+
+func inputHashes(p *plan.Plan) map[string]report.CaseHash {
+	hashes := map[string]report.CaseHash{}
 	for _, c := range p.Cases {
-		inputs[c.ID] = report.CaseHash{Inputs: c.Inputs.Hash()}
+		hashes[c.ID] = report.CaseHash{Inputs: c.Inputs.Hash()}
 	}
-	return gate.Baseline[0].CheckSameTask(taskTitle(p.Sources), inputs)
+	return hashes
 }
 
 // Trial runs a solution on a task's folder, whichever task it names itself, and keeps only the report.

@@ -65,7 +65,7 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	}
 	before := base.Scores()
 	after := next.Scores()
-	changed := changedQuestions(base[0], next[0])
+	changed := base[0].ChangedQuestions(next[0].CaseHashes())
 	before = before.Without(changed) // so those count as new cases
 	c := &Comparison{
 		Before: before.ByCase, After: after.ByCase, Verdict: report.Unclear,
@@ -100,7 +100,7 @@ func Runs(base, next report.Group) (*Comparison, error) {
 	}
 	c.Verdict = verdictOf(c.P, c.Delta, c.Direction)
 	c.sortChanges(ids, differences)
-	c.findMoves(base, next)
+	c.findMoves(base, next, changed)
 	if next[0].Run.Narrowed != "" {
 		c.Warnings = append(c.Warnings, "only "+next[0].Run.Narrowed)
 	}
@@ -142,25 +142,6 @@ func Runs(base, next report.Group) (*Comparison, error) {
 			"the grader's score is not the mean over cases, and the change and verdict are those of the mean")
 	}
 	return c, nil
-}
-
-// changedQuestions are the shared cases whose inputs differ. If all do, the task has been reworded, and that is what is being compared.
-func changedQuestions(base, next *report.Report) map[string]bool {
-	changed, anySame := map[string]bool{}, false
-	earlier := base.CaseHashes()
-	for id, hash := range next.CaseHashes() {
-		switch other, isShared := earlier[id]; {
-		case !isShared:
-		case other.Inputs == hash.Inputs:
-			anySame = true
-		default:
-			changed[id] = true
-		}
-	}
-	if !anySame {
-		return nil
-	}
-	return changed
 }
 
 func verdictOf(p, delta float64, direction report.Direction) string {

@@ -31,7 +31,7 @@ type Move struct {
 }
 
 // findMoves tests every slice, and keeps those whose change is significant after Holm's correction.
-func (c *Comparison) findMoves(base, next report.Group) {
+func (c *Comparison) findMoves(base, next report.Group, changed map[string]bool) {
 	var moves []Move
 	var differences [][]float64
 	pair := func(kind string, before func(name string) report.Scores, after map[string]report.Scores) {
@@ -47,6 +47,9 @@ func (c *Comparison) findMoves(base, next report.Group) {
 	// The new run's tags count for both, as the base may be from before a case had them.
 	pair(TagSlice, func(string) report.Scores { return report.Scores{ByCase: c.Before} }, next.ByTag())
 	named := base.ByNamedScore()
+	for name, scores := range named {
+		named[name] = scores.Without(changed)
+	}
 	pair(ScoreSlice, func(name string) report.Scores { return named[name] }, next.ByNamedScore())
 	c.Moved = []Move{}
 	if len(moves) > mostTested {

@@ -43,13 +43,16 @@ func Tagged(tags []string, reports []*report.Report) ([]*report.Report, error) {
 // Shared narrows reports to the cases that all of them have, as scores on different cases cannot be ranked.
 func Shared(reports []*report.Report) ([]*report.Report, error) {
 	counts, wanted := map[string]int{}, map[string]bool{}
+	changed := map[string]bool{}
 	for _, r := range reports {
-		if err := reports[0].CheckSameTask(r.Run.Task, r.CaseHashes()); err != nil {
+		hashes := r.CaseHashes()
+		if err := reports[0].CheckSameTask(r.Run.Task, hashes); err != nil {
 			return nil, err
 		}
+		maps.Copy(changed, reports[0].ChangedQuestions(hashes))
 		for _, c := range r.Cases {
 			counts[c.ID]++
-			if counts[c.ID] == len(reports) {
+			if counts[c.ID] == len(reports) && !changed[c.ID] {
 				wanted[c.ID] = true
 			}
 		}
