@@ -49,6 +49,9 @@ func (v Verifier) Judge(ctx context.Context, turn score.Turn) (workspace.Entry, 
 		entry.Fault = report.EnvironmentFault
 		return entry, step.Note(err)
 	}
+	if result.Stopped && turn.Link.Calls() > 0 {
+		entry.Fault = report.JudgeModelFault
+	}
 	// Its own exit code says nothing.
 	if err != nil || result.Stopped {
 		return entry, err
