@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 
 	"trapstreet/internal/base/jsonval"
 	"trapstreet/internal/model"
+	"trapstreet/internal/server/store"
 	"trapstreet/internal/testkit"
 	"trapstreet/internal/testkit/browser"
 )
@@ -497,15 +499,30 @@ func TestOnSiteAnEntrySurvivesItsMachines(t *testing.T) {
 func TestOnSiteAKeptCommitIsAsItWasFetched(t *testing.T) {
 	t.Parallel()
 	testkit.OnBothEngines(t, func(t *testing.T, database string) {
-		a := newArena(t, database, "budget_usd: 1")
+		a := newArena(t, database, "budget_usd: 1, deadline: 2999-01-01T00:00:00Z")
 		dir := filepath.Join(a.dir, "solver")
 		testkit.Write(t, dir, map[string]string{"bin/solve": "#!/bin/sh\nexec cat /case/inputs/*\n"})
 		testkit.Must(t, os.Chmod(dir+"/bin/solve", 0o755))
 		testkit.Must(t, os.Symlink("bin/solve", dir+"/link"))
 		source := a.push("solver", map[string]string{"trap.yaml": "cmd: ./link\nsetup_cmd: mkdir built\n"})
+		var id string
 		for range 2 {
-			a.expectEnding(a.tryToEnter(source).Get("run", "id").Text(), "graded 1")
+			id = a.tryToEnter(source).Get("run", "id").Text()
+			a.expectEnding(id, "graded 1")
 		}
+
+		db, err := store.Open(t.Context(), store.Location{Dir: a.dir + "/.local/share/trapstreet", URL: database, MustExist: true})
+		testkit.Must(t, err)
+		defer db.Close()
+		entry, err := db.Evaluation(t.Context(), id)
+		testkit.Must(t, err)
+		_, err = db.KeptCommit(t.Context(), entry)
+		testkit.Must(t, err)
+		a.setTerms("budget_usd: 1, deadline: " + time.Now().Add(5*time.Second).Format(time.RFC3339))
+		testkit.Eventually(t, "the final has ended the keeping", func() bool {
+			_, err := db.KeptCommit(t.Context(), entry)
+			return errors.Is(err, store.ErrNotFound)
+		})
 	})
 }
 

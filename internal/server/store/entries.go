@@ -159,9 +159,13 @@ func (q Queries) SealedReport(ctx context.Context, id string) ([]byte, error) {
 	return one(ctx, q, unpacked, `SELECT report FROM evaluations WHERE id = $1`, id)
 }
 
-// Unseal ends that wait.
+// Unseal ends that wait. The account's commits are then of no more use.
 func (q Queries) Unseal(ctx context.Context, id string) error {
 	if err := q.exec(ctx, `UPDATE evaluations SET state = 'graded', report = NULL WHERE id = $1`, id); err != nil {
+		return err
+	}
+	err := q.exec(ctx, `DELETE FROM kept_commits WHERE (version_id, account_id) IN (SELECT version_id, account_id FROM evaluations WHERE id = $1)`, id)
+	if err != nil {
 		return err
 	}
 	return q.exec(ctx, `UPDATE runs SET outdated = FALSE WHERE id = $1`, id)

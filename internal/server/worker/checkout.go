@@ -18,8 +18,8 @@ import (
 // mostKeptBytes bounds a commit that goes into the database, which it does in one piece.
 const mostKeptBytes = 64 << 20
 
-// checkOut writes the files of an entry's commit into a folder. It fetches them once and keeps them,
-// so that a force-push or a deleted repository costs nobody their final.
+// checkOut writes the files of an entry's commit into a folder. Where a final is to come, it fetches them once
+// and keeps them, so that a force-push or a deleted repository costs nobody their final.
 func (w *Worker) checkOut(ctx context.Context, e model.Evaluation, dir string) error {
 	archive, err := w.store.KeptCommit(ctx, e)
 	if err == nil {
@@ -53,7 +53,7 @@ func (w *Worker) fetchCommit(ctx context.Context, e model.Evaluation, dir string
 }
 
 func (w *Worker) keepCommit(ctx context.Context, e model.Evaluation, dir string) error {
-	if filehash.DiskUse(dir) > mostKeptBytes {
+	if terms := e.Version.SiteRuns; terms.Deadline.IsZero() || filehash.DiskUse(dir) > mostKeptBytes {
 		return nil
 	}
 	var archive bytes.Buffer
