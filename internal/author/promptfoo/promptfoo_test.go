@@ -21,7 +21,7 @@ func FuzzATemplateMeansTheSameOnceTranslated(f *testing.F) {
 		want, errRender := render(template, vars.Vars(jsonval.Of(variables)))
 		translated, err := im.translate(template)
 		if err != nil || errRender != nil || !utf8.ValidString(template) {
-			t.Skip()
+			return
 		}
 		if got, err := vars.Vars(jsonval.Of(im.completed(variables))).Fill(translated); got != want || err != nil {
 			t.Errorf("%q became %q, which gives %q and not %q: %v", template, translated, got, want, err)
@@ -35,7 +35,7 @@ func FuzzYAMLKeepsAText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if !utf8.ValidString(text) {
-			t.Skip()
+			return
 		}
 		node, err := config.ParseYAML("", []byte(object{{"a", text}, {"b", text}}.yaml()))
 		testkit.Must(t, err)
