@@ -32,7 +32,12 @@ type cleaningUp struct{ *testing.M }
 
 func (m cleaningUp) Run() int {
 	defer testkit.RemoveDatabases()
-	return m.M.Run()
+	code := m.M.Run()
+	if races := testkit.TakeRaces(); races != "" {
+		fmt.Print(races)
+		return 1
+	}
+	return code
 }
 
 // TestScripts runs each file in testdata/*/ as a user's session with the real binary.

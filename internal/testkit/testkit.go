@@ -48,7 +48,7 @@ func Env(home string) []string {
 		"TRAPSTREET_URL=http://127.0.0.1:1", "TRAP_HARBOR_REGISTRY=http://127.0.0.1:1",
 		"ANTHROPIC_BASE_URL=http://127.0.0.1:1", "OPENAI_BASE_URL=http://127.0.0.1:1/v1",
 		"UV_OFFLINE=1", "PYTHONDONTWRITEBYTECODE=1",
-		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1 log_path=" + raceLog,
 	}
 }
 
