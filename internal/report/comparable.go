@@ -56,15 +56,8 @@ func (r *Report) IsEvidence(c CaseResult) bool { return c.IsEvidence(r.Run.Direc
 
 // CheckSameTask refuses a task that has another name than the report's, and other inputs for every id that the two share.
 func (r *Report) CheckSameTask(name string, hashes map[string]CaseHash) error {
-	shared := false
-	for id, own := range r.CaseHashes() {
-		if other, has := hashes[id]; has && strings.HasPrefix(other.Inputs, own.Inputs) {
-			return nil
-		} else if has {
-			shared = true
-		}
-	}
-	if !shared || name == r.Run.Task {
+	changed, anySame := r.compareInputs(hashes)
+	if anySame || len(changed) == 0 || name == r.Run.Task {
 		return nil
 	}
 	return fmt.Errorf("run %s is of the task %s, whose cases have the ids of those of %s, but other questions\ncompare runs of the same task",
@@ -73,8 +66,16 @@ func (r *Report) CheckSameTask(name string, hashes map[string]CaseHash) error {
 
 // ChangedQuestions are the shared cases whose inputs differ. If all do, the task has been reworded, and that is what is being compared.
 func (r *Report) ChangedQuestions(hashes map[string]CaseHash) map[string]bool {
-	changed := map[string]bool{}
-	anySame := false
+	changed, anySame := r.compareInputs(hashes)
+	if !anySame {
+		return nil
+	}
+	return changed
+}
+
+// compareInputs goes through the shared cases. A report has only the start of each hash.
+func (r *Report) compareInputs(hashes map[string]CaseHash) (changed map[string]bool, anySame bool) {
+	changed = map[string]bool{}
 	for id, own := range r.CaseHashes() {
 		switch other, isShared := hashes[id]; {
 		case !isShared:
@@ -84,10 +85,7 @@ func (r *Report) ChangedQuestions(hashes map[string]CaseHash) map[string]bool {
 			changed[id] = true
 		}
 	}
-	if !anySame {
-		return nil
-	}
-	return changed
+	return changed, anySame
 }
 
 // HasAnswersOf reports whether two runs judged the same answers. An answer that was taken over from
