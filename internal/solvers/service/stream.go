@@ -35,7 +35,7 @@ func (e *Endpoint) readStream(body []byte) (reply Reply, _ error) {
 			reply.SessionID = cmp.Or(e.sessionIn(value), reply.SessionID)
 		}
 		if !text.IsNull() {
-			piecesByPath[path] = append(piecesByPath[path], piece{text.TextOrEmpty(), formOf(event.name, value)})
+			piecesByPath[path] = append(piecesByPath[path], piece{text: text.TextOrEmpty(), name: event.name, event: value})
 		}
 	}
 	// A stream may end by giving the whole answer under another key.
@@ -58,12 +58,15 @@ func (e *Endpoint) readStream(body []byte) (reply Reply, _ error) {
 }
 
 // piece is what one event says of the answer.
-type piece struct{ text, form string }
+type piece struct {
+	text, name string
+	event      jsonval.Value
+}
 
-// formOf is what tells one kind of event from another: its name, its keys, its type and its flags.
-func formOf(name string, value jsonval.Value) string {
-	form := []string{name, value.Get("type").TextOrEmpty(), value.Get("event").TextOrEmpty()}
-	for key, member := range value.Members() {
+// form is what tells one kind of event from another: its name, its keys, its type and its flags.
+func (p piece) form() string {
+	form := []string{p.name, p.event.Get("type").TextOrEmpty(), p.event.Get("event").TextOrEmpty()}
+	for key, member := range p.event.Members() {
 		form = append(form, fmt.Sprint(key, string(member) == "true"))
 	}
 	return strings.Join(form, " ")
@@ -77,7 +80,7 @@ func join(pieces []piece) string {
 	for i, p := range pieces {
 		texts[i] = p.text
 	}
-	if len(texts) == 2 && texts[0] == texts[1] && pieces[0].form != pieces[1].form {
+	if len(texts) == 2 && texts[0] == texts[1] && pieces[0].form() != pieces[1].form() {
 		return texts[1]
 	}
 	if len(texts) < 3 {
