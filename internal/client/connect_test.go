@@ -28,6 +28,7 @@ func TestHiddenAnswersGoWithoutDotenvFiles(t *testing.T) {
 		testkit.Write(t, dir, map[string]string{
 			"traptask.yaml": "cases: [a]\njudge: {cmd: tp judge files}\ndirs: {expected: " + expected + "}",
 			ofTheCase:       "PORT=1", ".env.local": "KEY=1", "judge/.envrc": "KEY=1", ".env/production": "KEY=1",
+			"prod.env": "KEY=1", "judge/PROD.ENV": "KEY=1",
 		})
 		overlay, err := ReadOverlay(dir)
 		testkit.Must(t, err)

@@ -21,7 +21,7 @@ import (
 )
 
 // dotenvPath matches a dotenv file, and whatever is in a folder that is named like one.
-var dotenvPath = lazyregexp.New(`(^|/)\.env(rc|\.[^/]*)?(/|$)`)
+var dotenvPath = lazyregexp.New(`(?i)(^|/)(\.envrc|\.env\.[^/]*|[^/]*\.env)(/|$)`)
 
 // ReadOverlay reads a folder of hidden answers, without its inputs, its dotenv files or what tools leave in it.
 func ReadOverlay(dir string) (model.Overlay, error) {
